@@ -1,0 +1,3 @@
+from xpmatrix.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Private. Adapters that run inside the worker; none of them sees a reference."""

@@ -1,0 +1,123 @@
+"""The adapter between the harness and an array library."""
+
+import contextlib
+import importlib.metadata
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.backends.layouts import LAYOUTS
+from xpmatrix.backends.program import Program, refusing
+from xpmatrix.dtypes._standard import ALL
+from xpmatrix.model.call import Array, storage_dtype
+from xpmatrix.model.outcome import Answer, Blame
+from xpmatrix.model.traits import Variant
+
+
+class Backend:
+    """Runs calls on the Array API namespace `xp`.
+
+    An adapter passes its namespace to this constructor and, where the defaults do not fit,
+    overrides `from_numpy`, `to_numpy`, `is_array` or `versions`. The other members are private.
+    """
+
+    variants: tuple[Variant, ...] = LAYOUTS
+    second_opinions: tuple[str, ...] = ()
+    calls_per_process = 1_000_000
+    """After this many calls the next cell gets a new process."""
+    distributions: tuple[str, ...] = ()
+
+    def __init__(self, xp: Any) -> None:
+        self.xp = xp
+
+    def from_numpy(self, array: Array) -> Any:
+        """An array of the library with the same elements, dtype and, if it can, strides."""
+        return self.xp.asarray(array, dtype=self.dtype(array.dtype.name))
+
+    def to_numpy(self, array: Any) -> Array:
+        """The elements of one of the library's arrays."""
+        if hasattr(array, "__array__"):
+            with contextlib.suppress(TypeError, ValueError, RuntimeError, BufferError):
+                return np.asarray(array)
+        if hasattr(array, "__dlpack__"):
+            with contextlib.suppress(TypeError, ValueError, RuntimeError, BufferError):
+                return np.from_dlpack(array)
+        # Indexing and Python scalars are all that the standard guarantees.
+        dtype = storage_dtype(self.dtype_name(array.dtype) or str(array.dtype))
+        scalar = {"b": bool, "i": int, "u": int, "c": complex}.get(dtype.kind, float)
+        elements = [scalar(array[index]) for index in np.ndindex(*array.shape)]
+        return np.array(elements, dtype).reshape(array.shape)
+
+    def is_array(self, value: Any) -> bool:
+        """Whether a returned object is one of the library's arrays."""
+        return not isinstance(value, type) and hasattr(value, "dtype") and hasattr(value, "shape")
+
+    def versions(self) -> dict[str, str]:
+        """The versions to record with the results, by name."""
+        if self.distributions:
+            return installed_versions(self.distributions)
+        package = getattr(self.xp, "__name__", type(self).__name__).partition(".")[0]
+        version = installed_versions((package,)).get(package)
+        return {package: version or str(getattr(self.xp, "__version__", "unknown"))}
+
+    def api_version(self) -> str | None:
+        return getattr(self.xp, "__array_api_version__", None)
+
+    def dtype(self, name: str) -> Any:
+        return getattr(self.xp, name)
+
+    def dtype_name(self, value: Any) -> str | None:
+        """The name of one of the library's dtype objects; None for anything else."""
+        for name in (*ALL, "float16", "bfloat16"):
+            with contextlib.suppress(Exception):
+                if value == self.dtype(name):
+                    return name
+        return None
+
+    def default_dtypes(self) -> dict[str, str]:
+        """The dtype behind each role: as declared, else as seen, else the widest."""
+        xp = self.xp
+        seen = {
+            "real floating": ("float64", lambda: xp.asarray(1.0).dtype),
+            "complex floating": ("complex128", lambda: xp.asarray(1j).dtype),
+            "integral": ("int64", lambda: xp.asarray(1).dtype),
+            "indexing": ("int64", lambda: xp.argmax(xp.asarray([1.0])).dtype),
+        }
+        defaults = {}
+        for role, (widest, observe) in seen.items():
+            name = None
+            with contextlib.suppress(Exception):
+                name = self.dtype_name(xp.__array_namespace_info__().default_dtypes()[role])
+            with contextlib.suppress(Exception):
+                name = name or self.dtype_name(observe())
+            defaults[role] = name or widest
+        return {**defaults, "unsigned integral": f"u{defaults['integral']}"}
+
+    def execute(self, program: Program) -> Answer:
+        """Run one call. What the library raises leaves here as `Refused`."""
+        with refusing("input"):
+            inputs = [self.from_numpy(array) for array in program.laid_out()]
+        traced = program.apply(inputs)
+        with refusing("output"):
+            outputs = [self.to_numpy(array) for array in traced.arrays]
+            after = [self.to_numpy(array) for array in inputs]
+        return Answer(traced.rebuild(outputs), dict(changed_inputs(program.inputs, after)))
+
+    def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame | None:
+        """Explain a fault, given which `second_opinions` were right (None: gave no answer)."""
+        return None
+
+
+def changed_inputs(before: list[Array], after: list[Array]) -> Iterator[tuple[int, Array]]:
+    for position, (old, new) in enumerate(zip(before, after, strict=True)):
+        if (old.shape, old.dtype) != (new.shape, new.dtype) or old.tobytes() != new.tobytes():
+            yield position, new
+
+
+def installed_versions(distributions: tuple[str, ...]) -> dict[str, str]:
+    versions = {}
+    for name in distributions:
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            versions[name] = importlib.metadata.version(name)
+    return versions

@@ -1,0 +1,23 @@
+"""The same elements, laid out differently in memory."""
+
+import numpy as np
+
+from xpmatrix.model.call import Array
+from xpmatrix.model.traits import Variant
+
+LAYOUTS = (
+    Variant("fortran", "layout", min_rank=2),
+    Variant("strided", "layout"),
+    Variant("reversed", "layout"),
+)
+
+
+def lay_out(array: Array, layout: str, position: int) -> Array:
+    """A new array. `reversed` turns the first input only, so that operands' layouts differ."""
+    if array.ndim and layout == "strided":
+        spaced = np.zeros((*array.shape[:-1], array.shape[-1] * 2 + 1), array.dtype)[..., 1::2]
+        spaced[...] = array
+        return spaced
+    if array.ndim and layout == "reversed" and position == 0:
+        return np.flip(np.flip(array).copy())
+    return array.copy("F" if layout in ("fortran", "reversed") else "C")

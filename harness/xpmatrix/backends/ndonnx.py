@@ -1,0 +1,149 @@
+"""ndonnx: as a model built and run on onnxruntime, and as constants evaluated at once."""
+
+import collections
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import ndonnx
+import numpy as np
+import onnxruntime
+
+from xpmatrix.backends.base import Backend
+from xpmatrix.backends.layouts import LAYOUTS
+from xpmatrix.backends.program import Program, Traced, refusing
+from xpmatrix.model.call import Array
+from xpmatrix.model.outcome import Answer, Blame
+from xpmatrix.model.traits import Variant
+
+NAMED_DIMS = "named-dims"
+_CACHED_MODELS = 32
+
+
+class _Ndonnx(Backend):
+    distributions = ("ndonnx", "spox", "onnx", "onnxruntime")
+    calls_per_process = 20_000
+
+    def __init__(self) -> None:
+        super().__init__(ndonnx)
+        onnxruntime.set_default_logger_severity(4)
+
+    def is_array(self, value: Any) -> bool:
+        return isinstance(value, self.xp.Array)
+
+    def from_numpy(self, array: Array) -> Any:
+        return self.xp.asarray(array)
+
+    def to_numpy(self, array: Any) -> Array:
+        # Before 0.10 the method was to_numpy, which gave None for a lazy array.
+        value = array.unwrap_numpy() if hasattr(array, "unwrap_numpy") else array.to_numpy()
+        if value is None:
+            raise ValueError("no propagated value available")
+        return np.asarray(value)
+
+    def default_dtypes(self) -> dict[str, str]:
+        return {**super().default_dtypes(), "complex floating": "complex128"}
+
+
+class ConstantBackend(_Ndonnx):
+    variants = tuple(replace(layout, costly=True) for layout in LAYOUTS[:2])
+
+
+@dataclass
+class _Model:
+    traced: Traced
+    rebound: list[int]
+    """Inputs that the call changed; their final values follow the results."""
+    declared: tuple[tuple[str, tuple[int | None, ...]], ...]
+    run: Callable[[dict[str, Array]], list[Any]]
+
+
+class GraphBackend(_Ndonnx):
+    variants = (*LAYOUTS[:2], Variant(NAMED_DIMS, NAMED_DIMS, costly=True))
+    second_opinions = ("unoptimised", "reference")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._models: collections.OrderedDict[Any, _Model] = collections.OrderedDict()
+
+    def execute(self, program: Program) -> Answer:
+        shapes = argument_shapes(program.inputs, NAMED_DIMS in program.variant)
+        executor = next((e for e in self.second_opinions if e in program.variant), "")
+        key = (program.structure(), *(a.dtype for a in program.inputs), *shapes, executor)
+        model = self._models.pop(key, None) or self._build(program, shapes, executor)
+        self._models[key] = model
+        if len(self._models) > _CACHED_MODELS:
+            self._models.popitem(last=False)
+        feed = {f"x{i}": array for i, array in enumerate(program.laid_out())}
+        with refusing("run"):
+            outputs = [np.asarray(output) for output in model.run(feed)]
+        after = dict(zip(model.rebound, outputs[len(model.declared) :], strict=True))
+        return Answer(model.traced.rebuild(outputs), after, declared=model.declared)
+
+    def _build(self, program: Program, shapes: list[Any], executor: str) -> _Model:
+        xp = self.xp
+        # Before 0.10 a graph input was made by ndonnx.array.
+        argument = getattr(xp, "argument", None) or xp.array
+        with refusing("input"):
+            arguments = [
+                argument(shape=shape, dtype=xp.from_numpy_dtype(array.dtype))
+                for shape, array in zip(shapes, program.inputs, strict=True)
+            ]
+            handed = [array.copy() for array in arguments]
+            before = [_variable(array) for array in handed]
+        traced = program.apply(handed)
+        with refusing("build"):
+            rebound = [i for i, array in enumerate(handed) if _variable(array) is not before[i]]
+            outputs = [*traced.arrays, *(handed[i] for i in rebound)]
+            declared = tuple(self._declared(array) for array in traced.arrays)
+            if not outputs:
+                return _Model(traced, rebound, declared, lambda feed: [])
+            proto = xp.build(
+                {f"x{i}": array for i, array in enumerate(arguments)},
+                {f"y{i}": array for i, array in enumerate(outputs)},
+            )
+        with refusing("session"):
+            session = _open_session(proto, executor)
+        return _Model(traced, rebound, declared, lambda feed: session.run(None, feed))
+
+    def _declared(self, array: Any) -> tuple[str, tuple[int | None, ...]]:
+        shape = getattr(array, "_static_shape", None) or array.shape
+        sides = shape if isinstance(shape, tuple) else (None,) * array.ndim
+        name = self.dtype_name(array.dtype) or ""
+        return name, tuple(side if isinstance(side, int) else None for side in sides)
+
+    def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame:
+        if right_on["unoptimised"]:
+            return Blame("onnxruntime's optimiser: the same model is right unoptimised")
+        if right_on["reference"]:
+            return Blame("onnxruntime's kernel: the same model is right on ONNX's evaluator")
+        if right_on["reference"] is None:
+            return Blame("the graph or onnxruntime: ONNX's evaluator cannot run the model")
+        return Blame("ndonnx's graph: the model is wrong on ONNX's evaluator too")
+
+
+def argument_shapes(inputs: list[Array], named: bool) -> list[tuple[int | str, ...]]:
+    """Static shapes, or one name per distinct length; a 1 stays static, since it broadcasts."""
+    names: dict[int, str] = {}
+    return [
+        tuple(n if n == 1 or not named else names.setdefault(n, f"N{len(names)}") for n in a.shape)
+        for a in inputs
+    ]
+
+
+def _variable(array: Any) -> Any:
+    return array.unwrap_spox() if hasattr(array, "unwrap_spox") else array.spox_var()
+
+
+def _open_session(proto: Any, executor: str) -> Any:
+    if executor == "reference":
+        from onnx.reference import ReferenceEvaluator
+
+        return ReferenceEvaluator(proto)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    if executor == "unoptimised":
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(
+        proto.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )

@@ -1,0 +1,186 @@
+"""A `Call` bound to a backend: evaluating its tree, and taking its result apart."""
+
+import contextlib
+import functools
+import importlib
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from xpmatrix.backends.layouts import lay_out
+from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, map_leaves
+from xpmatrix.model.outcome import Named, Opaque, Refusal
+
+if TYPE_CHECKING:
+    from xpmatrix.backends.base import Backend
+
+_CONVERSIONS = {"__bool__": bool, "__int__": int, "__float__": float, "__complex__": complex}
+_PLAIN = (bool, int, float, complex, str, type(None))
+
+
+class Refused(BaseException):
+    """The library raised. Not an Exception, so that no library's own handler swallows it."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+
+class NotInstalled(BaseException):
+    """A library that the call needs is absent."""
+
+
+class HarnessBug(BaseException):
+    """Raised by our own code beneath a library, where an Exception would read as a refusal."""
+
+
+@contextlib.contextmanager
+def refusing(stage: str) -> Iterator[None]:
+    """Whatever is raised inside is the library's refusal at this stage."""
+    try:
+        yield
+    except Exception as error:
+        raise Refused(Refusal(type(error).__name__, str(error)[:2000], stage)) from error
+
+
+@functools.cache
+def load_dialect(name: str) -> ModuleType:
+    return importlib.import_module(f"xpmatrix.worker.dialects.{name}")
+
+
+@dataclass(frozen=True)
+class _Slot:
+    position: int
+
+
+@dataclass
+class Traced:
+    """A result, split into the backend's arrays and the plain data around them."""
+
+    arrays: list[Any]
+    skeleton: Any
+
+    def rebuild(self, arrays: list[Array]) -> Any:
+        def fill(leaf: Any) -> Any:
+            if isinstance(leaf, Named):
+                return Named(leaf.fields, map_leaves(leaf.values, fill))
+            return arrays[leaf.position] if isinstance(leaf, _Slot) else leaf
+
+        return map_leaves(self.skeleton, fill)
+
+
+class Program:
+    def __init__(self, case: Case, backend: "Backend") -> None:
+        self.call = case.call
+        self.variant = case.variant
+        self.inputs = arrays_in(case.call)
+        self._backend = backend
+
+    def laid_out(self) -> list[Array]:
+        """Copies of the inputs, in the memory layout that the variant names."""
+        return [lay_out(array, self.variant, i) for i, array in enumerate(self.inputs)]
+
+    def structure(self) -> str:
+        """Equal for calls that differ only in their arrays."""
+        return repr(map_leaves(self.call, _signature))
+
+    def apply(self, inputs: list[Any]) -> Traced:
+        """Evaluate the tree, with the backend's `inputs` in place of its array leaves."""
+        result = self._evaluate(self.call, iter(inputs))
+        arrays: list[Any] = []
+        with refusing("output"):
+            return Traced(arrays, self._take_apart(result, arrays))
+
+    def _evaluate(self, node: Any, inputs: Iterator[Any]) -> Any:
+        if isinstance(node, np.ndarray):
+            return next(inputs)
+        if isinstance(node, DType):
+            with refusing("input"):
+                return self._backend.dtype(node.name)
+        if isinstance(node, tuple | list):
+            return type(node)([self._evaluate(child, inputs) for child in node])
+        if isinstance(node, dict):
+            return {key: self._evaluate(child, inputs) for key, child in node.items()}
+        if not isinstance(node, Call):
+            return node
+        with refusing("lookup" if node is self.call else "call"):
+            function = self._resolve(node)
+        args = self._evaluate(node.args, inputs)
+        kwargs = self._evaluate(dict(node.kwargs), inputs)
+        with refusing("call"):
+            return function(*args, **kwargs)
+
+    def _resolve(self, node: Call) -> Any:
+        op = node.op
+        if node.dialect:
+            return load_dialect(node.dialect).resolve(op.partition(":")[2], self._backend)
+        if op == TOGETHER:
+            return lambda *parts: parts
+        if op.startswith(".") and op.endswith("()"):
+            return lambda owner, /, *args, **kwargs: getattr(owner, op[1:-2])(*args, **kwargs)
+        if op.startswith("."):
+            return operator.attrgetter(op[1:])
+        if op.startswith("__"):
+            return operator_named(op)
+        return self._function(op)
+
+    def _function(self, name: str) -> Any:
+        xp = self._backend.xp
+        try:
+            return operator.attrgetter(name)(xp)
+        except AttributeError as error:
+            last = name.rpartition(".")[2]
+            if last != name and hasattr(xp, last):
+                raise AttributeError(f"{error}; the top level has {last}") from error
+            raise
+
+    def _take_apart(self, value: Any, arrays: list[Any]) -> Any:
+        if type(value) in _PLAIN or isinstance(value, DType | Opaque):
+            return value
+        if isinstance(value, tuple | list):
+            parts = [self._take_apart(part, arrays) for part in value]
+            if fields := getattr(value, "_fields", None) or getattr(value, "__match_args__", None):
+                return Named(tuple(fields), tuple(parts))
+            return tuple(parts) if isinstance(value, tuple) else parts
+        if isinstance(value, dict):
+            return {str(key): self._take_apart(part, arrays) for key, part in value.items()}
+        if self._backend.is_array(value):
+            arrays.append(value)
+            return _Slot(len(arrays) - 1)
+        if name := self._backend.dtype_name(value):
+            return DType(name)
+        return Opaque(type(value).__name__, repr(value)[:200])
+
+
+def _signature(leaf: Any) -> Any:
+    if isinstance(leaf, np.ndarray):
+        return "array"
+    return (leaf, np.signbit(leaf)) if isinstance(leaf, float) else leaf
+
+
+def operator_named(name: str) -> Callable[..., Any]:
+    """The function that applies a special method the way Python's syntax does."""
+    if name in _CONVERSIONS:
+        return _CONVERSIONS[name]
+    if name == "__setitem__":
+        return _assign
+    if hasattr(operator, name):
+        function: Callable[..., Any] = getattr(operator, name)
+        return function
+    forward = getattr(operator, name.replace("__r", "__", 1))
+
+    def reflected(array: Any, other: Any) -> Any:
+        if type(other) in _PLAIN or not hasattr(array, name):
+            return forward(other, array)
+        result = getattr(array, name)(other)
+        return forward(other, array) if result is NotImplemented else result
+
+    return reflected
+
+
+def _assign(array: Any, key: Any, value: Any) -> Any:
+    array[key] = value
+    return array

@@ -1,0 +1,15 @@
+"""The options that pick cells."""
+
+import argparse
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("selection", "each repeatable, or a comma list; globs work")
+    examples = {
+        "backend": "numpy, ndonnx, ndonnx-constant, onert, an entry point or a module",
+        "suite": "math, linalg, fft, units, dtypes or quantization",
+        "op": "such as add, __add__ or 'linalg.*'",
+        "dtype": "such as float32 or 'int*'",
+    }
+    for part, example in examples.items():
+        group.add_argument(f"--{part}", action="append", default=[], metavar="NAME", help=example)

@@ -1,0 +1,1 @@
+"""Quantized dtypes, and conversions between the dtypes of several libraries."""

@@ -1,0 +1,104 @@
+"""From one outcome to faults: the rules that hold for every op."""
+
+import fnmatch
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import COMPLEX
+from xpmatrix.engine.record import Op
+from xpmatrix.engine.trials import Trial
+from xpmatrix.model.call import Array, walk
+from xpmatrix.model.outcome import Answer, Death, Named, Refusal
+from xpmatrix.model.results import Budget
+from xpmatrix.model.text import show
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Input, Wanted
+from xpmatrix.oracle.expectation import Fault, Note, Raises, Remark, Unspecified
+
+COMPLEX_SINCE = "2022.12"
+
+
+def refused(message: str) -> Fault:
+    return Fault(Verdict.PARTIAL, Kind.REFUSAL, message)
+
+
+def budget_for(budgets: list[Budget], op: str, dtype: str, backend: str) -> Budget | None:
+    """The last of a project's budgets that covers this cell."""
+    for budget in reversed(budgets):
+        pairs = ((op, budget.op), (dtype, budget.dtype), (backend, budget.backend))
+        if all(fnmatch.fnmatchcase(name.casefold(), glob.casefold()) for name, glob in pairs):
+            return budget
+    return None
+
+
+@dataclass(frozen=True)
+class Assessor:
+    op: Op
+    traits: Traits
+    budget: Budget | None = None
+
+    def assess(self, trial: Trial, outcome: Answer | Refusal | Death) -> list[Remark]:
+        if isinstance(outcome, Death):
+            verdict = Verdict.HANG if outcome.hang else Verdict.CRASH
+            return [Fault(verdict, Kind.VALUE, outcome.reason)]
+        expectation = trial.expectation
+        if isinstance(expectation, Unspecified):
+            return []
+        later = self._later_version(trial)
+        if isinstance(outcome, Refusal):
+            if isinstance(expectation, Raises) and outcome.stage not in ("lookup", "input"):
+                return []
+            return [refused(f"needs {later}; {outcome}" if later else str(outcome))]
+        with np.errstate(all="ignore"):
+            remarks = [*expectation.judge(outcome.value, self.traits)]
+        remarks = [remark for remark in remarks if not self._within_budget(remark)]
+        remarks += self.side_effects(trial, outcome)
+        faults = [remark for remark in remarks if isinstance(remark, Fault)]
+        if later and faults:
+            return [refused(f"needs {later}; {faults[0].message}")]
+        return remarks
+
+    def side_effects(self, trial: Trial, answer: Answer) -> Iterator[Remark]:
+        """What can be wrong beside the value: a changed input, or a false declaration."""
+        yield from map(Note, answer.notes)
+        for position, after in answer.changed.items():
+            if position or not self.op.mutates:
+                message = f"input {position} was changed to {show(after)}"
+                wanted = Wanted(Input(position), trial.arrays[position], zero_sign=True)
+                yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
+        for (dtype, shape), array in zip(answer.declared, _arrays(answer.value), strict=False):
+            if dtype and dtype != array.dtype.name:
+                message = f"declares dtype {dtype} but computes {array.dtype.name}"
+                yield Fault(Verdict.WRONG, Kind.DTYPE, message, Wanted(dtypes=(array.dtype.name,)))
+            if len(shape) != array.ndim or any(
+                side not in (None, real) for side, real in zip(shape, array.shape, strict=True)
+            ):
+                message = f"declares shape {shape} but computes {array.shape}"
+                yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(shape=array.shape))
+            elif None in shape and not trial.case.variant:
+                yield Note("a dimension of the result is unknown until it is computed")
+
+    def _later_version(self, trial: Trial) -> str:
+        """The version that a call needs, if the backend declares an earlier one."""
+        if not self.op.since:
+            return ""
+        complex_since = COMPLEX_SINCE if any(name in COMPLEX for name in trial.dtypes) else ""
+        needed = max(self.op.since, trial.expectation.since, complex_since)
+        return needed if needed > self.traits.api_version else ""
+
+    def _within_budget(self, remark: Remark) -> bool:
+        if self.budget is None or not isinstance(remark, Fault) or remark.error is None:
+            return False
+        return remark.verdict is Verdict.INEXACT and remark.error <= self.budget.limit
+
+
+def _arrays(value: Any) -> Iterator[Array]:
+    for node in walk(value):
+        if isinstance(node, Named):
+            yield from _arrays(node.values)
+        elif isinstance(node, np.ndarray):
+            yield node

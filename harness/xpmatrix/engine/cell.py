@@ -1,0 +1,167 @@
+"""Running one cell."""
+
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
+from xpmatrix.engine.assess import COMPLEX_SINCE, Assessor, budget_for
+from xpmatrix.engine.bench import Bench, Observation, Unavailable
+from xpmatrix.engine.findings import describe, findings_of
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.record import Op
+from xpmatrix.engine.tally import Tally
+from xpmatrix.engine.transport import Transport
+from xpmatrix.engine.trials import UNSPECIFIED, Trial, fixed_trials, random_trials, replayed_trials
+from xpmatrix.model.outcome import Answer, Refusal
+from xpmatrix.model.results import Cell, Example, Finding
+from xpmatrix.model.traits import Variant
+from xpmatrix.model.verdict import Kind, Verdict, combine
+from xpmatrix.worker.client import Worker
+
+_DEATHS_PER_CHECK = 3
+_HANGS_PER_CELL = 2
+_QUICKLY_VARIED = ("ordinary", "keywords", "broadcast")
+
+
+@dataclass(frozen=True)
+class Address:
+    suite: str
+    op: Op
+    dtype: str
+    backend: str
+
+    def __str__(self) -> str:
+        return f"{self.suite}/{self.op.name}/{self.dtype}/{self.backend}"
+
+    def cell(self, checks: dict[str, Verdict], findings: list[Finding]) -> Cell:
+        op = self.op
+        return Cell(
+            *(self.suite, op.name, self.dtype, self.backend, combine(checks.values())),
+            calls=0,
+            values=0,
+            checks=checks,
+            findings=findings,
+            section=op.section,
+            since=op.since and max(op.since, COMPLEX_SINCE if self.dtype in COMPLEX else ""),
+            extension=self.dtype not in ALL + NONE,
+        )
+
+    def unjudged(self, verdict: Verdict, message: str) -> Cell:
+        """A cell with one reason in place of any check's result."""
+        finding = Finding("ordinary", verdict, Kind.REFUSAL, message, Example())
+        return self.cell({finding.check: verdict}, [finding])
+
+
+def run_cell(address: Address, worker: Worker, transport: Transport, plan: Plan) -> Cell:
+    try:
+        return _CellRun(address, worker, transport, plan).run()
+    except Unavailable as absent:
+        return address.unjudged(Verdict.UNAVAILABLE, str(absent))
+    except Exception:
+        return address.unjudged(Verdict.ERROR, traceback.format_exc()[-3000:])
+
+
+class _CellRun:
+    def __init__(self, address: Address, worker: Worker, transport: Transport, plan: Plan) -> None:
+        self.address, self.op, self.plan = address, address.op, plan
+        self.transport = transport
+        traits = replace(worker.traits, api_version=plan.api_version or worker.traits.api_version)
+        self.budget = budget_for(plan.budgets, self.op.name, address.dtype, address.backend)
+        self.bench = Bench(worker, Assessor(self.op, traits, self.budget))
+        self.tally = Tally()
+        self.varied: set[tuple[str, str]] = set()
+        self.obstacle = ""
+        self.absent = False
+
+    def run(self) -> Cell:
+        op, dtype, plan = self.op, self.address.dtype, self.plan
+        self.bench.worker.begin_cell()
+        if not op.tests_transport and (problem := self.transport.problem(dtype)):
+            return self.address.unjudged(Verdict.UNSUPPORTED, problem)
+        self._replay(replayed_trials(op, plan.known.get(str(self.address), [])))
+        self._try(fixed_trials(op, dtype, plan))
+        if self.tally.answered:
+            self._try(random_trials(op, dtype, plan))
+        return structs.replace(self._conclude(), calls=self.bench.calls, values=self.tally.values)
+
+    def _replay(self, trials: Iterable[Trial]) -> None:
+        variants = {"", *(variant.name for variant in self.bench.worker.traits.variants)}
+        for trial in trials:
+            if trial.case.variant in variants:
+                seen = self.bench.observe(trial, trial.case.variant)
+                # A stored input that now passes says nothing new, and would inflate the counts.
+                if seen.faults:
+                    self.tally.add(trial.check, seen, replayed=True)
+
+    def _try(self, trials: Iterable[Trial]) -> None:
+        tally = self.tally
+        for trial in trials:
+            if self.absent or tally.hangs >= (_HANGS_PER_CELL if tally.answered else 1):
+                return
+            if tally.deaths[trial.check] >= _DEATHS_PER_CHECK:
+                continue
+            if not self.op.tests_transport and (obstacle := self.transport.obstacle(trial)):
+                self.obstacle = self.obstacle or obstacle
+                continue
+            seen = self.bench.observe(trial, trial.case.variant)
+            tally.add(trial.check, seen)
+            if isinstance(seen.outcome, Refusal) and seen.faults and not tally.answered:
+                self.absent = seen.outcome.stage == "lookup" and not trial.case.check
+            elif not seen.faults and trial.check != UNSPECIFIED:
+                self._vary(seen)
+
+    def _vary(self, plain: Observation) -> None:
+        """Repeat a case that held in each of the backend's other ways to run it."""
+        if not isinstance(plain.outcome, Answer):
+            return
+        rank = max((array.ndim for array in plain.trial.arrays), default=0)
+        for variant in self.bench.worker.traits.variants:
+            if rank < variant.min_rank or self.tally.deaths[variant.check] >= _DEATHS_PER_CHECK:
+                continue
+            if variant.costly and not self._worth_its_cost(variant, plain.trial):
+                continue
+            seen = self.bench.observe(plain.trial, variant.name, plain.outcome)
+            # A library need not take in every memory layout that NumPy can make.
+            if not (isinstance(seen.outcome, Refusal) and seen.outcome.stage == "input"):
+                self.tally.add(variant.check, seen)
+
+    def _worth_its_cost(self, variant: Variant, trial: Trial) -> bool:
+        if self.plan.depth:
+            return self.plan.depth > 1 or not trial.drawn
+        key = (variant.name, trial.check)
+        first = key not in self.varied and not trial.drawn
+        self.varied.add(key)
+        return first and trial.check in _QUICKLY_VARIED
+
+    def _conclude(self) -> Cell:
+        tally = self.tally
+        witnesses = list(tally.witnesses.values())
+        if not tally.answered and all(w.fault.kind is Kind.REFUSAL for w in witnesses):
+            if witnesses:
+                first = min(witnesses, key=lambda w: (w.check != "ordinary", w.preference))
+                finding = structs.replace(describe(first), verdict=Verdict.UNSUPPORTED)
+                if first.seen.trial.size > 64:
+                    finding = structs.replace(finding, example=Example())
+                return self.address.cell({finding.check: finding.verdict}, [finding])
+            if self.obstacle:
+                return self.address.unjudged(Verdict.UNSUPPORTED, self.obstacle)
+            if not set(tally.held) - {UNSPECIFIED}:
+                raise RuntimeError("the record has no case that can fail")
+        findings = findings_of(self.bench, tally)
+        checks = dict.fromkeys(tally.held, Verdict.PASS)
+        # Findings come worst first.
+        checks |= {finding.check: finding.verdict for finding in reversed(findings)}
+        route = "composed" if "composed" in tally.routes else max(tally.routes, default="")
+        cell = self.address.cell(dict(sorted(checks.items())), findings)
+        return structs.replace(cell, notes=self._notes(), route=route)
+
+    def _notes(self) -> list[str]:
+        notes = sorted(self.tally.notes)
+        if self.obstacle:
+            notes.append(f"some cases were left out: {self.obstacle}")
+        if self.budget:
+            notes.append(f"budget changed to {self.budget.limit:g}: {self.budget.reason}")
+        return notes

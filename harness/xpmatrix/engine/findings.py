@@ -1,0 +1,133 @@
+"""From the witnesses of a cell to its findings: shrunk, explained and made storable."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from msgspec import structs
+
+from xpmatrix.engine.bench import Bench
+from xpmatrix.engine.minimise import minimise
+from xpmatrix.engine.tally import Tally, Witness
+from xpmatrix.model import codec
+from xpmatrix.model.call import Call, Case
+from xpmatrix.model.outcome import Answer, Blame, Death
+from xpmatrix.model.results import Example, Finding
+from xpmatrix.model.text import show
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Wanted
+from xpmatrix.oracle.expectation import Expectation, Fault
+
+_SMALL = 12
+
+
+def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
+    found: dict[tuple[str, Verdict, Kind], Finding] = {}
+    for finding in _each_finding(bench, tally, found):
+        found[finding.key] = finding
+    return sorted(found.values(), key=lambda f: (-f.verdict.severity, f.check, f.kind))
+
+
+def _each_finding(
+    bench: Bench, tally: Tally, found: dict[tuple[str, Verdict, Kind], Finding]
+) -> Iterator[Finding]:
+    for first in sorted(tally.witnesses.values(), key=lambda witness: witness.preference):
+        verdict, kind = first.fault.verdict, first.fault.kind
+        if kind is Kind.REFUSAL and first.check not in {*tally.answered, *tally.held}:
+            if (first.check, Verdict.UNSUPPORTED, kind) not in found:
+                small = first.seen.trial.size <= _SMALL
+                witness = first if small else minimise(bench, first, keep_check=True)
+                yield structs.replace(describe(witness), verdict=Verdict.UNSUPPORTED)
+            continue
+        witness = minimise(bench, first)
+        if (witness.check, verdict, kind) in found:
+            continue
+        finding = describe(witness, first.fault)
+        blame = _blame(bench, witness)
+        if blame and blame.ours:
+            yield Finding(
+                finding.check,
+                Verdict.PARTIAL,
+                Kind.REFUSAL,
+                f"beyond the harness's own lowering: {finding.message}",
+                finding.example,
+                cause=blame.cause,
+            )
+        else:
+            yield structs.replace(finding, cause=blame.cause if blame else "")
+
+
+def describe(witness: Witness, unshrunk: Fault | None = None) -> Finding:
+    """The `unshrunk` fault saw more inputs, so it has the worst error and the plot."""
+    fault, seen = witness.fault, witness.seen
+    broad = unshrunk or fault
+    call, outcome = seen.trial.case.call, seen.outcome
+    if isinstance(outcome, Answer):
+        returned = show(outcome.value)
+    else:
+        returned = outcome.reason if isinstance(outcome, Death) else str(outcome)
+    example = Example(
+        call=codec.encode(call),
+        variant=seen.variant,
+        wanted=codec.encode(fault.wanted),
+        text=show(call),
+        returned=returned[:400],
+        right=_right(fault.wanted),
+    )
+    error = max(broad.error or 0, fault.error or 0) if fault.verdict is Verdict.INEXACT else 0
+    return Finding(
+        witness.check,
+        fault.verdict,
+        fault.kind,
+        fault.message[:400],
+        example,
+        error=float(f"{min(error, 1e300):.4g}") if error else None,
+        budget=fault.budget,
+        measure=fault.measure,
+        points=list(broad.points),
+    )
+
+
+def _right(wanted: Wanted) -> str:
+    if wanted.raises:
+        return "an error"
+    if wanted.value is not None:
+        derived = isinstance(wanted.of, Call)
+        return "a result that has this property" if derived else show(wanted.value)
+    if wanted.dtypes:
+        return f"dtype {' or '.join(wanted.dtypes)}"
+    if wanted.shape is not None:
+        return f"an array of shape {wanted.shape}"
+    if wanted.fields:
+        return f"a named tuple of {', '.join(wanted.fields)}"
+    return "an answer" if wanted.length is None else f"{wanted.length} results"
+
+
+def _blame(bench: Bench, witness: Witness) -> Blame | None:
+    seen = witness.seen
+    backend_says = _ask_backend(bench, witness) if witness.fault.verdict.red else None
+    explain = bench.assessor.op.explain
+    if not explain or (backend_says and backend_says.ours):
+        return backend_says
+
+    def attempt(call: Call, expectation: Expectation) -> bool:
+        outcome = bench.run(Case(call, variant=seen.variant))
+        if not isinstance(outcome, Answer):
+            return False
+        remarks = expectation.judge(outcome.value, bench.assessor.traits)
+        return not any(isinstance(remark, Fault) for remark in remarks)
+
+    cause = explain(seen.trial.case.call, attempt)
+    return Blame(cause) if cause else backend_says
+
+
+def _ask_backend(bench: Bench, witness: Witness) -> Blame | None:
+    seen = witness.seen
+    opinions = bench.worker.traits.second_opinions
+    if not opinions or witness.fault.verdict is Verdict.HANG:
+        return None
+    right_on: dict[str, bool | None] = {}
+    for opinion in opinions:
+        other = bench.observe(seen.trial, "+".join(filter(None, (seen.variant, opinion))))
+        alike = any(fault.kind is witness.fault.kind for fault in other.faults)
+        right_on[opinion] = not alike if isinstance(other.outcome, Answer) else None
+    return bench.worker.blame(replace(seen.trial.case, variant=seen.variant), right_on)

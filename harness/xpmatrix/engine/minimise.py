@@ -1,0 +1,47 @@
+"""Shrinking a failure to the fewest elements that still fail in the same way."""
+
+from xpmatrix.engine.bench import Bench
+from xpmatrix.engine.tally import Witness
+from xpmatrix.engine.trials import UNSPECIFIED, Trial
+from xpmatrix.model.call import Call, Case
+from xpmatrix.model.outcome import Refusal
+from xpmatrix.model.verdict import Verdict
+
+_CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 20}
+_CALLS_OTHERWISE = 120
+
+
+def minimise(bench: Bench, witness: Witness, *, keep_check: bool = False) -> Witness:
+    """The smallest witness found, filed under the check that it then falls under."""
+    limit = bench.calls + _CALLS.get(witness.fault.verdict, _CALLS_OTHERWISE)
+    shrink = bench.assessor.op.shrink
+    while bench.calls < limit:
+        for candidate in shrink(witness.seen.trial.case.call, witness.fault.index):
+            if bench.calls >= limit:
+                break
+            if smaller := _still_fails(bench, witness, candidate, keep_check):
+                witness = smaller
+                break
+        else:
+            break
+    return witness
+
+
+def _still_fails(bench: Bench, witness: Witness, call: Call, keep_check: bool) -> Witness | None:
+    before = witness.seen
+    try:
+        trial = Trial(bench.assessor.op, Case(call, before.trial.case.check))
+    except Exception:
+        return None
+    check = witness.check if before.variant and trial.check != UNSPECIFIED else trial.check
+    if check != witness.check and (keep_check or check == UNSPECIFIED):
+        return None
+    seen = bench.observe(trial, before.variant)
+    if _exception(seen.outcome) != _exception(before.outcome):
+        return None
+    sort = (witness.fault.verdict, witness.fault.kind)
+    return next((Witness(check, seen, f) for f in seen.faults if (f.verdict, f.kind) == sort), None)
+
+
+def _exception(outcome: object) -> str:
+    return outcome.exception if isinstance(outcome, Refusal) else ""

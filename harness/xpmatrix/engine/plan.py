@@ -1,0 +1,45 @@
+"""Everything that decides what a run does. Plain data, so that it can reach remote workers."""
+
+from msgspec import Struct
+
+from xpmatrix.model.results import Budget, Example
+
+PROFILES = ("quick", "default", "thorough")
+_RANDOM_CASES = {"quick": 2, "default": 24, "thorough": 240}
+
+
+class Selection(Struct, frozen=True):
+    """Names or globs; an empty tuple takes everything."""
+
+    suite: tuple[str, ...] = ()
+    op: tuple[str, ...] = ()
+    dtype: tuple[str, ...] = ()
+    backend: tuple[str, ...] = ()
+
+
+class Plan(Struct):
+    selection: Selection = Selection()
+    profile: str = "default"
+    seed: int = 0
+    cases: int | None = None
+    python: str | None = None
+    in_process: bool = False
+    api_version: str | None = None
+    timeout: float = 20.0
+    shard: tuple[int, int] | None = None
+    """This shard, counted from 1, and the number of shards."""
+    budgets: list[Budget] = []
+    records: list[str] = []
+    """Modules that hold a project's own op records."""
+    known: dict[str, list[tuple[str, Example]]] = {}
+    """A baseline's counterexamples with their checks, by address."""
+    finished: set[str] = set()
+    """Addresses that an interrupted run has already judged."""
+
+    @property
+    def depth(self) -> int:
+        return PROFILES.index(self.profile)
+
+    @property
+    def random_cases(self) -> int:
+        return _RANDOM_CASES[self.profile] if self.cases is None else self.cases

@@ -1,0 +1,69 @@
+"""The workers of one process, started when a cell first needs them."""
+
+from xpmatrix.backends.registry import BUILT_IN, entry_points
+from xpmatrix.engine.catalog import Suite, load_suite
+from xpmatrix.engine.cell import Address, run_cell
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.transport import Transport
+from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.model.results import Cell
+from xpmatrix.model.verdict import Verdict
+from xpmatrix.worker.client import InProcess, Worker
+from xpmatrix.worker.process import ChildProcess, LaunchError
+from xpmatrix.worker.service import Launch
+
+_EXTRAS = {"ndonnx": "ndonnx", "ndonnx-constant": "ndonnx", "onert": "onert"}
+
+
+class Pool:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._open: dict[str, tuple[Launch, Worker, Transport]] = {}
+        self._failed: dict[str, LaunchError] = {}
+
+    def worker(self, backend: str, suite: Suite) -> Worker:
+        """Raises `LaunchError`. One worker a backend, which holds one suite's libraries."""
+        if backend in self._failed:
+            raise self._failed[backend]
+        plan, launch = self._plan, Launch(backend, suite.dialects)
+        if backend in self._open and self._open[backend][0] != launch:
+            self._open.pop(backend)[1].close()
+        if backend not in self._open:
+            try:
+                if plan.in_process:
+                    worker = Worker(InProcess(launch), suite.distributions)
+                else:
+                    child = ChildProcess(launch, plan.python, plan.timeout)
+                    worker = Worker(child, suite.distributions)
+            except LaunchError as error:
+                self._failed[backend] = error
+                raise
+            self._open[backend] = launch, worker, Transport(worker)
+        return self._open[backend][1]
+
+    def run(self, address: Address) -> Cell:
+        try:
+            suite = load_suite(address.suite, tuple(self._plan.records))
+            worker = self.worker(address.backend, suite)
+        except LaunchError as error:
+            verdict = Verdict.UNAVAILABLE if error.missing else Verdict.ERROR
+            return address.unjudged(verdict, str(launch_advice(address.backend, error)))
+        return run_cell(address, worker, self._open[address.backend][2], self._plan)
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1][1].close()
+
+
+def launch_advice(backend: str, error: LaunchError) -> UsageError:
+    """What to tell a user whose backend did not load."""
+    if not error.missing:
+        return UsageError(f"the backend {backend} failed to load: {error}")
+    head = f"the backend {backend} is not installed ({error})"
+    if backend in _EXTRAS:
+        return UsageError(f'{head}; in the checkout, run: pip install ".[{_EXTRAS[backend]}]"')
+    package = backend.replace(":", ".").partition(".")[0]
+    if f"'{package}'" not in str(error) or backend in BUILT_IN:
+        return UsageError(f"{head}; install the module that it lacks")
+    misspelt = unknown_name("backend", backend, [*BUILT_IN, *entry_points(), "array_api_strict"])
+    return UsageError(f"{misspelt}\nIf it is a module, install it: pip install {package}")

@@ -1,0 +1,69 @@
+"""Whether a dtype gets into a backend and out again, so that a broken way in is one finding."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import ALL
+from xpmatrix.engine.trials import Trial
+from xpmatrix.inputs.fill import Fill, extreme_values, special_values
+from xpmatrix.model.call import TOGETHER, Array, Case, call
+from xpmatrix.model.outcome import Answer, Death, Failure, Refusal
+from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle.expectation import Fault, Parts
+from xpmatrix.worker.client import Worker
+
+
+@dataclass(frozen=True)
+class _Carriage:
+    problem: str = ""
+    """Why not even ordinary values get through."""
+    garbled: frozenset[str] = frozenset()
+    """Features of inputs that come back changed."""
+
+
+class Transport:
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._carriage = functools.cache(self._probe)
+
+    def problem(self, dtype: str) -> str:
+        """Why the backend cannot hold this dtype, or ""."""
+        return self._carriage(dtype).problem if dtype in ALL else ""
+
+    def obstacle(self, trial: Trial) -> str:
+        """Why a trial's result would say nothing about its op, or ""."""
+        for dtype in (name for name in trial.dtypes if name in ALL):
+            carriage = self._carriage(dtype)
+            if carriage.problem:
+                return carriage.problem
+            if carriage.garbled and (lost := carriage.garbled.intersection(trial.features)):
+                return f"{min(lost)} {dtype} inputs do not come back unchanged, and are left out"
+        return ""
+
+    def _probe(self, dtype: str) -> _Carriage:
+        fill = Fill(dtype, 0, 0)
+        outcome, fault = self._round_trip(fill.ordinary((2, 3)))
+        if isinstance(outcome, Failure):
+            raise RuntimeError(outcome.traceback)
+        if not isinstance(outcome, Answer) or fault:
+            reason = outcome.reason if isinstance(outcome, Death) else fault or str(outcome)
+            lacks = "has no" if isinstance(outcome, Refusal) else "cannot hold"
+            return _Carriage(f"the backend {lacks} {dtype}: {reason}")
+        samples = {
+            "special": special_values(dtype),
+            "extreme": extreme_values(dtype),
+            "empty": np.zeros((2, 0), dtype),
+            "zero-dim": fill.ordinary(()),
+            "high-rank": fill.ordinary((2, 1, 2, 1, 2)),
+        }
+        return _Carriage("", frozenset(k for k, v in samples.items() if self._round_trip(v)[1]))
+
+    def _round_trip(self, array: Array) -> tuple[object, str]:
+        outcome = self._worker.run(Case(call(TOGETHER, array)))
+        if not isinstance(outcome, Answer):
+            return outcome, ""
+        remarks = Parts([Exactly(array)]).judge(outcome.value, self._worker.traits)
+        faults = [remark.message for remark in remarks if isinstance(remark, Fault)]
+        return outcome, faults[0].removeprefix("result 0: ") if faults else ""

@@ -1,0 +1,102 @@
+"""Cases together with their references, made once and shared by the backends."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from xpmatrix.engine.features import shape_class, value_class
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.draw import draw_batch
+from xpmatrix.inputs.fill import Fill, seed_of
+from xpmatrix.model import codec
+from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, storage_name, walk
+from xpmatrix.model.results import Example
+from xpmatrix.oracle.expectation import Expectation, Unspecified
+
+UNSPECIFIED = "unspecified"
+_BATCH = 24
+
+
+class Trial:
+    """A case and what is right for it. Raises if the reference rejects the call."""
+
+    def __init__(self, op: Op, case: Call | Case, *, drawn: bool = False) -> None:
+        self.case = case if isinstance(case, Case) else Case(case)
+        self.drawn = drawn
+        self.arrays: list[Array] = arrays_in(self.case.call)
+        self.size = sum(array.size for array in self.arrays)
+        self._op = op
+        with np.errstate(all="ignore"):
+            self.expectation: Expectation = op.reference(self.case.call)
+
+    @functools.cached_property
+    def check(self) -> str:
+        if isinstance(self.expectation, Unspecified):
+            return UNSPECIFIED
+        return self.case.check or self._op.classify(self.case.call)
+
+    @functools.cached_property
+    def features(self) -> tuple[str, str]:
+        return shape_class(self.arrays), value_class(self.arrays)
+
+    @functools.cached_property
+    def dtypes(self) -> list[str]:
+        named = {node.name for node in walk(self.case.call) if isinstance(node, DType)}
+        return sorted(named | {storage_name(array.dtype) for array in self.arrays})
+
+    @property
+    def judged(self) -> int:
+        if isinstance(self.expectation, Unspecified):
+            return 0
+        return self.size if self.expectation.judged is None else self.expectation.judged
+
+
+@dataclass(frozen=True)
+class _Source:
+    op: Op
+    dtype: str
+    depth: int
+
+
+@functools.lru_cache(maxsize=1)
+def _swept(source: _Source) -> list[Trial]:
+    fill = Fill(source.dtype, seed_of("sweep", source.op.name, source.dtype), source.depth)
+    with np.errstate(all="ignore"):
+        return [Trial(source.op, case) for case in source.op.sweep(fill)]
+
+
+@functools.lru_cache(maxsize=2)
+def _drawn(source: _Source, seed: int, count: int) -> list[Trial]:
+    assert source.op.draw
+    with np.errstate(all="ignore"):
+        cases = draw_batch(source.op.draw, source.dtype, seed, source.depth, count)
+    return [Trial(source.op, case, drawn=True) for case in cases]
+
+
+def fixed_trials(op: Op, dtype: str, plan: Plan) -> list[Trial]:
+    return _swept(_Source(op, dtype, plan.depth))
+
+
+def random_trials(op: Op, dtype: str, plan: Plan) -> Iterator[Trial]:
+    """In batches, so that memory stays flat however many cases are asked for."""
+    for start in range(0, plan.random_cases if op.draw else 0, _BATCH):
+        seed = seed_of(plan.seed, op.name, dtype, start)
+        count = min(_BATCH, plan.random_cases - start)
+        yield from _drawn(_Source(op, dtype, plan.depth), seed, count)
+
+
+def replayed_trials(op: Op, examples: list[tuple[str, Example]]) -> Iterator[Trial]:
+    """Stored counterexamples. They come from a file, so they may name this op's calls alone."""
+    allowed = {op.name, TOGETHER, *op.vocabulary}
+    for check, example in examples:
+        try:
+            call = codec.decode(example.call)
+            named = {node.op for node in walk(call) if isinstance(node, Call)}
+            if isinstance(call, Call) and named <= allowed:
+                yield Trial(op, Case(call, check, example.variant))
+        except Exception:
+            # No longer a valid input; the gate then lists its entry as one that does not apply.
+            continue

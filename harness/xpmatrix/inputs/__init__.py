@@ -1,0 +1,1 @@
+"""Private. Structure from Hypothesis, values from NumPy."""

@@ -1,0 +1,131 @@
+"""Arrays of values, made in bulk."""
+
+import functools
+import hashlib
+import math
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array
+
+Shape = int | tuple[int, ...]
+
+ORDINARY_RANGE = (2.0**-14, 2.0**14)
+"""Magnitudes outside it count as `extreme`."""
+
+BLOCK_SIZES = (2, 3, 7, 8, 9, 15, 17, 31, 33, 63, 65, 127, 129, 255, 257, 1023, 1025, 4097, 8193)
+"""Lengths on both sides of vector widths, pairwise-summation blocks and buffer sizes."""
+
+
+def seed_of(*parts: object) -> int:
+    """A seed that is the same in every process."""
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest())
+
+
+@functools.cache
+def special_values(dtype: str) -> Array:
+    """Zeros, infinities and nan, beside 1 and -1; every pair of them for a complex dtype."""
+    kind = np.dtype(dtype).kind
+    if kind in "biu":
+        return np.array([0, 1, -1] if kind == "i" else [0, 1]).astype(dtype)
+    reals = np.array([0.0, -0.0, 1.0, -1.0, np.inf, -np.inf, np.nan])
+    return _pairs(reals, dtype) if kind == "c" else reals.astype(dtype)
+
+
+@functools.cache
+def extreme_values(dtype: str) -> Array:
+    """The limits of a dtype, and the places where a narrower type stops holding its values."""
+    kind = np.dtype(dtype).kind
+    if kind == "b":
+        return special_values(dtype)
+    edges = [2**power + step for power in (7, 8, 15, 16, 24, 31, 32, 53, 63) for step in (-1, 0, 1)]
+    if kind in "iu":
+        low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+        wanted = {low, low + 1, high - 1, high, *edges, *(-edge for edge in edges)}
+        return np.array(sorted(value for value in wanted if low <= value <= high), dtype)
+    limits = np.finfo(dtype)
+    sizes = [limits.max, limits.max / 2, np.sqrt(limits.max) * 2, limits.eps, limits.eps / 4]
+    sizes += [np.sqrt(limits.tiny) / 2, limits.tiny, limits.tiny / 4, limits.smallest_subnormal]
+    if kind == "c":
+        return _pairs(np.array([*sizes, *(-size for size in sizes)]), dtype)
+    single = np.finfo(np.float32)
+    sizes += [*edges[12:], 2**23 - 0.5, 2**52 - 0.5, float(single.max) * 2, float(single.tiny) / 2]
+    held = np.array([size for size in map(float, sizes) if size <= float(limits.max)], dtype)
+    return np.unique(np.concatenate([held, -held]))
+
+
+def _pairs(parts: Array, dtype: str) -> Array:
+    pairs = np.empty((len(parts), len(parts)), dtype)
+    pairs.real, pairs.imag = parts[:, None], parts[None, :]
+    return pairs.ravel()
+
+
+class Fill:
+    """Seeded values for one cell. Each method makes the cell's dtype unless given another."""
+
+    def __init__(self, dtype: str, seed: int, depth: int) -> None:
+        self.dtype = dtype
+        self.depth = depth
+        """0, 1 or 2 for the profiles quick, default and thorough."""
+        self.rng = np.random.default_rng(seed)
+
+    def between(self, shape: Shape, low: float, high: float, dtype: str = "") -> Array:
+        """Uniform from `low` to `high`, both included, as far as the dtype reaches."""
+        target = np.dtype(dtype or self.dtype)
+        if target.kind == "b":
+            return np.asarray(self.rng.random(shape) < 0.5)
+        if target.kind in "iu":
+            limits = np.iinfo(target)
+            low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
+            return np.asarray(self.rng.integers(low, high, shape, target, endpoint=True))
+        return self._floating(target, lambda: self.rng.uniform(low, high, shape))
+
+    def ordinary(self, shape: Shape, dtype: str = "") -> Array:
+        """Both signs: floats from 1/16 to 16 with full mantissas, integers up to 100."""
+        target = np.dtype(dtype or self.dtype)
+        if target.kind in "biu":
+            return self.between(shape, -100, 100, target.name)
+        return self._floating(target, lambda: self._magnitudes(shape, -4, 4))
+
+    def tied(self, shape: Shape, dtype: str = "") -> Array:
+        """Few distinct small whole values, zero among them."""
+        target = np.dtype(dtype or self.dtype)
+        if target.kind in "biu":
+            return self.between(shape, -2, 2, target.name)
+        return self._floating(target, lambda: self.rng.integers(-2, 3, shape))
+
+    def special(self, shape: Shape, dtype: str = "") -> Array:
+        """Ordinary values, about a third of them replaced by `special_values`."""
+        return self.sprinkle(self.ordinary(shape, dtype), special_values(dtype or self.dtype))
+
+    def extreme(self, shape: Shape, dtype: str = "") -> Array:
+        """Finite values over the dtype's whole range, with `extreme_values` among them."""
+        target = np.dtype(dtype or self.dtype)
+        if target.kind == "b":
+            return self.ordinary(shape, target.name)
+        if target.kind in "iu":
+            whole = self.between(shape, -(2**63), 2**64, target.name)
+            shifts = self.between(shape, 0, target.itemsize * 8 - 2, target.name)
+            spread = np.asarray(whole >> shifts)
+        else:
+            limits = np.finfo(target)
+            low, high = limits.minexp, limits.maxexp - 1
+            spread = self._floating(target, lambda: self._magnitudes(shape, low, high))
+        return self.sprinkle(spread, extreme_values(target.name))
+
+    def sprinkle(self, array: Array, values: Array, share: float = 1 / 3) -> Array:
+        """`array` with about this share of its elements drawn from `values`."""
+        chosen = self.rng.random(array.shape) < share
+        return np.where(chosen, self.rng.choice(values, array.shape), array)
+
+    def _magnitudes(self, shape: Shape, low: int, high: int) -> Any:
+        signs = np.where(self.rng.random(shape) < 0.5, -1.0, 1.0)
+        return np.ldexp(signs * self.rng.uniform(1, 2, shape), self.rng.integers(low, high, shape))
+
+    @staticmethod
+    def _floating(target: np.dtype[Any], part: Any) -> Array:
+        array = np.array(part(), target)
+        if target.kind == "c":
+            array.imag = part()
+        return array

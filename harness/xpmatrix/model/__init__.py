@@ -1,0 +1,1 @@
+"""Private. Plain data shared by every part; imports nothing else of xpmatrix."""

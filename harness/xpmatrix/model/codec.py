@@ -1,0 +1,143 @@
+"""Calls and expectations as strict JSON, bit for bit. Decoding builds data and runs nothing."""
+
+import base64
+import dataclasses
+import math
+import re
+import zlib
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array, Call, DType, storage_dtype, storage_name
+from xpmatrix.model.wanted import Input, Output, Wanted
+
+MAX_ARRAY_BYTES = 64 * 2**20
+_HEX_BYTES = 128
+_OP = re.compile(r"\(\)|([a-z_]+:)?\.?[A-Za-z_]\w*(\.[A-Za-z_]\w*)*(\(\))?", re.ASCII)
+_DTYPE = re.compile(r"[a-z]\w*(\[\w+\])?|[<|][US]\d{1,4}", re.ASCII)
+
+
+def encode(node: Any) -> Any:
+    if node is None or isinstance(node, bool | str):
+        return node
+    if isinstance(node, np.ndarray):
+        return _encode_array(node)
+    if isinstance(node, int):
+        # Many JSON readers hold numbers as doubles.
+        return node if abs(node) <= 2**53 else {"int": str(node)}
+    if isinstance(node, float):
+        negative_nan = math.isnan(node) and math.copysign(1, node) < 0
+        return {"float": "-nan" if negative_nan else repr(float(node))}
+    if isinstance(node, list):
+        return [encode(child) for child in node]
+    return _encode_tagged(node)
+
+
+def _encode_tagged(node: Any) -> dict[str, Any]:
+    match node:
+        case complex():
+            return {"complex": encode([node.real, node.imag])}
+        case tuple():
+            return {"tuple": encode(list(node))}
+        case dict():
+            return {"dict": _encode_values(node)}
+        case slice():
+            return {"slice": encode([node.start, node.stop, node.step])}
+        case DType(name):
+            return {"dtype": name}
+        case Call(op, args, kwargs):
+            return {"op": op, "args": encode(list(args)), "kwargs": _encode_values(kwargs)}
+        case Output(path):
+            return {"output": list(path)}
+        case Input(position):
+            return {"input": position}
+        case Wanted():
+            fields = {f.name: (getattr(node, f.name), f.default) for f in dataclasses.fields(node)}
+            return {"wanted": {k: encode(v) for k, (v, unset) in fields.items() if v is not unset}}
+    if node is Ellipsis:
+        return {"ellipsis": True}
+    raise TypeError(f"cannot store a {type(node).__name__}")
+
+
+def _encode_values(mapping: Any) -> dict[str, Any]:
+    return {key: encode(child) for key, child in mapping.items()}
+
+
+def _encode_array(array: Array) -> dict[str, Any]:
+    raw = array.tobytes()
+    head = {"array": storage_name(array.dtype), "shape": list(array.shape)}
+    if len(raw) <= _HEX_BYTES:
+        return {**head, "hex": raw.hex()}
+    return {**head, "zlib": base64.b64encode(zlib.compress(raw, 9)).decode()}
+
+
+def decode(data: Any) -> Any:
+    """The inverse of `encode`. Raises ValueError on anything that it did not write."""
+    try:
+        return _decode(data)
+    except (TypeError, KeyError, AttributeError, OverflowError, RecursionError, zlib.error) as e:
+        raise ValueError(f"malformed example ({type(e).__name__}: {e})") from e
+
+
+def _decode(data: Any) -> Any:
+    match data:
+        case None | bool() | int() | str():
+            return data
+        case list():
+            return [_decode(child) for child in data]
+        case {"array": str(name), "shape": list(shape)}:
+            return _decode_array(_checked(_DTYPE, name, "dtype"), shape, data)
+        case {"op": str(op), "args": list(args), "kwargs": dict(kwargs)}:
+            if not all(key.isidentifier() for key in kwargs):
+                raise ValueError(f"a keyword of {op!r} is not a name")
+            return Call(_checked(_OP, op, "op"), tuple(_decode(args)), _decode_values(kwargs))
+        case {"int": str(text)}:
+            return int(text)
+        case {"float": str(text)}:
+            return float(text)
+        case {"complex": [real, imag]}:
+            return complex(_decode(real), _decode(imag))
+        case {"tuple": list(children)}:
+            return tuple(_decode(children))
+        case {"dict": dict(children)}:
+            return _decode_values(children)
+        case {"slice": [start, stop, step]}:
+            return slice(_decode(start), _decode(stop), _decode(step))
+        case {"dtype": str(name)}:
+            return DType(_checked(_DTYPE, name, "dtype"))
+        case {"ellipsis": True}:
+            return Ellipsis
+        case {"output": list(path)} if all(isinstance(step, int | str) for step in path):
+            return Output(tuple(path))
+        case {"input": int(position)}:
+            return Input(position)
+        case {"wanted": dict(fields)}:
+            return Wanted(**_decode_values(fields))
+    raise ValueError(f"malformed example: {str(data)[:60]!r}")
+
+
+def _decode_values(mapping: dict[str, Any]) -> dict[str, Any]:
+    return {key: _decode(child) for key, child in mapping.items()}
+
+
+def _checked(pattern: re.Pattern[str], name: str, what: str) -> str:
+    if not pattern.fullmatch(name):
+        raise ValueError(f"{name[:60]!r} is not the name of any {what}")
+    return name
+
+
+def _decode_array(name: str, shape: list[int], data: dict[str, Any]) -> Array:
+    dtype = storage_dtype(name)
+    if dtype.hasobject or not all(type(length) is int and length >= 0 for length in shape):
+        raise ValueError(f"no array has dtype {name} and shape {shape}")
+    size = math.prod(shape) * dtype.itemsize
+    if size > MAX_ARRAY_BYTES:
+        raise ValueError(f"an array of shape {shape} is over the limit of {MAX_ARRAY_BYTES} bytes")
+    if "hex" in data:
+        raw = bytes.fromhex(data["hex"])
+    else:
+        raw = zlib.decompressobj().decompress(base64.b64decode(data["zlib"]), size + 1)
+    if len(raw) != size:
+        raise ValueError(f"{len(raw)} bytes do not make a {name} array of shape {shape}")
+    return np.frombuffer(raw, dtype).reshape(shape).copy()

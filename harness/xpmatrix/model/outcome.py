@@ -1,0 +1,83 @@
+"""What came of a call."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from xpmatrix.model.call import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """A named tuple that a backend returned."""
+
+    fields: tuple[str, ...]
+    values: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A returned object that is neither an array of the backend nor plain data."""
+
+    type_name: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """The result, with the backend's arrays as NumPy arrays and its dtypes as `DType`."""
+
+    value: Any
+    changed: dict[int, Array] = field(default_factory=dict)
+    """Inputs that differ after the call, by their position in `arrays_in`."""
+    notes: tuple[str, ...] = ()
+    route: str = ""
+    """``native`` or ``composed`` where the harness lowers ops itself."""
+    declared: tuple[tuple[str, tuple[int | None, ...]], ...] = ()
+    """Dtype and shape that a lazy backend gave each array of `value` before computing it."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The backend raised."""
+
+    exception: str
+    message: str
+    stage: str
+    """``lookup`` (the op is absent), ``input``, ``call``, ``output``, or a backend's own."""
+
+    def __str__(self) -> str:
+        return f"{self.exception}: {self.message}" if self.message else self.exception
+
+
+@dataclass(frozen=True)
+class Death:
+    """The process died, or passed the time limit."""
+
+    reason: str
+    hang: bool = False
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A library that the call needs is not installed."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The harness itself failed inside the worker."""
+
+    traceback: str
+
+
+Outcome: TypeAlias = Answer | Refusal | Death | Missing | Failure
+
+
+@dataclass(frozen=True)
+class Blame:
+    """A backend's account of a fault."""
+
+    cause: str
+    ours: bool = False
+    """The harness's own lowering is the limit, so the backend is not charged."""

@@ -1,0 +1,103 @@
+"""The contents of results.json."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from xpmatrix.model.verdict import Kind, Verdict
+
+SCHEMA = 1
+
+
+class Example(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """The smallest case that shows a finding. Empty where no call was made."""
+
+    call: Any = None
+    """A `Call` as `codec.encode` writes it, with its inputs bit for bit."""
+    variant: str = ""
+    wanted: Any = None
+    """A `Wanted`, encoded likewise."""
+    text: str = ""
+    """The call as a person reads it."""
+    returned: str = ""
+    right: str = ""
+
+
+class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    check: str
+    verdict: Verdict
+    kind: Kind
+    message: str
+    example: Example
+    error: float | None = None
+    """The worst error of an `inexact` finding, in `measure`."""
+    budget: float | None = None
+    measure: str = ""
+    cause: str = ""
+    """Which layer is at fault, where that could be told."""
+    points: list[tuple[float, float]] = []
+    """Pairs of input and error, for a plot."""
+
+    @property
+    def key(self) -> tuple[str, Verdict, Kind]:
+        """What the gate compares."""
+        return self.check, self.verdict, self.kind
+
+
+class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    suite: str
+    op: str
+    dtype: str
+    backend: str
+    verdict: Verdict
+    calls: int
+    values: int
+    checks: dict[str, Verdict]
+    findings: list[Finding]
+    notes: list[str] = []
+    route: str = ""
+    """``native`` or ``composed`` on onert."""
+    section: str = ""
+    since: str = ""
+    """The first version of the standard that has this op on this dtype; empty outside it."""
+    extension: bool = False
+    """The dtype is beyond the standard."""
+
+    @property
+    def address(self) -> str:
+        return f"{self.suite}/{self.op}/{self.dtype}/{self.backend}"
+
+
+class Budget(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """A project's own error budget, in the measure of the op's findings."""
+
+    op: str
+    limit: float
+    reason: str
+    dtype: str = "*"
+    backend: str = "*"
+
+
+class Run(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    seed: int
+    profile: str
+    complete: bool
+    versions: dict[str, dict[str, str]]
+    """By backend, then by distribution."""
+    xpmatrix: str = ""
+    api_versions: dict[str, str] = {}
+    """The version of the standard that each backend was judged by."""
+    selection: dict[str, list[str]] = {}
+    """The patterns given for suite, op, dtype and backend; an absent key means all."""
+    shards: list[int] = []
+    """The shards held, of `shard_count`. Empty for a run that is not, or no longer, split."""
+    shard_count: int = 0
+    cases: int | None = None
+    """Random cases per cell, where that was not left to the profile."""
+    budgets: list[Budget] = []
+
+
+class Results(Struct, forbid_unknown_fields=True):
+    schema: int
+    run: Run
+    cells: list[Cell]

@@ -1,0 +1,56 @@
+"""Verdicts, and how those of checks combine into that of a cell."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    PARTIAL = "partial"
+    INEXACT = "inexact"
+    WRONG = "wrong"
+    HANG = "hang"
+    CRASH = "crash"
+    UNSUPPORTED = "unsupported"
+    UNAVAILABLE = "unavailable"
+    ERROR = "error"
+
+    @property
+    def red(self) -> bool:
+        return self in (Verdict.INEXACT, Verdict.WRONG, Verdict.HANG, Verdict.CRASH)
+
+    @property
+    def severity(self) -> int:
+        """Orders the verdicts from `pass` to `crash`; `error` tops them."""
+        return _SEVERITY.get(self, 0)
+
+
+class Kind(StrEnum):
+    """What is wrong in a finding. A crash or a hang gives no value, and is filed under that."""
+
+    VALUE = "value"
+    SIGN = "sign"
+    SHAPE = "shape"
+    DTYPE = "dtype"
+    UNIT = "unit"
+    REFUSAL = "refusal"
+
+
+_SEVERITY = {
+    Verdict.UNSUPPORTED: 1,
+    Verdict.PARTIAL: 2,
+    Verdict.INEXACT: 3,
+    Verdict.WRONG: 4,
+    Verdict.HANG: 5,
+    Verdict.CRASH: 6,
+    Verdict.ERROR: 7,
+}
+
+
+def combine(verdicts: Iterable[Verdict]) -> Verdict:
+    """The worst verdict; a refused check beside an answered one gives `partial`."""
+    present = set(verdicts)
+    if len(present) == 1:
+        return present.pop()
+    worst = max(present, key=lambda verdict: verdict.severity)
+    return Verdict.PARTIAL if worst is Verdict.UNSUPPORTED else worst

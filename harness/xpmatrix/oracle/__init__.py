@@ -1,0 +1,1 @@
+"""Private. References and comparisons; never imports a backend."""

@@ -1,0 +1,148 @@
+"""Expectations of one array: its form, its exact elements, or its elements within a bound."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array
+from xpmatrix.model.text import show
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Wanted
+from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+
+WRONG_SHARE = 0.01
+"""An error over its budget is `wrong`, not `inexact`, past this share of the result's scale."""
+FLUSHED = Note("subnormals are flushed to zero")
+
+
+def widen(array: Array) -> Array:
+    """The same values in the widest floating type of this machine."""
+    return array.astype(np.clongdouble if array.dtype.kind == "c" else np.longdouble)
+
+
+def position_of(marks: Array) -> tuple[int, ...]:
+    """The index of the first largest element."""
+    return tuple(int(i) for i in np.unravel_index(np.argmax(marks), marks.shape))
+
+
+@dataclass(eq=False)
+class Form(Expectation):
+    """An array of this shape and dtype, whatever its elements.
+
+    `dtype` is a name, a role such as ``indexing``, or a tuple of lawful ones; () allows any.
+    """
+
+    shape: tuple[int, ...]
+    dtype: str | tuple[str, ...]
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        if not isinstance(value, np.ndarray):
+            message = f"not an array but {show(value)[:80]}"
+            yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(shape=self.shape))
+            return
+        named = (self.dtype,) if isinstance(self.dtype, str) else self.dtype
+        lawful = tuple(traits.default_dtypes.get(name, name) for name in named)
+        if lawful and value.dtype.name not in lawful:
+            message = f"dtype {value.dtype.name} in place of {' or '.join(lawful)}"
+            yield Fault(Verdict.WRONG, Kind.DTYPE, message, Wanted(dtypes=lawful))
+        if value.shape != self.shape:
+            message = f"shape {value.shape} in place of {self.shape}"
+            yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(shape=self.shape))
+
+
+@dataclass(eq=False)
+class Exactly(Expectation):
+    """These very elements. All nans are alike; `dtype` is as in `Form`, by default their own."""
+
+    values: Array
+    dtype: str | tuple[str, ...] | None = None
+    zero_sign: bool = True
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        right = np.asarray(self.values)
+        dtype = right.dtype.name if self.dtype is None else self.dtype
+        if misformed := list(Form(right.shape, dtype).judge(value, traits)):
+            yield from misformed
+        elif value.dtype != right.dtype or value.tobytes() != right.tobytes():
+            yield from self._compare(value, right)
+
+    def _compare(self, value: Array, right: Array) -> Iterator[Remark]:
+        differs = np.zeros(right.shape, bool)
+        signs = np.zeros(right.shape, bool)
+        parts = (np.real, np.imag) if "c" in (right.dtype.kind, value.dtype.kind) else (np.asarray,)
+        for got, wanted in ((part(value), part(right)) for part in parts):
+            unequal = (got != wanted) & ((got == got) | (wanted == wanted))
+            if got.dtype.kind == "f":
+                flushed = unequal & (got == 0) & (abs(wanted) < np.finfo(got.dtype).tiny)
+                if flushed.any():
+                    yield FLUSHED
+                unequal = unequal & ~flushed
+                if self.zero_sign:
+                    signs |= (got == 0) & (wanted == 0) & (np.signbit(got) != np.signbit(wanted))
+            differs |= unequal
+        for kind, marks in ((Kind.VALUE, differs), (Kind.SIGN, signs & ~differs)):
+            if marks.any():
+                at = position_of(marks)
+                wanted_ = Wanted(value=right, zero_sign=kind is Kind.SIGN)
+                yield Fault(
+                    Verdict.WRONG, kind, f"{value[at]!s} in place of {right[at]!s}", wanted_, at
+                )
+
+
+@dataclass(eq=False)
+class Close(Expectation):
+    """Elements within an absolute `tolerance` of `values`, which are exact or in a wider type.
+
+    Complex errors are measured by modulus. An infinite tolerance leaves an element open. `scale`
+    is the size that an error is set against to tell `inexact` from `wrong`; by default, each
+    element's own.
+    """
+
+    values: Array
+    tolerance: Any
+    dtype: str | tuple[str, ...]
+    scale: Any = None
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        right = widen(np.asarray(self.values))
+        if misformed := list(Form(right.shape, self.dtype).judge(value, traits)):
+            yield from misformed
+            return
+        with np.errstate(all="ignore"):
+            remarks = list(self._compare(value, right))
+        yield from remarks
+
+    def _compare(self, value: Array, right: Array) -> Iterator[Remark]:
+        got = widen(value)
+        error = abs(got - right)
+        if (error <= self.tolerance).all():
+            return
+        limits = np.finfo(value.dtype if value.dtype.kind in "fc" else np.float64)
+        # No result can be nearer than the spacing of its subnormals.
+        tolerance = np.broadcast_to(self.tolerance, right.shape) + limits.smallest_subnormal
+        same = (got == right) | (np.isnan(got) & np.isnan(right))
+        outward = np.sign(got) == np.sign(right) if got.dtype.kind == "f" else True
+        overflows = np.isinf(got) & outward & (abs(right) + tolerance > limits.max)
+        missed = ~(same | overflows | np.isinf(tolerance) | (error <= tolerance))
+        flushed = missed & (got == 0) & (abs(right) < limits.tiny)
+        if flushed.any():
+            yield FLUSHED
+        missed = missed & ~flushed
+        scale = abs(right) if self.scale is None else self.scale
+        wrong = missed & ~(np.isfinite(error) & (error <= WRONG_SHARE * scale))
+        ratio = np.where(missed & ~wrong, error / tolerance, 0)
+        stored = right.astype(np.complex128 if right.dtype.kind == "c" else np.float64)
+        allowed = np.where(overflows | flushed, np.inf, tolerance + abs(stored - right))
+        wanted = Wanted(value=stored, tolerance=np.fmax(allowed, 0).astype(np.float64))
+        if wrong.any():
+            at = position_of(wrong)
+            message = f"{value[at]!s} in place of {stored[at]!s}"
+            yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at)
+        if ratio.any():
+            at = position_of(ratio)
+            worst = float(min(ratio[at], 1e300))
+            message = f"{value[at]!s} in place of {stored[at]!s}, {worst:.3g} times the error bound"
+            yield Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, worst, 1.0, "bounds")

@@ -1,0 +1,134 @@
+"""What a reference returns: an object that judges any backend's answer to one call."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+from xpmatrix.model.call import map_leaves
+from xpmatrix.model.outcome import Named
+from xpmatrix.model.text import show
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Output, Wanted
+
+
+@dataclass(frozen=True, eq=False)
+class Fault:
+    verdict: Verdict
+    kind: Kind
+    message: str
+    wanted: Wanted = field(default_factory=Wanted)
+    index: tuple[int, ...] | None = None
+    """Where in the result it shows, as a hint for shrinking."""
+    error: float | None = None
+    budget: float | None = None
+    measure: str = ""
+    points: tuple[tuple[float, float], ...] = ()
+    """Pairs of input and error, for a plot."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something lawful that a reader of the table would want to know."""
+
+    text: str
+
+
+Remark: TypeAlias = Fault | Note
+
+
+class Expectation:
+    since: str = ""
+    """The version of the standard that first asks for this, where that is later than the op."""
+    judged: int | None = None
+    """How many input elements it judges, where that is not all of them."""
+
+    def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
+        """Remarks on `value`: at most one fault of each verdict and kind, the worst."""
+        raise NotImplementedError
+
+    def needing(self, version: str) -> "Expectation":
+        """Mark the call as a feature of this version of the standard."""
+        self.since = max(self.since, version)
+        return self
+
+
+@dataclass(eq=False)
+class Unspecified(Expectation):
+    """The standard leaves the call open: any answer or refusal passes, but a crash does not."""
+
+    why: str
+
+    def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
+        return ()
+
+
+@dataclass(eq=False)
+class Raises(Expectation):
+    """The call must be refused."""
+
+    why: str
+    kind: Kind = Kind.VALUE
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        yield Fault(Verdict.WRONG, self.kind, f"no error, though {self.why}", Wanted(raises=True))
+
+
+@dataclass(eq=False)
+class Equals(Expectation):
+    """Plain data of the same type: a Python scalar, a `DType`, a shape."""
+
+    value: Any
+    kind: Kind = Kind.VALUE
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        # Text tells 1 from True and 0.0 from -0.0, and lets nan equal itself.
+        if show(value) != show(self.value):
+            message = f"{show(value)} in place of {show(self.value)}"
+            yield Fault(Verdict.WRONG, self.kind, message, Wanted(value=self.value))
+
+
+@dataclass(eq=False)
+class Holds(Expectation):
+    """A property of the whole answer, for results that have more than one right value."""
+
+    rule: Callable[[Any, Traits], Iterable[Remark]]
+
+    def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
+        return self.rule(value, traits)
+
+
+@dataclass(eq=False)
+class Parts(Expectation):
+    """A tuple or list of results, or a named tuple with these `fields`."""
+
+    parts: Sequence[Expectation]
+    fields: tuple[str, ...] = ()
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        items = value.values if isinstance(value, Named) else value
+        if not isinstance(items, tuple | list) or len(items) != len(self.parts):
+            message = f"not a sequence of {len(self.parts)} results"
+            yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(length=len(self.parts)))
+            return
+        if self.fields and getattr(value, "fields", ()) != self.fields:
+            message = f"not a named tuple of {', '.join(self.fields)}"
+            yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(fields=self.fields))
+        for position, (part, item) in enumerate(zip(self.parts, items, strict=True)):
+            label = self.fields[position] if self.fields else f"result {position}"
+            yield from within(position, label, part.judge(item, traits))
+
+
+def within(step: int | str, label: str, remarks: Iterable[Remark]) -> Iterator[Remark]:
+    """Remarks on a part of a result, as remarks on the whole."""
+
+    def deeper(leaf: Any) -> Any:
+        return Output((step, *leaf.path)) if isinstance(leaf, Output) else leaf
+
+    for remark in remarks:
+        if isinstance(remark, Note):
+            yield remark
+        else:
+            wanted = replace(remark.wanted, of=map_leaves(remark.wanted.of, deeper))
+            message = f"{label}: {remark.message}" if label else remark.message
+            yield replace(remark, message=message, wanted=wanted)

@@ -1,0 +1,45 @@
+"""Private. The pytest plugin: inert, and cheap to load, until a suite's module is collected."""
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    pass
+
+PLAN = pytest.StashKey[str]()
+"""Set by ``xpmatrix run``: the plan as JSON. Items then report their cells and never fail."""
+_ITEMS = pytest.StashKey["Items"]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("xpmatrix").addoption
+    for part in ("backend", "op", "dtype"):
+        text = f"{part} to check: repeatable, a comma list or a glob"
+        add(f"--xpm-{part}", action="append", default=[], metavar="NAME", help=text)
+    add("--xpm-profile", metavar="NAME", help="quick, default or thorough")
+    add("--xpm-seed", type=int, metavar="N", help="seed of the random cases")
+    add("--xpm-python", metavar="PATH", help="interpreter that runs the backend")
+    add("--xpm-api-version", metavar="YYYY.MM", help="version of the standard to judge by")
+    add("--xpm-baseline", metavar="FILE", help="baseline of the findings to expect")
+    add("--xpm-in-process", action="store_true", help="run the backend here, for a debugger")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "xpm_suite(name): run the test once for each cell of a suite"
+    )
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    marker = metafunc.definition.get_closest_marker("xpm_suite")
+    if marker is None:
+        return
+    from xpmatrix.session.items import Items
+
+    config = metafunc.config
+    if _ITEMS not in config.stash:
+        plan = config.stash.get(PLAN, None) or getattr(config, "workerinput", {}).get("xpm_plan")
+        config.stash[_ITEMS] = Items(config, plan)
+    cells = config.stash[_ITEMS].of_suite(marker.args[0])
+    metafunc.parametrize("cell", cells, ids=str)

@@ -1,0 +1,1 @@
+"""Private. Tables and pages, made from results and nothing else."""

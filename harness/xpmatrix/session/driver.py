@@ -1,0 +1,93 @@
+"""Running the suites' pytest modules for the command line, apart from any project's own set-up."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.pool import Pool
+from xpmatrix.model.results import Cell
+from xpmatrix.plugin import PLAN
+from xpmatrix.session.items import CELL_PROPERTY, POOL
+
+_UNUSED_PLUGINS = (
+    *("cacheprovider", "capture", "debugging", "doctest", "faulthandler", "junitxml", "logging"),
+    *("pastebin", "stepwise", "threadexception", "unittest", "unraisableexception", "warnings"),
+)
+_ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
+
+
+class _Controller:
+    """Hands the plan to each pytest process, and their cells to `collect`."""
+
+    def __init__(self, plan: Plan, pool: Pool, collect: Callable[[Cell], None]) -> None:
+        self._plan = msgspec.json.encode(plan).decode()
+        self._pool = pool
+        self._collect = collect
+        self.problems: list[str] = []
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[PLAN] = self._plan
+        config.stash[POOL] = self._pool
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["xpm_plan"] = self._plan
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        for name, text in report.user_properties if report.when == "call" else ():
+            if name == CELL_PROPERTY:
+                self._collect(msgspec.json.decode(str(text), type=Cell))
+        self.pytest_collectreport(report)
+        # pytest keeps every report to the end, and with it a second copy of each cell.
+        if report.when != "setup":
+            report.user_properties.clear()
+
+    def pytest_collectreport(self, report: pytest.CollectReport | pytest.TestReport) -> None:
+        if report.failed:
+            self.problems.append(f"{report.nodeid}: {report.longreprtext[-2000:]}")
+
+    def pytest_internalerror(self, excrepr: object) -> None:
+        self.problems.append(str(excrepr)[-2000:])
+
+
+def drive(
+    plan: Plan, pool: Pool, suites: list[str], spread: list[str], collect: Callable[[Cell], None]
+) -> list[str]:
+    """Run the plan, with xdist's options `spread` if any. Returns what went wrong in pytest."""
+    controller = _Controller(plan, pool, collect)
+    with tempfile.TemporaryDirectory() as root, _isolated():
+        settings = Path(root, "pytest.ini")
+        settings.write_text("[pytest]\n")
+        arguments = ["-c", str(settings), "--noconftest", "--assert=plain", "-p", "xpmatrix.plugin"]
+        arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
+        arguments += ["-p", "xdist.plugin", *spread] if spread else []
+        modules = [f"xpmatrix_suites.{suite}.test_{suite}" for suite in suites]
+        # A debugger needs the terminal; otherwise pytest's own account would only be noise.
+        with Path(os.devnull).open("w") as nowhere, contextlib.ExitStack() as stack:
+            if plan.in_process:
+                arguments.append("-pno:terminal")
+            else:
+                stack.enter_context(contextlib.redirect_stdout(nowhere))
+            pytest.main([*arguments, "--pyargs", *modules], plugins=[controller])
+    return controller.problems
+
+
+@contextlib.contextmanager
+def _isolated() -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in _ENVIRONMENT}
+    os.environ.update(_ENVIRONMENT)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

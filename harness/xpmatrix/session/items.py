@@ -1,0 +1,72 @@
+"""Cells as pytest items."""
+
+from dataclasses import dataclass
+
+import msgspec
+import pytest
+
+from xpmatrix.engine.catalog import select, select_backends
+from xpmatrix.engine.cell import Address
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.pool import Pool
+from xpmatrix.errors import UsageError
+from xpmatrix.model.results import Cell
+from xpmatrix.model.verdict import Verdict
+from xpmatrix.session.options import build_plan
+from xpmatrix.session.preflight import preflight
+
+CELL_PROPERTY = "xpmatrix_cell"
+POOL = pytest.StashKey[Pool]()
+"""Workers that the command line has started already."""
+_OPTIONS = ("backend", "op", "dtype", "profile", "seed", "python", "api_version", "in_process")
+
+
+class Items:
+    """The cells of one pytest process, and the workers that run them."""
+
+    def __init__(self, config: pytest.Config, plan_json: str | None) -> None:
+        self.report_only = plan_json is not None
+        try:
+            if plan_json is None:
+                self.plan = build_plan({name: config.getoption(f"xpm_{name}") for name in _OPTIONS})
+            else:
+                self.plan = msgspec.json.decode(plan_json, type=Plan)
+            self.pool = config.stash.get(POOL, None) or Pool(self.plan)
+            config.add_cleanup(self.pool.close)
+            self._addresses = select(self.plan)
+            if plan_json is None and self.plan.selection.backend:
+                backends = select_backends(self.plan.selection.backend)
+                preflight(self.plan, self.pool, backends, ["math"])
+        except UsageError as error:
+            pytest.exit(f"xpmatrix: {error}", returncode=2)
+
+    def of_suite(self, suite: str) -> list["Item"]:
+        chosen = (address for address in self._addresses if address.suite == suite)
+        return [Item(self, address) for address in chosen if str(address) not in self.plan.finished]
+
+
+@dataclass(frozen=True)
+class Item:
+    items: Items
+    address: Address
+
+    def __str__(self) -> str:
+        return str(self.address)
+
+    def check(self, request: pytest.FixtureRequest) -> None:
+        cell = self.items.pool.run(self.address)
+        if self.items.report_only:
+            request.node.user_properties.append((CELL_PROPERTY, msgspec.json.encode(cell).decode()))
+        elif cell.verdict.red or cell.verdict is Verdict.ERROR:
+            pytest.fail(_account(cell), pytrace=False)
+        elif cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
+            pytest.skip(f"{cell.verdict}: {cell.findings[0].message}")
+
+
+def _account(cell: Cell) -> str:
+    lines = [f"{cell.address} is {cell.verdict}"]
+    for finding in cell.findings:
+        lines.append(f"{finding.check}: {finding.verdict}: {finding.message}")
+        if finding.example.text:
+            lines.append(f"    {finding.example.text}")
+    return "\n".join(lines)

@@ -1,0 +1,80 @@
+"""From the options of the command line or of pytest to a plan."""
+
+import os
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from xpmatrix.engine.plan import PROFILES, Plan, Selection
+from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.model.traits import API_VERSIONS
+
+
+def build_plan(options: Mapping[str, Any]) -> Plan:
+    """An option that is absent, None or empty takes its default."""
+    given = {key: value for key, value in options.items() if value not in (None, [], "")}
+    backends = _names("backend", given) or _names("backend", _peer_defaults())
+    given = {**_peer_defaults(), **given}
+    plan = Plan(
+        Selection(_names("suite", given), _names("op", given), _names("dtype", given), backends),
+        profile=_one_of("profile", given.get("profile", "default"), PROFILES),
+        seed=given.get("seed", 0),
+        cases=given.get("cases"),
+        python=_interpreter(given["python"]) if "python" in given else None,
+        in_process=given.get("in_process", False),
+        shard=_shard(given["shard"]) if "shard" in given else None,
+        budgets=given.get("budgets", []),
+        records=given.get("records", []),
+    )
+    if "api_version" in given:
+        plan.api_version = _one_of("version of the standard", given["api_version"], API_VERSIONS)
+    plan.timeout = given.get("timeout", plan.timeout)
+    if not 0 < plan.timeout <= 86_400:
+        raise UsageError(f"--timeout takes seconds above 0, up to a day, not {plan.timeout:g}")
+    if plan.random_cases < 0:
+        raise UsageError(f"--cases cannot be negative, as {plan.cases} is")
+    if plan.python and plan.in_process:
+        raise UsageError("--in-process runs the backend here, so it cannot go with --python")
+    return plan
+
+
+def _peer_defaults() -> dict[str, Any]:
+    """The variables of array-api-tests, for projects that have them set already."""
+    module = os.environ.get("ARRAY_API_TESTS_MODULE", "").strip()
+    version = os.environ.get("ARRAY_API_TESTS_VERSION", "").strip()
+    if module.startswith("exec("):
+        module = ""
+    found = {"backend": [module] if module else None, "api_version": version}
+    return {key: value for key, value in found.items() if value}
+
+
+def _names(part: str, given: Mapping[str, Any]) -> tuple[str, ...]:
+    texts = given.get(part, [])
+    names = tuple(name.strip() for text in texts for name in text.split(",") if name.strip())
+    if texts and not names:
+        raise UsageError(f"--{part} needs a name")
+    return names
+
+
+def _one_of(what: str, name: str, known: tuple[str, ...]) -> str:
+    if name.casefold() not in known:
+        raise unknown_name(what, name, known)
+    return name.casefold()
+
+
+def _interpreter(text: str) -> str:
+    path = Path(text).expanduser()
+    found = shutil.which(path / "bin" / "python" if path.is_dir() else path)
+    if not found:
+        raise UsageError(f"--python {text}: no such interpreter")
+    # Not resolved: a virtual environment is known by the link to its interpreter.
+    return str(Path(found).absolute())
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError(f"--shard takes I/N with I from 1 to N, not {text!r}")
+    return int(match[1]), int(match[2])

@@ -1,0 +1,26 @@
+"""Loading each backend once before a run, to stop early and to learn its versions."""
+
+from dataclasses import replace
+
+from xpmatrix.engine.catalog import Suite, is_glob, load_suite, select_backends
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.pool import Pool, launch_advice
+from xpmatrix.model.traits import Traits
+from xpmatrix.worker.process import LaunchError
+
+
+def preflight(plan: Plan, pool: Pool, backends: list[str], suites: list[str]) -> dict[str, Traits]:
+    """The traits of the backends that load. One that was asked for by name must."""
+    plain = tuple(pattern for pattern in plan.selection.backend if not is_glob(pattern))
+    required = select_backends(plain) if plain else []
+    loaded = [load_suite(name, tuple(plan.records)) for name in suites]
+    distributions = tuple(name for suite in loaded for name in suite.distributions)
+    first = replace(loaded[0] if loaded else Suite(()), distributions=distributions)
+    traits = {}
+    for backend in backends:
+        try:
+            traits[backend] = pool.worker(backend, first).traits
+        except LaunchError as error:
+            if backend in required:
+                raise launch_advice(backend, error) from error
+    return traits

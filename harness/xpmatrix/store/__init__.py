@@ -1,0 +1,1 @@
+"""Private. Reading and writing the files that people keep."""

@@ -1,0 +1,70 @@
+"""A backend as the engine sees it, wherever it runs."""
+
+from typing import Any, Protocol
+
+from xpmatrix.backends.base import Backend
+from xpmatrix.model.call import Case
+from xpmatrix.model.outcome import Blame, Death, Failure, Outcome
+from xpmatrix.model.traits import Traits
+from xpmatrix.worker import service
+from xpmatrix.worker.process import LaunchError
+
+
+class Channel(Protocol):
+    def request(self, message: Any) -> Any: ...
+    def renew(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class InProcess:
+    """No child, so a debugger can step into the backend, and a crash ends the run."""
+
+    def __init__(self, backend: Backend | service.Launch) -> None:
+        loaded = backend
+        if isinstance(backend, service.Launch):
+            loaded = service.guarded(lambda: service.launch(backend))
+        if not isinstance(loaded, Backend):
+            raise LaunchError.of(loaded)  # type: ignore[arg-type]
+        self._backend = loaded
+
+    def request(self, message: Any) -> Any:
+        return service.handle(self._backend, message)
+
+    def renew(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class Worker:
+    def __init__(self, channel: Channel, distributions: tuple[str, ...] = ()) -> None:
+        self._channel = channel
+        self._calls_served = 0
+        traits = channel.request(service.Describe(distributions))
+        if not isinstance(traits, Traits):
+            channel.close()
+            raise LaunchError.of(traits if isinstance(traits, Failure) else Failure(str(traits)))
+        self.traits = traits
+
+    def begin_cell(self) -> None:
+        if self._calls_served >= self.traits.calls_per_process:
+            self._channel.renew()
+            self._calls_served = 0
+
+    def run(self, case: Case) -> Outcome:
+        self._calls_served += 1
+        outcome: Outcome = self._channel.request(case)
+        if isinstance(outcome, Death):
+            # An earlier call may have done the damage, so only a second death counts.
+            outcome = self._channel.request(case)
+        return outcome
+
+    def blame(self, case: Case, right_on: dict[str, bool | None]) -> Blame | None:
+        reply = self._channel.request(service.Explain(case, right_on))
+        if isinstance(reply, Failure):
+            raise RuntimeError(reply.traceback)
+        return reply if isinstance(reply, Blame) else None
+
+    def close(self) -> None:
+        self._channel.close()

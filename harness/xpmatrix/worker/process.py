@@ -1,0 +1,156 @@
+"""Starting, timing and ending the child process."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import xpmatrix
+from xpmatrix.model.outcome import Death, Failure, Missing
+from xpmatrix.worker import wire
+from xpmatrix.worker.service import Launch
+
+_LAUNCH_SECONDS = 300
+
+# Loads this one package by its path, so that another interpreter sees none of our site-packages.
+_BOOTSTRAP = """
+import sys
+sys.path[:] = [p for p in sys.path if p] + [p for p in sys.argv[3:] if p not in sys.path]
+import importlib.util
+spec = importlib.util.spec_from_file_location("xpmatrix", sys.argv[1])
+sys.modules["xpmatrix"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["xpmatrix"])
+from xpmatrix.worker.child import main
+main(int(sys.argv[2]))
+"""
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class LaunchError(Exception):
+    """The backend did not load."""
+
+    def __init__(self, reason: str, *, missing: bool = False) -> None:
+        super().__init__(reason)
+        self.missing = missing
+
+    @classmethod
+    def of(cls, outcome: Missing | Failure) -> "LaunchError":
+        if isinstance(outcome, Missing):
+            return cls(outcome.message, missing=True)
+        return cls(outcome.traceback.strip().splitlines()[-1])
+
+
+class ChildProcess:
+    """Answers requests from a child, which is started on demand and again after it dies."""
+
+    def __init__(self, launch: Launch, python: str | None, timeout: float) -> None:
+        self._launch = launch
+        self._python = python
+        self._timeout = timeout
+        self._process: subprocess.Popen[bytes] | None = None
+        self._control: socket.socket | None = None
+        self._channel: socket.socket | None = None
+        self._forks = False
+        self._server_pid = 0
+
+    def request(self, message: Any) -> Any:
+        """The reply, or a `Death`."""
+        packed = wire.pack(message)
+        channel = self._channel or self._connect()
+        try:
+            channel.sendall(packed)
+            return wire.receive(channel)
+        except TimeoutError:
+            self._end_server(kill=True)
+            return Death(f"no answer within {self._timeout:g} s", hang=True)
+        except (EOFError, ConnectionError):
+            return Death(_describe_exit(self._end_server(kill=False)))
+
+    def renew(self) -> None:
+        """Serve the next request from a new process, if a fork makes that cheap."""
+        if self._forks and self._channel:
+            self._end_server(kill=True)
+
+    def close(self) -> None:
+        if self._process:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+        for channel in filter(None, (self._channel, self._control)):
+            channel.close()
+        self._process = self._control = self._channel = None
+
+    def _connect(self) -> socket.socket:
+        control = self._control or self._start()
+        if self._forks:
+            self._channel, theirs = socket.socketpair()
+            with theirs:
+                socket.send_fds(control, [b"."], [theirs.fileno()])
+            self._server_pid = wire.receive(control)
+        else:
+            self._channel = control
+        self._channel.settimeout(self._timeout)
+        return self._channel
+
+    def _start(self) -> socket.socket:
+        self._control, theirs = socket.socketpair()
+        self._control.settimeout(_LAUNCH_SECONDS)
+        paths = [*([] if self._python else filter(None, sys.path)), str(Path.cwd())]
+        command = [self._python or sys.executable, "-c", _BOOTSTRAP, xpmatrix.__file__]
+        with tempfile.TemporaryFile() as log:
+            try:
+                with theirs:
+                    self._process = subprocess.Popen(
+                        [*command, str(theirs.fileno()), *paths],
+                        pass_fds=[theirs.fileno()],
+                        stdin=subprocess.DEVNULL,
+                        stdout=log,
+                        stderr=log,
+                        env={**_ONE_THREAD, **os.environ},
+                        # Ctrl-C must reach the harness alone, or it would read as a crash.
+                        start_new_session=True,
+                    )
+                wire.send(self._control, self._launch)
+                reply = wire.receive(self._control)
+            except (EOFError, OSError) as error:
+                log.seek(0)
+                said = log.read().decode(errors="replace").strip().splitlines()
+                reply = Failure(said[-1] if said else f"the worker did not start: {error!r}")
+        if not isinstance(reply, bool):
+            self.close()
+            raise LaunchError.of(reply)
+        self._forks = reply
+        return self._control
+
+    def _end_server(self, *, kill: bool) -> int:
+        assert self._process
+        assert self._control
+        assert self._channel
+        if not self._forks:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(0 if kill else self._timeout)
+            status = self._process.returncode or 0
+            self.close()
+            return status
+        if kill:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._server_pid, signal.SIGKILL)
+        self._channel.close()
+        self._channel = None
+        try:
+            return int(wire.receive(self._control))
+        except (EOFError, OSError):
+            self.close()
+            return -signal.SIGKILL
+
+
+def _describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"the process exited with status {status}"
+    name = signal.Signals(-status).name if -status in list(signal.Signals) else f"signal {-status}"
+    return f"the process died of {name}"

@@ -1,0 +1,97 @@
+"""What a worker does with each request, in a child process or in this one."""
+
+import contextlib
+import hashlib
+import sys
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.backends.base import Backend, installed_versions
+from xpmatrix.backends.program import HarnessBug, NotInstalled, Program, Refused, load_dialect
+from xpmatrix.backends.registry import load_backend
+from xpmatrix.model.call import Case
+from xpmatrix.model.outcome import Failure, Missing
+from xpmatrix.model.traits import API_VERSIONS, Traits
+
+
+@dataclass(frozen=True)
+class Launch:
+    backend: str
+    dialects: tuple[str, ...] = ()
+    """Loaded before the first fork."""
+
+
+@dataclass(frozen=True)
+class Describe:
+    distributions: tuple[str, ...] = ()
+    """To record beside the backend's own."""
+
+
+@dataclass(frozen=True)
+class Explain:
+    case: Case
+    right_on: dict[str, bool | None]
+
+
+def launch(request: Launch) -> Backend:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        backend = load_backend(request.backend)
+        for name in request.dialects:
+            # A missing library is reported by the calls that need it.
+            with contextlib.suppress(NotInstalled):
+                getattr(load_dialect(name), "preload", lambda: None)()
+    return backend
+
+
+def handle(backend: Backend, request: Case | Describe | Explain) -> Any:
+    if isinstance(request, Describe):
+        return guarded(lambda: _describe(backend, request))
+    if isinstance(request, Explain):
+        return guarded(lambda: backend.blame(Program(request.case, backend), request.right_on))
+    return guarded(lambda: backend.execute(Program(request, backend)))
+
+
+def guarded(action: Callable[[], Any]) -> Any:
+    """The result of `action`, or the outcome that stands for what it raised."""
+    try:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            return action()
+    except Refused as refused:
+        return refused.refusal
+    except NotInstalled as absent:
+        return Missing(str(absent))
+    except (Exception, HarnessBug):
+        return Failure(traceback.format_exc())
+
+
+def _describe(backend: Backend, request: Describe) -> Traits:
+    stamp = _source_stamp()
+    declared = str(backend.api_version())
+    return Traits(
+        api_version=declared if declared[:4].isdigit() else API_VERSIONS[-1],
+        default_dtypes=backend.default_dtypes(),
+        versions={**backend.versions(), **installed_versions(request.distributions)},
+        variants=backend.variants,
+        second_opinions=backend.second_opinions,
+        calls_per_process=backend.calls_per_process,
+        source_stamp=stamp,
+    )
+
+
+def _source_stamp() -> str:
+    files = {
+        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
+    }
+    digest = hashlib.sha256()
+    for name in sorted(name for name in files if isinstance(name, str)):
+        with contextlib.suppress(OSError):
+            digest.update(f"{name}{Path(name).stat().st_mtime_ns}".encode())
+    return digest.hexdigest()

@@ -1,0 +1,60 @@
+"""Messages between the harness and its own child. Arrays travel as raw bytes, because the two
+sides may have different releases of NumPy."""
+
+import io
+import pickle
+import socket
+import struct
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array, storage_dtype, storage_name
+
+_LENGTH = struct.Struct("<Q")
+
+
+def _array(dtype: str, shape: tuple[int, ...], raw: bytes) -> Array:
+    return np.ndarray(shape, storage_dtype(dtype), bytearray(raw))
+
+
+def _objects(shape: tuple[int, ...], texts: list[str]) -> Array:
+    return np.array(texts, object).reshape(shape)
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, np.ndarray):
+            if obj.dtype.hasobject or obj.dtype.names:
+                return _objects, (obj.shape, [str(element) for element in obj.flat])
+            native = obj.astype(obj.dtype.newbyteorder("="), copy=False)
+            return _array, (storage_name(native.dtype), obj.shape, native.tobytes())
+        if isinstance(obj, np.generic | np.dtype):
+            raise TypeError(f"{obj!r} is no node of a call: use a Python scalar or a DType")
+        return NotImplemented
+
+
+def pack(message: Any) -> bytes:
+    buffer = io.BytesIO()
+    _Pickler(buffer, protocol=5).dump(message)
+    return _LENGTH.pack(buffer.tell()) + buffer.getvalue()
+
+
+def send(channel: socket.socket, message: Any) -> None:
+    channel.sendall(pack(message))
+
+
+def receive(channel: socket.socket) -> Any:
+    """The next message; EOFError once the other side is gone."""
+    (length,) = _LENGTH.unpack(_read(channel, _LENGTH.size))
+    return pickle.loads(_read(channel, length))
+
+
+def _read(channel: socket.socket, count: int) -> bytearray:
+    data = bytearray(count)
+    view = memoryview(data)
+    while view:
+        if not (read := channel.recv_into(view)):
+            raise EOFError
+        view = view[read:]
+    return data

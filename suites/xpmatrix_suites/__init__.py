@@ -1,0 +1,1 @@
+"""What xpmatrix checks: op records, and the pytest modules that run them. All private."""

@@ -1,0 +1,5 @@
+"""The suite dtypes."""
+
+from xpmatrix.engine.record import Op
+
+OPS: tuple[Op, ...] = ()

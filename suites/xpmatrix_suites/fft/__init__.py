@@ -1,0 +1,5 @@
+"""The suite fft."""
+
+from xpmatrix.engine.record import Op
+
+OPS: tuple[Op, ...] = ()

@@ -1,0 +1,5 @@
+"""Records: arrays."""
+
+from xpmatrix.engine.record import Op
+
+OPS: tuple[Op, ...] = ()

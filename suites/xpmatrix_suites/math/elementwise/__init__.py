@@ -1,0 +1,5 @@
+"""Records: elementwise."""
+
+from xpmatrix.engine.record import Op
+
+OPS: tuple[Op, ...] = ()

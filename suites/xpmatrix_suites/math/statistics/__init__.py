@@ -1,0 +1,5 @@
+"""Records: statistics."""
+
+from xpmatrix.engine.record import Op
+
+OPS: tuple[Op, ...] = ()

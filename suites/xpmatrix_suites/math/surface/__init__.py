@@ -1,0 +1,5 @@
+"""Records: surface."""
+
+from xpmatrix.engine.record import Op
+
+OPS: tuple[Op, ...] = ()

@@ -1,0 +1,8 @@
+import pytest
+
+from xpmatrix.session.items import Item
+
+
+@pytest.mark.xpm_suite("units")
+def test_cell(cell: Item, request: pytest.FixtureRequest) -> None:
+    cell.check(request)

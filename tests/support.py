@@ -1,0 +1,39 @@
+"""Running real cells from tests, in this process."""
+
+import types
+
+import numpy as np
+
+from xpmatrix.backends.base import Backend
+from xpmatrix.engine.catalog import load_suite
+from xpmatrix.engine.cell import Address, run_cell
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.transport import Transport
+from xpmatrix.worker.client import InProcess, Worker
+from xpmatrix.worker.service import Launch
+
+
+def record(suite, name):
+    return next(op for op in load_suite(suite).ops if op.name == name)
+
+
+def namespace(base=np, **replaced):
+    """`base` with some names replaced; ``linalg__det`` stands for ``linalg.det``."""
+    copy = types.ModuleType(base.__name__)
+    copy.__getattr__ = lambda name: getattr(base, name)
+    for name, value in replaced.items():
+        head, _, rest = name.partition("__")
+        setattr(copy, head, namespace(getattr(copy, head), **{rest: value}) if rest else value)
+    return copy
+
+
+def judge(op, dtype, backend="numpy", suite="math", **plan):
+    """The cell of a record or an op's name, on a backend's name, a Backend or a namespace."""
+    op = record(suite, op) if isinstance(op, str) else op
+    if isinstance(backend, str):
+        name, source = backend, Launch(backend)
+    else:
+        name, source = "planted", backend if isinstance(backend, Backend) else Backend(backend)
+    worker = Worker(InProcess(source))
+    address = Address(suite, op, dtype, name)
+    return run_cell(address, worker, Transport(worker), Plan(**{"profile": "quick", **plan}))
