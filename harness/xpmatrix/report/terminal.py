@@ -1,17 +1,118 @@
-"""What a run prints when it ends."""
+"""What a run prints when it ends: the matrix, totals, and the worst findings."""
 
-import collections
+import os
+import sys
+import textwrap
+from collections.abc import Iterator
 
 from xpmatrix.model.results import Results
+from xpmatrix.model.verdict import Verdict
+from xpmatrix.report.causes import Group, Member, group_findings, op_name
+from xpmatrix.report.document import text_of
+from xpmatrix.report.grid import MARKS, WIDTH, Grid, Paint, wrap
+from xpmatrix.report.provenance import changed_budgets, settings_of, versions_of, warnings
+from xpmatrix.report.support import scope_of, worst_error
+from xpmatrix.report.survey import Survey
+from xpmatrix.report.wording import counted, listed, visible
+
+_SMALL_RUN = 60
+"""Up to this many findings, each is shown."""
+_MOST_GROUPS = 15
+_MOST_OPS = 6
+_COLOURS = {
+    **{verdict: "1;31" for verdict in Verdict if verdict.red},
+    Verdict.PASS: "32",
+    Verdict.PARTIAL: "33",
+    Verdict.ERROR: "1;35",
+}
 
 
 def print_summary(results: Results) -> None:
-    for cell in results.cells:
-        for finding in cell.findings:
-            print(f"{cell.address} {finding.check} {finding.verdict}: {finding.message}")
-            if finding.verdict.red:
-                print(f"    {finding.example.text} {finding.example.variant} {finding.cause}")
-    for (backend, verdict), count in sorted(
-        collections.Counter((cell.backend, cell.verdict) for cell in results.cells).items()
-    ):
-        print(f"{backend} {verdict}: {count}")
+    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    paint = _in_colour if coloured and os.environ.get("TERM") != "dumb" else _as_it_is
+    print("\n".join(_summary(Survey([results]), paint)).rstrip())
+
+
+def _in_colour(text: str, verdict: Verdict) -> str:
+    return f"\x1b[{_COLOURS.get(verdict, '2')}m{text}\x1b[0m"
+
+
+def _as_it_is(text: str, verdict: Verdict) -> str:
+    return text
+
+
+def _summary(survey: Survey, paint: Paint) -> Iterator[str]:
+    grids = [Grid(survey, suite, paint) for suite in survey.ops]
+    for grid in grids:
+        yield from grid.lines()
+    legend = [f"{MARKS[v]}={v}" for v in survey.verdicts] * any(grid.marked for grid in grids)
+    legend += ["*=extension dtype"] * bool(survey.extensions)
+    if legend:
+        yield from [*wrap(" ".join(legend)), ""]
+    for column in survey.columns:
+        totals = column.totals()
+        counts = ", ".join(f"{totals[verdict]} {verdict}" for verdict in Verdict if totals[verdict])
+        yield from wrap(f"{column.label}: {counts}")
+        yield from wrap(versions_of(column), "  ")
+    yield from wrap(settings_of(survey.runs[0]))
+    for line in (*changed_budgets(survey), *warnings(survey)):
+        yield from wrap(text_of(line))
+    yield ""
+    yield from _findings(survey, paint)
+
+
+def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
+    groups = group_findings(survey)
+    small = sum(len(group.members) for group in groups) <= _SMALL_RUN
+    absent = [group for group in groups if group.verdict is Verdict.UNAVAILABLE]
+    judged = [group for group in groups if group.verdict is not Verdict.UNAVAILABLE]
+    shown = judged if small else judged[:_MOST_GROUPS]
+    for number, group in enumerate(shown, start=1):
+        title = f"{group.symptom} on {group.column.label}: {listed(group.ops, _MOST_OPS)}"
+        for line in wrap(title + scope_of(group, survey), f"{number}. ", "   "):
+            yield paint(line, group.verdict)
+        yield from _details(group, every=small)
+        yield ""
+    if len(shown) < len(judged):
+        rest = counted(len(judged) - len(shown), "more cause")
+        yield from wrap(f"... and {rest}; `xpmatrix report` lists them all.")
+    for group in absent:
+        yield from wrap(f"{group.column.label} is unavailable: {group.witness.finding.message}")
+
+
+def _details(group: Group, *, every: bool) -> Iterator[str]:
+    yield from _finding(group.witness)
+    yield from _field("error", "; ".join(filter(None, (worst_error(group), group.hint))))
+    yield from _field("cause", group.witness.finding.cause)
+    for cell, finding in group.members if every else ():
+        if finding is not group.witness.finding:
+            example = finding.example
+            call = " ".join(filter(None, (example.text, example.variant)))
+            seen = f"{call}: " if call and finding.verdict is not Verdict.UNSUPPORTED else ""
+            message = finding.message.strip()
+            if finding.verdict is Verdict.ERROR:
+                message = message.rpartition("\n")[2]
+            elif not seen and message == group.witness.finding.message.strip():
+                message = "the same"
+            where = f"{op_name(cell)}/{cell.dtype} {finding.check} {finding.verdict}"
+            yield from _field("also", f"{where}: {seen}{message}")
+
+
+def _finding(member: Member) -> Iterator[str]:
+    cell, finding = member
+    example = finding.example
+    yield from _field("cell", f"{cell.address}, check {finding.check}")
+    if finding.verdict is Verdict.ERROR:
+        for line in visible(finding.message).splitlines():
+            yield from textwrap.wrap(line, WIDTH, initial_indent="   ", subsequent_indent="     ")
+        return
+    yield from _field("input", example.text + (f" ({example.variant})" if example.variant else ""))
+    if finding.verdict.red:
+        yield from _field("returned", example.returned)
+        yield from _field("right", example.right)
+    if not finding.verdict.red or finding.message != example.returned:
+        yield from _field("why", finding.message)
+
+
+def _field(name: str, text: str) -> list[str]:
+    return wrap(text, f"   {name:<9}", " " * 12)

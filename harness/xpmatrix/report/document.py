@@ -1,0 +1,64 @@
+"""A page before it has a format. All of its strings are text; each writer escapes them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+Span: TypeAlias = str | Code | Strong
+Line: TypeAlias = Sequence[Span]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    line: Line
+
+
+@dataclass(frozen=True)
+class Items:
+    lines: Sequence[Line]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[Line]
+    rows: Sequence[Sequence[Line]]
+
+
+Block: TypeAlias = Heading | Paragraph | Items | Table
+TITLE = "Support matrix"
+
+
+def joined(lines: Iterable[Line], separator: str) -> list[Span]:
+    spans: list[Span] = []
+    for line in lines:
+        spans += [separator, *line] if spans else line
+    return spans
+
+
+def names(every: Iterable[str], most: int | None = None) -> list[Span]:
+    """A comma list of code, cut short after `most`."""
+    distinct = list(dict.fromkeys(every))
+    shown = distinct if most is None or len(distinct) <= most + 1 else distinct[:most]
+    rest = len(distinct) - len(shown)
+    return joined(([Code(name)] for name in shown), ", ") + [f" and {rest} more"] * bool(rest)
+
+
+def text_of(line: Line) -> str:
+    return "".join(span if isinstance(span, str) else span.text for span in line)

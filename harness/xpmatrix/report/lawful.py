@@ -1,0 +1,52 @@
+"""What passes and is still worth knowing, above all where backends lawfully differ."""
+
+from collections.abc import Iterator
+
+from xpmatrix.model.results import Cell
+from xpmatrix.report.causes import op_name
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, names
+from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.wording import fold_dtypes
+
+_TIES = "ties round"
+_MOST_OPS = 6
+
+
+def lawful(survey: Survey) -> Iterator[Block]:
+    noted: dict[tuple[Column, str], list[Cell]] = {}
+    for column in survey.columns:
+        for cell in column.cells():
+            for text in cell.notes:
+                noted.setdefault((column, text), []).append(cell)
+    ties = {key: cells for key, cells in noted.items() if key[1].startswith(_TIES)}
+    if ties:
+        yield Heading("Rounding of ties")
+        yield Paragraph(
+            ["Each rule is lawful, but a model moved between two rules changes its answers."]
+        )
+        yield _side_by_side(ties, survey)
+    others: list[Line] = [
+        [Code(column.label), f": {text} (", *names(map(op_name, cells), _MOST_OPS), ")."]
+        for (column, text), cells in noted.items()
+        if (column, text) not in ties
+    ]
+    if others:
+        yield Heading("Lawful behaviour worth knowing")
+        yield Items(others)
+
+
+def _side_by_side(ties: dict[tuple[Column, str], list[Cell]], survey: Survey) -> Table:
+    columns = list(dict.fromkeys(column for column, _ in ties))
+    rules: dict[tuple[str, str], dict[Column, list[str]]] = {}
+    for (column, text), cells in ties.items():
+        for cell in cells:
+            rules.setdefault((cell.op, cell.dtype), {}).setdefault(column, []).append(text)
+    dtypes_of: dict[tuple[str, ...], list[str]] = {}
+    for (op, dtype), rule in rules.items():
+        texts = ("; ".join(rule.get(column, ())) for column in columns)
+        dtypes_of.setdefault((op, *texts), []).append(dtype)
+    rows: list[list[Line]] = [
+        [[Code(op)], [", ".join(fold_dtypes(dtypes, survey.extensions))], *([t] for t in texts)]
+        for (op, *texts), dtypes in sorted(dtypes_of.items(), key=lambda item: item[0][0])
+    ]
+    return Table([["op"], ["dtypes"], *([Code(column.label)] for column in columns)], rows)

@@ -1,0 +1,74 @@
+"""Markdown with GitHub's tables."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from xpmatrix.report.document import (
+    TITLE,
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Strong,
+    Table,
+)
+from xpmatrix.report.wording import one_line
+
+# Entities, since dialects differ on which characters a backslash escapes. A bracket is harmless
+# unless it opens a link, and so is an underscore within a word.
+_MARKUP = re.compile(
+    r"[\\`*|~${}@^]|\[(?![\d, ]+\](?![(\[:]))|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.",
+    re.IGNORECASE,
+)
+
+
+def write_markdown(blocks: Sequence[Block], *, fragment: bool) -> str:
+    parts = [_block(block, "###" if fragment else "##") for block in blocks]
+    return "\n\n".join(parts if fragment else [f"# {TITLE}", *parts]) + "\n"
+
+
+def _block(block: Block, level: str) -> str:
+    match block:
+        case Heading(text):
+            return f"{level} {_text(text)}"
+        case Paragraph(line):
+            return _line(line)
+        case Items(lines, numbered):
+            marked = enumerate(map(_line, lines), start=1)
+            return "\n".join(f"{f'{n}.' if numbered else '-'} {text}" for n, text in marked)
+        case Table(header, rows):
+            cells = [[_line(cell, in_table=True) for cell in row] for row in (header, *rows)]
+            cells.insert(1, ["---"] * len(header))
+            return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+
+def _line(line: Line, *, in_table: bool = False) -> str:
+    parts = []
+    for span in line:
+        match span:
+            # Dialects disagree on a pipe within code within a table.
+            case Code(text) if in_table and "|" in text:
+                parts.append(_text(text))
+            case Code(text):
+                parts.append(_code(text))
+            case Strong(text):
+                parts.append(f"**{_text(text)}**")
+            case _:
+                parts.append(_text(span))
+    return "".join(parts)
+
+
+def _text(text: str) -> str:
+    escaped = html.escape(one_line(text), quote=False)
+    return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", escaped)
+
+
+def _code(text: str) -> str:
+    text = one_line(text).strip()
+    if "`" not in text:
+        return text and f"`{text}`"
+    fence = "`" * (max(map(len, re.findall("`+", text))) + 1)
+    return f"{fence} {text} {fence}"

@@ -1,0 +1,58 @@
+"""What a reader must know to trust a table: versions, seed, profile, budgets, and gaps in a run."""
+
+from collections.abc import Iterator
+
+from xpmatrix.model.results import Budget, Run
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
+from xpmatrix.report.survey import Column, Survey
+
+POLICY = (
+    "The standard asks for correct rounding of basic arithmetic and sets no other numeric limit. "
+    "Every other error budget is the policy of xpmatrix, not a requirement of the standard."
+)
+
+
+def warnings(survey: Survey) -> list[Line]:
+    lines: dict[str, Line] = {}
+    for run in survey.runs:
+        if not run.complete:
+            lines[""] = [Strong("Incomplete run:"), " it was cut short, and cells are missing."]
+        if run.shards and len(run.shards) < run.shard_count:
+            held = f" it holds shard {', '.join(map(str, run.shards))} of {run.shard_count}."
+            lines[held] = [Strong("Part of a run:"), held]
+    return list(lines.values())
+
+
+def changed_budgets(survey: Survey) -> list[Line]:
+    lines = {repr(b): _budget_line(b) for run in survey.runs for b in run.budgets}
+    return list(lines.values())
+
+
+def _budget_line(budget: Budget) -> Line:
+    scope = Code(f"{budget.op}/{budget.dtype}/{budget.backend}")
+    return [Strong("Changed budget"), " for ", scope, f": {budget.limit:g}. {budget.reason}"]
+
+
+def versions_of(column: Column) -> str:
+    return ", ".join(f"{name} {version}" for name, version in sorted(column.versions.items()))
+
+
+def settings_of(run: Run) -> str:
+    cases = "" if run.cases is None else f", {run.cases} random cases"
+    harness = f", xpmatrix {run.xpmatrix}" if run.xpmatrix else ""
+    return f"profile {run.profile}, seed {run.seed}{cases}{harness}"
+
+
+def provenance(survey: Survey) -> Iterator[Block]:
+    yield Heading("How this was measured")
+    rows: list[list[Line]] = []
+    for column in survey.columns:
+        standards = {run.api_versions.get(column.backend, "") for run in column.runs} - {""}
+        settings = "; ".join(dict.fromkeys(map(settings_of, column.runs)))
+        standard = ", ".join(sorted(standards))
+        rows.append([[Code(column.label)], [versions_of(column)], [standard], [settings]])
+    if rows:
+        yield Table([["backend"], ["versions"], ["judged by standard"], ["run"]], rows)
+    yield Paragraph([POLICY])
+    if budgets := changed_budgets(survey):
+        yield Items(budgets)
