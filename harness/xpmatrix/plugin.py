@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 PLAN = pytest.StashKey[str]()
 """Set by ``xpmatrix run``: the plan as JSON. Items then report their cells and never fail."""
-_ITEMS = pytest.StashKey["Items"]()
+_ITEMS: "pytest.StashKey[Items]" = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -26,9 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line(
-        "markers", "xpm_suite(name): run the test once for each cell of a suite"
-    )
+    config.addinivalue_line("markers", "xpm_suite(name): run the test for each cell of a suite")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

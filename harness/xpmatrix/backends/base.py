@@ -2,7 +2,7 @@
 
 import contextlib
 import importlib.metadata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,7 @@ class Backend:
     def default_dtypes(self) -> dict[str, str]:
         """The dtype behind each role: as declared, else as seen, else the widest."""
         xp = self.xp
-        seen = {
+        seen: dict[str, tuple[str, Callable[[], Any]]] = {
             "real floating": ("float64", lambda: xp.asarray(1.0).dtype),
             "complex floating": ("complex128", lambda: xp.asarray(1j).dtype),
             "integral": ("int64", lambda: xp.asarray(1).dtype),

@@ -1,10 +1,11 @@
-"""The same elements, laid out differently in memory."""
+"""Other ways to hand a backend the same elements: memory layouts, and named dimensions."""
 
 import numpy as np
 
 from xpmatrix.model.call import Array
 from xpmatrix.model.traits import Variant
 
+NAMED_DIMS = "named-dims"
 LAYOUTS = (
     Variant("fortran", "layout", min_rank=2),
     Variant("strided", "layout"),
@@ -21,3 +22,12 @@ def lay_out(array: Array, layout: str, position: int) -> Array:
     if array.ndim and layout == "reversed" and position == 0:
         return np.flip(np.flip(array).copy())
     return array.copy("F" if layout in ("fortran", "reversed") else "C")
+
+
+def argument_shapes(inputs: list[Array], named: bool) -> list[tuple[int | str, ...]]:
+    """Static shapes, or one name per distinct length; a 1 stays static, since it broadcasts."""
+    names: dict[int, str] = {}
+    return [
+        tuple(n if n == 1 or not named else names.setdefault(n, f"N{len(names)}") for n in a.shape)
+        for a in inputs
+    ]

@@ -10,13 +10,12 @@ import numpy as np
 import onnxruntime
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.layouts import LAYOUTS
+from xpmatrix.backends.layouts import LAYOUTS, NAMED_DIMS, argument_shapes
 from xpmatrix.backends.program import Program, Traced, refusing
 from xpmatrix.model.call import Array
 from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.traits import Variant
 
-NAMED_DIMS = "named-dims"
 _CACHED_MODELS = 32
 
 
@@ -120,15 +119,6 @@ class GraphBackend(_Ndonnx):
         if right_on["reference"] is None:
             return Blame("the graph or onnxruntime: ONNX's evaluator cannot run the model")
         return Blame("ndonnx's graph: the model is wrong on ONNX's evaluator too")
-
-
-def argument_shapes(inputs: list[Array], named: bool) -> list[tuple[int | str, ...]]:
-    """Static shapes, or one name per distinct length; a 1 stays static, since it broadcasts."""
-    names: dict[int, str] = {}
-    return [
-        tuple(n if n == 1 or not named else names.setdefault(n, f"N{len(names)}") for n in a.shape)
-        for a in inputs
-    ]
 
 
 def _variable(array: Any) -> Any:

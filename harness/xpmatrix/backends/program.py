@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import operator
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import ModuleType
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from xpmatrix.backends.base import Backend
 
 _CONVERSIONS = {"__bool__": bool, "__int__": int, "__float__": float, "__complex__": complex}
+_OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
 _PLAIN = (bool, int, float, complex, str, type(None))
 
 
@@ -42,8 +44,17 @@ def refusing(stage: str) -> Iterator[None]:
     """Whatever is raised inside is the library's refusal at this stage."""
     try:
         yield
-    except Exception as error:
-        raise Refused(Refusal(type(error).__name__, str(error)[:2000], stage)) from error
+    except (Exception, SystemExit) as error:
+        raise Refused(Refusal(type(error).__name__, _message(error), stage)) from error
+
+
+def _message(error: BaseException) -> str:
+    """Valid Unicode of bounded length, and the same in every process."""
+    try:
+        text = str(error)[:2000]
+    except Exception:
+        return ""
+    return _OBJECT_ADDRESS.sub("", text).encode(errors="backslashreplace").decode()
 
 
 @functools.cache
@@ -152,7 +163,7 @@ class Program:
             return _Slot(len(arrays) - 1)
         if name := self._backend.dtype_name(value):
             return DType(name)
-        return Opaque(type(value).__name__, repr(value)[:200])
+        return Opaque(type(value).__name__, _OBJECT_ADDRESS.sub("", ascii(value))[:200])
 
 
 def _signature(leaf: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.metadata
+import os
 from typing import Any
 
 from xpmatrix.backends.base import Backend
@@ -23,6 +24,8 @@ def entry_points() -> dict[str, str]:
 
 def load_backend(name: str) -> Backend:
     """A built-in backend, an entry point, a module, or ``module:adapter``."""
+    # onnxruntime's telemetry would report every model, and its thread would rule out forking.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     target = BUILT_IN.get(name) or entry_points().get(name) or name
     module, _, attribute = target.partition(":")
     try:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 import xpmatrix
+from xpmatrix.cli.output import complain
 from xpmatrix.errors import UsageError, unknown_name
 
 _COMMANDS = {
@@ -30,10 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except UsageError as error:
-        print(f"xpmatrix: {error}", file=sys.stderr)
+        complain(str(error))
         return 2
     except KeyboardInterrupt:
-        print("xpmatrix: interrupted", file=sys.stderr)
+        complain("interrupted")
         return 3
     except BrokenPipeError:
         # The reader, such as head, has had enough; the flush at exit must not fail again.

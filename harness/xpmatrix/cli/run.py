@@ -1,16 +1,19 @@
 """xpmatrix run"""
 
 import argparse
-import sys
 from pathlib import Path
 
+from xpmatrix.cli.gate import enforce
+from xpmatrix.cli.output import complain, say
 from xpmatrix.cli.selection import add_selection
+from xpmatrix.cli.status import DONE, UNSOUND, is_sound
 from xpmatrix.errors import UsageError
-from xpmatrix.model.verdict import Verdict
+from xpmatrix.report import render
 from xpmatrix.report.terminal import print_summary
-from xpmatrix.session.options import build_plan
+from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.runner import run_plan
-from xpmatrix.store.results import write_results
+from xpmatrix.store.files import write_atomically
+from xpmatrix.store.results import RESULTS_NAME
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,18 +35,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=True,
         help="go on with the same run if it was cut short in the output directory",
     )
+    add("--baseline", metavar="FILE", help="gate against this baseline; '' for none")
+    add("--strict", action="store_true", help="fail also on baseline entries that no longer apply")
     add("--out", metavar="DIR", help="output directory (default: xpmatrix-results)")
 
 
 def execute(args: argparse.Namespace) -> int:
-    plan = build_plan(vars(args))
-    if args.jobs is not None and args.jobs < 1:
-        raise UsageError(f"--jobs takes 1 or more, not {args.jobs}")
-    out = Path(args.out or "xpmatrix-results")
-    results = run_plan(plan, out, jobs=args.jobs, remotes=args.tx, resume=args.resume)
-    write_results(out / "results.json", results)
+    options = with_defaults(vars(args))
+    plan = build_plan(options)
+    baseline = load_baseline(vars(args), plan)
+    if options.get("jobs", 1) < 1:
+        raise UsageError(f"--jobs takes 1 or more, not {options['jobs']}")
+    out = Path(options.get("out", "xpmatrix-results"))
+    results = run_plan(plan, out, jobs=options.get("jobs"), remotes=args.tx, resume=args.resume)
+    write_atomically(out / "matrix.md", render([results], "markdown").encode())
     print_summary(results)
-    if not results.run.complete:
-        print("xpmatrix: the run was cut short; the same command resumes it", file=sys.stderr)
-        return 3
-    return 3 if any(cell.verdict is Verdict.ERROR for cell in results.cells) else 0
+    say([f"wrote {out / RESULTS_NAME} and {out / 'matrix.md'}"])
+    if not is_sound(results):
+        if not results.run.complete:
+            complain("the same command goes on where this one stopped")
+        return UNSOUND
+    return enforce(baseline, results, strict=args.strict) if baseline else DONE

@@ -73,12 +73,12 @@ class Assessor:
         for (dtype, shape), array in zip(answer.declared, _arrays(answer.value), strict=False):
             if dtype and dtype != array.dtype.name:
                 message = f"declares dtype {dtype} but computes {array.dtype.name}"
-                yield Fault(Verdict.WRONG, Kind.DTYPE, message, Wanted(dtypes=(array.dtype.name,)))
+                yield Fault(Verdict.WRONG, Kind.DTYPE, message)
             if len(shape) != array.ndim or any(
                 side not in (None, real) for side, real in zip(shape, array.shape, strict=True)
             ):
                 message = f"declares shape {shape} but computes {array.shape}"
-                yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(shape=array.shape))
+                yield Fault(Verdict.WRONG, Kind.SHAPE, message)
             elif None in shape and not trial.case.variant:
                 yield Note("a dimension of the result is unknown until it is computed")
 

@@ -6,7 +6,6 @@ import importlib
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from xpmatrix.backends.registry import BUILT_IN, entry_points
 from xpmatrix.engine.cell import Address
@@ -30,7 +29,10 @@ class Suite:
 
 
 @functools.cache
-def load_suite(name: str, records: tuple[str, ...] = ()) -> Suite:
+def load_suite(name: str, records: tuple[str, ...] = (), root: str = ".") -> Suite:
+    """The suite, with a project's own `records`, which are also looked for in its `root`."""
+    if records and root not in sys.path:
+        sys.path.append(root)
     package = importlib.import_module(f"xpmatrix_suites.{name}")
     ops = {op.name: op for op in package.OPS}
     for module in records:
@@ -42,8 +44,6 @@ def load_suite(name: str, records: tuple[str, ...] = ()) -> Suite:
 
 
 def _project_ops(module_name: str, suite: str) -> list[Op]:
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
     try:
         module = importlib.import_module(module_name)
     except Exception as error:
@@ -97,7 +97,7 @@ def select(plan: Plan) -> list[Address]:
     """The cells of a plan. Those of one op and dtype are neighbours, and share their cases."""
     selection, records = plan.selection, tuple(plan.records)
     suites = _matching("suite", selection.suite, SUITES)
-    ops = [(suite, op) for suite in suites for op in load_suite(suite, records).ops]
+    ops = [(suite, op) for suite in suites for op in load_suite(suite, records, plan.root).ops]
     names = set(_matching("op", selection.op, (op.name for _, op in ops)))
     dtypes = set(_matching("dtype", selection.dtype, (d for _, op in ops for d in op.dtypes)))
     backends = select_backends(selection.backend)

@@ -81,7 +81,7 @@ class _CellRun:
         self.bench.worker.begin_cell()
         if not op.tests_transport and (problem := self.transport.problem(dtype)):
             return self.address.unjudged(Verdict.UNSUPPORTED, problem)
-        self._replay(replayed_trials(op, plan.known.get(str(self.address), [])))
+        self._replay(replayed_trials(op, plan.known.get(str(self.address).casefold(), [])))
         self._try(fixed_trials(op, dtype, plan))
         if self.tally.answered:
             self._try(random_trials(op, dtype, plan))

@@ -31,8 +31,10 @@ class Plan(Struct):
     budgets: list[Budget] = []
     records: list[str] = []
     """Modules that hold a project's own op records."""
+    root: str = "."
+    """The project's directory, in which its records and adapters are found."""
     known: dict[str, list[tuple[str, Example]]] = {}
-    """A baseline's counterexamples with their checks, by address."""
+    """A baseline's counterexamples with their checks, by address in lower case."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
 

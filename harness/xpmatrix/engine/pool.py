@@ -43,7 +43,7 @@ class Pool:
 
     def run(self, address: Address) -> Cell:
         try:
-            suite = load_suite(address.suite, tuple(self._plan.records))
+            suite = load_suite(address.suite, tuple(self._plan.records), self._plan.root)
             worker = self.worker(address.backend, suite)
         except LaunchError as error:
             verdict = Verdict.UNAVAILABLE if error.missing else Verdict.ERROR

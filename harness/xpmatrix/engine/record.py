@@ -8,7 +8,7 @@ from xpmatrix.engine.features import Features
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import Index, shrink_arrays
-from xpmatrix.model.call import Call, Case
+from xpmatrix.model.call import TOGETHER, Call, Case, walk
 from xpmatrix.oracle.expectation import Expectation
 
 Reference: TypeAlias = Callable[[Call], Expectation]
@@ -43,6 +43,11 @@ class Op:
     """It judges how data gets in and out, so it runs even where a dtype does not survive that."""
     explain: Callable[[Call, Attempt], str] | None = None
     """Names the cause of a fault on this call, or gives "" to leave that to the backend."""
+
+    def admits(self, call: object) -> bool:
+        """Whether a call from a file holds only ops that this record's own calls do."""
+        named = {node.op for node in walk(call) if isinstance(node, Call)}
+        return isinstance(call, Call) and named <= {self.name, TOGETHER, *self.vocabulary}
 
 
 def by_arguments(reference: Callable[..., Expectation]) -> Reference:

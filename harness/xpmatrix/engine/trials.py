@@ -12,7 +12,7 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import draw_batch
 from xpmatrix.inputs.fill import Fill, seed_of
 from xpmatrix.model import codec
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, storage_name, walk
+from xpmatrix.model.call import Array, Call, Case, DType, arrays_in, storage_name, walk
 from xpmatrix.model.results import Example
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 
@@ -90,12 +90,10 @@ def random_trials(op: Op, dtype: str, plan: Plan) -> Iterator[Trial]:
 
 def replayed_trials(op: Op, examples: list[tuple[str, Example]]) -> Iterator[Trial]:
     """Stored counterexamples. They come from a file, so they may name this op's calls alone."""
-    allowed = {op.name, TOGETHER, *op.vocabulary}
     for check, example in examples:
         try:
             call = codec.decode(example.call)
-            named = {node.op for node in walk(call) if isinstance(node, Call)}
-            if isinstance(call, Call) and named <= allowed:
+            if op.admits(call):
                 yield Trial(op, Case(call, check, example.variant))
         except Exception:
             # No longer a valid input; the gate then lists its entry as one that does not apply.

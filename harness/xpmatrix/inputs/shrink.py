@@ -31,7 +31,7 @@ def shrink_elementwise(call: Call, at: Index = None) -> Iterator[Call]:
     if arrays and any(array.shape != (1,) for array in arrays):
         spread = np.broadcast_arrays(*arrays)
         if at is not None and len(at) == spread[0].ndim and spread[0].size:
-            yield with_arrays(call, [array[(*at, ...)].reshape(1).copy() for array in spread])
+            yield with_arrays(call, [np.array([array[at]], array.dtype) for array in spread])
         if any(array.ndim != 1 or array.size != spread[0].size for array in arrays):
             yield with_arrays(call, [array.flatten() for array in spread])
     yield from shrink_arrays(call)
@@ -70,7 +70,7 @@ def _cuts(length: int, depth: int) -> list[slice]:
 def _cut(arrays: list[Array], group: tuple[tuple[int, int], ...], kept: slice) -> list[Array]:
     cut = list(arrays)
     for i, axis in group:
-        cut[i] = cut[i][(..., kept, *[slice(None)] * (-axis - 1))].copy()
+        cut[i] = cut[i].take(np.arange(kept.start, kept.stop), axis)
     return cut
 
 

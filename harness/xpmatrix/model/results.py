@@ -67,6 +67,11 @@ class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
     def address(self) -> str:
         return f"{self.suite}/{self.op}/{self.dtype}/{self.backend}"
 
+    @property
+    def order(self) -> tuple[str, ...]:
+        """Sorts the cells of a file, however the run was split."""
+        return self.suite, self.op, self.dtype, self.backend
+
 
 class Budget(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """A project's own error budget, in the measure of the op's findings."""
@@ -92,6 +97,8 @@ class Run(Struct, omit_defaults=True, forbid_unknown_fields=True):
     shards: list[int] = []
     """The shards held, of `shard_count`. Empty for a run that is not, or no longer, split."""
     shard_count: int = 0
+    merged: bool = False
+    """Made by `merge`; with `shards`, it is incomplete only for want of the other shards."""
     cases: int | None = None
     """Random cases per cell, where that was not left to the profile."""
     budgets: list[Budget] = []

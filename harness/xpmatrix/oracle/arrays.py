@@ -135,7 +135,7 @@ class Close(Expectation):
         wrong = missed & ~(np.isfinite(error) & (error <= WRONG_SHARE * scale))
         ratio = np.where(missed & ~wrong, error / tolerance, 0)
         stored = right.astype(np.complex128 if right.dtype.kind == "c" else np.float64)
-        allowed = np.where(overflows | flushed, np.inf, tolerance + abs(stored - right))
+        allowed = np.where(overflows | flushed, np.inf, tolerance + np.abs(stored - right))
         wanted = Wanted(value=stored, tolerance=np.fmax(allowed, 0).astype(np.float64))
         if wrong.any():
             at = position_of(wrong)

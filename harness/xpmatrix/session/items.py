@@ -10,9 +10,10 @@ from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError
+from xpmatrix.gate.compare import Gate
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.session.options import build_plan
+from xpmatrix.session.options import build_plan, load_baseline
 from xpmatrix.session.preflight import preflight
 
 CELL_PROPERTY = "xpmatrix_cell"
@@ -26,9 +27,13 @@ class Items:
 
     def __init__(self, config: pytest.Config, plan_json: str | None) -> None:
         self.report_only = plan_json is not None
+        self.gate: Gate | None = None
         try:
             if plan_json is None:
-                self.plan = build_plan({name: config.getoption(f"xpm_{name}") for name in _OPTIONS})
+                options = {name: config.getoption(f"xpm_{name}") for name in _OPTIONS}
+                self.plan = build_plan(options)
+                baseline = load_baseline({"baseline": config.getoption("xpm_baseline")}, self.plan)
+                self.gate = Gate(baseline) if baseline else None
             else:
                 self.plan = msgspec.json.decode(plan_json, type=Plan)
             self.pool = config.stash.get(POOL, None) or Pool(self.plan)
@@ -57,6 +62,10 @@ class Item:
         cell = self.items.pool.run(self.address)
         if self.items.report_only:
             request.node.user_properties.append((CELL_PROPERTY, msgspec.json.encode(cell).decode()))
+        elif self.items.gate and cell.verdict.red:
+            if new := [change.text for change in self.items.gate.failures(cell)]:
+                pytest.fail("\n".join([*new, _account(cell)]), pytrace=False)
+            pytest.xfail(f"{cell.verdict}, as the baseline expects")
         elif cell.verdict.red or cell.verdict is Verdict.ERROR:
             pytest.fail(_account(cell), pytrace=False)
         elif cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):

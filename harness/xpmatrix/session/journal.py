@@ -41,7 +41,5 @@ class Journal:
         self._file.write(msgspec.json.encode(cell) + b"\n")
         self._file.flush()
 
-    def close(self, *, finished: bool) -> None:
+    def close(self) -> None:
         self._file.close()
-        if finished:
-            self._path.unlink(missing_ok=True)

@@ -3,20 +3,29 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from xpmatrix.engine.plan import PROFILES, Plan, Selection
 from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.model.baseline import Baseline
+from xpmatrix.model.results import Example
 from xpmatrix.model.traits import API_VERSIONS
+from xpmatrix.store.baseline import baseline_path, read_baseline, require_profile
+from xpmatrix.store.settings import read_settings
+
+
+def with_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
+    """An option that is None or empty comes from the environment, else from pyproject.toml."""
+    given = {key: value for key, value in options.items() if value not in (None, [], "")}
+    return {**read_settings(Path.cwd()), **_peer_defaults(), **given}
 
 
 def build_plan(options: Mapping[str, Any]) -> Plan:
-    """An option that is absent, None or empty takes its default."""
-    given = {key: value for key, value in options.items() if value not in (None, [], "")}
-    backends = _names("backend", given) or _names("backend", _peer_defaults())
-    given = {**_peer_defaults(), **given}
+    given = with_defaults(options)
+    backends = _names("backend", given)
     plan = Plan(
         Selection(_names("suite", given), _names("op", given), _names("dtype", given), backends),
         profile=_one_of("profile", given.get("profile", "default"), PROFILES),
@@ -27,6 +36,7 @@ def build_plan(options: Mapping[str, Any]) -> Plan:
         shard=_shard(given["shard"]) if "shard" in given else None,
         budgets=given.get("budgets", []),
         records=given.get("records", []),
+        root=given.get("root", str(Path.cwd())),
     )
     if "api_version" in given:
         plan.api_version = _one_of("version of the standard", given["api_version"], API_VERSIONS)
@@ -38,6 +48,25 @@ def build_plan(options: Mapping[str, Any]) -> Plan:
     if plan.python and plan.in_process:
         raise UsageError("--in-process runs the backend here, so it cannot go with --python")
     return plan
+
+
+def load_baseline(options: Mapping[str, Any], plan: Plan) -> Baseline | None:
+    """The baseline that the options name, with its counterexamples put into the plan."""
+    named = with_defaults(options).get("baseline")
+    if not named or options.get("baseline") == "":
+        return None
+    path = baseline_path(named, plan.profile)
+    if not options.get("baseline") and not path.exists():
+        # The first run of a project is the one that its baseline is made from.
+        print(f"xpmatrix: not gating, since {path} does not exist yet", file=sys.stderr)
+        return None
+    baseline = read_baseline(path)
+    require_profile(path, baseline, plan.profile)
+    for entry in baseline.entries:
+        if entry.call is not None:
+            example = Example(entry.call, entry.variant)
+            plan.known.setdefault(entry.cell.casefold(), []).append((entry.check, example))
+    return baseline
 
 
 def _peer_defaults() -> dict[str, Any]:

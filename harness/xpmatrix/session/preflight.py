@@ -13,7 +13,7 @@ def preflight(plan: Plan, pool: Pool, backends: list[str], suites: list[str]) ->
     """The traits of the backends that load. One that was asked for by name must."""
     plain = tuple(pattern for pattern in plan.selection.backend if not is_glob(pattern))
     required = select_backends(plain) if plain else []
-    loaded = [load_suite(name, tuple(plan.records)) for name in suites]
+    loaded = [load_suite(name, tuple(plan.records), plan.root) for name in suites]
     distributions = tuple(name for suite in loaded for name in suite.distributions)
     first = replace(loaded[0] if loaded else Suite(()), distributions=distributions)
     traits = {}

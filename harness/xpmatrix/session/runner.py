@@ -20,6 +20,7 @@ from xpmatrix.session.driver import drive
 from xpmatrix.session.journal import Journal, fingerprint
 from xpmatrix.session.preflight import preflight
 from xpmatrix.session.progress import progress
+from xpmatrix.store.results import RESULTS_NAME, write_results
 
 JOURNAL = "journal.jsonl"
 _CELLS_PER_JOB = 150
@@ -29,7 +30,7 @@ _MOST_JOBS = 8
 def run_plan(
     plan: Plan, out: Path, *, jobs: int | None, remotes: list[str], resume: bool
 ) -> Results:
-    """Incomplete results where the run was interrupted."""
+    """Run, and write the results to `out`: incomplete ones, if the run was interrupted."""
     addresses = [str(address) for address in select(plan)]
     suites = list(dict.fromkeys(address.partition("/")[0] for address in addresses))
     with contextlib.closing(Pool(plan)) as pool, _terminate_as_interrupt():
@@ -42,7 +43,7 @@ def run_plan(
         cells = {cell.address: cell for cell in journal.earlier}
         if cells:
             print(
-                f"resuming: {len(cells)} cells are done (--no-resume runs them again)",
+                f"resuming after {len(cells)} cells; --no-resume starts anew",
                 file=sys.stderr,
             )
         spread = _spread(plan, jobs, remotes, len(addresses) - len(cells))
@@ -63,9 +64,13 @@ def run_plan(
                 for problem in drive(rest, pool, suites, spread, collect):
                     print(f"xpmatrix: {problem}", file=sys.stderr)
     finished = all(address in cells for address in addresses)
-    journal.close(finished=finished)
-    ordered = [cells[address] for address in addresses if address in cells]
-    return Results(SCHEMA, _describe(plan, traits, finished), ordered)
+    ordered = sorted(cells.values(), key=lambda cell: cell.order)
+    results = Results(SCHEMA, _describe(plan, traits, finished), ordered)
+    with contextlib.closing(journal):
+        write_results(out / RESULTS_NAME, results)
+    if finished:
+        (out / JOURNAL).unlink(missing_ok=True)
+    return results
 
 
 def _spread(plan: Plan, jobs: int | None, remotes: list[str], cells: int) -> list[str]:

@@ -1,16 +1,63 @@
 """results.json on disk."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from xpmatrix.model.results import Results
-from xpmatrix.store.files import write_atomically
+from xpmatrix.errors import UsageError
+from xpmatrix.model.results import SCHEMA, Cell, Results
+from xpmatrix.store.files import read_json, write_atomically
+from xpmatrix.store.names import backend_name, op_name
+from xpmatrix.store.validate import check_schema, validate
+
+RESULTS_NAME = "results.json"
+_NAMES = re.compile(r"[^/]+/[^/]+/[^/\s]+")
 
 
 def write_results(path: Path, results: Results) -> None:
-    write_atomically(path, msgspec.json.encode(results) + b"\n")
+    """One cell a line, so that line tools and diffs work on the file."""
+    encode = msgspec.json.encode
+    head = b'{"schema":%d,\n"run":%s,\n"cells":[\n' % (results.schema, encode(results.run))
+    write_atomically(path, head + b",\n".join(map(encode, results.cells)) + b"\n]}\n")
 
 
 def read_results(path: Path) -> Results:
-    return msgspec.json.decode(path.read_bytes(), type=Results)
+    """From the file, or from the output directory that holds it."""
+    path = path / RESULTS_NAME if path.is_dir() else path
+    data = read_json(path)
+    check_schema(path, data, "a results file", SCHEMA)
+    if any(key.casefold() == "entries" for key in data):
+        raise UsageError(f"{path} is a baseline, not a results file")
+    results = validate(path, data, Results)
+    run = results.run
+    run.profile = run.profile.casefold()
+    run.versions = {backend_name(name): own for name, own in run.versions.items()}
+    if not run.profile.isalpha():
+        raise UsageError(f"{path}: {run.profile[:40]!r} is not the name of a profile")
+    seen = set()
+    for cell in results.cells:
+        _fold_names(cell)
+        if not _NAMES.fullmatch(f"{cell.suite}/{cell.op}/{cell.dtype}"):
+            raise UsageError(f"{path}: {cell.address[:80]!r} is not the address of a cell")
+        if cell.address in seen:
+            raise UsageError(f"{path} holds the cell {cell.address!r} twice")
+        seen.add(cell.address)
+    return results
+
+
+def _fold_names(cell: Cell) -> None:
+    cell.suite, cell.dtype = cell.suite.casefold(), cell.dtype.casefold()
+    cell.op, cell.backend = op_name(cell.op), backend_name(cell.backend)
+    cell.checks = {check.casefold(): verdict for check, verdict in cell.checks.items()}
+    for finding in cell.findings:
+        finding.check = finding.check.casefold()
+
+
+def json_schema() -> dict[str, Any]:
+    """The published schema of results.json."""
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **msgspec.json.schema(Results),
+    }

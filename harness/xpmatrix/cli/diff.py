@@ -1,0 +1,20 @@
+"""xpmatrix diff"""
+
+import argparse
+from pathlib import Path
+
+from xpmatrix.cli.output import say
+from xpmatrix.cli.status import DONE, UNSOUND, is_sound
+from xpmatrix.gate.diff import diff
+from xpmatrix.store.results import read_results
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", type=Path, metavar="OLD")
+    parser.add_argument("new", type=Path, metavar="NEW")
+
+
+def execute(args: argparse.Namespace) -> int:
+    old, new = read_results(args.old), read_results(args.new)
+    say(diff(old, new))
+    return DONE if is_sound(old) and is_sound(new) else UNSOUND

@@ -1,0 +1,1 @@
+"""Private. Comparing and joining results; reads results and nothing else."""

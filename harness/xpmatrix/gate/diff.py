@@ -1,0 +1,44 @@
+"""What changed between two results, cell by cell."""
+
+from collections.abc import Iterator
+
+from xpmatrix.gate.compare import GROWTH_LIMIT, version_changes
+from xpmatrix.model.results import Cell, Finding, Results
+
+
+def diff(old: Results, new: Results) -> Iterator[str]:
+    for key in ("profile", "seed"):
+        if getattr(old.run, key) != getattr(new.run, key):
+            yield f"{key} is {getattr(new.run, key)}, was {getattr(old.run, key)}"
+    yield from version_changes(old.run.versions, new)
+    before = {cell.address: cell for cell in old.cells}
+    after = {cell.address: cell for cell in new.cells}
+    changed = 0
+    for address in sorted(before.keys() | after.keys()):
+        lines = list(_cell_diff(before.get(address), after.get(address)))
+        changed += bool(lines)
+        yield from lines
+    yield f"{changed} of {len(before.keys() | after.keys())} cells changed"
+
+
+def _cell_diff(old: Cell | None, new: Cell | None) -> Iterator[str]:
+    if old is None or new is None:
+        yield from (f"{c.address}: {c.verdict}, only in the old results" for c in [old] if c)
+        yield from (f"{c.address}: {c.verdict}, only in the new results" for c in [new] if c)
+        return
+    was = {finding.key: finding for finding in old.findings}
+    now = {finding.key: finding for finding in new.findings}
+    lines = [_line("-", finding) for key, finding in was.items() if key not in now]
+    for key, finding in now.items():
+        if key not in was:
+            lines.append(_line("+", finding))
+        elif (then := was[key].error) and finding.error:
+            if not 1 / GROWTH_LIMIT < finding.error / then < GROWTH_LIMIT:
+                lines.append(f"  ~ {finding.check}: error {then:.3g} -> {finding.error:.3g}")
+    if lines or old.verdict is not new.verdict:
+        yield f"{new.address}: {old.verdict} -> {new.verdict}"
+        yield from lines
+
+
+def _line(mark: str, finding: Finding) -> str:
+    return f"  {mark} {finding.check} {finding.verdict} ({finding.kind}): {finding.message}"

@@ -1,0 +1,49 @@
+"""Making a baseline from results."""
+
+from msgspec import structs
+
+from xpmatrix.gate.compare import GROWTH_LIMIT
+from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
+from xpmatrix.model.results import Cell, Finding, Results
+from xpmatrix.model.verdict import Verdict
+
+_MESSAGE_LENGTH = 100
+
+
+def updated(old: Baseline | None, results: Results) -> Baseline:
+    """Cells that were not run keep their entries, and entries that still apply their reasons."""
+    old = old or Baseline(BASELINE_SCHEMA, results.run.profile, {}, {}, [])
+    judged = [cell for cell in results.cells if cell.verdict is not Verdict.UNAVAILABLE]
+    rerun = {cell.address.casefold() for cell in judged}
+    known = {(entry.cell.casefold(), entry.key): entry for entry in old.entries}
+    cells = {a: verdict for a, verdict in old.cells.items() if a.casefold() not in rerun}
+    entries = [entry for entry in old.entries if entry.cell.casefold() not in rerun]
+    for cell in judged:
+        cells[cell.address] = cell.verdict
+        for finding in cell.findings:
+            earlier = known.get((cell.address.casefold(), finding.key))
+            if earlier or cell.verdict is not Verdict.UNSUPPORTED:
+                entries.append(_entry(cell, finding, earlier))
+    versions = dict(old.versions)
+    for backend, own in results.run.versions.items():
+        versions[backend] = {**versions.get(backend, {}), **own}
+    return Baseline(BASELINE_SCHEMA, results.run.profile, versions, cells, entries)
+
+
+def _entry(cell: Cell, finding: Finding, earlier: Entry | None) -> Entry:
+    # A wholly refused check is refused under any seed, so it needs no counterexample.
+    replayed = finding.verdict is not Verdict.UNSUPPORTED
+    entry = Entry(
+        cell.address,
+        *finding.key,
+        reason=earlier.reason if earlier else "",
+        message=" ".join(finding.message.split())[:_MESSAGE_LENGTH],
+        error=finding.error,
+        variant=finding.example.variant if replayed else "",
+        call=finding.example.call if replayed else None,
+    )
+    if earlier and earlier.error and entry.error and earlier.call == entry.call:
+        # Small drifts would make every update a diff, and let an error creep past the limit.
+        if earlier.error / GROWTH_LIMIT < entry.error < earlier.error * GROWTH_LIMIT:
+            return structs.replace(entry, error=earlier.error, message=earlier.message)
+    return entry

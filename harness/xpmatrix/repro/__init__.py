@@ -1,0 +1,55 @@
+"""Private. Standalone scripts that exit 1 while a finding's fault stands, and 0 once it is fixed.
+
+A dialect supplies the text for its ops in the module ``xpmatrix.repro.<dialect>``:
+
+``expression(name, args, kwargs, script) -> str``
+    The source of one call, from the sources of its arguments. Imports and helper functions go
+    to ``script.need(...)``. Its value must have the structure that the dialect returns in the
+    worker, so that the paths of `Output` fit.
+``whole_script(script) -> str | None``, optional
+    The entire text, where the usual frame does not fit; None keeps the frame. `frame.py`,
+    `conditions.py` and `onert.py` have the parts to build it from.
+"""
+
+import functools
+from pathlib import Path
+
+from xpmatrix.engine.catalog import SUITES, load_suite
+from xpmatrix.engine.record import Op
+from xpmatrix.model import codec
+from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.wanted import Wanted
+from xpmatrix.repro.frame import write_script
+from xpmatrix.repro.script import NoScript, Script
+
+
+def script_for(cell: Cell, finding: Finding) -> str | None:
+    try:
+        return require_script(cell, finding)
+    except NoScript:
+        return None
+
+
+def require_script(cell: Cell, finding: Finding) -> str:
+    """Raises `NoScript` with the reason where there can be none."""
+    if finding.example.call is None:
+        raise NoScript("the finding holds no input")
+    try:
+        call, wanted = codec.decode(finding.example.call), codec.decode(finding.example.wanted)
+    except ValueError as error:
+        raise NoScript(str(error)) from error
+    record = _records(cell.suite, Path.cwd()).get(cell.op)
+    if record is None or not record.admits(call) or not isinstance(wanted, Wanted):
+        raise NoScript("its example is no call of a known op")
+    return write_script(Script(cell, finding, call, wanted))
+
+
+@functools.cache
+def _records(suite: str, directory: Path) -> dict[str, Op]:
+    if suite not in SUITES:
+        return {}
+    from xpmatrix.store.settings import read_settings
+
+    settings = read_settings(directory)
+    loaded = load_suite(suite, tuple(settings.get("records", ())), settings.get("root", "."))
+    return {op.name: op for op in loaded.ops}

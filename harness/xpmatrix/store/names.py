@@ -1,0 +1,15 @@
+"""The usual spelling of names that a file may hold in another letter case."""
+
+_CAPITALISED = {"t": "T", "mt": "mT"}
+_BUILT_IN = ("numpy", "ndonnx", "ndonnx-constant", "onert")
+
+
+def op_name(name: str) -> str:
+    """Lower case, but for the transposes and the class that own a capital."""
+    folded = {**_CAPITALISED, "quantity": "Quantity"}
+    return ".".join(folded.get(part, part) for part in name.casefold().split("."))
+
+
+def backend_name(name: str) -> str:
+    """A module's name keeps its case, since it is imported by it."""
+    return name.casefold() if name.casefold() in _BUILT_IN else name
