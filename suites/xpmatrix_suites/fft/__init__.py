@@ -1,5 +1,5 @@
-"""The suite fft."""
+"""The extension fft."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix_suites.fft import frequencies, transforms
 
-OPS: tuple[Op, ...] = ()
+OPS = (*transforms.OPS, *frequencies.OPS)
