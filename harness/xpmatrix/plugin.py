@@ -1,15 +1,12 @@
 """Private. The pytest plugin: inert, and cheap to load, until a suite's module is collected."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import pytest
 
-if TYPE_CHECKING:
-    pass
-
 PLAN = pytest.StashKey[str]()
 """Set by ``xpmatrix run``: the plan as JSON. Items then report their cells and never fail."""
-_ITEMS: "pytest.StashKey[Items]" = pytest.StashKey()
+_ITEMS = pytest.StashKey[Any]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -8,11 +8,11 @@ if [ ! -x "$tool/bin/xpmatrix" ]; then
     "$tool/bin/pip" install --quiet --constraint "$project/constraints.txt" "$project"
 fi
 
-read -r -a arguments <<<"$ARGUMENTS"
+read -r -a extra <<<"$ARGUMENTS"
 rm -f "$OUT/matrix.md"
 status=0
 "$tool/bin/xpmatrix" run --python "$PYTHON" --backend "$BACKEND" --profile "$PROFILE" \
-    ${BASELINE:+--baseline "$BASELINE"} --out "$OUT" "${arguments[@]}" |
+    ${BASELINE:+--baseline "$BASELINE"} --out "$OUT" "${extra[@]}" |
     tee "$RUNNER_TEMP/xpmatrix.log" || status=$?
 
 {

@@ -15,12 +15,14 @@ from xpmatrix.engine.record import Op
 from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.transport import Transport
 from xpmatrix.engine.trials import UNSPECIFIED, Trial, fixed_trials, random_trials, replayed_trials
+from xpmatrix.model.call import Call, Case
 from xpmatrix.model.outcome import Answer, Refusal
 from xpmatrix.model.results import Cell, Example, Finding
 from xpmatrix.model.traits import Variant
 from xpmatrix.model.verdict import Kind, Verdict, combine
 from xpmatrix.worker.client import Worker
 
+_EXTENSIONS = ("linalg", "fft")
 _DEATHS_PER_CHECK = 3
 _HANGS_PER_CELL = 2
 _QUICKLY_VARIED = ("ordinary", "keywords", "broadcast")
@@ -80,12 +82,19 @@ class _CellRun:
         op, dtype, plan = self.op, self.address.dtype, self.plan
         self.bench.worker.begin_cell()
         if not op.tests_transport and (problem := self.transport.problem(dtype)):
-            return self.address.unjudged(Verdict.UNSUPPORTED, problem)
+            return self.address.unjudged(Verdict.UNSUPPORTED, self._absence() or problem)
         self._replay(replayed_trials(op, plan.known.get(str(self.address).casefold(), [])))
         self._try(fixed_trials(op, dtype, plan))
         if self.tally.answered:
             self._try(random_trials(op, dtype, plan))
         return structs.replace(self._conclude(), calls=self.bench.calls, values=self.tally.values)
+
+    def _absence(self) -> str:
+        """Why a function of an extension cannot be looked up, which outranks a missing dtype."""
+        if not self.op.since or self.op.name.partition(".")[0] not in _EXTENSIONS:
+            return ""
+        outcome = self.bench.run(Case(Call(self.op.name)))
+        return str(outcome) if isinstance(outcome, Refusal) and outcome.stage == "lookup" else ""
 
     def _replay(self, trials: Iterable[Trial]) -> None:
         variants = {"", *(variant.name for variant in self.bench.worker.traits.variants)}

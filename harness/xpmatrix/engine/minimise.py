@@ -2,7 +2,7 @@
 
 from xpmatrix.engine.bench import Bench
 from xpmatrix.engine.tally import Witness
-from xpmatrix.engine.trials import UNSPECIFIED, Trial
+from xpmatrix.engine.trials import UNSPECIFIED, valid_trial
 from xpmatrix.model.call import Call, Case
 from xpmatrix.model.outcome import Refusal
 from xpmatrix.model.verdict import Verdict
@@ -29,9 +29,8 @@ def minimise(bench: Bench, witness: Witness, *, keep_check: bool = False) -> Wit
 
 def _still_fails(bench: Bench, witness: Witness, call: Call, keep_check: bool) -> Witness | None:
     before = witness.seen
-    try:
-        trial = Trial(bench.assessor.op, Case(call, before.trial.case.check))
-    except Exception:
+    trial = valid_trial(bench.assessor.op, Case(call, before.trial.case.check))
+    if trial is None:
         return None
     check = witness.check if before.variant and trial.check != UNSPECIFIED else trial.check
     if check != witness.check and (keep_check or check == UNSPECIFIED):

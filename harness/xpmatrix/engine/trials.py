@@ -21,7 +21,7 @@ _BATCH = 24
 
 
 class Trial:
-    """A case and what is right for it. Raises if the reference rejects the call."""
+    """A case and what is right for it."""
 
     def __init__(self, op: Op, case: Call | Case, *, drawn: bool = False) -> None:
         self.case = case if isinstance(case, Case) else Case(case)
@@ -29,8 +29,12 @@ class Trial:
         self.arrays: list[Array] = arrays_in(self.case.call)
         self.size = sum(array.size for array in self.arrays)
         self._op = op
+
+    @functools.cached_property
+    def expectation(self) -> Expectation:
+        """Raises if the reference rejects the call."""
         with np.errstate(all="ignore"):
-            self.expectation: Expectation = op.reference(self.case.call)
+            return self._op.reference(self.case.call)
 
     @functools.cached_property
     def check(self) -> str:
@@ -93,8 +97,17 @@ def replayed_trials(op: Op, examples: list[tuple[str, Example]]) -> Iterator[Tri
     for check, example in examples:
         try:
             call = codec.decode(example.call)
-            if op.admits(call):
-                yield Trial(op, Case(call, check, example.variant))
-        except Exception:
-            # No longer a valid input; the gate then lists its entry as one that does not apply.
+        except ValueError:
             continue
+        # For an input that is valid no longer, the gate lists the entry as stale.
+        if op.admits(call) and (trial := valid_trial(op, Case(call, check, example.variant))):
+            yield trial
+
+
+def valid_trial(op: Op, case: Case) -> Trial | None:
+    """None if the reference rejects a case that the record did not make itself."""
+    trial = Trial(op, case)
+    try:
+        return trial if trial.check else None
+    except Exception:
+        return None

@@ -78,6 +78,11 @@ class Gate:
                 )
 
 
+def is_alike(old: float | None, new: float | None) -> bool:
+    """Whether two errors are within the growth limit of each other, or one is unknown."""
+    return not old or not new or 1 / GROWTH_LIMIT < new / old < GROWTH_LIMIT
+
+
 def _is_progress(
     finding: Finding, before: Verdict | None, known: dict[tuple[str, Verdict, Kind], Entry]
 ) -> bool:

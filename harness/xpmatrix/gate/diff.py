@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xpmatrix.gate.compare import GROWTH_LIMIT, version_changes
+from xpmatrix.gate.compare import is_alike, version_changes
 from xpmatrix.model.results import Cell, Finding, Results
 
 
@@ -32,9 +32,8 @@ def _cell_diff(old: Cell | None, new: Cell | None) -> Iterator[str]:
     for key, finding in now.items():
         if key not in was:
             lines.append(_line("+", finding))
-        elif (then := was[key].error) and finding.error:
-            if not 1 / GROWTH_LIMIT < finding.error / then < GROWTH_LIMIT:
-                lines.append(f"  ~ {finding.check}: error {then:.3g} -> {finding.error:.3g}")
+        elif not is_alike(was[key].error, finding.error):
+            lines.append(f"  ~ {finding.check}: error {was[key].error:.3g} -> {finding.error:.3g}")
     if lines or old.verdict is not new.verdict:
         yield f"{new.address}: {old.verdict} -> {new.verdict}"
         yield from lines

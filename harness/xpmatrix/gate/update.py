@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from xpmatrix.gate.compare import GROWTH_LIMIT
+from xpmatrix.gate.compare import is_alike
 from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
 from xpmatrix.model.results import Cell, Finding, Results
 from xpmatrix.model.verdict import Verdict
@@ -42,8 +42,7 @@ def _entry(cell: Cell, finding: Finding, earlier: Entry | None) -> Entry:
         variant=finding.example.variant if replayed else "",
         call=finding.example.call if replayed else None,
     )
-    if earlier and earlier.error and entry.error and earlier.call == entry.call:
+    if earlier and earlier.call == entry.call and is_alike(earlier.error, entry.error):
         # Small drifts would make every update a diff, and let an error creep past the limit.
-        if earlier.error / GROWTH_LIMIT < entry.error < earlier.error * GROWTH_LIMIT:
-            return structs.replace(entry, error=earlier.error, message=earlier.message)
+        return structs.replace(entry, error=earlier.error or entry.error)
     return entry

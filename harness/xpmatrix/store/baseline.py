@@ -12,7 +12,7 @@ from xpmatrix.model import codec
 from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.store.files import read_json, write_atomically
-from xpmatrix.store.names import backend_name, op_name
+from xpmatrix.store.names import backend_name, op_name, version_names
 from xpmatrix.store.validate import check_schema, validate
 
 
@@ -75,7 +75,7 @@ def read_baseline(path: Path) -> Baseline:
             _settle(entry, cells)
     except (ValueError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from error
-    versions = {backend_name(name): own for name, own in file.versions.items()}
+    versions = version_names(file.versions)
     return Baseline(file.schema, file.profile.casefold(), versions, cells, file.entries)
 
 

@@ -13,3 +13,10 @@ def op_name(name: str) -> str:
 def backend_name(name: str) -> str:
     """A module's name keeps its case, since it is imported by it."""
     return name.casefold() if name.casefold() in _BUILT_IN else name
+
+
+def version_names(versions: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    return {
+        backend_name(backend): {library.casefold(): version for library, version in own.items()}
+        for backend, own in versions.items()
+    }

@@ -9,7 +9,7 @@ import msgspec
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import SCHEMA, Cell, Results
 from xpmatrix.store.files import read_json, write_atomically
-from xpmatrix.store.names import backend_name, op_name
+from xpmatrix.store.names import backend_name, op_name, version_names
 from xpmatrix.store.validate import check_schema, validate
 
 RESULTS_NAME = "results.json"
@@ -33,7 +33,7 @@ def read_results(path: Path) -> Results:
     results = validate(path, data, Results)
     run = results.run
     run.profile = run.profile.casefold()
-    run.versions = {backend_name(name): own for name, own in run.versions.items()}
+    run.versions = version_names(run.versions)
     if not run.profile.isalpha():
         raise UsageError(f"{path}: {run.profile[:40]!r} is not the name of a profile")
     seen = set()

@@ -1,0 +1,177 @@
+import json
+import os
+import signal
+import sys
+import time
+import venv
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from xpmatrix.store.results import read_results
+
+QUICK = ("--suite", "math", "--profile", "quick")
+MYLIB = ("run", *QUICK, "--backend", "mylib", "--dtype", "float32")
+STALLING = """
+import os, time
+def sin(x):
+    if os.path.exists("stall"):
+        open("stalled", "w").close()
+        time.sleep(600)
+    return np.sin(x)
+"""
+
+
+def cells(project, out="xpmatrix-results"):
+    return {cell.op: cell for cell in read_results(project.root / out).cells}
+
+
+def test_a_run_prints_and_writes_the_matrix(project):
+    finished = project.xpmatrix("run", *QUICK, "--backend", "NumPy", "--op", "COS,si?")
+    assert finished.status == 0
+    assert max(map(len, finished.out.splitlines())) <= 80
+    assert "cos" in (project.root / "xpmatrix-results/matrix.md").read_text()
+    stored = json.loads((project.root / "xpmatrix-results/results.json").read_text())
+    assert stored["run"]["versions"]["numpy"]["numpy"] == np.__version__
+    assert {cell["op"] for cell in stored["cells"]} == {"cos", "sin"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (("--op", "coss"), "did you mean 'cos"),
+        (("--dtype", "flaot32"), "did you mean 'float32'"),
+        (("--backend", "ndonx"), "did you mean 'ndonnx'"),
+        (("--backend", "absent_library"), "pip install absent_library"),
+        (("--backend", "json"), "neither an xpmatrix.Backend nor a namespace"),
+        (("--op", "cos", "--dtype", "bool"), "holds no cell"),
+        (("--shard", "0/2"), "I from 1 to N"),
+        (("--python", "/no/such/python"), "no such interpreter"),
+    ],
+)
+def test_a_wrong_call_exits_2_with_advice(project, arguments, advice):
+    finished = project.xpmatrix("run", *QUICK, *arguments)
+    assert (finished.status, advice in finished.err) == (2, True), finished.err
+    assert not (project.root / "xpmatrix-results").exists()
+
+
+def test_list_prints_addresses(project):
+    finished = project.xpmatrix("list", "--suite", "math", "--op", "cos", "--dtype", "float64")
+    backends = ["numpy", "ndonnx", "ndonnx-constant", "onert"]
+    assert finished.out.split() == [f"math/cos/float64/{backend}" for backend in backends]
+
+
+def test_a_crash_or_a_hang_is_a_verdict_on_one_check(project):
+    project.library("""
+        import ctypes, time
+        def cos(x):
+            return ctypes.string_at(0) if x.size == 0 else np.cos(x)
+        def sin(x):
+            return time.sleep(600) if x.ndim == 0 else np.sin(x)
+    """)
+    assert project.xpmatrix(*MYLIB, "--op", "cos,sin,tan", "--timeout", 2).status == 0
+    found = cells(project)
+    failing = {op: [(f.check, f.verdict) for f in cell.findings] for op, cell in found.items()}
+    assert failing == {"cos": [("empty", "crash")], "sin": [("zero-dim", "hang")], "tan": []}
+    assert "SIGSEGV" in found["cos"].findings[0].message
+
+
+@pytest.mark.parametrize("threads", [0, 1], ids=["forked", "restarted"])
+def test_a_death_that_a_fresh_worker_survives_is_not_charged(project, threads):
+    project.library(f"""
+        import os, threading, time
+        for _ in range({threads}):
+            threading.Thread(target=time.sleep, args=[600], daemon=True).start()
+        def cos(x):
+            if not os.path.exists("died"):
+                open("died", "w").close()
+                os.abort()
+            return np.cos(x)
+    """)
+    project.xpmatrix(*MYLIB, "--op", "cos")
+    assert (project.root / "died").exists()
+    assert cells(project)["cos"].verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("stop", "jobs"),
+    [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGTERM, 1), (signal.SIGKILL, 1)],
+)
+def test_a_stopped_run_leaves_no_child_and_resumes(project, stop, jobs):
+    project.library(STALLING)
+    stall = project.write("stall", "")
+    arguments = (*MYLIB, "--op", "abs,cos,sin", "--jobs", jobs)
+    process = project.start("-m", "xpmatrix", *arguments, start_new_session=True)
+    journal = project.root / "xpmatrix-results/journal.jsonl"
+    while not ((project.root / "stalled").exists() and b"verdict" in journal.read_bytes()):
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.05)
+    children = psutil.Process(process.pid).children(recursive=True)
+    (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
+    assert "Traceback" not in process.communicate(timeout=120)[1]
+    left = psutil.wait_procs(children, timeout=3)[1]
+    assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []
+    if stop != signal.SIGKILL:
+        kept = read_results(project.root / "xpmatrix-results")
+        assert (process.returncode, kept.run.complete, bool(kept.cells)) == (3, False, True)
+    stall.unlink()
+    resumed = project.xpmatrix(*arguments)
+    assert (resumed.status, "resuming after" in resumed.err) == (0, True)
+    assert set(cells(project)) == {"abs", "cos", "sin"}
+
+
+def test_jobs_remote_workers_and_shards_give_the_cells_of_one_process(project):
+    project.library("def cos(x):\n    return np.cos(x.astype('float16')).astype(x.dtype)")
+    run = (*MYLIB, "--op", "cos,add,sum,sort,reshape")
+    project.xpmatrix(*run, "--jobs", 1, "--out", "one")
+    project.xpmatrix(*run, "--jobs", 2, "--out", "jobs")
+    project.xpmatrix(*run, "--tx", f"2*popen//python={sys.executable}", "--out", "remote")
+    for index in (1, 2):
+        project.xpmatrix(*run, "--shard", f"{index}/2", "--out", index)
+    assert project.xpmatrix("merge", 1, 2, "--output", "merged.json").status == 0
+    one = cells(project, "one")
+    assert one["cos"].verdict.red
+    assert (
+        one == cells(project, "jobs") == cells(project, "remote") == cells(project, "merged.json")
+    )
+
+
+def test_another_interpreter_sees_only_its_own_libraries(project):
+    venv.create(project.root / "env")
+    packages = next((project.root / "env/lib").glob("python*/site-packages"))
+    for part in Path(np.__file__).parents[1].glob("numpy*"):
+        (packages / part.name).symlink_to(part)
+    run = ("run", *QUICK, "--op", "cos", "--dtype", "float32", "--python", "env/bin/python")
+    assert project.xpmatrix(*run).status == 0
+    found = read_results(project.root / "xpmatrix-results").cells
+    assert {cell.backend for cell in found if cell.verdict != "unavailable"} == {"numpy"}
+    by_name = project.xpmatrix(*run, "--backend", "ndonnx")
+    assert (by_name.status, '".[ndonnx]"' in by_name.err) == (2, True)
+
+
+def test_a_project_s_pytest_set_up_does_not_reach_the_run(project, monkeypatch):
+    project.write("conftest.py", "raise SystemExit('loaded')")
+    project.write("pytest.ini", "[pytest]\naddopts = --no-such-option")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-k nothing")
+    monkeypatch.setenv("ARRAY_API_TESTS_MODULE", "array_api_strict")
+    assert project.xpmatrix("run", *QUICK, "--op", "cos", "--in-process").status == 0
+    assert cells(project)["cos"].backend == "array_api_strict"
+
+
+def test_plain_pytest_runs_the_same_checks(project):
+    project.library("cos = np.sin\ndef tan(x):\n    raise NotImplementedError")
+    options = "--xpm-backend mylib --xpm-op cos,sin,tan --xpm-dtype float32 --xpm-profile quick"
+    plain = ("-m", "pytest", "-q", "--pyargs", "xpmatrix_suites.math", *options.split())
+    assert "1 failed, 1 passed, 1 skipped" in project.python(*plain).out
+    project.xpmatrix(*MYLIB, "--op", "cos")
+    project.xpmatrix("gate", "xpmatrix-results", "--baseline", "base.json", "--update")
+    assert (
+        "1 passed, 1 skipped, 1 xfailed" in project.python(*plain, "--xpm-baseline=base.json").out
+    )
+
+
+def test_the_plugin_is_inert_in_other_test_runs(project):
+    project.write("test_own.py", "import sys\ndef test():\n    assert 'gmpy2' not in sys.modules")
+    assert project.python("-m", "pytest", "-q").status == 0

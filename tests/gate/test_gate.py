@@ -1,0 +1,122 @@
+import json
+
+import pytest
+
+from made_results import cell, finding, results, unsupported
+from xpmatrix.store.results import write_results
+
+INEXACT = {"verdict": "inexact", "measure": "ULP"}
+PARTIAL = {"verdict": "partial", "kind": "refusal"}
+
+
+@pytest.fixture
+def gate(project):
+    def gate(made, *options):
+        write_results(project.root / "results.json", made)
+        return project.xpmatrix("gate", "results.json", "--baseline", "base.json", *options)
+
+    return gate
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        (cell(), cell(), 0),
+        (cell(), cell(finding()), 1),
+        (cell(finding()), cell(finding(message="other words")), 0),
+        (cell(finding()), cell(), 0),
+        (cell(finding("empty", "crash")), cell(finding("empty", "crash"), finding()), 1),
+        (cell(finding()), cell(finding(), finding(kind="sign")), 1),
+        (cell(finding(**INEXACT, error=5)), cell(finding(**INEXACT, error=79)), 0),
+        (cell(finding(**INEXACT, error=5)), cell(finding(**INEXACT, error=80)), 1),
+        (unsupported(), cell(finding("keywords", **PARTIAL)), 0),
+        (unsupported(), cell(finding()), 1),
+        (cell(finding(verdict="unsupported", kind="refusal")), cell(finding(**PARTIAL)), 0),
+        (cell(), cell(finding(**PARTIAL)), 1),
+        (cell(), unsupported(), 1),
+        (cell(finding(**PARTIAL)), unsupported(), 1),
+        (cell(), unsupported("unavailable"), 1),
+        (cell(op="sin"), cell(), 0),
+        (cell(op="sin"), unsupported(), 0),
+        (cell(op="sin"), cell(finding(**PARTIAL)), 1),
+    ],
+)
+def test_what_fails(gate, before, after, status):
+    assert gate(results(before), "--update").status == 0
+    assert gate(results(after)).status == status
+
+
+def test_strict_fails_on_a_stale_entry_of_a_cell_that_ran(gate):
+    gate(results(cell(finding()), cell(op="sin")), "--update")
+    assert gate(results(cell(op="sin")), "--strict").status == 0
+    fixed = gate(results(cell()), "--strict")
+    assert fixed.status == 1
+    assert "stale math/cos/float32/numpy" in fixed.out
+
+
+def test_update_keeps_reasons_and_cells_that_did_not_run(gate, project):
+    gate(results(cell(finding()), cell(finding(), op="sin")), "--update")
+    path = project.root / "base.json"
+    edited = json.loads(path.read_text())
+    edited["entries"][0]["reason"] = "https://example.org/bug/1"
+    path.write_text(json.dumps(edited))
+    gate(results(cell(finding(), finding("empty"))), "--update")
+    entries = json.loads(path.read_text())["entries"]
+    assert [(e["cell"].split("/")[1], e["check"], e.get("reason")) for e in entries] == [
+        ("cos", "empty", None),
+        ("cos", "ordinary", "https://example.org/bug/1"),
+        ("sin", "ordinary", None),
+    ]
+
+
+def test_a_baseline_does_not_depend_on_the_order_of_cells(gate, project):
+    cells = [cell(finding(), op="sin"), cell(dtype="float64"), cell(finding())]
+    gate(results(*cells), "--update")
+    first = (project.root / "base.json").read_bytes()
+    (project.root / "base.json").unlink()
+    gate(results(*reversed(cells)), "--update")
+    assert (project.root / "base.json").read_bytes() == first
+
+
+@pytest.mark.parametrize("options", [(), ("--update",)])
+@pytest.mark.parametrize(
+    "unsound", [results(cell(), complete=False), results(unsupported("error"))]
+)
+def test_unsound_results_neither_pass_nor_become_a_baseline(gate, project, unsound, options):
+    gate(results(cell()), "--update")
+    before = (project.root / "base.json").read_bytes()
+    assert gate(unsound, *options).status == 3
+    assert (project.root / "base.json").read_bytes() == before
+
+
+def test_another_profile_is_refused_and_another_version_named(gate):
+    gate(results(cell()), "--update")
+    assert gate(results(cell(), profile="default")).status == 2
+    newer = gate(results(cell(), versions={"numpy": {"numpy": "2.1"}}))
+    assert (newer.status, "numpy is 2.1, was 2.0" in newer.out) == (0, True)
+
+
+def test_a_missing_baseline_says_how_to_make_one(gate):
+    finished = gate(results(cell()))
+    assert (finished.status, "--update" in finished.err) == (2, True)
+
+
+def test_a_message_cannot_drive_the_terminal_or_the_ci_log(gate):
+    gate(results(cell()), "--update")
+    out = gate(results(cell(finding(message="\x1b[2J\n::error::x ##[group]")))).out
+    assert "\x1b" not in out
+    assert "##[" not in out
+    assert not any(line.lstrip().startswith("::") for line in out.splitlines())
+
+
+def test_diff_lists_verdicts_and_findings(project):
+    write_results(project.root / "old.json", results(cell(finding("empty")), cell(op="tan")))
+    write_results(project.root / "new.json", results(cell(finding(**INEXACT)), cell(op="tan")))
+    finished = project.xpmatrix("diff", "old.json", "new.json")
+    assert finished.status == 0
+    assert finished.out.splitlines() == [
+        "math/cos/float32/numpy: wrong -> inexact",
+        "  - empty wrong (value): 2 for 1",
+        "  + ordinary inexact (value): 2 for 1",
+        "1 of 2 cells changed",
+    ]

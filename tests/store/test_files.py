@@ -1,0 +1,154 @@
+import json
+import os
+from pathlib import Path
+
+import jsonschema
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as st_numpy
+
+from made_results import cell, finding, results
+from xpmatrix.errors import UsageError
+from xpmatrix.gate.update import updated
+from xpmatrix.model import codec
+from xpmatrix.model.call import DType, arrays_in, call
+from xpmatrix.model.text import show
+from xpmatrix.store import files
+from xpmatrix.store.baseline import read_baseline, write_baseline
+from xpmatrix.store.results import json_schema, read_results, write_results
+from xpmatrix.store.settings import read_settings
+
+SAMPLE = results(cell(finding(message="")), cell(op="mT"))
+SETTINGS = '[tool.xpmatrix]\nseed = 4\napi-version = "2024.12"\n'
+SAVED_AS = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "upper case": lambda text: text.upper().replace("TRUE", "true").encode(),
+}
+
+
+@pytest.fixture(params=["results", "baseline"])
+def stored(request, tmp_path):
+    path = tmp_path / "file.json"
+    if request.param == "results":
+        write_results(path, SAMPLE)
+        return path, read_results
+    write_baseline(path, updated(None, SAMPLE))
+    return path, read_baseline
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_file_reads_the_same_however_it_was_saved(stored, form):
+    path, read = stored
+    clean = read(path)
+    path.write_bytes(SAVED_AS[form](path.read_text()))
+    assert read(path) == clean
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_settings_read_the_same_however_they_were_saved(tmp_path, form):
+    (tmp_path / "pyproject.toml").write_bytes(SAVED_AS[form](SETTINGS))
+    assert read_settings(tmp_path) == {"seed": 4, "api_version": "2024.12", "root": str(tmp_path)}
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[: len(text) // 2], "truncated"),
+        (lambda text: "", "empty"),
+        (
+            lambda text: text.replace("\n", "\n<<<<<<< HEAD\n", 1),
+            "merge-conflict markers at line 2",
+        ),
+        (lambda text: text.replace('"profile"', '"profil"'), "did you mean 'profile'"),
+        (lambda text: text.replace("1", "2", 1), "newer than this xpmatrix"),
+        (lambda text: text.replace("1", "NaN", 1), "bare NaN"),
+        (lambda text: text.replace("1", "1e999", 1), "not strict JSON"),
+        (lambda text: text.replace("quick", "\\ud800"), "not strict JSON"),
+        (lambda text: text.replace("{", '{"schema": 1,', 1), "twice"),
+        (lambda text: "[" * 200 + "]" * 200, "nested deeper"),
+        (lambda text: "[" * 200_000, "nested deeper"),
+        (lambda text: "[]", 'no "schema"'),
+    ],
+)
+def test_a_damaged_file_is_named_with_the_cause(stored, damage, cause):
+    path, read = stored
+    path.write_text(damage(path.read_text()))
+    with pytest.raises(UsageError, match=cause) as raised:
+        read(path)
+    assert str(path) in str(raised.value)
+
+
+def test_a_file_past_the_size_limit_is_not_read(stored):
+    path, read = stored
+    os.truncate(path, files.MAX_BYTES + 1)
+    with pytest.raises(UsageError, match="over the limit"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("sead = 1", "did you mean 'seed'"),
+        ('seed = "x"', "Expected `int"),
+        ('budgets = [{op = "cos", limit = 8, reason = " "}]', "needs a reason"),
+        ("seed = ", "not valid TOML"),
+    ],
+)
+def test_bad_settings_name_the_cause(tmp_path, table, cause):
+    (tmp_path / "pyproject.toml").write_text(f"[tool.xpmatrix]\n{table}\n")
+    with pytest.raises(UsageError, match=cause):
+        read_settings(tmp_path)
+
+
+def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    def disk_full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "kept"
+    path.write_text("old")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(UsageError, match="No space left"):
+        files.write_atomically(path, b"new")
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_the_published_schema_is_current_and_fits(tmp_path):
+    published = json.loads((Path(__file__).parents[2] / "docs/results.schema.json").read_text())
+    assert published == json_schema()
+    write_results(tmp_path / "results.json", SAMPLE)
+    jsonschema.validate(json.loads((tmp_path / "results.json").read_text()), published)
+
+
+@given(
+    st_numpy.arrays(
+        st.sampled_from(["bool", "uint64", "float32", "complex128"]),
+        st_numpy.array_shapes(min_dims=0, min_side=0),
+    ),
+    st.integers() | st.floats() | st.complex_numbers(),
+)
+def test_an_example_holds_its_inputs_bit_for_bit(array, scalar):
+    original = call("f", array, (scalar, slice(None, -1), ..., [None]), dtype=DType("int8"))
+    again = codec.decode(json.loads(json.dumps(codec.encode(original), allow_nan=False)))
+    assert show(again) == show(original)
+    assert arrays_in(again)[0].tobytes() == array.tobytes()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"array": "object", "shape": [1], "hex": "00" * 8},
+        {"array": "int8", "shape": [10**12], "zlib": ""},
+        {**codec.encode(np.zeros(999)), "shape": [3]},
+        {"op": "cos(); import os", "args": [], "kwargs": {}},
+        {"op": "cos", "args": [], "kwargs": {"a=1) or print(": 1}},
+        {"wanted": {"code": "1"}},
+    ],
+)
+def test_a_malformed_example_is_rejected(data):
+    with pytest.raises(ValueError, match=r"."):
+        codec.decode(data)
