@@ -77,6 +77,8 @@ class ChildProcess:
             self._end_server(kill=True)
 
     def close(self) -> None:
+        # The server is reaped by its parent, so it has to go first.
+        self.renew()
         if self._process:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -143,6 +145,7 @@ class ChildProcess:
         self._channel.close()
         self._channel = None
         try:
+            self._control.settimeout(self._timeout)
             return int(wire.receive(self._control))
         except (EOFError, OSError):
             self.close()
