@@ -1,0 +1,5 @@
+"""onert: calls traced into Circle models, and run on the wheel's native runtime."""
+
+from xpmatrix.backends.onert.backend import OnertBackend
+
+__all__ = ["OnertBackend"]

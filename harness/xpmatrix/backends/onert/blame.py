@@ -1,0 +1,188 @@
+"""Which builtin made a model's result wrong, found by running each one alone."""
+
+import contextlib
+import os
+import pickle
+import signal
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from xpmatrix.backends.onert.errors import OnertError
+from xpmatrix.backends.onert.graph import Graph, Node, Tensor
+from xpmatrix.backends.onert.interpreter import Undefined, evaluate, known_values
+from xpmatrix.backends.onert.runtime import FILLER, Runtime
+from xpmatrix.backends.onert.writer import write
+from xpmatrix.backends.program import HarnessBug
+from xpmatrix.model.call import Array
+from xpmatrix.model.outcome import Blame
+
+_Values: TypeAlias = dict[Tensor, Array]
+
+# OpenCL's single-precision limits, with NumPy's 4 for LOG, and one more for the rounded reference.
+_ULPS = {"EXP": 4, "LOG": 5, "SIN": 5, "COS": 5, "TANH": 6, "POW": 17}
+_ANY_ORDER = ("SUM", "MEAN", "REDUCE_PROD", "BATCH_MATMUL")
+_ANY_ZERO = (*_ANY_ORDER, "MAXIMUM", "MINIMUM", "REDUCE_MAX")
+_COPIES = ("QUANTIZE", "DEQUANTIZE", "RESHAPE")
+
+
+def assign_blame(
+    runtime: Runtime, graph: Graph, inputs: Sequence[Array], interpreter_right: bool | None
+) -> Blame:
+    values = known_values(graph, inputs)
+    steps, survived = _isolated(_each_builtin(runtime, graph, dict(values)))
+    for node, outputs in zip(graph.nodes, steps, strict=False):
+        values.update(zip(node.outputs, outputs, strict=True))
+    if (
+        not survived
+        and len(steps) < len(graph.nodes)
+        and _well_formed(graph.nodes[: len(steps)], values)
+    ):
+        return _charged(graph.nodes[len(steps)], "ends the process")
+    if not survived:
+        return _culprit(graph, len(steps), values) or Blame(
+            "onert ends the process on this model, but on none of its builtins alone"
+        )
+    if interpreter_right is False:
+        return _ours(graph)
+    if blame := _culprit(graph, len(steps), values):
+        return blame
+    if len(steps) > len(graph.nodes) and not _same(steps[-1], [values[t] for t in graph.outputs]):
+        return Blame("onert's executor: the model is wrong, though each builtin is right alone")
+    working = [node for node in graph.nodes if not node.glue]
+    if len(working) == 1 and interpreter_right:
+        return _charged(working[0], "is wrong on its own inputs")
+    return _ours(graph)
+
+
+def _charged(node: Node, how: str) -> Blame:
+    return Blame(f"onert's {node.builtin} {how}")
+
+
+def _ours(graph: Graph) -> Blame:
+    limit = "the harness's lowering" if graph.nodes else "the harness's tracing array"
+    return Blame(f"{limit} is the limit, not a builtin of onert", ours=True)
+
+
+def _each_builtin(runtime: Runtime, graph: Graph, values: _Values) -> Iterator[list[Array]]:
+    """The outputs of each node as a model of its own, fed by those before; then of the whole."""
+    for node in graph.nodes:
+        fed = [tensor for tensor in dict.fromkeys(node.inputs) if tensor.data is None]
+        try:
+            outputs = runtime.run(write(Graph(fed, node.outputs)), [values[t] for t in fed])
+        except OnertError:
+            outputs = evaluate(node, values)
+        values.update(zip(node.outputs, outputs, strict=True))
+        yield outputs
+        if not _well_formed([node], values):
+            return
+    if graph.outputs:
+        with contextlib.suppress(OnertError):
+            yield runtime.run(write(graph), [values[tensor] for tensor in graph.inputs])
+
+
+def _isolated(steps: Iterator[list[Array]]) -> tuple[list[list[Array]], bool]:
+    """What `steps` yields in a child process, and whether that lived to the end."""
+    if len(list(Path("/proc/self/task").iterdir())) > 1:
+        # A child would wait for ever on kernel threads that it lacks.
+        with contextlib.suppress(Undefined):
+            return list(steps), True
+        return [], True
+    reading, writing = os.pipe()
+    if (child := os.fork()) == 0:
+        status = 1
+        try:
+            os.close(reading)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(60)
+            with os.fdopen(writing, "wb") as pipe, contextlib.suppress(Undefined):
+                for outputs in steps:
+                    pickle.dump(outputs, pipe)
+                    pipe.flush()
+            status = 0
+        finally:
+            os._exit(status)
+    os.close(writing)
+    results = []
+    with os.fdopen(reading, "rb") as source, contextlib.suppress(EOFError):
+        while True:
+            results.append(pickle.load(source))
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if code > 0:
+        raise HarnessBug("running the builtins one by one failed")
+    return results, code == 0
+
+
+def _well_formed(nodes: Sequence[Node], values: _Values) -> bool:
+    return all(values[out].shape == out.shape for node in nodes for out in node.outputs)
+
+
+def _culprit(graph: Graph, count: int, values: _Values) -> Blame | None:
+    """The first of `count` builtins that is wrong in a way that reaches the result."""
+    for position, node in enumerate(graph.nodes[:count]):
+        if not _well_formed([node], values):
+            return _charged(node, "gives a wrong shape, or writes past its output")
+        try:
+            right = evaluate(node, values)
+        except Undefined:
+            continue
+        got = [values[tensor] for tensor in node.outputs]
+        if all(_lawful(node, values, *pair) for pair in zip(got, right, strict=True)):
+            continue
+        with contextlib.suppress(Undefined):
+            if _same(*(_result_given(graph, position, each, values) for each in (got, right))):
+                continue
+        unwritten = any(map(_has_unwritten, got))
+        return _charged(
+            node, "leaves output unwritten" if unwritten else "is wrong on its own inputs"
+        )
+    return None
+
+
+def _result_given(graph: Graph, position: int, outputs: list[Array], seen: _Values) -> list[Array]:
+    """The graph's result if one node gave these outputs, and every later one were right."""
+    values = seen | dict(zip(graph.nodes[position].outputs, outputs, strict=True))
+    for node in graph.nodes[position + 1 :]:
+        values.update(zip(node.outputs, evaluate(node, values), strict=True))
+    return [values[tensor] for tensor in graph.outputs]
+
+
+def _has_unwritten(array: Array) -> bool:
+    octets = np.frombuffer(array.tobytes(), np.uint8).reshape(-1, array.itemsize)
+    # In an 8-bit integer the filler is a value like any other.
+    return array.dtype.name not in ("int8", "uint8") and bool((octets == FILLER).all(axis=1).any())
+
+
+def _same(first: Sequence[Array], second: Sequence[Array]) -> bool:
+    def text(array: Array) -> tuple[tuple[int, ...], bytes]:
+        one_nan = np.where(np.isnan(array), np.nan, array) if array.dtype.kind == "f" else array
+        return array.shape, one_nan.tobytes()
+
+    return [*map(text, first)] == [*map(text, second)]
+
+
+def _lawful(node: Node, values: _Values, got: Array, right: Array) -> bool:
+    if got.dtype.kind != "f":
+        if node.outputs[0].quantization and node.builtin not in _COPIES:
+            # Fixed-point arithmetic may round to the neighbouring code.
+            return bool((abs(got.astype(np.int64) - right) <= 1).all())
+        return got.tobytes() == right.tobytes()
+    close = abs(got.astype(np.float64) - right) <= _tolerance(node, values, right)
+    flushed = (got == 0) & (abs(right) < np.finfo(got.dtype).tiny)
+    fine = close | flushed | (got == right) | (np.isnan(got) & np.isnan(right))
+    if node.builtin not in _ANY_ZERO:
+        fine &= (got != 0) | (right != 0) | (np.signbit(got) == np.signbit(right))
+    return bool(fine.all())
+
+
+def _tolerance(node: Node, values: _Values, right: Array) -> Array:
+    if node.builtin not in _ANY_ORDER:
+        return np.asarray(np.nan_to_num(_ULPS.get(node.builtin, 0) * np.spacing(abs(right))))
+    # In any order, n terms err by less than n epsilons of the result on absolute values.
+    first = values[node.inputs[0]]
+    terms = first.shape[-1] if node.builtin == "BATCH_MATMUL" else first.size // max(right.size, 1)
+    sizes = {t: abs(values[t]) if t.dtype == right.dtype else values[t] for t in node.inputs}
+    scale, limits = evaluate(node, sizes)[0], np.finfo(right.dtype)
+    return np.asarray((terms + 1) * (limits.eps * scale.astype(np.float64) + limits.tiny))

@@ -1,0 +1,91 @@
+"""Bitwise functions. onert has no kernel for them, so integers are taken apart by arithmetic."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from xpmatrix.backends.onert.array import Tracer
+from xpmatrix.backends.onert.lowerings import elementwise, reductions
+from xpmatrix.backends.onert.lowerings.operands import (
+    INT,
+    Operand,
+    array,
+    cast,
+    common_shape,
+    constant,
+    flat,
+    gathered,
+    operands,
+    reshaped,
+    stretched,
+)
+from xpmatrix.dtypes._standard import BOOL, INTEGER, SIGNED, bits
+
+__all__ = [
+    "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or", "bitwise_right_shift", "bitwise_xor",
+]  # fmt: skip
+
+
+def bitwise_invert(x: Tracer, /) -> Tracer:
+    x = array(x, BOOL + INTEGER)
+    if x.dtype.name == "bool":
+        return elementwise.logical_not(x)
+    return (-1 if x.dtype.name in SIGNED else np.iinfo(x.dtype.name).max) - x
+
+
+def _value_bits(dtype: str) -> int:
+    return bits(dtype) - (dtype in SIGNED)
+
+
+def _bit_by_bit(
+    logical: Callable[[Tracer, Tracer], Tracer], on_bits: Callable[[Tracer, Tracer], Tracer]
+) -> Callable[[Operand, Operand], Tracer]:
+    def function(x1: Operand, x2: Operand, /) -> Tracer:
+        x1, x2 = operands(x1, x2, among=BOOL + INTEGER)
+        dtype, shape = x1.dtype, common_shape(x1.shape, x2.shape)
+        if dtype.name == "bool":
+            return logical(x1, x2)
+        weights = constant([1 << bit for bit in range(_value_bits(dtype.name))], dtype.name)
+        columns = [flat(stretched(x, shape)) for x in (x1, x2)]
+        shifted = [reshaped(x, (x.size, 1)) // weights for x in columns]
+        digits = on_bits(*(x - x // 2 * 2 for x in shifted))
+        result = reductions.sum(digits * weights, axis=1, dtype=dtype)
+        if dtype.name in SIGNED:
+            signs = on_bits(*(cast(x < 0, dtype.name) for x in columns))
+            result = result + signs * np.iinfo(dtype.name).min
+        return reshaped(result, shape)
+
+    return function
+
+
+bitwise_and = _bit_by_bit(elementwise.logical_and, lambda a, b: a * b)
+bitwise_or = _bit_by_bit(elementwise.logical_or, lambda a, b: a + b - a * b)
+bitwise_xor = _bit_by_bit(elementwise.logical_xor, lambda a, b: a + b - a * b * 2)
+
+
+def _looked_up(count: Tracer, *tables: Callable[[int], int]) -> list[Tracer]:
+    """Each table's entry for each count. Counts past the width act as the width does."""
+    dtype = count.dtype.name
+    width = bits(dtype)
+    index = flat(count)
+    index = cast(elementwise.minimum(index, width), INT) * cast(index > 0, INT)
+    # Entries wrap as the bits shifted out of an integer do.
+    entries = (
+        np.array([table(n) % 2**64 for n in range(width + 1)], np.uint64) for table in tables
+    )
+    return [
+        reshaped(gathered(constant(each.astype(dtype)), index), count.shape) for each in entries
+    ]
+
+
+def bitwise_left_shift(x1: Operand, x2: Operand, /) -> Tracer:
+    x1, x2 = operands(x1, x2, among=INTEGER)
+    return x1 * _looked_up(x2, lambda n: 1 << n)[0]
+
+
+def bitwise_right_shift(x1: Operand, x2: Operand, /) -> Tracer:
+    x1, x2 = operands(x1, x2, among=INTEGER)
+    # The largest powers of two do not fit the dtype, so the divisor comes in two factors.
+    top = _value_bits(x1.dtype.name) - 1
+    first, second = _looked_up(x2, lambda n: 1 << min(n, top), lambda n: 1 + (n > top))
+    return x1 // first // second

@@ -1,0 +1,142 @@
+"""Dtype functions and the inspection API. Only `astype` computes anything."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.backends.onert.array import DEVICE, DataType, Tracer, check_device, emit
+from xpmatrix.backends.onert.errors import InvalidType, InvalidValue
+from xpmatrix.backends.onert.lowerings.operands import (
+    COMPLEX,
+    FLOAT,
+    INT,
+    array,
+    common_dtype,
+    copied,
+    name_of,
+    scalar_dtype,
+)
+from xpmatrix.backends.onert.runtime import MAX_RANK
+from xpmatrix.dtypes import _standard as standard
+
+__all__ = [
+    "__array_namespace_info__",
+    "astype",
+    "can_cast",
+    "finfo",
+    "iinfo",
+    "isdtype",
+    "result_type",
+]
+
+DEFAULT_DTYPES = {
+    standard.DEFAULT_FLOAT: FLOAT,
+    standard.DEFAULT_COMPLEX: COMPLEX,
+    standard.DEFAULT_INT: INT,
+    standard.INDEX: INT,
+}
+HELD_DTYPES = ("bool", "int8", "int32", "int64", "uint8", "float32")
+"""Those that the C API carries without quantization parameters."""
+_KINDS = {
+    "bool": standard.BOOL,
+    "signed integer": standard.SIGNED,
+    "unsigned integer": standard.UNSIGNED,
+    "integral": standard.INTEGER,
+    "real floating": standard.REAL_FLOATING,
+    "complex floating": standard.COMPLEX,
+    "numeric": standard.NUMERIC,
+}
+
+
+@dataclass(frozen=True)
+class FloatInfo:
+    bits: int
+    eps: float
+    max: float
+    min: float
+    smallest_normal: float
+    dtype: DataType
+
+
+@dataclass(frozen=True)
+class IntegerInfo:
+    bits: int
+    max: int
+    min: int
+    dtype: DataType
+
+
+class Inspection:
+    def capabilities(self) -> dict[str, Any]:
+        return {
+            "boolean indexing": False,
+            "data-dependent shapes": False,
+            "max dimensions": MAX_RANK,
+        }
+
+    def default_device(self) -> str:
+        return DEVICE
+
+    def devices(self) -> tuple[str, ...]:
+        return (DEVICE,)
+
+    def default_dtypes(self, *, device: Any = None) -> dict[str, DataType]:
+        check_device(device)
+        return {role: DataType(name) for role, name in DEFAULT_DTYPES.items()}
+
+    def dtypes(self, *, device: Any = None, kind: Any = None) -> dict[str, DataType]:
+        check_device(device)
+        held = map(DataType, HELD_DTYPES)
+        return {dtype.name: dtype for dtype in held if kind is None or isdtype(dtype, kind)}
+
+
+def __array_namespace_info__() -> Inspection:
+    return Inspection()
+
+
+def astype(x: Tracer, dtype: DataType, /, *, copy: bool = True, device: Any = None) -> Tracer:
+    check_device(device)
+    x = array(x)
+    if name_of(dtype) == x.dtype.name:
+        return copied(x) if copy else x
+    return emit("CAST", [x], x.shape, dtype.name)
+
+
+def _name(value: Any, among: tuple[str, ...] = ()) -> str:
+    name = name_of(value.dtype if isinstance(value, Tracer) else value)
+    if among and name not in among:
+        raise InvalidType(f"the standard does not define this function for {name}")
+    return name
+
+
+def can_cast(from_: DataType | Tracer, to: DataType, /) -> bool:
+    return standard.promote(_name(from_), name_of(to)) == to.name
+
+
+def finfo(type: DataType | Tracer, /) -> FloatInfo:
+    info = np.finfo(_name(type, standard.FLOATING))
+    limits = map(float, (info.eps, info.max, info.min, info.smallest_normal))
+    eps, largest, lowest, smallest_normal = limits
+    return FloatInfo(info.bits, eps, largest, lowest, smallest_normal, DataType(info.dtype.name))
+
+
+def iinfo(type: DataType | Tracer, /) -> IntegerInfo:
+    info = np.iinfo(_name(type, standard.INTEGER))
+    return IntegerInfo(info.bits, info.max, info.min, DataType(info.dtype.name))
+
+
+def isdtype(dtype: DataType, kind: Any) -> bool:
+    if isinstance(kind, tuple):
+        return any(isdtype(dtype, each) for each in kind)
+    if not isinstance(kind, str):
+        return name_of(dtype) == name_of(kind)
+    if kind not in _KINDS:
+        raise InvalidValue(f"unknown kind of dtype: {kind!r}")
+    return name_of(dtype) in _KINDS[kind]
+
+
+def result_type(*arrays_and_dtypes: Any) -> DataType:
+    scalars = [value for value in arrays_and_dtypes if scalar_dtype(value)]
+    names = [_name(value) for value in arrays_and_dtypes if not scalar_dtype(value)]
+    return DataType(common_dtype(names, scalars))

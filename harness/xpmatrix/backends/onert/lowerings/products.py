@@ -1,0 +1,72 @@
+"""Products of vectors, matrices and tensors, which the main namespace and `linalg` share."""
+
+import math
+from collections.abc import Sequence
+
+from xpmatrix.backends.onert.array import Tracer, emit
+from xpmatrix.backends.onert.errors import InvalidValue
+from xpmatrix.backends.onert.lowerings import reductions
+from xpmatrix.backends.onert.lowerings.elementwise import conj
+from xpmatrix.backends.onert.lowerings.operands import (
+    array,
+    axes_of,
+    axis_of,
+    common_shape,
+    integer_tuple,
+    operands,
+    promoted,
+    reordered,
+    reshaped,
+    shape_of,
+)
+from xpmatrix.dtypes._standard import COMPLEX, NUMERIC
+
+__all__ = ["matmul", "tensordot", "vecdot"]
+
+
+def matmul(x1: Tracer, x2: Tracer, /) -> Tracer:
+    x1, x2 = promoted(array(x1, NUMERIC, 1), array(x2, NUMERIC, 1))
+    left = reshaped(x1, (1, x1.size)) if x1.ndim == 1 else x1
+    right = reshaped(x2, (x2.size, 1)) if x2.ndim == 1 else x2
+    if left.shape[-1] != right.shape[-2]:
+        raise InvalidValue(f"shapes {x1.shape} and {x2.shape} do not match")
+    batch = common_shape(left.shape[:-2], right.shape[:-2])
+    product = emit("BATCH_MATMUL", [left, right], (*batch, left.shape[-2], right.shape[-1]))
+    return reshaped(product, (*batch, *x1.shape[-2:-1], *x2.shape[1:][-1:]))
+
+
+def tensordot(x1: Tracer, x2: Tracer, /, *, axes: int | Sequence[Sequence[int]] = 2) -> Tracer:
+    x1, x2 = promoted(array(x1, NUMERIC), array(x2, NUMERIC))
+    if not isinstance(axes, tuple | list):
+        (count,) = shape_of(axes)
+        axes = [*range(-count, 0)], [*range(count)]
+    if len(axes) != 2:
+        raise InvalidValue("axes must be an integer or a pair of sequences")
+    first, second = (
+        axes_of(integer_tuple(at), x.ndim) for at, x in zip(axes, (x1, x2), strict=True)
+    )
+    summed = [x1.shape[axis] for axis in first]
+    if summed != [x2.shape[axis] for axis in second]:
+        raise InvalidValue(f"shapes {x1.shape} and {x2.shape} do not match along {axes}")
+    left = reordered(x1, [*(at for at in range(x1.ndim) if at not in first), *first])
+    right = reordered(x2, [*second, *(at for at in range(x2.ndim) if at not in second)])
+    rows, columns = left.shape[: left.ndim - len(first)], right.shape[len(second) :]
+    left = reshaped(left, (math.prod(rows), math.prod(summed)))
+    right = reshaped(right, (math.prod(summed), math.prod(columns)))
+    return reshaped(matmul(left, right), (*rows, *columns))
+
+
+def vector_axis(x1: Tracer, x2: Tracer, axis: int) -> int:
+    """Counted from the end, as broadcasting aligns the two."""
+    rank = max(x1.ndim, x2.ndim)
+    axis = axis_of(axis, rank) - rank
+    if x1.shape[axis_of(axis, x1.ndim)] != x2.shape[axis_of(axis, x2.ndim)]:
+        raise InvalidValue(f"shapes {x1.shape} and {x2.shape} differ along the axis")
+    return axis
+
+
+def vecdot(x1: Tracer, x2: Tracer, /, *, axis: int = -1) -> Tracer:
+    x1, x2 = operands(array(x1), array(x2), among=NUMERIC)
+    axis = vector_axis(x1, x2, axis)
+    terms = (conj(x1) if x1.dtype.name in COMPLEX else x1) * x2
+    return reductions.sum(terms, axis=axis, dtype=x1.dtype)

@@ -1,0 +1,201 @@
+"""Reductions, scans and differences."""
+
+import builtins
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from xpmatrix.backends.onert.array import DataType, Tracer, emit
+from xpmatrix.backends.onert.errors import InvalidValue
+from xpmatrix.backends.onert.lowerings.elementwise import add, multiply, sqrt, square
+from xpmatrix.backends.onert.lowerings.indexing import along
+from xpmatrix.backends.onert.lowerings.manipulation import concat
+from xpmatrix.backends.onert.lowerings.operands import (
+    INT,
+    Axes,
+    array,
+    axes_of,
+    axis_of,
+    cast,
+    constant,
+    copied,
+    flat,
+    integer,
+    integers,
+    is_floating,
+    name_of,
+    reshaped,
+    shape_of,
+    with_side,
+)
+from xpmatrix.backends.onert.writer import TENSOR_TYPES
+from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, SIGNED, UNSIGNED, bits
+
+__all__ = [
+    "all", "any", "argmax", "argmin", "count_nonzero", "cumulative_prod", "cumulative_sum", "diff",
+    "max", "mean", "min", "prod", "std", "sum", "var",
+]  # fmt: skip
+
+
+def _reduce(builtin: str, x: Tracer, axis: Axes, keepdims: bool) -> Tracer:
+    axes = sorted(axes_of(axis, x.ndim))
+    if not axes:
+        return copied(x)
+    # Without keepDims the runtime refuses many sets of axes.
+    kept = [1 if at in axes else side for at, side in enumerate(x.shape)]
+    reduced = emit(builtin, [x, integers(axes)], kept, keepDims=True)
+    return reduced if keepdims else reshaped(reduced, _without(x, axes))
+
+
+def _without(x: Tracer, axes: list[int]) -> list[int]:
+    return [side for at, side in enumerate(x.shape) if at not in axes]
+
+
+def _accumulator(x: Tracer, dtype: DataType | None) -> Tracer:
+    x = array(x, () if dtype else NUMERIC)
+    name = x.dtype.name
+    if name in SIGNED + UNSIGNED and bits(name) < bits(INT):
+        name = INT if name in SIGNED else f"u{INT}"
+    return cast(x, name_of(dtype, name))
+
+
+def _comparable(x: Tracer, axis: Axes) -> Tracer:
+    x = array(x, REAL)
+    if builtins.any(x.shape[at] == 0 for at in axes_of(axis, x.ndim)):
+        raise InvalidValue("no elements to choose from")
+    return x
+
+
+def order_reversed(x: Tracer) -> Tracer:
+    """Its own inverse, and free of overflow."""
+    return -x if is_floating(x) else ~x
+
+
+def sum(
+    x: Tracer, /, *, axis: Axes = None, dtype: DataType | None = None, keepdims: bool = False
+) -> Tracer:
+    return _reduce("SUM", _accumulator(x, dtype), axis, keepdims)
+
+
+def prod(
+    x: Tracer, /, *, axis: Axes = None, dtype: DataType | None = None, keepdims: bool = False
+) -> Tracer:
+    return _reduce("REDUCE_PROD", _accumulator(x, dtype), axis, keepdims)
+
+
+def mean(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
+    return _reduce("MEAN", array(x, FLOATING), axis, keepdims)
+
+
+def max(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
+    return _reduce("REDUCE_MAX", _comparable(x, axis), axis, keepdims)
+
+
+def min(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
+    return order_reversed(max(order_reversed(_comparable(x, axis)), axis=axis, keepdims=keepdims))
+
+
+def all(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
+    return _reduce("REDUCE_ALL", cast(array(x), "bool"), axis, keepdims)
+
+
+def any(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
+    return _reduce("REDUCE_ANY", cast(array(x), "bool"), axis, keepdims)
+
+
+def count_nonzero(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
+    truth = cast(array(x), "bool")
+    return sum(emit("CAST", [truth], truth.shape, INT), axis=axis, keepdims=keepdims)
+
+
+def var(
+    x: Tracer, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
+) -> Tracer:
+    x = array(x, REAL_FLOATING)
+    freedom = math.prod(x.shape[at] for at in axes_of(axis, x.ndim)) - correction
+    deviations = x - mean(x, axis=axis, keepdims=True)
+    return sum(square(deviations), axis=axis, keepdims=keepdims) / (
+        freedom if freedom > 0 else math.nan
+    )
+
+
+def std(
+    x: Tracer, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
+) -> Tracer:
+    return sqrt(var(x, axis=axis, correction=correction, keepdims=keepdims))
+
+
+def _locate(builtin: str, x: Tracer, axis: int | None, keepdims: bool) -> Tracer:
+    x = _comparable(x, axis)
+    source, at = (flat(x), 0) if axis is None else (x, axis_of(axis, x.ndim))
+    shape = with_side(source.shape, at)
+    found = emit(builtin, [source, integers(at)], shape, INT, outputType=TENSOR_TYPES[INT])
+    if not keepdims:
+        return found
+    return reshaped(found, (1,) * x.ndim if axis is None else with_side(x.shape, at, 1))
+
+
+def argmax(x: Tracer, /, *, axis: int | None = None, keepdims: bool = False) -> Tracer:
+    return _locate("ARG_MAX", x, axis, keepdims)
+
+
+def argmin(x: Tracer, /, *, axis: int | None = None, keepdims: bool = False) -> Tracer:
+    return _locate("ARG_MIN", x, axis, keepdims)
+
+
+def _scan(
+    combine: Callable[[Tracer, Tracer], Tracer], x: Tracer, axis: int | None, initial: int | None
+) -> Tracer:
+    """Each round joins every partial result with the one `reach` before it, and doubles that."""
+    if axis is None and x.ndim != 1:
+        raise InvalidValue("axis is required unless the array is one-dimensional")
+    axis = axis_of(axis or 0, x.ndim)
+    before, length, after = math.prod(x.shape[:axis]), x.shape[axis], math.prod(x.shape[axis + 1 :])
+    rows, reach = copied(x, (before, length, after)), 1
+    while reach < length and x.size:
+        joined = combine(along(rows, 1, None, -reach), along(rows, 1, reach, None))
+        rows, reach = concat([along(rows, 1, None, reach), joined], axis=1), 2 * reach
+    if initial is not None:
+        rows = concat([constant(np.full((before, 1, after), initial), x.dtype.name), rows], axis=1)
+    return reshaped(rows, with_side(x.shape, axis, rows.shape[1]))
+
+
+def cumulative_sum(
+    x: Tracer,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DataType | None = None,
+    include_initial: bool = False,
+) -> Tracer:
+    return _scan(add, _accumulator(x, dtype), axis, 0 if include_initial else None)
+
+
+def cumulative_prod(
+    x: Tracer,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DataType | None = None,
+    include_initial: bool = False,
+) -> Tracer:
+    return _scan(multiply, _accumulator(x, dtype), axis, 1 if include_initial else None)
+
+
+def diff(
+    x: Tracer,
+    /,
+    *,
+    axis: int = -1,
+    n: int = 1,
+    prepend: Tracer | None = None,
+    append: Tracer | None = None,
+) -> Tracer:
+    x, (rounds,) = array(x, NUMERIC), shape_of(integer(n))
+    axis = axis_of(axis, x.ndim)
+    parts = [part for part in (prepend, x, append) if part is not None]
+    x = concat(parts, axis=axis) if len(parts) > 1 else copied(x)
+    for _ in range(builtins.min(rounds, x.shape[axis])):
+        x = along(x, axis, 1, None) - along(x, axis, None, -1)
+    return x

@@ -1,0 +1,73 @@
+"""The Array API namespace whose functions build a Circle graph."""
+
+import math
+from types import ModuleType
+from typing import Any
+
+from xpmatrix.backends.onert.array import DataType
+from xpmatrix.backends.onert.errors import guarded
+from xpmatrix.backends.onert.lowerings import (
+    bitwise,
+    creation,
+    dtypes,
+    elementwise,
+    factorisations,
+    fft,
+    indexing,
+    linalg,
+    manipulation,
+    products,
+    reductions,
+    searching,
+    transcendental,
+)
+from xpmatrix.dtypes._standard import ALL
+
+_DATA_DEPENDENT = "the shape of its result depends on the data, and onert has no kernel for it"
+_NO_COMPLEX = "onert has no complex dtype"
+_ITERATIVE = "it iterates until it converges, and onert has no kernel for it"
+
+NO_ROUTE = {
+    "imag": _NO_COMPLEX,
+    "nonzero": _DATA_DEPENDENT,
+    **{f"unique_{kind}": _DATA_DEPENDENT for kind in ("all", "counts", "inverse", "values")},
+    **{
+        f"linalg.{name}": _ITERATIVE
+        for name in ("eig", "eigh", "eigvals", "eigvalsh", "matrix_rank", "pinv", "svd", "svdvals")
+    },
+    **{
+        f"fft.{inverse}{name}": _NO_COMPLEX
+        for name in ("fft", "fftn", "rfft", "rfftn", "hfft")
+        for inverse in ("", "i")
+    },
+}
+
+
+def _namespace(prefix: str, *sources: ModuleType, **members: Any) -> ModuleType:
+    def absent(name: str) -> Any:
+        reason = NO_ROUTE.get(prefix + name, "it is not in the standard")
+        raise AttributeError(f"no route for {prefix}{name} on onert: {reason}")
+
+    module = ModuleType(f"onert_tracer.{prefix}".rstrip("."))
+    for source in sources:
+        for name in source.__all__:
+            members[name] = function = guarded(getattr(source, name))
+            function.__name__ = function.__qualname__ = name
+    vars(module).update(members, __getattr__=absent)
+    return module
+
+
+xp = _namespace(
+    "",
+    *(bitwise, creation, dtypes, elementwise, indexing, manipulation),
+    *(products, reductions, searching, transcendental),
+    linalg=_namespace("linalg.", linalg, factorisations),
+    fft=_namespace("fft.", fft),
+    **{name: DataType(name) for name in (*ALL, "float16")},
+    __array_api_version__="2025.12",
+    e=math.e,
+    inf=math.inf,
+    nan=math.nan,
+    newaxis=None,
+    pi=math.pi,
+)

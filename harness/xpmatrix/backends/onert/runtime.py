@@ -1,0 +1,171 @@
+"""The onert wheel's native runtime, through the C API of ``nnfw.h``."""
+
+import contextlib
+import ctypes
+import importlib.util
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.backends.onert.errors import OnertError
+from xpmatrix.model.call import Array
+
+MAX_RANK = 6
+"""Of an input or output: ``nnfw_tensorinfo`` has room for no more."""
+FILLER = 0x5A
+"""Every byte around a buffer and of a new output: 1.5e16 as float32, and neither 0 nor 1."""
+_MARGIN = 4096
+
+_TYPES = (
+    ("FLOAT32", "float32"),
+    ("INT32", "int32"),
+    ("QUANT8_ASYMM", "uint8"),
+    ("BOOL", "bool"),
+    ("UINT8", "uint8"),
+    ("INT64", "int64"),
+    ("QUANT8_ASYMM_SIGNED", "int8"),
+    ("QUANT16_SYMM_SIGNED", "int16"),
+)
+# The published wheels export this function under its C++ name alone.
+_LOADERS = ("nnfw_load_circle_from_buffer", "_Z28nnfw_load_circle_from_bufferP12nnfw_sessionPhm")
+
+
+@dataclass(frozen=True)
+class TensorInfo:
+    """What the runtime says of an input or output; `type` is a value of ``NNFW_TYPE``."""
+
+    type: int
+    shape: tuple[int, ...]
+
+    @property
+    def type_name(self) -> str:
+        return f"NNFW_TYPE_TENSOR_{_TYPES[self.type][0]}"
+
+    @property
+    def storage(self) -> np.dtype[Any]:
+        return np.dtype(_TYPES[self.type][1])
+
+    @property
+    def nbytes(self) -> int:
+        return max(math.prod(self.shape), 0) * self.storage.itemsize
+
+
+class Runtime:
+    """Raises ModuleNotFoundError without the wheel. Any model may end the process."""
+
+    def __init__(self) -> None:
+        # Importing the package would load its Python binding, which is judged separately.
+        spec = importlib.util.find_spec("onert")
+        if spec is None or spec.origin is None:
+            raise ModuleNotFoundError("No module named 'onert'", name="onert")
+        native = Path(spec.origin).parent / "native"
+        self._library = ctypes.CDLL(str(native / "libonert.so"))
+        # Held open, so that each forked process need not load the kernels again.
+        self._kernels = [ctypes.CDLL(str(path)) for path in native.rglob("libbackend_cpu.so")]
+        self._loader = next((n for n in _LOADERS if hasattr(self._library, n)), _LOADERS[0])
+
+    def run(self, model: bytes, inputs: Sequence[Array]) -> list[Array]:
+        """The outputs, in the shapes that the runtime reports.
+
+        An element that it never wrote holds `FILLER`. An output that it wrote past comes back
+        flat, with the excess.
+        """
+        with self._prepared(model) as session:
+            held = [_Buffer(array.nbytes, array) for array in inputs]
+            for i, buffer in enumerate(held):
+                session.bind("input", i, session.info("input", i), buffer)
+            expected = session.infos("output")
+            outputs = [_Buffer(info.nbytes) for info in expected]
+            for i, buffer in enumerate(outputs):
+                session.bind("output", i, expected[i], buffer)
+            session.call("run", "nnfw_run")
+            return [buffer.read(session.info("output", i)) for i, buffer in enumerate(outputs)]
+
+    def tensorinfo(self, model: bytes) -> tuple[list[TensorInfo], list[TensorInfo]]:
+        """What the runtime reports of the inputs and of the outputs, without running."""
+        with self._prepared(model) as session:
+            return session.infos("input"), session.infos("output")
+
+    @contextlib.contextmanager
+    def _prepared(self, model: bytes) -> Iterator["_Session"]:
+        # Constants are read in place, so the bytes outlive the session.
+        source = _Buffer(len(model), np.frombuffer(model, np.uint8))
+        with _captured_stderr() as log:
+            session = _Session(self._library, log)
+            try:
+                session.call("load", self._loader, source.address, source.size)
+                session.call("prepare", "nnfw_set_available_backends", b"cpu")
+                session.call("prepare", "nnfw_prepare")
+                yield session
+            finally:
+                session.close()
+
+
+class _Buffer:
+    """Memory between margins, so that a stray read is repeatable and a stray write is seen."""
+
+    def __init__(self, nbytes: int, content: Array | None = None) -> None:
+        # A negative index reaches back by as much as the array's own size.
+        margin = _MARGIN * (1 + nbytes // _MARGIN)
+        self._memory = np.full(nbytes + 2 * margin, FILLER, np.uint8)[margin:]
+        if content is not None:
+            self._memory[:nbytes] = np.frombuffer(content.tobytes(), np.uint8)
+        self.address = ctypes.c_void_p(self._memory.ctypes.data)
+        self.size = ctypes.c_size_t(nbytes)
+
+    def read(self, info: TensorInfo) -> Array:
+        stray = np.flatnonzero(self._memory[info.nbytes :] != FILLER)
+        if stray.size or info.nbytes > self.size.value:
+            end = info.nbytes + (int(stray[-1]) + 1 if stray.size else 0)
+            return self._memory[: end + -end % info.storage.itemsize].view(info.storage).copy()
+        return self._memory[: info.nbytes].view(info.storage).reshape(info.shape).copy()
+
+
+class _Session:
+    def __init__(self, library: ctypes.CDLL, log: int) -> None:
+        self._library, self._log = library, log
+        self._handle = ctypes.c_void_p()
+        self._check("load", library.nnfw_create_session(ctypes.byref(self._handle)))
+
+    def call(self, stage: str, function: str, *args: Any) -> None:
+        self._check(stage, getattr(self._library, function)(self._handle, *args))
+
+    def info(self, side: str, index: int) -> TensorInfo:
+        # Type, rank and dimensions, with room for those that the runtime writes past the struct.
+        fields = (ctypes.c_int32 * 64)()
+        self.call("prepare", f"nnfw_{side}_tensorinfo", index, fields)
+        return TensorInfo(fields[0], tuple(fields[2 : 2 + fields[1]]))
+
+    def infos(self, side: str) -> list[TensorInfo]:
+        count = ctypes.c_uint32()
+        self.call("prepare", f"nnfw_{side}_size", ctypes.byref(count))
+        return [self.info(side, index) for index in range(count.value)]
+
+    def bind(self, side: str, index: int, info: TensorInfo, buffer: _Buffer) -> None:
+        self.call("run", f"nnfw_set_{side}", index, info.type, buffer.address, buffer.size)
+
+    def close(self) -> None:
+        self._library.nnfw_close_session(self._handle)
+
+    def _check(self, stage: str, status: int) -> None:
+        if status:
+            reason = " ".join(os.pread(self._log, 2000, 0).decode(errors="replace").split())
+            raise OnertError(stage, reason or f"status {status}")
+
+
+@contextlib.contextmanager
+def _captured_stderr() -> Iterator[int]:
+    """The runtime gives its reasons to descriptor 2 alone."""
+    log, original = os.memfd_create("onert"), os.dup(2)
+    os.dup2(log, 2)
+    try:
+        yield log
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
+        os.close(log)
