@@ -61,6 +61,9 @@ class Worker:
         return outcome
 
     def blame(self, case: Case, right_on: dict[str, bool | None]) -> Blame | None:
+        if self._calls_served >= self.traits.calls_per_process:
+            # The account must not rest on what earlier calls left behind, such as threads.
+            self._channel.renew()
         reply = self._channel.request(service.Explain(case, right_on))
         if isinstance(reply, Failure):
             raise RuntimeError(reply.traceback)
