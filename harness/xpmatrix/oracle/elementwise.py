@@ -1,0 +1,190 @@
+"""Expectations of elementwise results: a wider type screens the bulk, and MPFR decides misses."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.oracle.arrays import FLUSHED, WRONG_SHARE, Exactly, Form
+from xpmatrix.oracle.expectation import Expectation, Fault, Remark
+from xpmatrix.oracle.formula import ROUNDED, Formula, Misses, Truth
+from xpmatrix.oracle.ulp import parts_of
+
+_BATCH = 16
+_PLOT_POINTS = 60
+_WRONG = (Verdict.WRONG, Kind.VALUE)
+_SIGN = (Verdict.WRONG, Kind.SIGN)
+_INEXACT = (Verdict.INEXACT, Kind.VALUE)
+
+
+def without_subnormals(operands: Sequence[Array]) -> Iterator[list[Array]]:
+    """Other readings of flat operands: a subnormal as a zero, or as the nearest normal number."""
+    readings = []
+    for operand in operands:
+        parts, tiny = parts_of(operand), np.finfo(operand.dtype).tiny
+        subnormal = (parts != 0) & (abs(parts) < tiny)
+        stand_ins = (parts * 0, abs(parts) * 0, np.copysign(tiny, parts)) if subnormal.any() else ()
+        others = [
+            np.where(subnormal, other, parts).view(operand.dtype)[:, 0] for other in stand_ins
+        ]
+        readings.append([operand, *others])
+    return map(list, itertools.islice(itertools.product(*readings), 1, None))
+
+
+@dataclass(eq=False)
+class Predicate(Expectation):
+    """The booleans that `test` gives for flat floating `operands`."""
+
+    test: Callable[..., Array]
+    operands: Sequence[Array]
+    shape: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        self._right = self.test(*self.operands).astype(bool).reshape(self.shape)
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        right = self._right
+        if not list(Form(self.shape, "bool").judge(value, traits)) and (value != right).any():
+            for reading in without_subnormals(self.operands):
+                other = self.test(*reading).astype(bool).reshape(self.shape)
+                right = np.where(value == other, other, right)
+            if (right != self._right).any():
+                yield FLUSHED
+        yield from Exactly(right).judge(value, traits)
+
+
+@dataclass(eq=False)
+class Computed(Expectation):
+    """The values of `formula` on flat `operands`, which are promoted to `common` first."""
+
+    formula: Formula
+    operands: Sequence[Array]
+    common: str
+    shape: tuple[int, ...]
+    dtype: str
+
+    def __post_init__(self) -> None:
+        self._dtype = np.dtype(self.dtype)
+        self._screened = self._truth(self.operands, precise=False)
+
+    @property
+    def share_judged(self) -> float:
+        """Of the elements; the rest are left open."""
+        return float(np.isfinite(self._screened.allowed[:, 0]).mean()) if all(self.shape) else 1
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        if misformed := list(Form(self.shape, self.dtype).judge(value, traits)):
+            yield from misformed
+            return
+        got = parts_of(value)
+        misses = self._misses(got, self._screened)
+        suspects = np.flatnonzero((misses.value | misses.sign).any(axis=1))
+        excused = self._excused(got, suspects) if suspects.size else suspects
+        if excused.size or misses.flushed.any():
+            yield FLUSHED
+        if suspects.size > excused.size:
+            misses.value[excused] = misses.sign[excused] = False
+            misses.error[excused] = 0
+            yield from self._faults(got, misses)
+
+    def _truth(self, operands: Sequence[Array], *, precise: bool) -> Truth:
+        promoted = [operand.astype(self.common, copy=False) for operand in operands]
+        return self.formula.truth(promoted, self._dtype, precise=precise)
+
+    def _misses(self, got: Array, truth: Truth) -> Misses:
+        return Misses.of(got, truth, self._dtype, self.formula)
+
+    def _excused(self, got: Array, rows: Array) -> Array:
+        """Those of `rows` that are right for a backend without subnormal inputs."""
+        lawful = np.zeros(len(rows), bool)
+        for reading in without_subnormals([operand[rows] for operand in self.operands]):
+            misses = self._misses(got[rows], self._truth(reading, precise=False))
+            lawful |= ~(misses.value | misses.sign).any(axis=1)
+        return rows[lawful]
+
+    def _faults(self, got: Array, screened: Misses) -> Iterator[Fault]:
+        """Put the suspects of each sort to MPFR, the worst first, until it confirms one."""
+        found: dict[tuple[Verdict, Kind], Fault] = {}
+        for sort, marks in _sorted(got, self._screened, screened).items():
+            rows = np.flatnonzero(marks.any(axis=1))
+            if sort == _INEXACT:
+                rows = rows[np.argsort(-np.where(marks, screened.error, 0)[rows].max(axis=1))]
+            for start in range(0, len(rows), _BATCH):
+                confirmed = self._confirmed(got, rows[start : start + _BATCH])
+                found = found | confirmed if sort in confirmed else confirmed | found
+                if sort in confirmed:
+                    break
+        if _INEXACT in found:
+            found[_INEXACT] = replace(found[_INEXACT], points=self._points(screened))
+        yield from found.values()
+
+    def _confirmed(self, got: Array, rows: Array) -> dict[tuple[Verdict, Kind], Fault]:
+        truth = self._truth([operand[rows] for operand in self.operands], precise=True)
+        got = got[rows]
+        misses = self._misses(got, truth)
+        faults = {}
+        for sort, marks in _sorted(got, truth, misses).items():
+            if not marks.any():
+                continue
+            weights = np.where(marks, misses.error, -1) if sort == _INEXACT else marks
+            row, part = divmod(int(np.argmax(weights)), got.shape[1])
+            right = truth.right[row].astype(got.dtype).view(self._dtype)[0]
+            message = f"{got[row].view(self._dtype)[0]!s} in place of {right!s}"
+            wanted = self._wanted(int(rows[row]), truth, misses, (row, part))
+            index = tuple(map(int, np.unravel_index(rows[row], self.shape)))
+            fault = Fault(*sort, message, wanted, index)
+            if sort == _INEXACT:
+                error = max(float(misses.error[row, part]), 1.0)
+                budget = max(float(truth.allowed[row, part]), ROUNDED)
+                message = f"{message}, {error:.3g} ULP off (budget {budget:.3g})"
+                fault = replace(fault, message=message, error=error, budget=budget, measure="ULP")
+            faults[sort] = fault
+        return faults
+
+    def _wanted(self, position: int, truth: Truth, misses: Misses, at: tuple[int, int]) -> Wanted:
+        """A condition on the one part that failed."""
+        whole = len(self.operands[0]) == 1
+        subject: Output | Call = Output() if whole else call("take", Output(), position)
+        if self._dtype.kind == "c":
+            subject = call(("real", "imag")[at[1]], subject)
+        shape = self.shape if whole else ()
+        right, also = (np.full(shape, side[at], np.float64) for side in (truth.right, truth.also))
+        tolerance = float(misses.tolerance[at])
+        if tolerance and np.isfinite(right).all():
+            tolerance += float(abs(right.item() - truth.right[at]))
+        if misses.sign[at] and np.isnan(right).all():
+            return Wanted(call("signbit", subject), np.asarray(np.signbit(right)))
+        if misses.sign[at] or np.array_equal(right, also, equal_nan=True):
+            return Wanted(subject, right, tolerance or None, zero_sign=bool(misses.sign[at]))
+        near = (
+            call("isclose", subject, side, rtol=0.0, atol=tolerance, equal_nan=True)
+            for side in (right, also)
+        )
+        return Wanted(call("logical_or", *near), np.ones(shape, bool))
+
+    def _points(self, misses: Misses) -> tuple[tuple[float, float], ...]:
+        """The worst error in each of equally full bins of the first operand, or of its modulus."""
+        first = self.operands[0]
+        inputs = (abs(first) if first.dtype.kind == "c" else first).astype(np.float64)
+        counted = misses.value | (misses.error <= self._screened.allowed)
+        errors = np.where(counted & np.isfinite(self._screened.allowed), misses.error, 0).max(
+            axis=1
+        )
+        rows = np.flatnonzero(np.isfinite(inputs) & np.isfinite(errors))
+        bins = np.array_split(rows[np.argsort(inputs[rows])], _PLOT_POINTS)
+        worst = (rows[np.argmax(errors[rows])] for rows in bins if rows.size)
+        return tuple((float(inputs[row]), float(f"{errors[row]:.3g}")) for row in worst)
+
+
+def _sorted(got: Array, truth: Truth, misses: Misses) -> dict[tuple[Verdict, Kind], Array]:
+    """The missed parts, by verdict and kind."""
+    near = np.isfinite(misses.error) & (abs(got - truth.right) <= WRONG_SHARE * truth.scale)
+    wrong = misses.value & (truth.fixed | ~near)
+    sound = ~wrong.any(axis=1, keepdims=True)
+    return {_WRONG: wrong, _SIGN: misses.sign & sound, _INEXACT: misses.value & sound}

@@ -1,0 +1,135 @@
+"""A floating function, and the lawful results that follow from it for given operands."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array
+from xpmatrix.oracle.precise import evaluate
+from xpmatrix.oracle.special_cases import Table
+from xpmatrix.oracle.ulp import has_wider_type, parts_of, ulp, wide_type
+
+EXACT = 0.0
+"""The budget of a function that has nothing to round."""
+ROUNDED = 0.5
+"""The budget of a correctly rounded function."""
+
+
+@dataclass
+class Truth:
+    """The lawful results. Each array has a row for each element, and a column for each part."""
+
+    right: Array
+    also: Array
+    """A second lawful value, or the first again."""
+    scale: Array
+    """The size whose ULP is the unit of error."""
+    allowed: Array
+    """The error that passes, in ULP; inf leaves a part open."""
+    fixed: Array
+    """The standard fixes the value, so that any other is wrong, however near."""
+    signed: Array
+    """The sign of a zero is judged."""
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    screen: Callable[..., Array]
+    """Evaluates the bulk, on arrays of a wider type."""
+    precise: Callable[..., Any] | None
+    """Decides an element, given Python numbers. Without it, `screen` works on the dtype's bits."""
+    budget: float = EXACT
+    """In ULP; of the modulus, for a complex result that is not rounded part by part."""
+    table: Table | None = None
+    signed: bool = False
+    """The sign of every zero is fixed, and not only of those in the table."""
+    signed_nan: bool = False
+    adjust: Callable[[Truth, Sequence[Array]], None] | None = None
+    """Changes the truth, for a function whose error is not relative to its result."""
+
+    def truth(self, operands: Sequence[Array], dtype: np.dtype[Any], *, precise: bool) -> Truth:
+        """`operands` are flat and of one dtype; `dtype` is that of the result."""
+        right = self._evaluate(operands, dtype, precise)
+        approximate = self.budget > ROUNDED
+        scale = abs(right)
+        if approximate and dtype.kind == "c":
+            scale[:] = np.hypot(right[:, :1], right[:, 1:])
+        truth = Truth(
+            right,
+            right.copy(),
+            scale,
+            allowed=np.full(right.shape, self.budget if approximate else 0.0),
+            fixed=np.full(right.shape, self.budget == EXACT),
+            signed=np.full(right.shape, self.signed),
+        )
+        if approximate and dtype.kind == "c":
+            # Once the modulus overflows, there is no size to measure the parts by.
+            truth.allowed[~(scale <= np.finfo(dtype).max)] = np.inf
+        if self.adjust:
+            self.adjust(truth, operands)
+        if self.table:
+            self._apply(self.table, truth, operands)
+        return truth
+
+    def _evaluate(self, operands: Sequence[Array], dtype: np.dtype[Any], precise: bool) -> Array:
+        real = np.finfo(dtype).dtype
+        rounded = self.budget <= ROUNDED
+        if self.precise is None:
+            right = parts_of(self.screen(*operands))
+        elif precise or not has_wider_type(dtype):
+            right = evaluate(self.precise, operands, dtype, rounded=rounded)
+        else:
+            right = parts_of(self.screen(*(x.astype(wide_type(x.dtype)) for x in operands)))
+        # Rounded values are held exactly by doubles, which are faster than long doubles.
+        return right.astype(real).astype(np.float64) if rounded else right
+
+    def _apply(self, table: Table, truth: Truth, operands: Sequence[Array]) -> None:
+        fixed = table.look_up(np.hstack([parts_of(operand) for operand in operands]))
+        rows = fixed.rows
+        truth.right[rows], truth.also[rows] = fixed.value, fixed.also
+        truth.scale[rows] = abs(fixed.value)
+        truth.allowed[rows] = np.where(fixed.approximate, self.budget, 0)
+        truth.fixed[rows] = ~fixed.approximate
+        truth.signed[rows] = True
+
+
+@dataclass
+class Misses:
+    """How an answer differs from a `Truth`, part by part."""
+
+    error: Array
+    """In ULP."""
+    tolerance: Array
+    value: Array
+    sign: Array
+    flushed: Array
+    """The part is lawful only because subnormal results need not be kept."""
+
+    @classmethod
+    def of(cls, got: Array, truth: Truth, dtype: np.dtype[Any], formula: Formula) -> "Misses":
+        limits, right, also = np.finfo(dtype), truth.right, truth.also
+        unit = ulp(truth.scale, dtype)
+        tolerance = np.where(np.isinf(truth.allowed), np.inf, truth.allowed * unit)
+        error = (abs(got - right) / unit).astype(np.float64)
+        value = ~(error <= truth.allowed) & (got != right)
+        flushed = value
+        if value.any():
+            value &= ~np.isinf(truth.allowed) & (got != also) & ~(abs(got - also) <= tolerance)
+            value &= ~(np.isnan(got) & (np.isnan(right) | np.isnan(also)))
+            loose = truth.allowed > 0
+            outward = np.where(got > 0, right, -right)
+            value &= ~(loose & np.isinf(got) & (outward >= limits.max - tolerance))
+            small = np.where(loose, abs(got) <= limits.tiny, got == 0)
+            flushed = value & small & (abs(right) < limits.tiny + tolerance)
+            value = value & ~flushed
+        negative = np.signbit(got)
+        sign = truth.signed & (got == 0) & (right == 0)
+        if formula.signed_nan:
+            sign |= np.isnan(got) & np.isnan(right)
+        if sign.any():
+            sign &= (negative != np.signbit(right)) & ~(
+                (also == 0) & (negative == np.signbit(also))
+            )
+        return cls(error, tolerance, value, sign, flushed)

@@ -1,0 +1,50 @@
+"""Arrays and Python scalars that promote and broadcast together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import promote, promote_scalar
+from xpmatrix.model.call import Array
+
+Operands: TypeAlias = tuple[Any, ...]
+
+
+def is_array(operand: Any) -> bool:
+    return isinstance(operand, np.ndarray)
+
+
+def common_dtype(operands: Sequence[Any]) -> str | None:
+    """The promoted dtype, or None where the standard gives none."""
+    names = [operand.dtype.name for operand in operands if is_array(operand)]
+    common: str | None = names[0]
+    for name in names[1:]:
+        common = common and promote(common, name)
+    for scalar in (operand for operand in operands if not is_array(operand)):
+        common = common and promote_scalar(common, scalar)
+    return common
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Operands broadcast against each other and flattened."""
+
+    shape: tuple[int, ...]
+    common: str
+    flat: list[Array]
+    """Each array in its own dtype, and each scalar in the common one."""
+
+    @classmethod
+    def of(cls, operands: Sequence[Any]) -> "Spread":
+        common = common_dtype(operands)
+        if common is None:
+            raise TypeError("the standard does not promote these operands")
+        arrays = [x if is_array(x) else np.array(x, common) for x in operands]
+        spread = np.broadcast_arrays(*arrays)
+        return cls(spread[0].shape, common, [array.ravel() for array in spread])
+
+    @property
+    def promoted(self) -> list[Array]:
+        return [array.astype(self.common, copy=False) for array in self.flat]
