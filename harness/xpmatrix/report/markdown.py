@@ -20,7 +20,7 @@ from xpmatrix.report.wording import one_line
 # Entities, since dialects differ on which characters a backslash escapes. A bracket is harmless
 # unless it opens a link, and so is an underscore within a word.
 _MARKUP = re.compile(
-    r"[\\`*|~${}@^]|\[(?![\d, ]+\](?![(\[:]))|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.",
+    r"[\\`*|~${}@^]|\[(?![\d, ]+\](?![(\[:]))|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|#",
     re.IGNORECASE,
 )
 

@@ -131,13 +131,13 @@ def note(group: Group, survey: Survey) -> Line:
     if example.text and group.verdict is not Verdict.UNSUPPORTED:
         variant = f" ({example.variant})" if example.variant else ""
         line += [_quote(example.text), f"{variant}: "]
-    elif len(group.ops) > 1 and group.verdict is not Verdict.UNAVAILABLE:
-        line += ["For ", Code(cell.op), ": "]
+    elif len({m.finding.message for m in group.members}) > 1:
+        line += ["For ", Code(cell.op), ": " if cell.dtype == "none" else f" on {cell.dtype}: "]
     line += [_quote(message), "."]
     if worst := worst_error(group):
-        line += [f" {worst.capitalize()[0]}{worst[1:]}."]
+        line += [f" Inexact by {worst}."]
     if finding.cause:
-        line += [f" Cause: {finding.cause.rstrip('.')}."]
+        line += [f" Cause: {finding.cause}", "" if finding.cause.endswith(".") else "."]
     return line
 
 
@@ -154,8 +154,8 @@ def worst_error(group: Group) -> str:
     if not measured:
         return ""
     worst = max(measured, key=lambda finding: (finding.error or 0) / (finding.budget or 1))
-    budget = "" if worst.budget is None else f", budget {worst.budget:.3g}"
-    return f"worst error {worst.error:.3g} {worst.measure}".strip() + budget
+    budget = "" if worst.budget is None else f" (budget {worst.budget:.3g})"
+    return f"up to {worst.error:.3g} {worst.measure}".strip() + budget
 
 
 def _quote(text: str) -> Code:

@@ -24,6 +24,7 @@ class Column:
     versions: dict[str, str] = field(default_factory=dict)
     rows: dict[tuple[str, str], Row] = field(default_factory=dict)
     """By suite and op."""
+    _sources: dict[str, Run] = field(default_factory=dict)
 
     def row(self, suite: str, op: str) -> Row:
         return self.rows.get((suite, op), {})
@@ -32,6 +33,13 @@ class Column:
         for suite, op in sorted(self.rows, key=_row_order):
             row = self.rows[suite, op]
             yield from (row[dtype] for dtype in sorted(row, key=dtype_order))
+
+    def run_of(self, cell: Cell) -> Run:
+        return self._sources[cell.address]
+
+    def address(self, cell: Cell) -> str:
+        """A cell's address, made distinct from that of the same cell in another release."""
+        return cell.address.removesuffix(self.backend) + self.label
 
     def totals(self) -> collections.Counter[Verdict]:
         return collections.Counter(cell.verdict for cell in self.cells())
@@ -47,6 +55,7 @@ class Column:
         self.versions |= run.versions.get(self.backend, {})
         for cell in cells:
             self.rows.setdefault((cell.suite, cell.op), {})[cell.dtype] = cell
+            self._sources[cell.address] = run
 
 
 class Survey:

@@ -82,7 +82,7 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
 
 def _details(group: Group, *, every: bool) -> Iterator[str]:
     yield from _finding(group.witness)
-    yield from _field("error", "; ".join(filter(None, (worst_error(group), group.hint))))
+    yield from _field("inexact", "; ".join(filter(None, (worst_error(group), group.hint))))
     yield from _field("cause", group.witness.finding.cause)
     for cell, finding in group.members if every else ():
         if finding is not group.witness.finding:

@@ -1,0 +1,84 @@
+"""xpmatrix report"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from xpmatrix.cli.selection import add_selection
+from xpmatrix.errors import UsageError
+from xpmatrix.report import render
+from xpmatrix.report.formats import FORMATS
+from xpmatrix.report.narrow import comma_list, narrow
+from xpmatrix.report.page import VIEWS
+from xpmatrix.report.region import with_region
+from xpmatrix.repro import script_for
+from xpmatrix.store.files import read_text, write_atomically
+from xpmatrix.store.results import RESULTS_NAME, read_results
+
+_SUFFIXES = {".rst": "rst", ".html": "html", ".htm": "html", ".csv": "csv", ".xml": "junit"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("results", nargs="+", type=Path, metavar="RESULTS", help="several stand side by side")
+    add(
+        "--format",
+        type=str.casefold,
+        metavar="NAME",
+        help=f"{', '.join(FORMATS)} (default: by the file's suffix, else markdown)",
+    )
+    add(
+        "--view",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=f"{', '.join(VIEWS)}; repeatable, or a comma list (default: all)",
+    )
+    target = parser.add_mutually_exclusive_group().add_argument
+    target("--output", type=Path, metavar="FILE", help="write here, not to standard output")
+    target("--into", type=Path, metavar="FILE", help="rewrite the marked region of this page")
+    add("--region", default="", metavar="NAME", help="which region, where the page has several")
+    add("--check", action="store_true", help="write nothing, and exit 1 if the file is stale")
+    add_selection(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    target: Path | None = args.into or args.output
+    if args.check and not target:
+        raise UsageError("--check needs the file to compare with: give --into or --output")
+    if args.region and not args.into:
+        raise UsageError("--region needs --into")
+    format = args.format or _SUFFIXES.get(target.suffix.casefold() if target else "", "markdown")
+    results = narrow([read_results(path) for path in args.results], vars(args))
+    sources = {file.resolve() for path in args.results for file in (path, path / RESULTS_NAME)}
+    if target and target.resolve() in sources:
+        raise UsageError(f"{target} holds the results; the report would overwrite them")
+    views = comma_list(args.view)
+    text = render(results, format, views=views, fragment=bool(args.into), script_of=script_for)
+    if target is None:
+        # As bytes, so that neither the locale nor the platform changes them.
+        sys.stdout.buffer.write(text.encode())
+        return 0
+    if args.into:
+        page = _read_page(target)
+        try:
+            content = with_region(page, text, format, args.region)
+        except UsageError as error:
+            raise UsageError(f"{target} {error}") from error
+        fresh = content == page
+    else:
+        content = text.encode()
+        fresh = args.check and target.exists() and read_text(target) == text
+    if fresh:
+        return 0
+    if args.check:
+        print(f"xpmatrix: {target} is stale; run this again without --check", file=sys.stderr)
+        return 1
+    write_atomically(target, content)
+    return 0
+
+
+def _read_page(path: Path) -> bytes:
+    # This refuses a page that is missing, too large, no text, or in a merge conflict.
+    read_text(path)
+    return path.read_bytes()

@@ -1,0 +1,49 @@
+"""From results to the text of one format."""
+
+from collections.abc import Sequence
+
+from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.model.results import Results
+from xpmatrix.report.csv import write_csv
+from xpmatrix.report.html import ScriptOf, write_fragment, write_html
+from xpmatrix.report.junit import write_junit
+from xpmatrix.report.markdown import write_markdown
+from xpmatrix.report.page import page
+from xpmatrix.report.rst import write_rst
+from xpmatrix.report.survey import Survey
+
+FORMATS = ("markdown", "rst", "html", "csv", "junit")
+
+
+def render(
+    results: Sequence[Results],
+    format: str,
+    *,
+    views: Sequence[str] = (),
+    fragment: bool = False,
+    script_of: ScriptOf | None = None,
+) -> str:
+    """The same results give the same text.
+
+    `views` picks parts of a page, and a `fragment` goes inside another page. `script_of` gives
+    the HTML report the script of each finding.
+    """
+    survey = Survey(results)
+    match format.casefold():
+        case "markdown":
+            return write_markdown(page(survey, views), fragment=fragment)
+        case "rst":
+            return write_rst(page(survey, views), fragment=fragment)
+        case "html" if fragment:
+            return write_fragment(page(survey, views))
+        case "csv" | "junit" if fragment:
+            raise UsageError(f"--into takes a page in markdown, rst or html, not {format}")
+        case "html" | "csv" | "junit" if views:
+            raise UsageError(f"--view does not apply to a whole report in {format}")
+        case "html":
+            return write_html(survey, script_of)
+        case "csv":
+            return write_csv(survey)
+        case "junit":
+            return write_junit(survey)
+    raise unknown_name("format", format, FORMATS)

@@ -1,0 +1,164 @@
+"""HTML: tables for a page of someone else's, and the report as one file that works offline."""
+
+import html
+import json
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from importlib import resources
+from typing import Any, TypeAlias
+
+from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.verdict import Verdict
+from xpmatrix.report.causes import Group, group_findings
+from xpmatrix.report.coverage import coverage
+from xpmatrix.report.disagreement import disagreement
+from xpmatrix.report.document import (
+    TITLE,
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Strong,
+    Table,
+)
+from xpmatrix.report.grid import MARKS
+from xpmatrix.report.lawful import lawful
+from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
+from xpmatrix.report.support import note
+from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.wording import MEANINGS, dtype_order, one_line, visible
+
+ScriptOf: TypeAlias = Callable[[Cell, Finding], str | None]
+
+
+def write_fragment(blocks: Iterable[Block], level: int = 3) -> str:
+    return "".join(f"{_block(block, level)}\n" for block in blocks)
+
+
+def _block(block: Block, level: int) -> str:
+    match block:
+        case Heading(text):
+            return f"<h{level}>{_line([text])}</h{level}>"
+        case Paragraph(line):
+            return f"<p>{_line(line)}</p>"
+        case Items(lines, numbered):
+            tag = "ol" if numbered else "ul"
+            return "\n".join([f"<{tag}>", *(f"<li>{_line(x)}</li>" for x in lines), f"</{tag}>"])
+        case Table(header, rows):
+            head = "".join(f'<th scope="col">{_line(cell)}</th>' for cell in header)
+            body = ("".join(f"<td>{_line(cell)}</td>" for cell in row) for row in rows)
+            opening = f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>"
+            return "\n".join([opening, *(f"<tr>{row}</tr>" for row in body), "</tbody>\n</table>"])
+
+
+def _line(line: Line) -> str:
+    parts = []
+    for span in line:
+        text = html.escape(one_line(span if isinstance(span, str) else span.text))
+        tag = {Code: "code", Strong: "strong"}.get(type(span))
+        parts.append(f"<{tag}>{text}</{tag}>" if tag else text)
+    return "".join(parts)
+
+
+def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
+    import jinja2
+
+    def asset(name: str) -> str:
+        return (resources.files("xpmatrix.report") / "templates" / name).read_text("utf-8")
+
+    groups = group_findings(survey)
+    environment = jinja2.Environment(
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["text"] = one_line
+    data = json.dumps(_Packer(survey, groups, script_of).pack(), separators=(",", ":"))
+    return environment.from_string(asset("report.html")).render(
+        title=TITLE,
+        style=asset("report.css"),
+        script="".join(map(asset, ("dom.js", "plot.js", "detail.js", "matrix.js"))),
+        # Nothing in the data may close its element, or open a comment there.
+        data=data.replace("<", "\\u003c"),
+        verdicts=survey.verdicts,
+        marks=MARKS,
+        meanings=MEANINGS,
+        totals=[(c.label, versions_of(c), c.totals()) for c in survey.columns],
+        warnings=[_line(line) for line in (*warnings(survey), *changed_budgets(survey))],
+        causes=[(_line(note(group, survey)), group) for group in groups],
+        coverage=write_fragment([*coverage(survey), *disagreement(survey), *lawful(survey)], 2),
+        provenance=write_fragment(provenance(survey), 2),
+    )
+
+
+class _Packer:
+    """The cells as nested lists, in the order in which dom.js unpacks them.
+
+    Whatever repeats is stored once in `pool` and named by its position: texts, the lines of
+    scripts, scripts as lists of those, and whole findings.
+    """
+
+    def __init__(self, survey: Survey, groups: Sequence[Group], script_of: ScriptOf | None) -> None:
+        self.survey, self.script_of = survey, script_of
+        self.pool: dict[Hashable, int] = {}
+        self.causes = {
+            (group.column, id(member.finding)): number
+            for number, group in enumerate(groups, start=1)
+            for member in group.members
+        }
+
+    def pack(self) -> dict[str, Any]:
+        survey = self.survey
+        rows = [
+            [self._text(suite), self._text(op), [self._row(c, suite, op) for c in survey.columns]]
+            for suite, ops in survey.ops.items()
+            for op in ops
+        ]
+        dtypes = {cell.dtype for column in survey.columns for cell in column.cells()}
+        return {
+            "columns": [visible(column.label) for column in survey.columns],
+            "dtypes": [visible(dtype) for dtype in sorted(dtypes, key=dtype_order)],
+            "extensions": sorted(map(visible, survey.extensions)),
+            "verdicts": {v: [MARKS[v], MEANINGS[v], v.red] for v in Verdict},
+            "rows": rows,
+            "pool": list(self.pool),
+        }
+
+    def _share(self, value: Hashable) -> int:
+        return self.pool.setdefault(value, len(self.pool))
+
+    def _text(self, text: str) -> int:
+        return self._share(visible(text))
+
+    def _row(self, column: Column, suite: str, op: str) -> list[list[Any]]:
+        row = column.row(suite, op)
+        return [self._cell(column, row[dtype]) for dtype in sorted(row, key=dtype_order)]
+
+    def _cell(self, column: Column, cell: Cell) -> list[Any]:
+        checks = tuple((visible(name), verdict) for name, verdict in sorted(cell.checks.items()))
+        return [
+            *map(self._text, (cell.dtype, cell.verdict, cell.route)),
+            *(cell.calls, cell.values, self._share(checks)),
+            self._share(tuple(map(visible, cell.notes))),
+            [self._finding(column, cell, finding) for finding in cell.findings],
+        ]
+
+    def _finding(self, column: Column, cell: Cell, finding: Finding) -> int:
+        example = finding.example
+        texts = (
+            *(finding.check, finding.verdict, finding.kind, finding.message, finding.cause),
+            *(example.text, example.variant, example.returned, example.right, finding.measure),
+        )
+        script = (self.script_of(cell, finding) if self.script_of else None) or ""
+        points = tuple((float(f"{x:.4g}"), float(f"{y:.3g}")) for x, y in finding.points)
+        return self._share(
+            (
+                tuple(map(self._text, texts)),
+                *(finding.error, finding.budget, self.causes[column, id(finding)]),
+                self._share(tuple(p for p in points if abs(p[0]) + abs(p[1]) < float("inf"))),
+                self._share(tuple(map(self._share, script.split("\n") if script else ()))),
+            )
+        )

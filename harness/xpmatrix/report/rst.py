@@ -1,0 +1,73 @@
+"""reStructuredText that plain docutils reads."""
+
+import re
+from collections.abc import Sequence
+
+from xpmatrix.report.document import (
+    TITLE,
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Strong,
+    Table,
+)
+from xpmatrix.report.wording import one_line
+
+_MARKUP = re.compile(r"[\\`*|@]|_(?![^\W_])|:(?=\S)|(?<=:):")
+# Any other start could open a list, a directive, a field or a transition.
+_HARMLESS_START = re.compile(r"``[^`]|\*\*[^*]|:literal:|✓|(?:\w{2,}|\d)(?:$|[ ,%]|\.\d)")
+
+
+def write_rst(blocks: Sequence[Block], *, fragment: bool) -> str:
+    parts = [_block(block, fragment) for block in blocks]
+    return "\n\n".join(parts if fragment else [f"{TITLE}\n{'=' * len(TITLE)}", *parts]) + "\n"
+
+
+def _block(block: Block, fragment: bool) -> str:
+    match block:
+        # A section would have to know the levels of the page around it.
+        case Heading(text) if fragment:
+            return f".. rubric:: {_line([text])}"
+        case Heading(text):
+            title = _line([text])
+            return f"{title}\n{'-' * len(title.encode())}"
+        case Paragraph(line):
+            return _line(line)
+        case Items(lines, numbered):
+            marked = enumerate(map(_line, lines), start=1)
+            return "\n".join(f"{f'{n}.' if numbered else '-'} {text}" for n, text in marked)
+        case Table(header, rows):
+            entries = [
+                f"   {' ' if position else '*'} - {_line(cell)}".rstrip()
+                for row in (header, *rows)
+                for position, cell in enumerate(row)
+            ]
+            return "\n".join([".. list-table::", "   :header-rows: 1", "", *entries])
+
+
+def _line(line: Line) -> str:
+    """Inline markup needs a space or punctuation on either side, which every view gives it."""
+    parts = []
+    for span in line:
+        match span:
+            case Code(text):
+                parts.append(_code(one_line(text).strip()))
+            case Strong(text):
+                parts.append(f"**{_text(text)}**")
+            case _:
+                parts.append(_text(span))
+    text = "".join(parts).strip()
+    return text if not text or _HARMLESS_START.match(text) else f"\\ {text}"
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))
+
+
+def _code(text: str) -> str:
+    if "`" in text or "\\" in text:
+        return f":literal:`{_text(text)}`"
+    return text and f"``{text}``"

@@ -1,0 +1,58 @@
+// The panel that shows one cell.
+
+function scriptBlock(lines, open) {
+  const text = element("pre", { tabindex: 0 }, lines.map((line) => pool[line]).join("\n"));
+  const copy = element("button", { type: "button" }, "Copy the script");
+  copy.addEventListener("click", async () => {
+    // Where the clipboard is closed to the page, the selection is ready for Ctrl+C.
+    getSelection().selectAllChildren(text);
+    const copied = await navigator.clipboard?.writeText(text.textContent).then(() => true, () => false);
+    copy.textContent = copied ? "Copied" : "Selected";
+  });
+  const summary = element("summary", {}, "Script that shows it");
+  return element("details", open ? { open: "" } : {}, summary, text, copy);
+}
+
+function findingBlock(finding, position) {
+  const { verdict, error, budget, measure } = finding;
+  const red = isRed(verdict);
+  const allowed = budget === null ? "" : `, budget ${brief(budget)}`;
+  const fields = {
+    input: finding.input,
+    variant: finding.variant,
+    returned: red && finding.returned,
+    right: red && finding.right,
+    why: !(red && finding.message === finding.returned) && finding.message,
+    error: error !== null && `at worst ${brief(error)} ${measure}${allowed}`,
+    cause: finding.cause,
+  };
+  const entries = Object.entries(fields).filter(([, text]) => text);
+  const what = ["wrong", "inexact"].includes(verdict) ? `${verdict} ${finding.kind}` : verdict;
+  return element(
+    "section", {},
+    element("h3", {}, mark(verdict), ` ${finding.check}: ${what}`),
+    element("dl", {}, entries.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)])),
+    finding.points.length > 0 && plot(finding),
+    element("p", {}, element("a", { href: `#cause-${finding.group}` }, `Filed under cause ${finding.group}`)),
+    finding.scriptLines.length > 0 && scriptBlock(finding.scriptLines, position === 0),
+  );
+}
+
+function cellBlocks(cell) {
+  const facts = [
+    `${cell.calls} calls, ${cell.values} values judged`,
+    cell.route && `${cell.route} route`,
+    data.extensions.includes(cell.dtype) && "an extension dtype",
+  ];
+  return [
+    element("h2", {}, cell.address),
+    element("p", {}, mark(cell.verdict), " ", element("strong", {}, cell.verdict),
+      `: ${data.verdicts[cell.verdict][1]}. `,
+      element("span", { class: "hint" }, facts.filter(Boolean).join("; "))),
+    element("ul", { class: "legend", "aria-label": "Checks" }, cell.checks.map(([check, verdict]) =>
+      element("li", {}, mark(verdict), ` ${check}: ${verdict}`))),
+    ...cell.notes.map((note) => element("p", {}, `Note: ${note}`)),
+    ...cell.findings.map(findingBlock),
+  ];
+}
+

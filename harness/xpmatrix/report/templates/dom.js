@@ -1,0 +1,55 @@
+// The data that html.py packed, and the one way in which it enters the page: as text nodes.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const { pool } = data;
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+const element = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+const shape = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const mark = (verdict) =>
+  element("span", { class: `mark ${verdict}`, "aria-hidden": true }, data.verdicts[verdict][0]);
+
+const isRed = (verdict) => data.verdicts[verdict][2];
+
+function unpackFinding(position) {
+  const [texts, error, budget, group, points, script] = pool[position];
+  const [check, verdict, kind, message, cause, input, variant, returned, right, measure] =
+    texts.map((text) => pool[text]);
+  return {
+    check, verdict, kind, message, cause, input, variant, returned, right, measure,
+    error, budget, group, points: pool[points], scriptLines: pool[script],
+  };
+}
+
+const cellAt = new Map();
+
+function unpackCell(suite, op, backend, packed) {
+  const [dtype, verdict, route, calls, values, checks, notes, findings] = packed;
+  const cell = {
+    address: [suite, op, pool[dtype], backend].join("/"),
+    backend, calls, values,
+    dtype: pool[dtype], verdict: pool[verdict], route: pool[route],
+    checks: pool[checks], notes: pool[notes], findings: findings.map(unpackFinding),
+  };
+  cellAt.set(cell.address, cell);
+  return cell;
+}
+
+const rows = data.rows.map(([suite, op, columns]) => ({
+  suite: pool[suite],
+  op: pool[op],
+  cells: columns.flatMap((cells, column) =>
+    cells.map((cell) => unpackCell(pool[suite], pool[op], data.columns[column], cell))),
+}));
+
+const linkTo = (cell) => `#${encodeURI(cell.address)}`;
+

@@ -1,0 +1,100 @@
+"""A Sphinx extension: the directive ``xpmatrix`` builds support tables from results files.
+
+List ``"xpmatrix.sphinx"`` under ``extensions`` in ``conf.py``, then write::
+
+    .. xpmatrix:: results.json
+       :view: support
+       :suite: linalg
+"""
+
+import shlex
+from pathlib import Path
+from typing import Any, ClassVar
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+from sphinx.util.typing import ExtensionMetadata
+
+import xpmatrix
+from xpmatrix.errors import UsageError
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
+from xpmatrix.report.narrow import PARTS, comma_list, narrow
+from xpmatrix.report.page import page
+from xpmatrix.report.survey import Survey
+from xpmatrix.report.wording import one_line
+from xpmatrix.store.results import RESULTS_NAME, read_results
+
+__all__ = ["setup"]
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    app.add_directive("xpmatrix", _SupportTables)
+    return {"version": xpmatrix.__version__, "parallel_read_safe": True}
+
+
+class _SupportTables(SphinxDirective):
+    """Builds nodes, not markup: no text can be misread, and it works in MyST pages as well."""
+
+    required_arguments = 1
+    final_argument_whitespace = True
+    option_spec: ClassVar[dict[str, Any]] = dict.fromkeys(
+        (*PARTS, "view"), directives.unchanged_required
+    )
+
+    def run(self) -> list[nodes.Node]:
+        try:
+            names = shlex.split(self.arguments[0])
+        except ValueError as error:
+            raise self.error(f"cannot read the file names: {error}") from error
+        paths = [Path(self.env.relfn2path(name)[1]) for name in names]
+        for path in paths:
+            self.env.note_dependency(path / RESULTS_NAME if path.is_dir() else path)
+        options = {name: [value] for name, value in self.options.items()}
+        try:
+            results = narrow([read_results(path) for path in paths], options)
+            blocks = page(Survey(results), comma_list(options.get("view", ())))
+        except UsageError as error:
+            raise self.error(str(error)) from error
+        # Smart quotes would turn the -- of a message into a dash.
+        return [
+            nodes.container(
+                "", *map(_node, blocks), classes=["xpmatrix"], support_smartquotes=False
+            )
+        ]
+
+
+def _node(block: Block) -> nodes.Element:
+    match block:
+        case Heading(text):
+            return nodes.rubric("", one_line(text))
+        case Paragraph(line):
+            return _paragraph(line)
+        case Items(lines, numbered):
+            items = [nodes.list_item("", _paragraph(line)) for line in lines]
+            if numbered:
+                return nodes.enumerated_list("", *items, enumtype="arabic", prefix="", suffix=".")
+            return nodes.bullet_list("", *items, bullet="-")
+        case Table(header, rows):
+            head, *body = (
+                nodes.row("", *(nodes.entry("", _paragraph(cell)) for cell in row))
+                for row in (header, *rows)
+            )
+            widths = [nodes.colspec(colwidth=24) for _ in header]
+            parts = [*widths, nodes.thead("", head), nodes.tbody("", *body)]
+            group = nodes.tgroup("", *parts, cols=len(header))
+            return nodes.table("", group, classes=["colwidths-auto"])
+
+
+def _paragraph(line: Line) -> nodes.Element:
+    paragraph = nodes.paragraph()
+    for span in line:
+        match span:
+            case Code(text):
+                paragraph += nodes.literal("", one_line(text))
+            case Strong(text):
+                paragraph += nodes.strong("", one_line(text))
+            case _:
+                paragraph += nodes.Text(one_line(span))
+    return paragraph

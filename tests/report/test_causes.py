@@ -1,0 +1,56 @@
+"""One bug reads as one item, and two bugs as two."""
+
+import pytest
+
+from report.samples import cell, finding, large, results
+from xpmatrix.report.causes import group_findings
+from xpmatrix.report.survey import Survey
+
+
+def grouped(*cells):
+    return [group.ops for group in group_findings(Survey([results(*cells)]))]
+
+
+def test_a_bug_is_one_item_across_dtypes_checks_and_operators():
+    cells = [
+        cell(op, dtype, "lib", finding(), finding("inexact", "extreme"), finding(check="scalar"))
+        for op in ("__rrshift__", "__rshift__", "bitwise_right_shift")
+        for dtype in ("int8", "int64")
+    ]
+    assert grouped(*cells) == [["bitwise_right_shift", "__rrshift__", "__rshift__"]]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [finding("crash"), finding(kind="sign"), finding(cause="the runtime"), finding(check="empty")],
+)
+def test_unlike_faults_of_one_op_stay_apart(other):
+    assert len(grouped(cell("max", "float32", "lib", finding(check="special"), other))) == 2
+
+
+@pytest.mark.parametrize(
+    ("found", "items"),
+    [
+        (finding(), 2),
+        (finding(cause="ndonnx's graph: the model is wrong on ONNX's evaluator too"), 2),
+        (finding(cause="onert's builtin DIV"), 1),
+        (finding("crash", "empty"), 1),
+        (finding("inexact", error=6e8, budget=4, measure="ULP"), 1),
+        (finding("inexact", error=60, budget=4, measure="ULP"), 2),
+    ],
+)
+def test_ops_join_only_on_shared_evidence(found, items):
+    assert len(grouped(*(cell(op, "float64", "lib", found) for op in ("cos", "tan")))) == items
+
+
+def test_backends_stay_apart():
+    assert len(grouped(*(cell("cos", "float64", name, finding()) for name in "ab"))) == 2
+
+
+def test_every_finding_is_in_one_group_and_the_worst_come_first():
+    sample = large(ops=6)
+    groups = group_findings(Survey([sample]))
+    filed = [id(member.finding) for group in groups for member in group.members]
+    assert sorted(filed) == sorted(id(found) for one in sample.cells for found in one.findings)
+    severities = [group.verdict.severity for group in groups]
+    assert severities == sorted(severities, reverse=True)

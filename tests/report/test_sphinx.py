@@ -1,0 +1,45 @@
+"""The directive, in a real Sphinx build."""
+
+import html
+import os
+import subprocess
+import sys
+
+from report.samples import HOSTILE, cell, finding, hostile, results
+from xpmatrix.report import render
+from xpmatrix.report.wording import one_line
+from xpmatrix.store.results import write_results
+
+
+def build(source, page=None):
+    if page:
+        (source / "conf.py").write_text('extensions = ["xpmatrix.sphinx"]\n')
+        (source / "index.rst").write_text(f"Title\n=====\n\n{page}", "utf-8")
+    command = [sys.executable, "-m", "sphinx", "-W", "-q", "-b", "html", source, source / "_build"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done, (source / "_build" / "index.html").read_text("utf-8")
+
+
+def test_the_table_follows_the_results(tmp_path):
+    path = tmp_path / "results.json"
+    write_results(path, results(cell("cos", "float64", "lib", finding()), cell("tanh")))
+    write_results(tmp_path / "odd name.json", hostile())
+    directives = ".. xpmatrix:: results.json\n   :op: cos\n\n.. xpmatrix:: /odd\\ name.json\n\n"
+    done, page = build(tmp_path, directives + render([results(cell())], "rst", fragment=True))
+    assert done.returncode == 0, done.stderr
+    assert "<strong>wrong</strong> [1]" in page
+    assert "tanh" not in page
+    assert "<img src=x" not in page
+    assert one_line(HOSTILE) in html.unescape(page)
+
+    write_results(path, results(cell("cos", "float64", "lib", finding("hang"))))
+    later = path.stat().st_mtime + 5
+    os.utime(path, (later, later))
+    assert "<strong>hang</strong> [1]" in build(tmp_path)[1]
+
+
+def test_a_bad_file_fails_the_build_and_is_named(tmp_path):
+    done, _ = build(tmp_path, ".. xpmatrix:: absent.json\n")
+    assert done.returncode != 0
+    assert "cannot read" in done.stderr
+    assert "Traceback" not in done.stderr

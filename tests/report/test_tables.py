@@ -1,0 +1,198 @@
+"""What the tables say."""
+
+import csv
+import io
+from xml.etree import ElementTree
+
+import pytest
+from msgspec import structs
+
+from report.samples import cell, finding, large, results
+from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, NUMERIC, REAL_FLOATING
+from xpmatrix.model.results import Budget
+from xpmatrix.report import render
+from xpmatrix.report.formats import FORMATS
+
+REFUSED = finding("unsupported", message="no such thing")
+
+
+def markdown(*every, view):
+    return render(every, "markdown", views=[view])
+
+
+def row(text, first):
+    (line,) = (line for line in text.splitlines() if line.startswith(f"| {first} |"))
+    return line[2:-2].split(" | ")[1:]
+
+
+@pytest.mark.parametrize(
+    ("faults", "entry"),
+    [
+        ({}, "✓ all"),
+        ({"float64": finding()}, "✓ all but float64; **wrong** [1]"),
+        (dict.fromkeys(COMPLEX, REFUSED), "✓ all but complex; unsupported [1]"),
+        (dict.fromkeys(NUMERIC, REFUSED), "unsupported [1]"),
+        (dict.fromkeys(INTEGER + COMPLEX, REFUSED), "✓ floats; unsupported all but floats [1]"),
+        (
+            {"int8": finding("crash"), **dict.fromkeys(COMPLEX, REFUSED)},
+            "✓ all but int8 and complex; **crash** int8 [1]; unsupported complex [2]",
+        ),
+    ],
+)
+def test_dtypes_are_folded(faults, entry):
+    cells = [cell("add", d, "lib", *([faults[d]] if d in faults else [])) for d in NUMERIC]
+    assert row(markdown(results(*cells), view="support"), "`add`") == ["numeric", entry]
+
+
+def test_a_cell_that_was_not_run_is_not_called_supported():
+    cells = [cell("add", d, "a") for d in REAL_FLOATING] + [cell("add", "float32", "b")]
+    text = markdown(results(*cells, cell("cos", "float32", "a")), view="support")
+    assert row(text, "`add`") == ["floats", "✓ all", "✓ float32"]
+    assert row(text, "`cos`") == ["float32", "✓ all", "not run"]
+
+
+def test_routes_and_extensions_are_labelled():
+    cells = [
+        cell("add", "float32", "onert", route="native"),
+        cell("tan", "float16", "onert", route="composed", extension=True),
+    ]
+    text = markdown(results(*cells), view="support")
+    assert row(text, "`add`") == ["float32", "✓ all; native"]
+    assert row(text, "`tan`") == ["float16 (ext)", "✓ all; composed"]
+    assert all(f"- **{word}**: " in text for word in ("(ext)", "native", "composed"))
+
+
+def test_ops_with_one_reason_share_a_note():
+    def absent(op):
+        return cell(op, "int8", "lib", finding("unsupported", message=f"lib has no '{op}'"))
+
+    other = cell("tan", "int8", "lib", finding("unsupported", message="takes no integers"))
+    text = markdown(results(absent("cos"), absent("sin"), other), view="support")
+    assert [row(text, f"`{op}`")[1] for op in ("cos", "sin", "tan")] == [
+        *("unsupported [1]", "unsupported [1]", "unsupported [2]")
+    ]
+    assert (
+        "1. `lib`, **unsupported** in `cos`, `sin` on int8. For `cos` on int8: `lib has no 'cos'`"
+        in text
+    )
+
+
+def test_releases_stand_side_by_side():
+    old = results(cell("cos", "float64", "lib", finding()), version="1.0")
+    text = markdown(old, results(cell(), version="2.0"), view="support")
+    assert row(text, "op") == ["dtypes", "`lib 1.0`", "`lib 2.0`"]
+    assert row(text, "`cos`") == ["float64", "**wrong** [1]", "✓ all"]
+
+
+def test_columns_are_told_apart_by_whatever_differs():
+    def on(runtime):
+        return results(cell(), versions={"lib": {"lib": "1.0", "runtime": runtime}})
+
+    labels = row(markdown(on("8"), on("9"), on("9"), view="support"), "op")[1:]
+    assert labels == [
+        *("`lib with runtime 8`", "`lib with runtime 9 (run 2)`", "`lib with runtime 9 (run 3)`")
+    ]
+
+
+def test_further_suites_of_one_release_share_its_column():
+    text = markdown(results(cell()), results(cell("fft.fft", suite="fft")), view="totals")
+    assert "| `lib` | 2 |\n" in text
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_order_of_cells_changes_no_byte(format):
+    forward = large(ops=4)
+    backward = structs.replace(forward, cells=forward.cells[::-1])
+    assert render([forward], format) == render([backward], format.upper())
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_results_without_cells_are_reported(format):
+    assert render([results()], format).strip()
+
+
+@pytest.mark.parametrize("format", ["markdown", "rst", "html", "junit"])
+def test_a_page_says_how_it_was_measured(format):
+    budget = Budget("cos", 64, "the device has no double precision")
+    text = render([results(cell(), version="3.1.4", complete=False, budgets=[budget])], format)
+    assert all(part in text for part in ("lib 3.1.4", "quick", "Incomplete run", budget.reason))
+    assert format == "junit" or ("seed 7" in text and "the policy of xpmatrix" in text)
+    assert "Incomplete" not in render([results(cell())], format)
+
+
+def test_a_lone_shard_is_flagged():
+    assert "shard 2 of 3" in markdown(results(cell(), shards=[2], shard_count=3), view="totals")
+
+
+def test_tie_rules_stand_side_by_side():
+    rules = {"a": "ties round to even: 0.5 gives 0", "b": "ties round away: 0.5 gives 1"}
+    cells = [
+        cell("quantize", dtype, name, notes=[rule])
+        for name, rule in rules.items()
+        for dtype in ("int8", "uint8")
+    ]
+    text = markdown(results(*cells, cell(notes=["subnormals are flushed"])), view="lawful")
+    assert row(text, "`quantize`") == ["int8, uint8", *rules.values()]
+    assert "- `lib`: subnormals are flushed (`cos`)." in text
+
+
+def test_coverage_counts_only_what_the_standard_asks_and_what_was_judged():
+    cells = [
+        cell("cos", "float32"),
+        cell("cos", "float64", "lib", finding()),
+        cell("cos", "complex64", "lib", REFUSED, since="2022.12"),
+        cell("sort", "float32", "lib", REFUSED, section="sorting"),
+        cell("tan", "float32", "lib", finding("unavailable")),
+        cell("sin", "float32", "lib", finding("error")),
+        cell("cos", "float16", extension=True),
+        cell("add", "float32", suite="units", since=""),
+        cell("cos", "none", suite="upstream"),
+        cell("cos", "float32", "absent", finding("unavailable")),
+    ]
+    text = markdown(results(*cells), view="coverage")
+    assert row(text, "version") == ["`lib`"]
+    assert (row(text, "2021.12"), row(text, "2022.12")) == (["33% (1 of 3)"], ["25% (1 of 4)"])
+    assert row(text, "sorting") == ["0% (0 of 1)"]
+    assert "- `lib`: no op here takes complex64.\n- `lib`, sorting: `sort`.\n" in text
+
+
+def test_only_all_is_a_hundred_per_cent():
+    cells = [cell(f"op{n}") for n in range(999)] + [cell("cos", "float64", "lib", finding())]
+    assert row(markdown(results(*cells), view="coverage"), "2021.12") == ["99% (999 of 1000)"]
+
+
+def test_disagreements_with_upstream_are_listed():
+    pairs = {
+        "both_pass": ([], []),
+        "both_fail": ([finding()], [finding()]),
+        "skipped": ([finding()], [REFUSED]),
+        "absent": ([REFUSED], [finding()]),
+        "only_ours": ([finding(message="ours")], []),
+        "only_theirs": ([], [finding(message="theirs")]),
+    }
+    ours = [cell(op, "float64", "lib", *own) for op, (own, _) in pairs.items()]
+    ours.append(cell("both_pass", "complex64", "lib", REFUSED))
+    theirs = [cell(op, "none", "lib", *own, suite="upstream") for op, (_, own) in pairs.items()]
+    text = markdown(results(*ours), results(*theirs), view="upstream")
+    assert "disagree about 2." in text
+    assert row(text, "`only_ours`") == ["`lib`", "pass", "**wrong** on float64 (ordinary): `ours`"]
+    assert row(text, "`only_theirs`") == ["`lib`", "**wrong** (ordinary): `theirs`", "pass"]
+
+
+def test_csv_has_a_row_for_each_cell():
+    cells = [cell("cos", d, "lib", *[finding(check="empty")] * (d == "int8")) for d in ALL]
+    rows = list(csv.DictReader(io.StringIO(render([results(*cells)], "csv"))))
+    assert [one["dtype"] for one in rows] == list(ALL)
+    wanted = {"verdict": "wrong", "failed_checks": "empty=wrong", "seed": "7", "complete": "true"}
+    assert wanted.items() <= rows[1].items()
+
+
+def test_junit_has_the_outcomes_of_pytest():
+    outcomes = {"partial": "system-out", "inexact": "failure", "crash": "failure", "error": "error"}
+    outcomes |= {"unsupported": "skipped", "unavailable": "skipped"}
+    cells = [cell(verdict, "int8", "lib", finding(verdict)) for verdict in outcomes]
+    root = ElementTree.fromstring(render([results(cell(), *cells)], "junit"))
+    seen = {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")}
+    assert seen.pop("math/cos/float64/lib") == []
+    assert seen == {f"math/{verdict}/int8/lib": [tag] for verdict, tag in outcomes.items()}
+    assert [root.get(n) for n in ("tests", "failures", "errors", "skipped")] == list("7212")
