@@ -12,11 +12,14 @@ from xpmatrix.repro.script import NoScript
 from xpmatrix.store.results import read_results
 
 
+_KEY = ("check", "verdict", "kind")
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("results", type=Path, metavar="RESULTS")
     parser.add_argument("address", metavar="ADDRESS", help="such as math/cos/float64/ndonnx")
-    parser.add_argument("--check", metavar="NAME", help="take this check's finding, not the worst")
-    parser.add_argument("--kind", metavar="NAME", help="take the finding of this kind")
+    for part in _KEY:
+        parser.add_argument(f"--{part}", metavar="NAME", help=f"take a finding of this {part}")
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -24,7 +27,7 @@ def execute(args: argparse.Namespace) -> int:
     cell = cells.get(args.address.casefold())
     if cell is None:
         raise unknown_name("cell", args.address, (cell.address for cell in cells.values()))
-    findings = _chosen(cell, args.check, args.kind)
+    findings = _chosen(cell, {part: getattr(args, part) for part in _KEY})
     reasons = []
     for finding in findings:
         try:
@@ -32,17 +35,17 @@ def execute(args: argparse.Namespace) -> int:
         except NoScript as reason:
             reasons.append(str(reason))
             continue
-        if others := [f"{f.check} ({f.kind})" for f in findings if f is not finding]:
-            complain(f"--check and --kind pick the cell's other findings: {', '.join(others)}")
+        if others := [" ".join(f.key) for f in findings if f is not finding]:
+            complain(f"--check, --verdict and --kind pick another finding: {', '.join(others)}")
         return DONE
     raise UsageError(f"{cell.address} has no script: {reasons[0]}. It says: {findings[0].message}")
 
 
-def _chosen(cell: Cell, check: str | None, kind: str | None) -> list[Finding]:
+def _chosen(cell: Cell, wanted: dict[str, str | None]) -> list[Finding]:
     findings = sorted(cell.findings, key=lambda finding: -finding.verdict.severity)
     if not findings:
         raise UsageError(f"{cell.address} is {cell.verdict}, so there is nothing to reproduce")
-    for what, name in (("check", check), ("kind", kind)):
+    for what, name in wanted.items():
         if name:
             known = [str(getattr(finding, what)) for finding in findings]
             findings = [f for f in findings if getattr(f, what) == name.casefold()]

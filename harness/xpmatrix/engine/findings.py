@@ -24,7 +24,11 @@ def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
     found: dict[tuple[str, Verdict, Kind], Finding] = {}
     for finding in _each_finding(bench, tally, found):
         found[finding.key] = finding
-    return sorted(found.values(), key=lambda f: (-f.verdict.severity, f.check, f.kind))
+    return sorted(found.values(), key=_worst_first)
+
+
+def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:
+    return -finding.verdict.severity, finding.check != "ordinary", finding.check, finding.kind
 
 
 def _each_finding(

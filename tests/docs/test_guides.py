@@ -1,0 +1,73 @@
+"""The commands of the guides, run as a reader would run them."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("reports/README.md")]
+
+
+@pytest.mark.parametrize("guide", ["gate.md", "backends.md"])
+def test_a_guide_s_commands_work(project, monkeypatch, guide):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    project.library()
+    ran = 0
+    for language, text in BLOCK.findall((ROOT / "docs" / guide).read_text()):
+        if language != "sh":
+            project.write(text.splitlines()[0].removeprefix("# "), text)
+            continue
+        for line in text.splitlines():
+            done = subprocess.run(line, shell=True, capture_output=True, text=True)
+            assert done.returncode == line.endswith("# exits 1"), (line, done.stdout, done.stderr)
+            ran += 1
+    assert ran > 5
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_a_planted_fault_is_gated_shown_and_reproduced(project):
+    run = ("run", "--backend", "mylib", "--suite", "math", "--op", "max", "--profile", "quick")
+    project.library()
+    project.xpmatrix(*run)
+    project.xpmatrix("gate", "xpmatrix-results", "--baseline", "base.json", "--update")
+    project.library("max = np.nanmax")
+    assert project.xpmatrix(*run, "--baseline", "base.json").status == 1
+    table = project.xpmatrix("report", "xpmatrix-results", "--format", "csv").out
+    assert re.search(r"max,float64,mylib,.*wrong", table)
+    script = project.xpmatrix("repro", "xpmatrix-results", "math/max/float64/mylib").out
+    project.write("bug.py", script)
+    assert "xpmatrix" not in script
+    assert project.python("bug.py").status == 1
+    project.library()
+    assert project.python("bug.py").status == 0
+    assert project.xpmatrix(*run, "--baseline", "base.json", "--strict").status == 0
+
+
+def test_the_action_gates_and_writes_a_summary(project, monkeypatch):
+    tool = project.root / "temp/xpmatrix/bin"
+    tool.mkdir(parents=True)
+    (tool / "xpmatrix").symlink_to(Path(sys.executable).parent / "xpmatrix")
+    inputs = {"BACKEND": "mylib", "PROFILE": "quick", "PYTHON": sys.executable, "OUT": "out"}
+    inputs |= {"ARGUMENTS": "--suite math --op c?s --dtype float32", "BASELINE": ""}
+    inputs |= {"RUNNER_TEMP": str(project.root / "temp"), "GITHUB_STEP_SUMMARY": "summary.md"}
+
+    def action(**changed):
+        script = ROOT / ".github/actions/gate/run.sh"
+        return subprocess.run([script], env=os.environ | inputs | changed).returncode
+
+    project.library()
+    assert action() == 0
+    project.xpmatrix("gate", "out", "--baseline", "base.json", "--update")
+    project.library("cos = np.sin")
+    assert action(BASELINE="base.json") == 1
+    assert "    FAIL math/cos/float32/mylib" in (project.root / "summary.md").read_text()
