@@ -50,6 +50,8 @@ class Assessor:
             return []
         later = self._later_version(trial)
         if isinstance(outcome, Refusal):
+            if expectation.refusable:
+                return []
             if isinstance(expectation, Raises) and outcome.stage not in ("lookup", "input"):
                 return []
             return [refused(f"needs {later}; {outcome}" if later else str(outcome))]

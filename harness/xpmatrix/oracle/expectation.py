@@ -42,6 +42,8 @@ class Expectation:
     """The version of the standard that first asks for this, where that is later than the op."""
     judged: int | None = None
     """How many input elements it judges, where that is not all of them."""
+    refusable: bool = False
+    """The standard lets a library refuse the call, but an answer must be right."""
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         """Remarks on `value`: at most one fault of each verdict and kind, the worst."""
