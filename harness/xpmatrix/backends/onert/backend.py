@@ -1,5 +1,6 @@
 """Tracing a call into a Circle model, and running that on onert."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,11 @@ from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.blame import assign_blame
 from xpmatrix.backends.onert.errors import NoRoute, OnertError
 from xpmatrix.backends.onert.graph import Graph, Tensor
-from xpmatrix.backends.onert.interpreter import Undefined, interpret
+from xpmatrix.backends.onert.interpreter import interpret
+from xpmatrix.backends.onert.kernels import Undefined
 from xpmatrix.backends.onert.lowerings.dtypes import DEFAULT_DTYPES
 from xpmatrix.backends.onert.namespace import xp
-from xpmatrix.backends.onert.runtime import FILLER, MAX_RANK, Runtime
+from xpmatrix.backends.onert.runtime import MAX_RANK, Runtime, filler_like, unwritten
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.backends.program import Program, Refused, Traced
 from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT
@@ -55,7 +57,8 @@ class OnertBackend(Backend):
     def model_of(self, case: Case) -> tuple[bytes, list[Array], Traced]:
         """Trace without running: the model, its inputs, and how its outputs make up the result.
 
-        Output ``i`` is ``traced.arrays[i]``; any further ones are inputs that the call changed.
+        Output ``i`` is ``traced.arrays[i]``; then come the inputs that the call changed, and the
+        conditions computed on the way.
         Raises `Refused` where the call has no model.
         """
         program = Program(case, self)
@@ -64,17 +67,18 @@ class OnertBackend(Backend):
 
     def execute(self, program: Program) -> Answer:
         trace = self._trace(program)
-        outputs: list[Array] = []
-        if trace.graph.outputs:
-            run = interpret if INTERPRETER in program.variant else self._run
-            try:
-                outputs = run(_serialised(trace.graph), program.inputs)
-            except OnertError as error:
-                raise _refused(error, error.stage) from error
-            except Undefined as error:
-                raise _refused(error, "run") from error
-        after = dict(zip(trace.rebound, outputs[len(trace.result.arrays) :], strict=True))
-        return Answer(trace.result.rebuild(outputs), after, route=trace.graph.route())
+        graph, outputs = trace.graph, list[Array]()
+        try:
+            if graph.outputs and INTERPRETER in program.variant:
+                outputs = interpret(_serialised(graph), program.inputs)
+            elif graph.outputs:
+                outputs = self._run(_serialised(graph), program.inputs, len(graph.outputs))
+        except OnertError as error:
+            raise _refused(error, error.stage) from error
+        except Undefined as error:
+            raise _refused(error, "run") from error
+        after = dict(zip(trace.rebound, outputs[len(trace.result.arrays) :], strict=False))
+        return Answer(trace.result.rebuild(outputs), after, route=graph.route())
 
     def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame | None:
         graph = self._trace(program).graph
@@ -91,22 +95,31 @@ class OnertBackend(Backend):
         outputs = [array.tensor for array in (*result.arrays, *(handed[i] for i in rebound))]
         return _Trace(Graph(inputs, outputs), result, rebound)
 
-    def _run(self, model: bytes, inputs: list[Array]) -> list[Array]:
+    def _run(self, model: bytes, inputs: list[Array], count: int) -> list[Array]:
+        """The first `count` outputs, where none can be right by the luck of unwritten memory."""
         outputs = self.runtime.run(model, inputs)
-        for position, output in enumerate(outputs):
-            if output.dtype == bool and (unwritten := output.view(np.uint8) == FILLER).any():
-                # The filler reads as True, which may be right by luck; its stand-in never is.
-                right = interpret(model, inputs)[position]
-                if right.shape == output.shape:
-                    outputs[position] = np.where(unwritten, ~right, output)
-        return outputs
+        if not any(output.dtype == bool and unwritten(output).any() for output in outputs):
+            return outputs[:count]
+        if any(unwritten(condition).any() for condition in outputs[count:]):
+            # What was chosen by an unwritten condition is as good as unwritten itself.
+            outputs = [filler_like(output) for output in outputs]
+        # The filler reads as True, which may be the answer; the opposite of the answer never is.
+        with contextlib.suppress(Undefined):
+            for position, right in enumerate(interpret(model, inputs)[:count]):
+                if right.dtype == bool and right.shape == (got := outputs[position]).shape:
+                    outputs[position] = np.where(unwritten(got), ~right, got)
+        return outputs[:count]
 
 
 def _serialised(graph: Graph) -> bytes:
+    """The model, with the conditions inside it as further outputs, so that they can be checked."""
+    inner = (tensor for node in graph.nodes for tensor in node.outputs)
+    conditions = [t for t in inner if t.dtype == "bool" and t not in graph.outputs]
+    watched = Graph(graph.inputs, [*graph.outputs, *conditions])
     try:
-        if any(len(tensor.shape) > MAX_RANK for tensor in (*graph.inputs, *graph.outputs)):
+        if any(len(tensor.shape) > MAX_RANK for tensor in (*graph.inputs, *watched.outputs)):
             raise NoRoute(f"onert's C API holds at most {MAX_RANK} dimensions")
-        return write(graph)
+        return write(watched)
     except NoRoute as error:
         raise _refused(error, "build") from error
 

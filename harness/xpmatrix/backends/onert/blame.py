@@ -12,8 +12,9 @@ import numpy as np
 
 from xpmatrix.backends.onert.errors import OnertError
 from xpmatrix.backends.onert.graph import Graph, Node, Tensor
-from xpmatrix.backends.onert.interpreter import Undefined, evaluate, known_values
-from xpmatrix.backends.onert.runtime import FILLER, Runtime
+from xpmatrix.backends.onert.interpreter import evaluate, known_values
+from xpmatrix.backends.onert.kernels import Undefined
+from xpmatrix.backends.onert.runtime import Runtime, unwritten
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.backends.program import HarnessBug
 from xpmatrix.model.call import Array
@@ -35,16 +36,11 @@ def assign_blame(
     steps, survived = _isolated(_each_builtin(runtime, graph, dict(values)))
     for node, outputs in zip(graph.nodes, steps, strict=False):
         values.update(zip(node.outputs, outputs, strict=True))
-    if (
-        not survived
-        and len(steps) < len(graph.nodes)
-        and _well_formed(graph.nodes[: len(steps)], values)
-    ):
-        return _charged(graph.nodes[len(steps)], "ends the process")
     if not survived:
-        return _culprit(graph, len(steps), values) or Blame(
-            "onert ends the process on this model, but on none of its builtins alone"
-        )
+        if len(steps) < len(graph.nodes) and _well_formed(graph.nodes[: len(steps)], values):
+            return _charged(graph.nodes[len(steps)], "ends the process")
+        elsewhere = Blame("onert's executor: the model ends the process, but no builtin alone does")
+        return _culprit(graph, len(steps), values) or elsewhere
     if interpreter_right is False:
         return _ours(graph)
     if blame := _culprit(graph, len(steps), values):
@@ -131,13 +127,12 @@ def _culprit(graph: Graph, count: int, values: _Values) -> Blame | None:
         got = [values[tensor] for tensor in node.outputs]
         if all(_lawful(node, values, *pair) for pair in zip(got, right, strict=True)):
             continue
+        if any(map(_left_unwritten, got, right)):
+            return _charged(node, "leaves output unwritten")
         with contextlib.suppress(Undefined):
             if _same(*(_result_given(graph, position, each, values) for each in (got, right))):
                 continue
-        unwritten = any(map(_has_unwritten, got))
-        return _charged(
-            node, "leaves output unwritten" if unwritten else "is wrong on its own inputs"
-        )
+        return _charged(node, "is wrong on its own inputs")
     return None
 
 
@@ -149,10 +144,9 @@ def _result_given(graph: Graph, position: int, outputs: list[Array], seen: _Valu
     return [values[tensor] for tensor in graph.outputs]
 
 
-def _has_unwritten(array: Array) -> bool:
-    octets = np.frombuffer(array.tobytes(), np.uint8).reshape(-1, array.itemsize)
-    # In an 8-bit integer the filler is a value like any other.
-    return array.dtype.name not in ("int8", "uint8") and bool((octets == FILLER).all(axis=1).any())
+def _left_unwritten(got: Array, right: Array) -> bool:
+    missing = unwritten(got) & ~unwritten(right)
+    return bool(missing.any() and (missing | (got == right) | (got != got)).all())
 
 
 def _same(first: Sequence[Array], second: Sequence[Array]) -> bool:

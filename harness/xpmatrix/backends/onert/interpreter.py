@@ -10,17 +10,13 @@ import numpy as np
 from circle_schema import circle
 
 from xpmatrix.backends.onert.graph import Graph, Node, Quantization, Tensor
-from xpmatrix.backends.onert.kernels import KERNELS
+from xpmatrix.backends.onert.kernels import KERNELS, Undefined
 from xpmatrix.backends.onert.writer import BUILTINS, TENSOR_TYPES
 from xpmatrix.backends.program import HarnessBug
 from xpmatrix.model.call import Array, storage_dtype
 
 _BUILTIN_NAMES = {code: name for name, code in BUILTINS.items()}
 _DTYPE_NAMES = {code: name for name, code in TENSOR_TYPES.items()}
-
-
-class Undefined(Exception):
-    """The model has no meaning that the interpreter knows on these inputs."""
 
 
 def interpret(model: bytes, inputs: Sequence[Array]) -> list[Array]:
@@ -43,10 +39,7 @@ def evaluate(node: Node, values: dict[Tensor, Array]) -> list[Array]:
         raise Undefined(f"the interpreter has no {node.builtin}")
     with np.errstate(all="ignore"):
         operands = [_real_values(tensor, values[tensor]) for tensor in node.inputs]
-        try:
-            results = KERNELS[node.builtin](node, *operands)
-        except IndexError as error:
-            raise Undefined(f"{node.builtin}: {error}") from error
+        results = KERNELS[node.builtin](node, *operands)
         results = results if isinstance(results, list) else [results]
         stored = [_stored(*pair) for pair in zip(node.outputs, results, strict=True)]
     for tensor, array in zip(node.outputs, stored, strict=True):

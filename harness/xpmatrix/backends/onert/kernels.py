@@ -12,6 +12,10 @@ from xpmatrix.model.call import Array
 Kernel: TypeAlias = Callable[..., Any]
 
 
+class Undefined(Exception):
+    """A model has no meaning that the interpreter knows on these inputs."""
+
+
 def _wide(x: Array) -> Array:
     return x.astype(np.float64) if x.dtype.kind == "f" else x
 
@@ -36,13 +40,29 @@ def _mean(x: Array, axis: tuple[int, ...], keepdims: bool) -> Any:
     return np.sum(x, axis, keepdims=keepdims) / np.float64(math.prod(x.shape[at] for at in axis))
 
 
+def _choosing(function: Callable[..., Any]) -> Callable[..., Any]:
+    def choose(x: Array, axis: Any, **options: Any) -> Any:
+        if any(x.shape[at] == 0 for at in np.ravel(axis)):
+            raise Undefined("there are no elements to choose from")
+        return function(x, axis=axis, **options)
+
+    return choose
+
+
+def _gather(node: Node, x: Array, indices: Array) -> Any:
+    side = x.shape[node.options["axis"]]
+    if ((indices < -side) | (indices >= side)).any():
+        raise Undefined("an index is out of range")
+    return np.take(x, indices, node.options["axis"])
+
+
 def _floor_div(x1: Array, x2: Array) -> Any:
     return np.floor(x1 / x2) if x1.dtype.kind == "f" else x1 // x2
 
 
 def _pow(x1: Array, x2: Array) -> Any:
     if x1.dtype.kind == "i" and (x2 < 0).any():
-        raise IndexError("a negative power of an integer")
+        raise Undefined("a negative power of an integer")
     # With a lone exponent of 0.5 NumPy takes a root, which differs at -0 and -inf.
     return np.power(*(np.array(x, ndmin=1) for x in np.broadcast_arrays(x1, x2))).reshape(
         np.broadcast_shapes(x1.shape, x2.shape)
@@ -60,7 +80,7 @@ def _range(node: Node, start: Array, limit: Array, delta: Array) -> Any:
 
 
 def _one_hot(node: Node, indices: Array, depth: Array, on: Array, off: Array) -> Any:
-    return np.where(indices[..., None] == np.arange(depth), on, off)
+    return np.where(indices[..., None] == np.arange(depth.item()), on, off)
 
 
 def _top_k(node: Node, x: Array, k: Array) -> list[Array]:
@@ -73,8 +93,8 @@ def _top_k(node: Node, x: Array, k: Array) -> list[Array]:
 KERNELS: dict[str, Kernel] = {
     "ABS": _plain(np.abs),
     "ADD": _plain(np.add),
-    "ARG_MAX": _plain(lambda x, axis: np.argmax(x, axis.item())),
-    "ARG_MIN": _plain(lambda x, axis: np.argmin(x, axis.item())),
+    "ARG_MAX": _plain(lambda x, axis: _choosing(np.argmax)(x, axis.item())),
+    "ARG_MIN": _plain(lambda x, axis: _choosing(np.argmin)(x, axis.item())),
     "BATCH_MATMUL": _rounded_once(np.matmul),
     "BROADCAST_TO": _plain(np.broadcast_to),
     "CAST": _plain(np.asarray),
@@ -89,7 +109,7 @@ KERNELS: dict[str, Kernel] = {
     "FLOOR": _plain(np.floor),
     "FLOOR_DIV": _plain(_floor_div),
     "FLOOR_MOD": _plain(np.remainder),
-    "GATHER": lambda node, x, indices: np.take(x, indices, node.options["axis"]),
+    "GATHER": _gather,
     "GREATER": _plain(np.greater),
     "GREATER_EQUAL": _plain(np.greater_equal),
     "LESS": _plain(np.less),
@@ -112,7 +132,7 @@ KERNELS: dict[str, Kernel] = {
     "RANGE": _range,
     "REDUCE_ALL": _reduction(np.all),
     "REDUCE_ANY": _reduction(np.any),
-    "REDUCE_MAX": _reduction(np.max),
+    "REDUCE_MAX": _reduction(_choosing(np.max)),
     "REDUCE_PROD": _reduction(np.prod),
     "RESHAPE": _plain(np.reshape),
     "ROUND": _plain(np.rint),

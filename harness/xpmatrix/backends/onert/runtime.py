@@ -17,7 +17,7 @@ from xpmatrix.model.call import Array
 
 MAX_RANK = 6
 """Of an input or output: ``nnfw_tensorinfo`` has room for no more."""
-FILLER = 0x5A
+_FILLER = 0x5A
 """Every byte around a buffer and of a new output: 1.5e16 as float32, and neither 0 nor 1."""
 _MARGIN = 4096
 
@@ -55,6 +55,16 @@ class TensorInfo:
         return max(math.prod(self.shape), 0) * self.storage.itemsize
 
 
+def filler_like(array: Array) -> Array:
+    return np.full(array.nbytes, _FILLER, np.uint8).view(array.dtype).reshape(array.shape)
+
+
+def unwritten(array: Array) -> Array:
+    """Which elements still hold the filler. In an 8-bit integer, it may be a result as well."""
+    bits = f"u{array.itemsize}"
+    return np.asarray(array.view(bits) == filler_like(array).view(bits))
+
+
 class Runtime:
     """Raises ModuleNotFoundError without the wheel. Any model may end the process."""
 
@@ -72,7 +82,7 @@ class Runtime:
     def run(self, model: bytes, inputs: Sequence[Array]) -> list[Array]:
         """The outputs, in the shapes that the runtime reports.
 
-        An element that it never wrote holds `FILLER`. An output that it wrote past comes back
+        An element that it never wrote holds the filler. An output that it wrote past comes back
         flat, with the excess.
         """
         with self._prepared(model) as session:
@@ -112,14 +122,14 @@ class _Buffer:
     def __init__(self, nbytes: int, content: Array | None = None) -> None:
         # A negative index reaches back by as much as the array's own size.
         margin = _MARGIN * (1 + nbytes // _MARGIN)
-        self._memory = np.full(nbytes + 2 * margin, FILLER, np.uint8)[margin:]
+        self._memory = np.full(nbytes + 2 * margin, _FILLER, np.uint8)[margin:]
         if content is not None:
             self._memory[:nbytes] = np.frombuffer(content.tobytes(), np.uint8)
         self.address = ctypes.c_void_p(self._memory.ctypes.data)
         self.size = ctypes.c_size_t(nbytes)
 
     def read(self, info: TensorInfo) -> Array:
-        stray = np.flatnonzero(self._memory[info.nbytes :] != FILLER)
+        stray = np.flatnonzero(self._memory[info.nbytes :] != _FILLER)
         if stray.size or info.nbytes > self.size.value:
             end = info.nbytes + (int(stray[-1]) + 1 if stray.size else 0)
             return self._memory[: end + -end % info.storage.itemsize].view(info.storage).copy()

@@ -22,7 +22,8 @@ from xpmatrix.backends.onert.lowerings.operands import (
 from xpmatrix.dtypes._standard import BOOL, INTEGER, SIGNED, bits
 
 __all__ = [
-    "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or", "bitwise_right_shift", "bitwise_xor",
+    "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",
+    "bitwise_right_shift", "bitwise_xor",
 ]  # fmt: skip
 
 

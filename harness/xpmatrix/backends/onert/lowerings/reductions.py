@@ -40,8 +40,6 @@ __all__ = [
 
 def _reduce(builtin: str, x: Tracer, axis: Axes, keepdims: bool) -> Tracer:
     axes = sorted(axes_of(axis, x.ndim))
-    if not axes:
-        return copied(x)
     # Without keepDims the runtime refuses many sets of axes.
     kept = [1 if at in axes else side for at, side in enumerate(x.shape)]
     reduced = emit(builtin, [x, integers(axes)], kept, keepDims=True)
@@ -58,13 +56,6 @@ def _accumulator(x: Tracer, dtype: DataType | None) -> Tracer:
     if name in SIGNED + UNSIGNED and bits(name) < bits(INT):
         name = INT if name in SIGNED else f"u{INT}"
     return cast(x, name_of(dtype, name))
-
-
-def _comparable(x: Tracer, axis: Axes) -> Tracer:
-    x = array(x, REAL)
-    if builtins.any(x.shape[at] == 0 for at in axes_of(axis, x.ndim)):
-        raise InvalidValue("no elements to choose from")
-    return x
 
 
 def order_reversed(x: Tracer) -> Tracer:
@@ -89,11 +80,11 @@ def mean(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
 
 
 def max(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return _reduce("REDUCE_MAX", _comparable(x, axis), axis, keepdims)
+    return _reduce("REDUCE_MAX", array(x, REAL), axis, keepdims)
 
 
 def min(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return order_reversed(max(order_reversed(_comparable(x, axis)), axis=axis, keepdims=keepdims))
+    return order_reversed(max(order_reversed(array(x, REAL)), axis=axis, keepdims=keepdims))
 
 
 def all(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
@@ -127,7 +118,7 @@ def std(
 
 
 def _locate(builtin: str, x: Tracer, axis: int | None, keepdims: bool) -> Tracer:
-    x = _comparable(x, axis)
+    x = array(x, REAL)
     source, at = (flat(x), 0) if axis is None else (x, axis_of(axis, x.ndim))
     shape = with_side(source.shape, at)
     found = emit(builtin, [source, integers(at)], shape, INT, outputType=TENSOR_TYPES[INT])
