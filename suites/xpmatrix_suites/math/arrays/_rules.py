@@ -1,0 +1,154 @@
+"""The standard's rules for axes, broadcasting and promotion, and moving data by index."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import promote, promote_scalar
+from xpmatrix.model.call import Array
+
+Shape = tuple[int, ...]
+Axes = int | tuple[int, ...]
+
+
+class LeftOpen(Exception):
+    """Raised inside a reference: the standard leaves this call to the implementation."""
+
+
+class MustRaise(Exception):
+    """Raised inside a reference: the standard asks for an error, from version `since` on."""
+
+    def __init__(self, why: str, since: str = "") -> None:
+        super().__init__(why)
+        self.since = since
+
+
+def require(condition: object, why: str) -> None:
+    if not condition:
+        raise ValueError(why)
+
+
+def as_tuple(items: Axes) -> tuple[int, ...]:
+    return items if isinstance(items, tuple) else (items,)
+
+
+def axis_of(axis: int, rank: int, checked_since: str = "2025.12") -> int:
+    if not -rank <= axis < rank:
+        raise MustRaise(f"axis {axis} is not one of {rank}", checked_since)
+    return axis % rank
+
+
+def axes_of(axes: Axes, rank: int) -> list[int]:
+    resolved = [axis_of(axis, rank) for axis in as_tuple(axes)]
+    require(len(set(resolved)) == len(resolved), "an axis is repeated")
+    return resolved
+
+
+def replaced(items: Sequence[Any], position: int, *new: Any) -> tuple[Any, ...]:
+    """`items` with the one at `position` replaced by `new`, or left out."""
+    return (*items[:position], *new, *items[position + 1 :])
+
+
+def common_shape(shapes: Iterable[Shape]) -> Shape:
+    sides = []
+    for aligned in itertools.zip_longest(*(shape[::-1] for shape in shapes), fillvalue=1):
+        stretched = set(aligned) - {1}
+        require(len(stretched) <= 1, "the shapes do not broadcast")
+        sides.append(max(stretched, default=1))
+    return tuple(sides[::-1])
+
+
+def common_dtype(dtypes: Iterable[str], scalars: Iterable[complex] = ()) -> str:
+    def checked(result: str | None) -> str:
+        if result is None:
+            raise LeftOpen("promotion across kinds")
+        return result
+
+    dtype = functools.reduce(lambda first, second: checked(promote(first, second)), dtypes)
+    for scalar in scalars:
+        dtype = checked(promote_scalar(dtype, scalar))
+    return dtype
+
+
+def promoted(*operands: Any) -> list[Array]:
+    """Arrays and Python scalars, as arrays of their common dtype."""
+    dtype = common_dtype(
+        (operand.dtype.name for operand in operands if isinstance(operand, np.ndarray)),
+        (operand for operand in operands if not isinstance(operand, np.ndarray)),
+    )
+    return [np.array(operand, dtype) for operand in operands]
+
+
+def grid(shape: Shape) -> tuple[Array, ...]:
+    """The coordinates along each axis, shaped to broadcast together."""
+    return tuple(np.indices(shape, sparse=True))
+
+
+def positions(source: Shape, coordinates: Sequence[Any], shape: Shape) -> Array:
+    """Row-major positions of `coordinates` within `source`, as an array of this `shape`."""
+    position = np.zeros(shape, np.intp)
+    for side, coordinate in zip(source, coordinates, strict=True):
+        position *= side
+        position += coordinate
+    return position
+
+
+def elements(x: Array, at: Array) -> Array:
+    """The elements at row-major positions. The flat iterator is no function under test."""
+    return np.ndarray(at.shape, x.dtype, bytearray(x.flat[at.ravel()].tobytes()))
+
+
+def gather(x: Array, shape: Shape, source: Callable[..., Sequence[Any]]) -> Array:
+    """The array of this shape that holds ``x[source(*i)]`` at each index `i`."""
+    return elements(x, positions(x.shape, source(*grid(shape)), shape))
+
+
+def reshaped(x: Array, shape: Shape) -> Array:
+    require(math.prod(shape) == x.size, "the sizes differ")
+    return np.ndarray(shape, x.dtype, bytearray(x.tobytes()))
+
+
+def flattened(x: Array) -> Array:
+    return reshaped(x, (x.size,))
+
+
+def permuted(x: Array, order: Sequence[int]) -> Array:
+    shape = tuple(x.shape[axis] for axis in order)
+    return gather(x, shape, lambda *i: [i[order.index(axis)] for axis in range(x.ndim)])
+
+
+def unstretched(index: Sequence[Any], shape: Shape) -> list[Any]:
+    """The index into an operand of this shape that broadcasting pairs with `index`."""
+    trailing = index[len(index) - len(shape) :]
+    return [0 if side == 1 else i for i, side in zip(trailing, shape, strict=True)]
+
+
+def stretched(x: Array, shape: Shape) -> Array:
+    require(common_shape([x.shape, shape]) == shape, "the array does not broadcast to the shape")
+    return gather(x, shape, lambda *i: unstretched(i, x.shape))
+
+
+def picked(x: Array, axis: int, chosen: Sequence[int]) -> Array:
+    """The slices at the `chosen` positions along one axis."""
+    lookup = np.array(chosen, np.intp)
+    shape = replaced(x.shape, axis, len(lookup))
+    return gather(x, shape, lambda *i: replaced(i, axis, lookup[i[axis]]))
+
+
+def lanes(x: Array, axes: Sequence[int]) -> list[list[Any]]:
+    """The elements along `axes` as a list, for each index of the other axes."""
+    others = [axis for axis in range(x.ndim) if axis not in axes]
+    count, length = (math.prod(x.shape[axis] for axis in part) for part in (others, axes))
+    rows: list[list[Any]] = reshaped(permuted(x, [*others, *axes]), (count, length)).tolist()
+    return rows
+
+
+def from_lanes(rows: list[list[Any]], dtype: Any, shape: Shape, axis: int) -> Array:
+    """The inverse of `lanes` along one axis."""
+    last = len(shape) - 1
+    moved = reshaped(np.array(rows, dtype), (*replaced(shape, axis), shape[axis]))
+    return permuted(moved, [*range(axis), last, *range(axis, last)])

@@ -1,0 +1,86 @@
+"""What the ops that make arrays from Python values share."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, promote_scalar
+from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.traits import Traits
+from xpmatrix.oracle.expectation import Expectation, Holds, Remark
+from xpmatrix_suites.math.arrays._records import refusable
+from xpmatrix_suites.math.arrays._rules import LeftOpen, replaced
+from xpmatrix_suites.math.arrays._shrink import smaller_arrays, with_args
+
+SECTION = "creation"
+
+# By precedence: the role that each Python type gets, and its narrowest and widest dtype.
+_ROLES = {
+    complex: (DEFAULT_COMPLEX, "complex64", "complex128"),
+    float: (DEFAULT_FLOAT, "float32", "float64"),
+    int: (DEFAULT_INT, "int32", "int64"),
+    bool: ("bool", "bool", "bool"),
+}
+INFERRED = tuple(widest for _, _, widest in _ROLES.values())
+"""The cells that also hold the calls without a dtype, whichever default the backend has."""
+
+
+def in_dtype(
+    dtype: DType | None, scalars: Iterable[complex], right: Callable[[str], Expectation]
+) -> Expectation:
+    """What is `right` in the given dtype, or else in the backend's default for these scalars."""
+    if dtype is not None:
+        return right(dtype.name)
+    present = set(map(type, scalars))
+    role, narrow, wide = next(roles for kind, roles in _ROLES.items() if kind in present)
+    by_default = {wide: right(wide)}
+    with contextlib.suppress(LeftOpen):
+        by_default[narrow] = right(narrow)
+
+    def rule(value: Any, traits: Traits) -> Iterable[Remark]:
+        expectation = by_default.get(traits.default_dtypes.get(role, wide))
+        return expectation.judge(value, traits) if expectation else ()
+
+    return refusable(Holds(rule), narrow not in by_default)
+
+
+def held(scalars: list[complex], dtype: str) -> Array:
+    """Python scalars as elements of a dtype, which must hold each without rounding."""
+    if any(promote_scalar(dtype, scalar) != dtype for scalar in scalars):
+        raise LeftOpen(f"a value is of another kind than {dtype}, or beyond its range")
+    array = np.array(scalars, dtype)
+    for scalar, element in zip(scalars, array.tolist(), strict=True):
+        parts = ((scalar.real, element.real), (scalar.imag, element.imag))
+        if any(given != kept and given == given for given, kept in parts):
+            raise LeftOpen(f"a value exceeds the precision of {dtype}")
+    return array
+
+
+def smaller_sizes(*positions: int) -> Callable[[Call], Iterator[Call]]:
+    """Candidates with less in the arguments at these positions, which are lengths or shapes."""
+
+    def candidates(node: Call) -> Iterator[Call]:
+        for position in positions:
+            for size in _smaller(node.args[position]) if position < len(node.args) else ():
+                yield with_args(node, *replaced(node.args, position, size))
+        for candidate in smaller_arrays(node):
+            if ("dtype" in candidate.kwargs) == ("dtype" in node.kwargs):
+                yield candidate
+
+    return candidates
+
+
+def _smaller(size: Any) -> Iterator[Any]:
+    if isinstance(size, tuple):
+        for axis, side in enumerate(size):
+            yield from (replaced(size, axis, less) for less in _smaller(side))
+    elif isinstance(size, int) and size > 1:
+        yield 1
+        yield from (size - (size >> shift) for shift in range(1, size.bit_length()))
+
+
+def by_keywords(node: Call) -> str:
+    """The dtype that names the cell is no feature of a call, but leaving it out is."""
+    return "ordinary" if set(node.kwargs) == {"dtype"} else "keywords"
