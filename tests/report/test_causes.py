@@ -43,6 +43,15 @@ def test_ops_join_only_on_shared_evidence(found, items):
     assert len(grouped(*(cell(op, "float64", "lib", found) for op in ("cos", "tan")))) == items
 
 
+def test_builtins_that_die_on_the_same_shapes_are_one_item_that_names_them_all():
+    cells = [
+        cell(op, "float32", "onert", finding("crash", "empty", cause=f"{op.upper()} dies"))
+        for op in ("mean", "sum")
+    ]
+    (group,) = group_findings(Survey([results(*cells)]))
+    assert group.cause == "MEAN dies; likewise SUM"
+
+
 def test_backends_stay_apart():
     assert len(grouped(*(cell("cos", "float64", name, finding()) for name in "ab"))) == 2
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from report.samples import HOSTILE, cell, finding, hostile, results
+from report.samples import HOSTILE, cell, finding, results
 from xpmatrix.report import render
 from xpmatrix.report.wording import one_line
 from xpmatrix.store.results import write_results
@@ -23,7 +23,8 @@ def build(source, page=None):
 def test_the_table_follows_the_results(tmp_path):
     path = tmp_path / "results.json"
     write_results(path, results(cell("cos", "float64", "lib", finding()), cell("tanh")))
-    write_results(tmp_path / "odd name.json", hostile())
+    odd = cell(HOSTILE[:12], "int8", "lib", finding(message=HOSTILE), notes=[HOSTILE])
+    write_results(tmp_path / "odd name.json", results(odd))
     directives = ".. xpmatrix:: results.json\n   :op: cos\n\n.. xpmatrix:: /odd\\ name.json\n\n"
     done, page = build(tmp_path, directives + render([results(cell())], "rst", fragment=True))
     assert done.returncode == 0, done.stderr

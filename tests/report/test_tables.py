@@ -51,6 +51,22 @@ def test_a_cell_that_was_not_run_is_not_called_supported():
     assert row(text, "`cos`") == ["float32", "✓ all", "not run"]
 
 
+def test_a_dtype_that_no_op_takes_is_named_once():
+    cells = [
+        cell(op, dtype, "lib", *[REFUSED] * (dtype in COMPLEX))
+        for op in ("add", "abs")
+        for dtype in NUMERIC
+    ]
+    text = markdown(results(*cells), view="support")
+    assert "- `lib`: no op takes complex [1]." in text
+    assert row(text, "`add`") == ["numeric", "✓ all but complex"]
+
+
+def test_a_fault_on_one_kind_of_input_says_so():
+    text = markdown(results(cell("sum", "int8", "lib", finding("crash", "empty"))), view="support")
+    assert row(text, "`sum`") == ["int8", "**crash** (only empty) [1]"]
+
+
 def test_routes_and_extensions_are_labelled():
     cells = [
         cell("add", "float32", "onert", route="native"),

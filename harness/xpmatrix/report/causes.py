@@ -14,7 +14,7 @@ from typing import NamedTuple
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.report.operators import function_of
-from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.survey import STANDARD_SUITES, Column, Survey
 
 _STRUCTURAL = ("empty", "zero-dim", "high-rank")
 _SYMPTOMS = {
@@ -70,15 +70,32 @@ class Group:
     @property
     def symptom(self) -> str:
         """Such as ``wrong result dtype``, or ``crash``."""
+        if {m.finding.verdict for m in self.members} == {Verdict.PARTIAL, Verdict.UNSUPPORTED}:
+            return "partial or unsupported"
         if self.verdict not in (Verdict.WRONG, Verdict.INEXACT):
             return self.verdict.value
         return f"{self.verdict} {_SYMPTOMS[self.witness.finding.kind]}".strip()
 
     @property
+    def cause(self) -> str:
+        """The layer at fault, with every builtin that was blamed."""
+        causes = [member.finding.cause for member in (self.witness, *self.members)]
+        builtins = [found[0] for cause in causes if (found := _BUILTIN.search(cause))]
+        if len(set(builtins)) < 2 or not self.verdict.red:
+            return causes[0]
+        return f"{causes[0].rstrip('.')}; likewise {', '.join(sorted({*builtins} - {builtins[0]}))}"
+
+    @functools.cached_property
+    def suite(self) -> str:
+        """The one suite of all its ops, where their names alone would mislead."""
+        first, *others = {member.cell.suite for member in self.members}
+        return "" if others or first in STANDARD_SUITES else first
+
+    @property
     def ops(self) -> list[str]:
-        """Functions come before operators; a suite is named where the name alone would mislead."""
+        """Functions come before operators."""
         cells = sorted((m.cell for m in self.members), key=lambda c: function_of(c.op) != c.op)
-        return list(dict.fromkeys(map(op_name, cells)))
+        return list(dict.fromkeys(cell.op if self.suite else op_name(cell) for cell in cells))
 
     @property
     def dtypes(self) -> set[str]:
@@ -90,7 +107,7 @@ class Group:
 
 
 def op_name(cell: Cell) -> str:
-    return cell.op if cell.suite in ("math", "linalg", "fft") else f"{cell.suite}/{cell.op}"
+    return cell.op if cell.suite in STANDARD_SUITES else f"{cell.suite}/{cell.op}"
 
 
 def group_findings(survey: Survey) -> list[Group]:
@@ -111,19 +128,22 @@ def _groups_of(column: Column) -> Iterator[Group]:
         for finding in cell.findings:
             member = Member(cell, finding)
             if finding.verdict.red:
-                key = (cell.suite == "units", cell.suite == "upstream", function_of(cell.op))
-                bundles.setdefault((key, _showing(finding), finding.cause), []).append(member)
+                bundles.setdefault((function_of(cell.op), _alike(member)), []).append(member)
             else:
                 groups.setdefault(_reason(member), Group(column)).members.append(member)
+    everyday = {_alike(m) for b in bundles.values() for m in b if m.finding.check == "ordinary"}
     for position, bundle in enumerate(part for b in bundles.values() for part in _split(b)):
-        evidence, hint = _evidence(bundle)
+        evidence, hint = _evidence(bundle, everyday)
         groups.setdefault(evidence or position, Group(column, hint=hint)).members += bundle
     return iter(groups.values())
 
 
-def _showing(finding: Finding) -> str:
+def _alike(member: Member) -> tuple[str, str, str]:
+    """Faults that differ in where they were found, how they show or whom they blame never join."""
+    cell, finding = member
     died = finding.verdict in (Verdict.CRASH, Verdict.HANG)
-    return finding.verdict if died else finding.kind
+    suite = "" if cell.suite in STANDARD_SUITES else cell.suite
+    return suite, finding.verdict if died else finding.kind, finding.cause
 
 
 def _reason(member: Member) -> Hashable:
@@ -132,10 +152,10 @@ def _reason(member: Member) -> Hashable:
     text = finding.message
     if finding.verdict is Verdict.ERROR:
         text = text.strip().rpartition("\n")[2]
-    names = {cell.op, cell.op.rpartition(".")[2], function_of(cell.op)}
+    names = {cell.dtype, cell.op, cell.op.rpartition(".")[2], function_of(cell.op)}
     words = ["#" if word in names else word for word in re.split(r"(\w+)", text)]
-    charged = finding.verdict if finding.verdict is not Verdict.UNSUPPORTED else ""
-    return charged, _PARTICULARS.sub("#", "".join(words))
+    refused = finding.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED)
+    return refused or finding.verdict, _PARTICULARS.sub("#", "".join(words))
 
 
 def _split(bundle: list[Member]) -> list[list[Member]]:
@@ -149,17 +169,17 @@ def _split(bundle: list[Member]) -> list[list[Member]]:
     return list(parts.values())
 
 
-def _evidence(bundle: list[Member]) -> tuple[Hashable, str]:
+def _evidence(bundle: list[Member], everyday: set[tuple[str, str, str]]) -> tuple[Hashable, str]:
     """What a bundle would share with another op's that has the same cause, and words for it."""
-    cell, finding = bundle[0]
-    alike = (cell.suite == "units", _showing(finding), finding.cause)
+    alike = suite, showing, cause = _alike(bundle[0])
     checks = {member.finding.check for member in bundle}
     if any(map(_single_precision, bundle)):
         return (alike, "precision"), "only as precise as float32"
-    only = finding.check if len(checks) == 1 and finding.check in _STRUCTURAL else ""
-    if only or _BUILTIN.search(finding.cause):
-        return (alike, only), ""
-    return None, ""
+    structural = checks <= set(_STRUCTURAL)
+    if _BUILTIN.search(cause) and (alike in everyday or not structural):
+        return alike, ""
+    # Builtins share their handling of shapes, so there it does not matter which one was blamed.
+    return (suite, showing, _BUILTIN.sub("#", cause), *checks) if structural else None, ""
 
 
 def _single_precision(member: Member) -> bool:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, Strong, Table
-from xpmatrix.report.survey import UPSTREAM, Survey
+from xpmatrix.report.survey import STANDARD_SUITES, UPSTREAM, Survey
 from xpmatrix.report.wording import counted, fold_dtypes, shorten
 
-_SHARED_SUITES = ("math", "linalg", "fft")
 _SILENT = (Verdict.UNAVAILABLE, Verdict.ERROR)
 
 
@@ -18,7 +17,7 @@ def disagreement(survey: Survey) -> Iterator[Block]:
     for column in survey.columns:
         for op in survey.ops.get(UPSTREAM, ()):
             theirs = [c for c in column.row(UPSTREAM, op).values() if c.verdict not in _SILENT]
-            ours = [cell for suite in _SHARED_SUITES for cell in column.row(suite, op).values()]
+            ours = [cell for suite in STANDARD_SUITES for cell in column.row(suite, op).values()]
             ours = [cell for cell in ours if cell.verdict not in _SILENT]
             if not ours or not theirs:
                 continue

@@ -15,7 +15,7 @@ MARKS = dict(zip(Verdict, "+pIWHC-?E", strict=True))
 Paint: TypeAlias = Callable[[str, Verdict], str]
 _Slot: TypeAlias = tuple[Column, str]
 
-_NAME_WIDTH = 26
+_NAME_WIDTH = 20
 _ROWS_UNFOLDED = 40
 _GUTTER = " | "
 
@@ -33,8 +33,11 @@ class Grid:
         self.survey, self.suite, self.paint = survey, suite, paint
         self.ops = survey.ops[suite]
         self.name_width = min(_NAME_WIDTH, max(len(one_line(n)) for n in (suite, *self.ops)))
+        self.name_width += len(" (+3)") * (len(self.ops) > _ROWS_UNFOLDED)
         self.marked = False
         """Whether a verdict was shown by its mark, which then needs a legend."""
+        self.shared = False
+        """Likewise, whether operators were counted into the row of their function."""
 
     def lines(self) -> Iterator[str]:
         columns = []
@@ -56,8 +59,9 @@ class Grid:
     def _block(self, column: Column) -> Iterator[str]:
         rows = {op: row for op in self.ops if (row := column.row(self.suite, op))}
         verdicts = {op: {d: cell.verdict for d, cell in row.items()} for op, row in rows.items()}
-        remarks = self._fold(verdicts) if len(rows) > _ROWS_UNFOLDED else []
+        remarks = self._fold(column, verdicts) if len(rows) > _ROWS_UNFOLDED else []
         labels = _with_operators(verdicts) if remarks else {op: op for op in verdicts}
+        self.shared |= len(labels) < len(verdicts)
         dtypes = sorted({dtype for row in verdicts.values() for dtype in row}, key=dtype_order)
         slots: list[_Slot] = []
         for dtype in dtypes:
@@ -72,10 +76,9 @@ class Grid:
         for remark in remarks:
             yield from wrap(remark)
 
-    def _fold(self, verdicts: dict[str, dict[str, Verdict]]) -> list[str]:
+    def _fold(self, column: Column, verdicts: dict[str, dict[str, Verdict]]) -> list[str]:
         """Take out the rows and columns that a sentence says as well, and give the sentences."""
-        taken = {d for r in verdicts.values() for d, v in r.items() if v is not Verdict.UNSUPPORTED}
-        lacking = {dtype for row in verdicts.values() for dtype in row} - taken if taken else set()
+        lacking = column.lacking(self.suite)
         uniform: dict[Verdict, list[str]] = {Verdict.PASS: [], Verdict.UNSUPPORTED: []}
         for op, row in list(verdicts.items()):
             verdicts[op] = {dtype: row[dtype] for dtype in row if dtype not in lacking}
@@ -163,11 +166,11 @@ def _span(widths: dict[str, int]) -> int:
 
 def _with_operators(verdicts: dict[str, dict[str, Verdict]]) -> dict[str, str]:
     """A label for each row to show: an operator that fares as its function shares that row."""
-    labels: dict[str, str] = {}
+    others: dict[str, int] = {}
     for op, row in verdicts.items():
         function = function_of(op)
-        if function in labels and verdicts[function] == row:
-            labels[function] += f" {op}"
+        if function in others and verdicts[function] == row:
+            others[function] += 1
         else:
-            labels[op] = op
-    return labels
+            others[op] = 0
+    return {op: f"{op} (+{count})" if count else op for op, count in others.items()}

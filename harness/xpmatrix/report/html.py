@@ -24,8 +24,8 @@ from xpmatrix.report.document import (
 )
 from xpmatrix.report.grid import MARKS
 from xpmatrix.report.lawful import lawful
+from xpmatrix.report.notes import note
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
-from xpmatrix.report.support import note
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import MEANINGS, dtype_order, one_line, visible
 

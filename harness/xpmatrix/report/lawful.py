@@ -31,7 +31,7 @@ def lawful(survey: Survey) -> Iterator[Block]:
         if (column, text) not in ties
     ]
     if others:
-        yield Heading("Lawful behaviour worth knowing")
+        yield Heading("Also worth knowing")
         yield Items(others)
 
 

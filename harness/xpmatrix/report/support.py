@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.document import (
@@ -11,17 +12,15 @@ from xpmatrix.report.document import (
     Items,
     Line,
     Paragraph,
-    Span,
     Strong,
     Table,
     joined,
-    names,
 )
+from xpmatrix.report.notes import note
 from xpmatrix.report.survey import Column, Row, Survey
-from xpmatrix.report.wording import MEANINGS, fold_dtypes, shorten
+from xpmatrix.report.wording import MEANINGS, fold_dtypes
 
-_MOST_OPS = 8
-_LONGEST_QUOTE = 240
+_MOST_CHECKS = 3
 
 
 def totals(survey: Survey) -> Iterator[Block]:
@@ -42,7 +41,7 @@ def support(survey: Survey) -> Iterator[Block]:
     tables = _Tables(survey, groups)
     for suite in survey.ops:
         yield Heading(f"Suite {suite}")
-        yield tables.of(suite)
+        yield from tables.of(suite)
     yield Heading("Legend")
     yield Items(list(_legend(survey)))
     if groups:
@@ -59,35 +58,49 @@ class _Tables:
             for cell, _ in group.members:
                 self.notes.setdefault((group.column, cell.address), set()).add(number)
 
-    def of(self, suite: str) -> Table:
+    def of(self, suite: str) -> Iterator[Block]:
         columns = self.survey.columns_of(suite)
+        lacking = {column: column.lacking(suite) for column in columns}
+        if said_once := [self._lacks(c, suite, lacking[c]) for c in columns if lacking[c]]:
+            yield Items(said_once)
         rows: list[list[Line]] = []
         for op in self.survey.ops[suite]:
             dtypes = {dtype for column in columns for dtype in column.row(suite, op)}
-            entries = [self._entry(column, column.row(suite, op), dtypes) for column in columns]
+            entries = [self._entry(c, c.row(suite, op), dtypes, lacking[c]) for c in columns]
             rows.append([[Code(op)], [", ".join(self._fold(dtypes))], *entries])
-        return Table([["op"], ["dtypes"], *([Code(column.label)] for column in columns)], rows)
+        yield Table([["op"], ["dtypes"], *([Code(column.label)] for column in columns)], rows)
+
+    def _lacks(self, column: Column, suite: str, dtypes: set[str]) -> Line:
+        rows = (column.row(suite, op) for op in self.survey.ops[suite])
+        working = (row for row in rows if _answers(row))
+        marks = self._marks(column, [row[d] for row in working for d in dtypes & set(row)])
+        return [Code(column.label), f": no op takes {', '.join(self._fold(dtypes))}{marks}."]
+
+    def _marks(self, column: Column, cells: list[Cell]) -> str:
+        notes = {n for cell in cells for n in self.notes.get((column, cell.address), ())}
+        return f" [{', '.join(map(str, sorted(notes)))}]" if notes else ""
 
     def _fold(self, dtypes: set[str]) -> list[str]:
         return fold_dtypes(dtypes, self.survey.extensions)
 
-    def _entry(self, column: Column, row: Row, every: set[str]) -> Line:
+    def _entry(self, column: Column, row: Row, every: set[str], lacking: set[str]) -> Line:
         if not row:
             return ["not run"]
         having = {v: {d for d, cell in row.items() if cell.verdict is v} for v in Verdict}
         passed = having.pop(Verdict.PASS)
+        if _answers(row):
+            having[Verdict.UNSUPPORTED] -= lacking
         parts: list[Line] = [[f"✓ {self._share(passed, every)}"]] if passed else []
         for verdict in sorted(having, key=lambda verdict: -verdict.severity):
             if dtypes := having[verdict]:
                 cells = [row[dtype] for dtype in dtypes]
-                notes = {n for cell in cells for n in self.notes.get((column, cell.address), ())}
                 # After "all but float64", naming float64 again would say nothing.
                 implied = dtypes == every or (
                     dtypes == every - passed and self._share(passed, every).startswith("all but")
                 )
                 scope = "" if implied else f" {self._share(dtypes, every)}"
-                marks = f" [{', '.join(map(str, sorted(notes)))}]" if notes else ""
-                parts.append([Strong(verdict) if verdict.red else verdict.value, scope + marks])
+                rest = scope + _only_in(cells) + self._marks(column, cells)
+                parts.append([Strong(verdict) if verdict.red else verdict.value, rest])
         if routes := sorted({cell.route for cell in row.values()} - {""}, reverse=True):
             parts.append([" or ".join(routes)])
         return joined(parts, "; ")
@@ -101,6 +114,21 @@ class _Tables:
         return ", ".join(these)
 
 
+def _answers(row: Row) -> bool:
+    return any(cell.verdict is not Verdict.UNSUPPORTED for cell in row.values())
+
+
+def _only_in(cells: list[Cell]) -> str:
+    """The few checks that give cells their verdict, where ordinary input is not among them."""
+    checks = {
+        name for cell in cells for name, own in cell.checks.items() if own is not Verdict.PASS
+    }
+    sound = all(cell.checks.get("ordinary") is Verdict.PASS for cell in cells)
+    return (
+        f" (only {', '.join(sorted(checks))})" if sound and 0 < len(checks) <= _MOST_CHECKS else ""
+    )
+
+
 def _legend(survey: Survey) -> Iterator[Line]:
     for verdict in survey.verdicts:
         yield [Strong("✓ pass" if verdict is Verdict.PASS else verdict), f": {MEANINGS[verdict]}."]
@@ -109,54 +137,9 @@ def _legend(survey: Survey) -> Iterator[Line]:
         ": the dtypes in the second column. Floats are float32 and float64; integers are signed "
         "and unsigned, of 8 to 64 bits; numeric is integers, floats and complex.",
     ]
+    yield [Strong("(only ...)"), ": these checks fail; the others hold, ordinary input among them."]
     if survey.extensions:
         yield [Strong("(ext)"), ": an extension, that is, a dtype beyond the standard."]
     if any(cell.route for column in survey.columns for cell in column.cells()):
         yield [Strong("native"), ": one builtin of the runtime computes it."]
         yield [Strong("composed"), ": the harness builds it from several builtins."]
-
-
-def note(group: Group, survey: Survey) -> Line:
-    cell, finding = group.witness
-    example = finding.example
-    line: list[Span] = [Code(group.column.label), ", ", Strong(group.symptom)]
-    if group.verdict is not Verdict.UNAVAILABLE:
-        line += [" in ", *names(group.ops, _MOST_OPS), scope_of(group, survey)]
-    line += [". "]
-    if group.hint:
-        line += [f"Results are {group.hint}. "]
-    message = finding.message.strip()
-    if group.verdict is Verdict.ERROR:
-        message = message.rpartition("\n")[2]
-    if example.text and group.verdict is not Verdict.UNSUPPORTED:
-        variant = f" ({example.variant})" if example.variant else ""
-        line += [_quote(example.text), f"{variant}: "]
-    elif len({m.finding.message for m in group.members}) > 1:
-        line += ["For ", Code(cell.op), ": " if cell.dtype == "none" else f" on {cell.dtype}: "]
-    line += [_quote(message), "."]
-    if worst := worst_error(group):
-        line += [f" Inexact by {worst}."]
-    if finding.cause:
-        line += [f" Cause: {finding.cause}", "" if finding.cause.endswith(".") else "."]
-    return line
-
-
-def scope_of(group: Group, survey: Survey) -> str:
-    """The dtypes and checks that show a group's findings."""
-    dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
-    whole = all(m.cell.verdict is Verdict.UNSUPPORTED for m in group.members)
-    checks = "" if whole else f" ({', '.join(group.checks)})"
-    return f"{f' on {dtypes}' if dtypes else ''}{checks}"
-
-
-def worst_error(group: Group) -> str:
-    measured = [member.finding for member in group.members if member.finding.error]
-    if not measured:
-        return ""
-    worst = max(measured, key=lambda finding: (finding.error or 0) / (finding.budget or 1))
-    budget = "" if worst.budget is None else f" (budget {worst.budget:.3g})"
-    return f"up to {worst.error:.3g} {worst.measure}".strip() + budget
-
-
-def _quote(text: str) -> Code:
-    return Code(shorten(text, _LONGEST_QUOTE))

@@ -10,7 +10,8 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.wording import dtype_order
 
 UPSTREAM = "upstream"
-_SUITE_ORDER = ("math", "linalg", "fft", "units", "dtypes", "quantization", UPSTREAM)
+STANDARD_SUITES = ("math", "linalg", "fft")
+_SUITE_ORDER = (*STANDARD_SUITES, "units", "dtypes", "quantization", UPSTREAM)
 
 Row: TypeAlias = dict[str, Cell]
 """The cells of one op in one column, by dtype."""
@@ -40,6 +41,14 @@ class Column:
     def address(self, cell: Cell) -> str:
         """A cell's address, made distinct from that of the same cell in another release."""
         return cell.address.removesuffix(self.backend) + self.label
+
+    def lacking(self, suite: str) -> set[str]:
+        """The dtypes that several ops of a suite were tried on, and that none of them takes."""
+        rows = [row for (own, _), row in self.rows.items() if own == suite]
+        working = [r for r in rows if any(c.verdict is not Verdict.UNSUPPORTED for c in r.values())]
+        tried = collections.Counter(dtype for row in working for dtype in row)
+        taken = {d for r in working for d, c in r.items() if c.verdict is not Verdict.UNSUPPORTED}
+        return {dtype for dtype, count in tried.items() if count > 1} - taken
 
     def totals(self) -> collections.Counter[Verdict]:
         return collections.Counter(cell.verdict for cell in self.cells())

@@ -1,5 +1,6 @@
 """What a run prints when it ends: the matrix, totals, and the worst findings."""
 
+import collections
 import os
 import sys
 import textwrap
@@ -10,14 +11,15 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.causes import Group, Member, group_findings, op_name
 from xpmatrix.report.document import text_of
 from xpmatrix.report.grid import MARKS, WIDTH, Grid, Paint, wrap
+from xpmatrix.report.notes import scope_of, worst_error
 from xpmatrix.report.provenance import changed_budgets, settings_of, versions_of, warnings
-from xpmatrix.report.support import scope_of, worst_error
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import counted, listed, visible
 
 _SMALL_RUN = 60
 """Up to this many findings, each is shown."""
-_MOST_GROUPS = 15
+_MOST_GROUPS = 16
+"""Shared among the backends, so that the crashes of one do not hide the faults of another."""
 _MOST_OPS = 6
 _COLOURS = {
     **{verdict: "1;31" for verdict in Verdict if verdict.red},
@@ -47,8 +49,9 @@ def _summary(survey: Survey, paint: Paint) -> Iterator[str]:
         yield from grid.lines()
     legend = [f"{MARKS[v]}={v}" for v in survey.verdicts] * any(grid.marked for grid in grids)
     legend += ["*=extension dtype"] * bool(survey.extensions)
+    legend += ["(+n)=with n operators that fare alike"] * any(grid.shared for grid in grids)
     if legend:
-        yield from [*wrap(" ".join(legend)), ""]
+        yield from [*wrap(", ".join(legend)), ""]
     for column in survey.columns:
         totals = column.totals()
         counts = ", ".join(f"{totals[verdict]} {verdict}" for verdict in Verdict if totals[verdict])
@@ -66,7 +69,7 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
     small = sum(len(group.members) for group in groups) <= _SMALL_RUN
     absent = [group for group in groups if group.verdict is Verdict.UNAVAILABLE]
     judged = [group for group in groups if group.verdict is not Verdict.UNAVAILABLE]
-    shown = judged if small else judged[:_MOST_GROUPS]
+    shown = judged if small else _worst_of_each(judged)
     for number, group in enumerate(shown, start=1):
         title = f"{group.symptom} on {group.column.label}: {listed(group.ops, _MOST_OPS)}"
         for line in wrap(title + scope_of(group, survey), f"{number}. ", "   "):
@@ -80,10 +83,20 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
         yield from wrap(f"{group.column.label} is unavailable: {group.witness.finding.message}")
 
 
+def _worst_of_each(groups: list[Group]) -> list[Group]:
+    turns: dict[Group, int] = {}
+    taken: collections.Counter[str] = collections.Counter()
+    for group in groups:
+        turns[group] = taken[group.column.label]
+        taken[group.column.label] += 1
+    chosen = set(sorted(groups, key=turns.__getitem__)[:_MOST_GROUPS])
+    return [group for group in groups if group in chosen]
+
+
 def _details(group: Group, *, every: bool) -> Iterator[str]:
     yield from _finding(group.witness)
     yield from _field("inexact", "; ".join(filter(None, (worst_error(group), group.hint))))
-    yield from _field("cause", group.witness.finding.cause)
+    yield from _field("cause", group.cause)
     for cell, finding in group.members if every else ():
         if finding is not group.witness.finding:
             example = finding.example
