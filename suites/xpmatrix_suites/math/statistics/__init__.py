@@ -1,5 +1,5 @@
-"""Records: statistics."""
+"""Records: statistics, the utility functions, and the products of linear algebra."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix_suites.math.statistics import contractions, diff, reductions
 
-OPS: tuple[Op, ...] = ()
+OPS = (*reductions.OPS, diff.DIFF, *contractions.OPS)

@@ -1,0 +1,87 @@
+"""Sums and products in Python's integers, with the range that any order of evaluation needs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT, SIGNED, bits
+from xpmatrix.model.call import Array
+from xpmatrix.model.traits import Traits
+from xpmatrix.oracle.arrays import Exactly, Form
+from xpmatrix.oracle.expectation import Expectation, Remark, Unspecified
+
+OVERFLOW = "the standard leaves integer overflow open"
+_BEYOND_EVERY_DTYPE = 2**65
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """Exact values, and the lowest and highest partial result on the way to each."""
+
+    values: Array
+    lowest: Array
+    highest: Array
+
+    def rearranged(self, change: Any) -> "Reach":
+        """With the same change of shape made to all three arrays."""
+        parts = (self.values, self.lowest, self.highest)
+        return Reach(*(change(np.asarray(part, object)) for part in parts))
+
+    def fits(self, dtype: str) -> bool:
+        limits = np.iinfo(dtype)
+        return bool(np.all(self.lowest >= limits.min) and np.all(self.highest <= limits.max))
+
+    def expect(self, dtype: str) -> Expectation:
+        if not self.fits(dtype):
+            return Unspecified(OVERFLOW)
+        return Exactly(np.asarray(self.values, object).astype(dtype))
+
+    def expect_widened(self, dtype: str) -> Expectation:
+        """In `dtype` or the backend's default integer of its signedness, whichever is wider."""
+        fits = self.fits("int64" if dtype in SIGNED else "uint64")
+        return _Widened(self, dtype) if fits else Unspecified(OVERFLOW)
+
+
+@dataclass(eq=False)
+class _Widened(Expectation):
+    reach: Reach
+    dtype: str
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        role, widest = (DEFAULT_INT, "int64") if self.dtype in SIGNED else (DEFAULT_UINT, "uint64")
+        dtype = max(self.dtype, traits.default_dtypes.get(role, widest), key=bits)
+        expectation = self.reach.expect(dtype)
+        if isinstance(expectation, Unspecified):
+            expectation = Form(np.shape(self.reach.values), dtype)
+        yield from expectation.judge(value, traits)
+
+
+def _between(values: Any, size: Any) -> Reach:
+    """A partial sum lies between the sum of the negative terms and that of the positive ones."""
+    return Reach(values, (values - size) // 2, (values + size) // 2)
+
+
+def total(terms: Array, *, running: bool = False) -> Reach:
+    exact, fold = terms.astype(object), np.cumsum if running else np.sum
+    return _between(fold(exact, axis=-1), fold(abs(exact), axis=-1))
+
+
+def product(factors: Array, *, running: bool = False) -> Reach:
+    exact, fold = factors.astype(object), np.cumprod if running else np.prod
+    sizes = np.maximum(abs(exact), 1)
+    if (np.log2(sizes.astype(float)).sum(-1) > 66).any():
+        # The exact product would only cost time: no dtype holds it.
+        zeros = fold(0 * exact, axis=-1)
+        return Reach(zeros, zeros, zeros + _BEYOND_EVERY_DTYPE)
+    values = fold(exact, axis=-1)
+    return Reach(values, 0 * values, fold(sizes, axis=-1))
+
+
+def matrix_product(first: Array, second: Array) -> Reach:
+    left, right = first.astype(object), second.astype(object)
+    if not first.shape[-1]:
+        zeros = np.zeros((first @ second).shape, int).astype(object)
+        return _between(zeros, zeros)
+    return _between(left @ right, abs(left) @ abs(right))

@@ -1,0 +1,21 @@
+"""Filing some calls under a check of their own, so that a known fault there hides no other."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.shrink import Index
+from xpmatrix.model.call import Call
+
+ERRORS = "errors"
+"""Calls that the standard says must be refused."""
+
+
+def set_apart(op: Op, own_check: Callable[[Call], str]) -> Op:
+    """`own_check` gives "" for the usual calls. Shrinking never moves a call in or out."""
+
+    def shrink(call: Call, at: Index) -> Iterator[Call]:
+        check = own_check(call)
+        return (smaller for smaller in op.shrink(call, at) if own_check(smaller) == check)
+
+    return replace(op, classify=lambda call: own_check(call) or op.classify(call), shrink=shrink)
