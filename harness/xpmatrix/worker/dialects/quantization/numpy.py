@@ -1,0 +1,30 @@
+"""Quantization on NumPy arrays, by `xpmatrix.dtypes`. Scripts hold these functions' source."""
+
+from typing import Any
+
+import numpy as np
+
+from xpmatrix import dtypes
+from xpmatrix.model.call import Array, storage_dtype
+from xpmatrix.worker.dialects.quantization.route import CARRIERS, Scheme, through_floats
+
+
+def quantize(x: Array, scheme: Scheme) -> Array:
+    codes = dtypes.quantize(x, dtypes.QuantizedDType(**scheme))
+    return codes.astype(CARRIERS.get(scheme["storage"], codes.dtype))
+
+
+def dequantize(codes: Array, scheme: Scheme) -> Array:
+    stored = codes.astype(storage_dtype(scheme["storage"]))
+    return dtypes.dequantize(stored, dtypes.QuantizedDType(**scheme))
+
+
+def operate(name: str, *operands: Array, **options: Any) -> Any:
+    if name == "logistic":
+        return 1 / (1 + np.exp(-operands[0]))
+    if name == "concat":
+        return np.concat(operands, **options)
+    return getattr(np, name)(*operands, **options)
+
+
+ROUTE = through_floats(quantize, dequantize, operate)

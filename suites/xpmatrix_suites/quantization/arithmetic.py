@@ -1,0 +1,154 @@
+"""Operators on codes, against: dequantize exactly, compute in float64, quantize."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from xpmatrix.engine.features import shape_class
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.draw import Draw
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.shrink import shrink_arrays, shrink_elementwise
+from xpmatrix.model.call import Array, Call, Case, arrays_in
+from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
+from xpmatrix_suites.quantization import forms
+from xpmatrix_suites.quantization.inputs import any_codes, is_symmetric, make_scheme, per_tensor
+from xpmatrix_suites.quantization.references import RESCALING_BUDGET, near_codes, real_values
+
+Output: TypeAlias = Callable[[Array, list[Scheme]], Scheme]
+"""The scheme of a result, from its real values and the schemes of the operands."""
+
+_MEAN_BUDGET = RESCALING_BUDGET + 1
+"""TensorFlow Lite's integer mean, which onert has, also truncates its offset to a whole step."""
+_COMPARISON_RESOLUTION = 1 / 32
+"""Of the coarser step. Integer kernels compare after rounding both sides to 1/128 of it."""
+
+
+def _fitted(values: Array, schemes: list[Scheme]) -> Scheme:
+    """A range that holds most of the values, as calibration would choose it."""
+    storage = schemes[0]["storage"]
+    grid = GRIDS[storage]
+    low, high = 0.9 * values.min(initial=0), 0.9 * values.max(initial=0)
+    if is_symmetric(storage):
+        low, high = min(low, -high), max(high, -low)
+    scales = [scheme["scale"] for scheme in schemes]
+    # Where results cancel, a much finer step would show the rounding of the operands instead.
+    scale = max((high - low) / (grid.high - grid.low), max(scales) / 2)
+    zero_point = 0 if is_symmetric(storage) else round(grid.low - low / scale)
+    return per_tensor(storage, scale, zero_point)
+
+
+def _shared(values: Array, schemes: list[Scheme]) -> Scheme:
+    return schemes[0]
+
+
+def _spanning(low: int, high: int) -> Output:
+    """The fixed range that TensorFlow Lite's quantization specification gives an activation."""
+
+    def output(values: Array, schemes: list[Scheme]) -> Scheme:
+        storage = schemes[0]["storage"]
+        grid = GRIDS[storage]
+        if is_symmetric(storage):
+            return per_tensor(storage, 1 / -grid.low)
+        scale = (high - low) / (grid.high - grid.low + 1)
+        return per_tensor(storage, scale, round(grid.low - low / scale))
+
+    return output
+
+
+@dataclass(frozen=True)
+class _Operator:
+    name: str
+    real: Callable[..., Any]
+    forms: forms.Forms
+    output: Output | None = _fitted
+    """None for a plain result. Where it is `_shared`, the operands share their scheme too."""
+    budget: float = RESCALING_BUDGET
+
+    def reference(self, asked: Call) -> Expectation:
+        options = dict(asked.kwargs)
+        schemes, output = options.pop("inputs"), options.pop("output") if self.output else None
+        operands = [real_values(*pair) for pair in zip(asked.args, schemes, strict=True)]
+        if options.keys() != self.forms.fixed[0].options.keys():
+            raise TypeError(f"{self.name} does not take the keywords {list(options)}")
+        exact = np.asarray(self.real(*operands, **options))
+        if output:
+            return near_codes(exact, output, self.budget)
+        if exact.dtype != bool:
+            return Exactly(exact, ("int32", "int64"))
+        margin = _COMPARISON_RESOLUTION * max(scheme["scale"] for scheme in schemes)
+        undecided = (abs(operands[0] - operands[1]) < margin) & (schemes[0] != schemes[1])
+        return Between((1.0 * (exact & ~undecided), 1.0 * (exact | undecided)), "bool")
+
+    def ask(self, fill: Fill, form: forms.Form, *, alike: bool) -> Call:
+        # Real values of a few units, where the activations are neither flat nor straight.
+        top = 3 - GRIDS[fill.dtype].high.bit_length()
+        schemes = [make_scheme(fill, exponents=(top - 3, top)) for _ in form.shapes]
+        if alike:
+            schemes = [schemes[0]] * len(schemes)
+        codes = [any_codes(fill, *pair) for pair in zip(schemes, form.shapes, strict=True)]
+        if self.output is None and alike and len(codes) == 2:
+            # Random codes are hardly ever equal.
+            codes = [fill.sprinkle(operand, codes[0].flatten()[:2], 0.5) for operand in codes]
+        keywords: dict[str, Any] = {"inputs": schemes, **form.options}
+        if self.output:
+            exact = self.real(*map(real_values, codes, schemes), **form.options)
+            keywords["output"] = self.output(np.asarray(exact), schemes)
+        return Call(f"quantization:{self.name}", tuple(codes), keywords)
+
+    def sweep(self, fill: Fill) -> Iterator[Call | Case]:
+        shared = self.output is _shared
+        for form in self.forms.fixed if fill.depth else self.forms.fixed[: forms.QUICK]:
+            yield self.ask(fill, form, alike=shared)
+        first = self.forms.fixed[0]
+        if len(first.shapes) == 2 and not shared:
+            yield self.ask(fill, first, alike=True)
+        # The specification lets only uint8 be joined from operands of different scales.
+        if self.name == "concat" and fill.dtype == "uint8":
+            yield Case(self.ask(fill, first, alike=False), "rescaled")
+
+    def draw(self, draw: Draw) -> Call:
+        return self.ask(draw, self.forms.draw(draw), alike=self.output is _shared)
+
+    def classify(self, asked: Call) -> str:
+        arrays = arrays_in(asked)
+        broadcasts = self.forms is forms.BINARY and arrays[0].shape != arrays[1].shape
+        return shape_class(arrays) or ("broadcast" if broadcasts else "ordinary")
+
+    def record(self) -> Op:
+        elementwise = self.forms in (forms.UNARY, forms.BINARY)
+        return Op(
+            *(self.name, ("int8", "uint8", "int16"), self.reference, self.sweep, self.draw),
+            section="arithmetic",
+            since="",
+            classify=self.classify,
+            shrink=shrink_elementwise if elementwise else shrink_arrays,
+            vocabulary=frozenset({f"quantization:{self.name}"}),
+            tests_transport=True,
+        )
+
+
+_OPERATORS = (
+    _Operator("add", np.add, forms.BINARY),
+    _Operator("subtract", np.subtract, forms.BINARY),
+    _Operator("multiply", np.multiply, forms.BINARY),
+    _Operator("matmul", np.matmul, forms.PRODUCT),
+    _Operator("mean", np.mean, forms.REDUCTION, budget=_MEAN_BUDGET),
+    _Operator("tanh", np.tanh, forms.UNARY, _spanning(-1, 1)),
+    _Operator("logistic", lambda x: (1 + np.tanh(x / 2)) / 2, forms.UNARY, _spanning(0, 1)),
+    _Operator("maximum", np.maximum, forms.BINARY, _shared),
+    _Operator("minimum", np.minimum, forms.BINARY, _shared),
+    _Operator("concat", lambda *x, axis: np.concat(x, axis=axis), forms.JOIN, _shared),
+    _Operator("pad", np.pad, forms.PADDING, _shared),
+    _Operator("equal", np.equal, forms.BINARY, None),
+    _Operator("less", np.less, forms.BINARY, None),
+    _Operator("greater", np.greater, forms.BINARY, None),
+    _Operator("argmax", np.argmax, forms.SEARCH, None),
+    _Operator("argmin", np.argmin, forms.SEARCH, None),
+)
+
+OPS = tuple(operator.record() for operator in _OPERATORS)

@@ -1,0 +1,205 @@
+"""The ops quantize, dequantize, round_trip and requantize."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from xpmatrix.engine.features import shape_class
+from xpmatrix.engine.record import Op, Reference
+from xpmatrix.inputs.draw import Draw
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.model.call import TOGETHER, Array, Call, Case, arrays_in, call
+from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
+from xpmatrix_suites.quantization import inputs, references
+from xpmatrix_suites.quantization.inputs import Granularity, Values, make_scheme, per_tensor
+from xpmatrix_suites.quantization.references import DEQUANTIZE, QUANTIZE, REQUANTIZE, TIE_RULE
+from xpmatrix_suites.quantization.shrink import schemes_in, shrink_conversion
+
+Ask: TypeAlias = Callable[[Array, Scheme], Call]
+
+_VALUE_CHECKS: dict[str, Values] = {
+    "near-ties": inputs.near_ties,
+    "zero": inputs.zeros,
+    "saturation": inputs.out_of_range,
+    "extreme": inputs.huge,
+    "special": inputs.infinities,
+}
+_ROW = (1025,)
+_OTHER_SIGN = {"int8": "uint8", "int16": "uint16", "int4": "uint4", "float8_e5m2": "float8_e4m3fn"}
+_OTHER_SIGN |= {second: first for first, second in _OTHER_SIGN.items()}
+
+
+def _classify(asked: Call) -> str:
+    keys = {key for scheme in schemes_in(asked) for key in scheme}
+    if "axis" in keys:
+        return "blocked" if "block_size" in keys else "per-axis"
+    return shape_class(arrays_in(asked)) or "ordinary"
+
+
+def _quantize(x: Array, scheme: Scheme) -> Call:
+    return call(QUANTIZE, x, scheme)
+
+
+def _dequantize(codes: Array | Call, scheme: Scheme) -> Call:
+    return call(DEQUANTIZE, codes, scheme)
+
+
+def _round_trip(x: Array | Call, scheme: Scheme) -> Call:
+    return _dequantize(call(QUANTIZE, x, scheme), scheme)
+
+
+def _on(ask: Ask, values: Values, fill: Fill, where: Granularity) -> Call:
+    scheme = make_scheme(fill, where)
+    return ask(values(fill, scheme, where.shape), scheme)
+
+
+def _structures(ask: Ask, values: Values, fill: Fill) -> Iterator[Call | Case]:
+    """Each granularity, then the limits of both parameters."""
+    storage, grid = fill.dtype, GRIDS[fill.dtype]
+    plain = per_tensor(storage, 0.5)
+    # First a case whose failure is easy to read.
+    yield ask(values(fill, plain, (16,)), plain)
+    for where in inputs.granularities(fill.depth):
+        yield _on(ask, values, fill, where)
+    for exponents in inputs.EXTREME_EXPONENTS:
+        scheme = make_scheme(fill, exponents=exponents)
+        yield Case(ask(values(fill, scheme, _ROW), scheme), "extreme-scale")
+    for zero_point in () if grid.fraction_bits else (grid.high, grid.low)[: fill.depth + 1]:
+        scheme = per_tensor(storage, 0.3, zero_point)
+        yield Case(ask(values(fill, scheme, _ROW), scheme), "zero-point")
+    if fill.depth and storage == "int16":
+        for where in (Granularity((4, 9), 0), Granularity((4, 9), 1, 4)):
+            scheme = make_scheme(fill, where, offset=True)
+            yield Case(ask(values(fill, scheme, where.shape), scheme), "zero-point")
+
+
+def _value_sweep(ask: Ask, fill: Fill) -> Iterator[Call | Case]:
+    yield from _structures(ask, inputs.in_range, fill)
+    for check, values in _VALUE_CHECKS.items():
+        for _ in range(1 + fill.depth):
+            yield Case(_on(ask, values, fill, Granularity(_ROW)), check)
+    yield ask(np.array([np.nan, 1], np.float32), make_scheme(fill))
+
+
+def _draw_values(ask: Ask, draw: Draw) -> Call | Case:
+    if check := draw.choice(("", "", "", "", *_VALUE_CHECKS)):
+        where = Granularity(draw.shape(1, 4, min_side=1))
+        return Case(_on(ask, _VALUE_CHECKS[check], draw, where), check)
+    return _on(ask, inputs.in_range, draw, inputs.draw_granularity(draw))
+
+
+def _quantize_sweep(fill: Fill) -> Iterator[Call | Case]:
+    yield from _value_sweep(_quantize, fill)
+    storage, grid = fill.dtype, GRIDS[fill.dtype]
+    # The first tie above an even code of 1 or more, so that the two rules differ on it.
+    first = 1 + 0.5 ** (grid.fraction_bits + 1) if grid.fraction_bits else 2.5
+    # An odd zero point tells rounding before it is added from rounding after.
+    odd = 0 if inputs.is_symmetric(storage) else (grid.low + grid.high) // 2 | 1
+    eighths = per_tensor(storage, 1 / 8, odd)
+    for x, scheme in (
+        (np.array([first], np.float32), per_tensor(storage, 1)),
+        (inputs.halfway(fill, eighths, _ROW), eighths),
+    ):
+        yield Case(call(TOGETHER, _quantize(x, scheme), call(TIE_RULE)), "ties")
+    if fill.depth:
+        scheme = make_scheme(fill)
+        on_grid = Affine(scheme, ()).real(grid.codes()).astype(np.float32)
+        yield Case(_quantize(on_grid, scheme), "all-codes")
+
+
+def _dequantize_sweep(fill: Fill) -> Iterator[Call | Case]:
+    yield from _structures(_dequantize, inputs.any_codes, fill)
+    yield Case(_dequantize(inputs.all_codes(fill.dtype), make_scheme(fill)), "all-codes")
+    # The zero point and the code above it show both parameters as the model holds them.
+    scheme = make_scheme(fill)
+    pair = np.array([0, 1]) + scheme["zero_point"]
+    yield Case(_dequantize(pair.astype(GRIDS[fill.dtype].carrier), scheme), "parameters")
+
+
+def _draw_dequantize(draw: Draw) -> Call:
+    return _on(_dequantize, inputs.any_codes, draw, inputs.draw_granularity(draw))
+
+
+def _round_trip_sweep(fill: Fill) -> Iterator[Call | Case]:
+    yield from _value_sweep(_round_trip, fill)
+    for _ in range(1 + fill.depth):
+        scheme = make_scheme(fill)
+        yield Case(
+            call(QUANTIZE, _dequantize(inputs.all_codes(fill.dtype), scheme), scheme), "all-codes"
+        )
+        yield Case(_round_trip(np.sort(inputs.near_ties(fill, scheme, _ROW)), scheme), "order")
+    coarse, fine = per_tensor(fill.dtype, 1), per_tensor(fill.dtype, 0.1)
+    for first, second in ((coarse, fine), (fine, coarse)):
+        x = inputs.in_range(fill, fine, _ROW)
+        yield Case(_round_trip(_round_trip(x, first), second), "chained")
+
+
+def _requantize(fill: Fill, storage: str, codes: Array, source: Scheme) -> Call:
+    """To about the same range in `storage`, so that only some of the codes saturate."""
+    old, new = GRIDS[source["storage"]], GRIDS[storage]
+    stretch = 2 ** fill.rng.uniform(-1, 2) * (old.high - old.low) / (new.high - new.low)
+    zero_point = make_scheme(fill, storage=storage)["zero_point"]
+    target = per_tensor(storage, np.mean(source["scale"]) * stretch, zero_point)
+    return call(REQUANTIZE, codes, source, target)
+
+
+def _requantize_sweep(fill: Fill) -> Iterator[Call | Case]:
+    storage, other = fill.dtype, _OTHER_SIGN[fill.dtype]
+    yield from _structures(partial(_requantize, fill, other), inputs.any_codes, fill)
+    codes, source = inputs.all_codes(storage), make_scheme(fill)
+    yield Case(_requantize(fill, other, codes, source), "all-codes")
+    yield Case(_requantize(fill, storage, codes, source), "same-storage")
+    resized = "int8" if storage.endswith("16") else "int16"
+    yield Case(_requantize(fill, resized, codes, source), "other-width")
+    if not inputs.is_symmetric(storage):
+        shifted = source["zero_point"] + GRIDS[other].low - GRIDS[storage].low
+        yield call(REQUANTIZE, codes, source, per_tensor(other, source["scale"], shifted))
+
+
+def _draw_requantize(draw: Draw) -> Call:
+    ask = partial(_requantize, draw, _OTHER_SIGN[draw.dtype])
+    return _on(ask, inputs.any_codes, draw, inputs.draw_granularity(draw))
+
+
+def _conversion(
+    name: str,
+    reference: Reference,
+    sweep: Callable[[Fill], Iterator[Call | Case]],
+    draw: Callable[[Draw], Call | Case],
+    *vocabulary: str,
+) -> Op:
+    return Op(
+        *(name, tuple(GRIDS), reference, sweep, draw),
+        section="conversions",
+        since="",
+        classify=_classify,
+        shrink=shrink_conversion,
+        vocabulary=frozenset(vocabulary),
+        tests_transport=True,
+    )
+
+
+OPS = (
+    _conversion(
+        "quantize",
+        references.chained,
+        _quantize_sweep,
+        partial(_draw_values, _quantize),
+        QUANTIZE,
+        TIE_RULE,
+    ),
+    _conversion("dequantize", references.chained, _dequantize_sweep, _draw_dequantize, DEQUANTIZE),
+    _conversion(
+        "round_trip",
+        references.chained,
+        _round_trip_sweep,
+        partial(_draw_values, _round_trip),
+        QUANTIZE,
+        DEQUANTIZE,
+    ),
+    _conversion(
+        "requantize", references.requantized, _requantize_sweep, _draw_requantize, REQUANTIZE
+    ),
+)

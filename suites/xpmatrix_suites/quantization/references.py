@@ -1,0 +1,114 @@
+"""What chains of `quantize` and `dequantize` must give."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import TOGETHER, Array, Call, arrays_in, call
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.oracle.arrays import position_of
+from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, Unspecified, within
+from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Between, Scheme, to_float32
+
+QUANTIZE = "quantization:quantize"
+DEQUANTIZE = "quantization:dequantize"
+REQUANTIZE = "quantization:requantize"
+TIE_RULE = "quantization:tie_rule"
+
+RESCALING_BUDGET = 0.8
+"""Steps between a rescaled code and the exact value. Integer kernels (gemmlowp's, which onert has)
+round a product to half a step or finer and then round its shift, which makes 0.25 + 0.5. Their
+31-bit multiplier adds next to nothing; a float32 kernel rounds once, from within 0.1 step."""
+
+_DRIFT = 2.0**-21
+"""Eight float32 roundings. What is right within them is `inexact`, not `wrong`."""
+
+
+def exact_codes(codes: Array, scheme: Scheme) -> Array:
+    grid = GRIDS[scheme["storage"]]
+    if codes.dtype != grid.carrier or not np.isin(codes, grid.codes()).all():
+        raise ValueError(f"these are no codes of {scheme['storage']}")
+    return codes.astype(np.float64)
+
+
+def real_values(codes: Array, scheme: Scheme) -> Array:
+    return Affine(scheme, codes.shape).real(exact_codes(codes, scheme))
+
+
+def near_codes(values: Array, scheme: Scheme, budget: float) -> Between:
+    """Codes within `budget` steps of these real values, saturated."""
+    affine = Affine(scheme, values.shape)
+    grid, place = affine.grid, affine.unrounded(values)
+    step = grid.spacing(place)
+    low, high = np.ceil(place / step - budget) * step, np.floor(place / step + budget) * step
+    return Between((np.maximum(low, grid.low), np.minimum(high, grid.high)), grid.carrier)
+
+
+def requantized(asked: Call) -> Expectation:
+    codes, source, target = asked.args
+    return near_codes(real_values(codes, source), target, RESCALING_BUDGET)
+
+
+def chained(asked: Call) -> Expectation:
+    """Either tie rule is lawful, unless the call also asks the backend for its own."""
+    if asked.op == TOGETHER:
+        return _by_own_rule(asked.args[0])
+    (x,) = arrays_in(asked)
+    if np.isnan(x).any():
+        return Unspecified("no specification gives nan a code")
+    between = _between(asked, tuple(TIE_RULES), _DRIFT)
+    if x.ndim == 1 and "axis" not in asked.args[1] and (x[1:] >= x[:-1]).all():
+        return Holds(lambda value, traits: list(between.judge(value, traits)) or _ordered(value))
+    return between
+
+
+def _between(asked: Call, rules: tuple[str, ...], drift: float = 0) -> Between:
+    dtype = "float32" if asked.op == DEQUANTIZE else GRIDS[asked.args[1]["storage"]].carrier
+    lawful = _bound(asked, rules, -1, 0), _bound(asked, rules, 1, 0)
+    return Between(lawful, dtype, (_bound(asked, rules, -1, drift), _bound(asked, rules, 1, drift)))
+
+
+def _bound(step: Call, rules: tuple[str, ...], side: int, drift: float) -> Array:
+    """The lowest (`side` -1) or highest (1) lawful result. Steps keep order, so bounds chain."""
+    source, scheme = step.args
+    if isinstance(source, Call):
+        values = _bound(source, rules, side, drift)
+    elif step.op == DEQUANTIZE:
+        values = exact_codes(source, scheme)
+    else:
+        values = source.astype(np.float64, casting="safe")
+    affine = Affine(scheme, values.shape)
+    if step.op == DEQUANTIZE:
+        exact = affine.real(values)
+        return to_float32(exact + abs(exact) * side * drift)
+    codes = affine.codes(values, rules, side * drift)
+    return np.asarray(codes.max(0) if side > 0 else codes.min(0))
+
+
+def _ordered(value: Array) -> Iterator[Remark]:
+    """The bounds of two values beside a tie overlap, so order needs a check of its own."""
+    falls = value[1:] < value[:-1]
+    if falls.any():
+        (at,) = position_of(falls)
+        message = f"order is lost: {value[at]!s} comes before {value[at + 1]!s}"
+        wanted = Wanted(call("array_equal", Output(), call("sort", Output())), True)
+        yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
+
+
+def _by_own_rule(asked: Call) -> Expectation:
+    x, scheme = asked.args
+    lawful = {rule: _between(asked, (rule,)) for rule in TIE_RULES}
+
+    def judge(value: Any, traits: Traits) -> Iterator[Remark]:
+        codes, rule = value
+        remarks = list(lawful[rule].judge(codes, traits))
+        yield from within(0, f"ties must round {TIE_RULES[rule]}" if remarks else "", remarks)
+        if not remarks and x.size == 1 and (scheme["scale"], scheme["zero_point"]) == (1, 0):
+            yield Note(
+                f"ties round {TIE_RULES[rule]}: {x.item():g} at scale 1 gives {codes.item():g}"
+            )
+
+    return Holds(judge)
