@@ -49,6 +49,8 @@ class Trial:
     @functools.cached_property
     def dtypes(self) -> list[str]:
         named = {node.name for node in walk(self.case.call) if isinstance(node, DType)}
+        if any(isinstance(argument, complex) for argument in self.case.call.args):
+            named.add("complex64")
         return sorted(named | {storage_name(array.dtype) for array in self.arrays})
 
     @property
