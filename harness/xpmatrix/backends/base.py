@@ -33,7 +33,9 @@ class Backend:
 
     def from_numpy(self, array: Array) -> Any:
         """An array of the library with the same elements, dtype and, if it can, strides."""
-        return self.xp.asarray(array, dtype=self.dtype(array.dtype.name))
+        # NumPy holds the types of ml_dtypes without having an attribute for them.
+        dtype = array.dtype if self.xp is np else self.dtype(array.dtype.name)
+        return self.xp.asarray(array, dtype=dtype)
 
     def to_numpy(self, array: Any) -> Array:
         """The elements of one of the library's arrays."""
