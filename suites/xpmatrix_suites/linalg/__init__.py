@@ -1,5 +1,20 @@
-"""The suite linalg."""
+"""The linalg extension."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix_suites.linalg import (
+    determinants,
+    diagonals,
+    eigen,
+    factors,
+    inverses,
+    norms,
+    products,
+    ranks,
+)
+from xpmatrix_suites.linalg.cases import SECTION
+from xpmatrix_suites.math.arrays.axes import matrix_transpose_record
 
-OPS: tuple[Op, ...] = ()
+_MODULES = (determinants, diagonals, eigen, factors, inverses, norms, products, ranks)
+_RECORDS = [op for module in _MODULES for op in module.OPS]
+_RECORDS.append(matrix_transpose_record("linalg.matrix_transpose", SECTION))
+
+OPS = tuple(sorted(_RECORDS, key=lambda op: op.name))

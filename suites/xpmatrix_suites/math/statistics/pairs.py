@@ -81,12 +81,14 @@ class Pairs:
     refused: tuple[Layout, ...] = ()
     reflected: bool = False
     in_place: bool = False
+    adapt: Callable[[Call], Call] = lambda case: case
+    """Changes the operands where the op needs more of them than their shapes."""
 
     def _case(self, fill: Fill, operands: Operands, layout: Layout, other: str = "") -> Call:
         own, other = fill.dtype, other or fill.dtype
         if self.reflected:
             return call(self.name, *operands(fill, layout, other, own)[::-1], **layout.keywords)
-        return call(self.name, *operands(fill, layout, own, other), **layout.keywords)
+        return self.adapt(call(self.name, *operands(fill, layout, own, other), **layout.keywords))
 
     def _partners(self, dtype: str) -> list[str]:
         """From the widest result down."""

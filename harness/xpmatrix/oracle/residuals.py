@@ -1,0 +1,121 @@
+"""Judging a result by the equations that it must meet, not element by element.
+
+A `Term` carries its value and the NumPy expression that gave it, so the script that reproduces a
+fault evaluates the very residual that was judged.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array, Call
+from xpmatrix.model.outcome import Named
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.oracle.arrays import WRONG_SHARE
+from xpmatrix.oracle.expectation import Expectation, Fault, Remark
+from xpmatrix.oracle.wide_linalg import wider_name
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    value: Array
+    tree: Any
+
+    def apply(self, function: str, *others: Any, **keywords: Any) -> "Term":
+        """``np.<function>(self, *others, **keywords)``."""
+        arguments = (self, *others)
+        values = (each.value if isinstance(each, Term) else each for each in arguments)
+        trees = tuple(each.tree if isinstance(each, Term) else each for each in arguments)
+        value = getattr(np, function)(*values, **keywords)
+        return Term(np.asarray(value), Call(function, trees, keywords))
+
+    def __matmul__(self, other: Any) -> "Term":
+        return self.apply("matmul", other)
+
+    def __sub__(self, other: Any) -> "Term":
+        return self.apply("subtract", other)
+
+    def __mul__(self, other: Any) -> "Term":
+        return self.apply("multiply", other)
+
+    def over(self, scale: "Term") -> "Term":
+        """Relative to `scale`. Zero over zero is zero."""
+        return self.apply("divide", scale.apply("maximum", float(np.finfo(float).tiny)))
+
+    @property
+    def adjoint(self) -> "Term":
+        return self.apply("conj").apply("swapaxes", -1, -2)
+
+    def as_row(self) -> "Term":
+        return self.apply("expand_dims", -2)
+
+    def largest(self, axis: int | tuple[int, ...] = -1) -> "Term":
+        return self.apply("abs").apply("max", axis=axis, initial=0)
+
+    def column_norms(self) -> "Term":
+        return self.apply("abs").apply("sum", axis=-2)
+
+    def norm(self) -> "Term":
+        """The 1-norm of each matrix."""
+        return self.column_norms().largest()
+
+    def less_identity(self) -> "Term":
+        size = self.value.shape[-1]
+        return self - Term(np.eye(size), Call("eye", (size,)))
+
+
+def known(array: Array, tree: Any = None) -> Term:
+    """An array in wider arithmetic; `tree` says where it comes from, if it is no constant."""
+    term = Term(array, array if tree is None else tree)
+    return term.apply("asarray", dtype=wider_name(array.dtype))
+
+
+@dataclass(frozen=True, eq=False)
+class Residual:
+    """`relative` must be at most `limit` times `unit`. With no limit, it must be zero."""
+
+    text: str
+    relative: Term
+    unit: float = 1.0
+    limit: float = 0.0
+
+    def fault(self) -> Fault | None:
+        sizes, allowed = self.relative.value, float(self.limit * self.unit)
+        if (sizes <= allowed).all():
+            return None
+        worst = float(sizes.max())
+        wanted = Wanted(self.relative.tree, np.zeros(sizes.shape), allowed)
+        if not self.limit:
+            return Fault(Verdict.WRONG, Kind.VALUE, self.text, wanted)
+        ratio = worst / float(self.unit)
+        message = f"the scaled residual {self.text} is {ratio:.3g}, over the limit {self.limit:g}"
+        if not worst <= WRONG_SHARE:
+            return Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
+        return Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, None, ratio, self.limit, "ratio")
+
+
+@dataclass(eq=False)
+class Satisfies(Expectation):
+    """A result of this `form`, whose arrays leave each of the `residuals` within its limit."""
+
+    form: Expectation
+    residuals: Callable[..., Iterable[Residual]]
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        remarks = list(self.form.judge(value, traits))
+        yield from remarks
+        if any(isinstance(remark, Fault) for remark in remarks):
+            return
+        if isinstance(value, np.ndarray):
+            terms = [known(value, Output())]
+        else:
+            parts = value.values if isinstance(value, Named) else value
+            terms = [known(part, Output((place,))) for place, part in enumerate(parts)]
+        with np.errstate(all="ignore"):
+            faults = [fault for each in self.residuals(*terms) if (fault := each.fault())]
+        if faults:
+            yield max(faults, key=lambda fault: (fault.verdict.severity, fault.error or 0))
