@@ -55,6 +55,7 @@ CIRCLE = {
     "uint32": ("UINT32", 15),
     "uint16": ("UINT16", 16),
     "int4": ("INT4", 17),
+    "bfloat16": ("BFLOAT16", 18),
 }
 NNFW = {
     "float32": ("FLOAT32", 0),

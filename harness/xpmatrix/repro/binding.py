@@ -1,0 +1,36 @@
+"""Scripts for the dialect `binding`: a probe's source, and the bytes of its model."""
+
+import inspect
+
+from xpmatrix.repro.frame import assemble
+from xpmatrix.repro.script import NoScript, Script
+from xpmatrix.worker.dialects.binding import identity_model
+from xpmatrix.worker.dialects.binding.probes import OF_MODELS, OF_PACKAGE, open_session
+
+
+def whole_script(script: Script) -> str:
+    name, args = script.call.op.partition(":")[2], script.call.args
+    probe = (OF_MODELS | OF_PACKAGE).get(name)
+    if probe is None:
+        raise NoScript("it asks the C API for a type, and runs no model")
+    script.need("from __future__ import annotations")
+    script.need("import onert")
+    setup, given = [], ["onert"]
+    if name in OF_MODELS:
+        script.need("import tempfile")
+        script.need(inspect.getsource(open_session))
+        setup = [
+            f"# One RESHAPE that changes nothing, of {script.source(args[:2])}",
+            f"model = {script.bytes_source(_model(*args[:2]))}",
+        ]
+        given, args = ["onert", "model"], args[2:]
+    script.need(inspect.getsource(probe))
+    script.need("fetch = np.asarray")
+    return assemble(script, setup, f"{name}({', '.join([*given, *map(script.source, args)])})")
+
+
+def _model(tensor_type: str, shape: tuple[int, ...]) -> bytes:
+    try:
+        return identity_model(tensor_type, shape)
+    except ModuleNotFoundError as absent:
+        raise NoScript(f"building its model needs the extra onert ({absent})") from absent

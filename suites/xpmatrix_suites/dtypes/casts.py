@@ -1,0 +1,46 @@
+"""Every pair of dtypes under `astype`, at the limits of both. Each target is a check."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import ALL, INTEGER
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.fill import Fill, extreme_values, special_values
+from xpmatrix.inputs.shrink import shrink_elementwise
+from xpmatrix.model.call import Array, Call, DType, call
+from xpmatrix_suites.math.arrays._records import reference_of
+from xpmatrix_suites.math.arrays.conversion import _is_fixed, astype
+
+
+def _limits(source: str, target: str) -> Array:
+    """The source's own, and its nearest values on both sides of the target's."""
+    own = np.concatenate([special_values(source), extreme_values(source)])
+    if own.dtype.kind != "f" or target == "bool":
+        return own
+    if target in INTEGER:
+        ends = np.array([np.iinfo(target).min, np.iinfo(target).max], source)
+    else:
+        limits = np.finfo(target)
+        ends = np.array([limits.min, limits.max, limits.tiny]).astype(source)
+    around = [np.nextafter(ends, side) for side in (-np.inf, np.inf)]
+    inside = np.concatenate([ends, *around])
+    return np.concatenate([own, np.trunc(inside) if target in INTEGER else inside])
+
+
+def _sweep(fill: Fill) -> Iterator[Call]:
+    for target in ALL:
+        x = _limits(fill.dtype, target)
+        fixed = _is_fixed(x, target)
+        if fixed.any():
+            yield call("astype", x[fixed], DType(target))
+        if fill.depth and not fixed.all():
+            yield call("astype", x[~fixed], DType(target))
+
+
+OP = Op(
+    *("astype", ALL, reference_of(astype), _sweep),
+    section="rules",
+    classify=lambda asked: f"to-{asked.args[1].name}",
+    shrink=shrink_elementwise,
+)

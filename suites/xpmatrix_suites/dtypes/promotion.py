@@ -1,0 +1,66 @@
+"""The whole promotion table, as `result_type` tells it and as an operator applies it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import ALL, INTEGER
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.shrink import no_shrinking
+from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, call
+from xpmatrix.oracle.arrays import Form
+from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix_suites.math.arrays._records import reference_of
+from xpmatrix_suites.math.arrays._rules import common_dtype
+from xpmatrix_suites.math.arrays.data_types import result_type
+
+_SCALAR_KINDS = (True, 1, 1.5, 1j)
+
+
+def _applied(*operands: Array | complex) -> Expectation:
+    """Only the form of the result: the math suite judges its values."""
+    arrays = arrays_in(operands)
+    scalars = [operand for operand in operands if not isinstance(operand, np.ndarray)]
+    dtype = common_dtype([array.dtype.name for array in arrays], scalars)
+    form = Form(np.broadcast_shapes(*(array.shape for array in arrays)), dtype)
+    widens = scalars and dtype != arrays[0].dtype.name
+    return form.needing("2024.12" if widens else "")
+
+
+def _reference(asked: Call) -> Expectation:
+    return reference_of(result_type if asked.op == "result_type" else _applied)(asked)
+
+
+def _cases(x: Array, named: DType | complex, *others: Array | complex) -> Iterator[Call]:
+    """`named` is the other side for `result_type`, and each of `others` is it for an operator."""
+    told = call("result_type", DType(x.dtype.name), named)
+    yield told
+    operator = "__or__" if x.dtype == bool else "__mul__"
+    if isinstance(_reference(told), Unspecified):
+        yield call(operator, x, others[0])
+    else:
+        pairs = [pair for other in others for pair in ((x, other), (other, x))]
+        yield call(TOGETHER, *(call(operator, *pair) for pair in pairs))
+
+
+def _sweep(fill: Fill) -> Iterator[Case]:
+    dtype, x = fill.dtype, np.ones(2, fill.dtype)
+    for other in ALL:
+        # A zero-dimensional array promotes like any other, however small its value.
+        for asked in _cases(x, DType(other), np.ones(2, other), np.ones((), other)):
+            if fill.depth or not isinstance(_reference(asked), Unspecified):
+                yield Case(asked, "ordinary" if other == dtype else "promotion")
+    for scalar in _SCALAR_KINDS:
+        # A scalar's value has no say in the dtype, as long as it fits.
+        limits = (np.iinfo(dtype).min, np.iinfo(dtype).max) if dtype in INTEGER else ()
+        alike = limits if type(scalar) is int else ()
+        yield from (Case(asked, "scalar") for asked in _cases(x, scalar, scalar, *alike))
+
+
+OP = Op(
+    *("promotion", ALL, _reference, _sweep),
+    section="rules",
+    shrink=no_shrinking,
+    vocabulary=frozenset({"result_type", "__or__", "__mul__"}),
+)

@@ -1,0 +1,128 @@
+"""Each dtype goes into the backend and comes out again, bit for bit."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import ALL
+from xpmatrix.dtypes._table import NULLABLE, TIME
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.draw import Draw
+from xpmatrix.inputs.fill import Fill, extreme_values, special_values
+from xpmatrix.inputs.shrink import no_shrinking
+from xpmatrix.model.call import TOGETHER, Array, Call, call, storage_dtype
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind
+from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
+
+_CARRY = "dtypes:carry"
+_NARROW = {
+    "float16": 16,
+    "bfloat16": 16,
+    "float8_e4m3fn": 8,
+    "float8_e5m2": 8,
+    "int4": 4,
+    "uint4": 4,
+}
+"""Extensions of so few bits that every pattern is tried."""
+_TIMES = ("datetime64", "timedelta64")
+_SHAPES = ((3, 5), (), (2, 0), (2, 1, 3, 1, 2, 2), (8193,))
+_TEXTS = ["", "a", " spaced ", "line\nbreak", "\u00e9e\u0301", "\u6570\U0001f600", "long" * 80]
+
+
+def _arrives(x: Array) -> Expectation:
+    def judge(value: Any, traits: Traits) -> Iterator[Remark]:
+        remarks = list(Exactly(x).judge(value, traits))
+        yield from remarks
+        if not remarks and value.tobytes() != x.tobytes():
+            yield Note("a nan comes back with other bits, which the standard allows")
+
+    return Holds(judge)
+
+
+def _reference(asked: Call) -> Expectation:
+    if asked.op == TOGETHER:
+        return Parts([_arrives(x) for x in asked.args])
+    dtype, elements, _ = asked.args
+    expectation = Parts([Equals(dtype, Kind.DTYPE), Equals(elements)])
+    expectation.judged = len(elements)
+    return expectation
+
+
+def _patterns(dtype: str) -> Array:
+    stored = storage_dtype(dtype)
+    return np.arange(2 ** _NARROW[dtype], dtype=f"u{stored.itemsize}").view(stored)
+
+
+def _ordinary(fill: Fill, shape: tuple[int, ...]) -> Array:
+    if fill.dtype in ALL:
+        return fill.ordinary(shape)
+    return fill.between(shape, 1, 7, "float32").astype(storage_dtype(fill.dtype))
+
+
+def _sweep(fill: Fill) -> Iterator[Call]:
+    dtype = fill.dtype
+    if dtype == "string":
+        yield call(_CARRY, "str", _TEXTS, False)
+    elif dtype in _TIMES:
+        # The lowest count is NaT.
+        counts = extreme_values("int64").tolist()
+        yield from (call(_CARRY, name, counts, False) for name in TIME if name.startswith(dtype))
+    else:
+        yield from (call(TOGETHER, x) for x in _arrays(fill))
+
+
+def _arrays(fill: Fill) -> Iterator[Array]:
+    dtype = fill.dtype
+    yield from (_ordinary(fill, shape) for shape in _SHAPES)
+    if dtype in _NARROW:
+        yield _patterns(dtype)
+    elif dtype != "bool":
+        yield from (special_values(dtype), extreme_values(dtype), fill.extreme(1025))
+        yield np.frombuffer(fill.rng.bytes(2**15), dtype)
+
+
+def _draw(draw: Draw) -> Call:
+    if draw.dtype in ALL:
+        return call(TOGETHER, draw.values(draw.shape()))
+    if draw.dtype in _NARROW:
+        return call(TOGETHER, _ordinary(draw, draw.shape()))
+    if draw.dtype == "string":
+        points = draw.rng.integers(1, 0xD800, (8, draw.integer(1, 9)))
+        return call(_CARRY, "str", ["".join(map(chr, row)) for row in points], False)
+    name = draw.choice([name for name in TIME if name.startswith(draw.dtype)])
+    return call(_CARRY, name, draw.extreme(16, "int64").tolist(), False)
+
+
+def _nullable_sweep(fill: Fill) -> Iterator[Call]:
+    dtype = NULLABLE[fill.dtype].replace("string", "str")
+    values = _TEXTS if dtype == "str" else [*fill.ordinary(4, dtype).tolist(), *_edges(dtype)]
+    for elements in ([None, *values, None], values, [None]):
+        yield call(_CARRY, dtype, elements, True)
+
+
+def _edges(dtype: str) -> list[Any]:
+    return [*special_values(dtype).tolist(), *extreme_values(dtype).tolist()]
+
+
+_VOCABULARY = frozenset({_CARRY})
+OPS = (
+    Op(
+        *("transfer", (*ALL, *_NARROW, "string", *_TIMES), _reference, _sweep, _draw),
+        section="transfer",
+        since="",
+        vocabulary=_VOCABULARY,
+        tests_transport=True,
+    ),
+    Op(
+        *("transfer_nullable", tuple(NULLABLE), _reference, _nullable_sweep),
+        section="transfer",
+        since="",
+        shrink=no_shrinking,
+        vocabulary=_VOCABULARY,
+        backends=("ndonnx", "ndonnx-constant"),
+        tests_transport=True,
+    ),
+)
