@@ -1,5 +1,6 @@
 """From the witnesses of a cell to its findings: shrunk, explained and made storable."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -75,7 +76,7 @@ def describe(witness: Witness, unshrunk: Fault | None = None) -> Finding:
         wanted=codec.encode(fault.wanted),
         text=show(call),
         returned=returned[:400],
-        right=_right(fault.wanted),
+        right=_right(fault.wanted, fault.message),
     )
     error = max(broad.error or 0, fault.error or 0) if fault.verdict is Verdict.INEXACT else 0
     return Finding(
@@ -91,12 +92,15 @@ def describe(witness: Witness, unshrunk: Fault | None = None) -> Finding:
     )
 
 
-def _right(wanted: Wanted) -> str:
+def _right(wanted: Wanted, message: str) -> str:
     if wanted.raises:
         return "an error"
     if wanted.value is not None:
-        derived = isinstance(wanted.of, Call)
-        return "a result that has this property" if derived else show(wanted.value)
+        if not isinstance(wanted.of, Call):
+            return show(wanted.value)
+        # The condition is on a part or a property of the result, which only the message names.
+        named = re.search(r" in place of (.+?)(?:, \S+ (?:ULP|times) .*)?$", message)
+        return named[1] if named else "a result without the fault described"
     if wanted.dtypes:
         return f"dtype {' or '.join(wanted.dtypes)}"
     if wanted.shape is not None:
