@@ -1,5 +1,11 @@
-"""Records: surface."""
+"""The standard beside its functions: constants, attributes, devices, DLPack and signatures."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix_suites.math.surface import (
+    _attributes,
+    _conversions,
+    _interchange,
+    _namespace,
+    _signatures,
+)
 
-OPS: tuple[Op, ...] = ()
+OPS = (*_namespace.OPS, *_attributes.OPS, *_conversions.OPS, *_interchange.OPS, *_signatures.OPS)

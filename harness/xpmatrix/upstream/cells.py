@@ -1,0 +1,86 @@
+"""From the outcomes of tests to cells."""
+
+import collections
+import re
+from collections.abc import Iterable
+
+from xpmatrix.engine.catalog import load_suite
+from xpmatrix.model.results import Cell, Example, Finding
+from xpmatrix.model.verdict import Kind, Verdict, combine
+from xpmatrix.upstream.names import HAS_NAMES, subject_of
+from xpmatrix.upstream.outcomes import Outcome
+
+_ABSENT = re.compile(r"NotImplementedError|AssertionError: \S+ is not defined in ")
+_GAVE_UP = re.compile(r"hypothesis\.errors\.(FailedHealthCheck|DeadlineExceeded|Unsatisfiable)")
+_RAISED = re.compile(r"(?!AssertionError|Failed:)[\w.]+(:|$)")
+_SKIP_REASON = re.compile(r"Skipped: (.*)['\"]\)$")
+_OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+
+
+def cells_of(tests: Iterable[Outcome], backend: str) -> list[Cell]:
+    sections = {op.name: op.section for s in ("math", "linalg", "fft") for op in load_suite(s).ops}
+    grouped = collections.defaultdict(dict[str, Outcome])
+    for test in tests:
+        # A test that was run again counts by its last outcome.
+        grouped[subject_of(test.id, sections)][test.id] = test
+    cells = []
+    for (op, dtype), own in sorted(grouped.items()):
+        counted = _counted(list(own.values()))
+        findings = [_finding(test) for test in counted if not test.passed]
+        findings.sort(key=lambda finding: (-finding.verdict.severity, finding.check))
+        checks = {_check(test): Verdict.PASS for test in counted}
+        checks |= {finding.check: finding.verdict for finding in reversed(findings)}
+        skipped = sum(test.outcome == "skipped" for test in own.values())
+        cells.append(
+            Cell(
+                *("upstream", op, dtype, backend, combine(checks.values())),
+                calls=len(own) - skipped,
+                values=0,
+                checks=dict(sorted(checks.items())),
+                findings=findings,
+                notes=[f"{skipped} of {len(own)} tests were skipped"] if skipped else [],
+                section=sections.get(op, ""),
+            )
+        )
+    return cells
+
+
+def _counted(tests: list[Outcome]) -> list[Outcome]:
+    """The tests that say most: that a name exists, or that a test was skipped, says little."""
+    names = [test for test in tests if _check(test).startswith(HAS_NAMES)]
+    others = [test for test in tests if test not in names]
+    missing = [test for test in names if test.outcome in ("failed", "xfailed")]
+    ran = [test for test in others if test.outcome != "skipped"]
+    if len(names) == len(missing) > 0:
+        return missing
+    return missing + ran or others or names
+
+
+def _check(test: Outcome) -> str:
+    return _valid(test.id.partition("::")[2] or test.id).casefold()
+
+
+def _finding(test: Outcome) -> Finding:
+    stage = test.stopped_at
+    message = (stage.crash.message or stage.longrepr).strip() or test.outcome
+    if test.outcome == "skipped":
+        reason = _SKIP_REASON.search(message)
+        verdict, message = Verdict.UNSUPPORTED, f"skipped: {reason[1]}" if reason else message
+    elif test.outcome == "error":
+        verdict = Verdict.ERROR
+    elif _check(test).startswith(HAS_NAMES) or _ABSENT.match(message) or _GAVE_UP.match(message):
+        verdict = Verdict.UNSUPPORTED
+    elif "ExceptionGroup" in message.partition(":")[0]:
+        asserted = re.search(r"\| (AssertionError.*)", stage.longrepr)
+        verdict, message = (Verdict.WRONG, asserted[1]) if asserted else (Verdict.PARTIAL, message)
+    else:
+        raised = _RAISED.match(stage.crash.message.partition("\n")[0])
+        verdict = Verdict.PARTIAL if raised else Verdict.WRONG
+    kind = Kind.VALUE if verdict.red else Kind.REFUSAL
+    shown = _OBJECT_ADDRESS.sub("", " ".join(message.split()))[:400]
+    return Finding(_check(test), verdict, kind, _valid(shown), Example(text=_valid(test.id)))
+
+
+def _valid(text: str) -> str:
+    """Without halves of surrogate pairs, which no UTF-8 file can hold."""
+    return text.encode(errors="backslashreplace").decode()

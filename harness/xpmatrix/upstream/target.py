@@ -1,0 +1,64 @@
+"""What array-api-tests must be told about a backend."""
+
+import contextlib
+import os
+from dataclasses import dataclass
+
+from xpmatrix.backends.registry import BUILT_IN, entry_points
+from xpmatrix.dtypes._standard import ALL
+from xpmatrix.engine.catalog import Suite
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.pool import Pool, launch_advice
+from xpmatrix.engine.transport import Transport
+from xpmatrix.errors import UsageError
+from xpmatrix.model.call import Case, call
+from xpmatrix.model.outcome import Answer
+from xpmatrix.worker.client import Worker
+from xpmatrix.worker.process import LaunchError
+
+
+@dataclass(frozen=True)
+class Target:
+    module: str
+    api_version: str
+    lacking: tuple[str, ...]
+    versions: dict[str, str]
+
+    def variables(self) -> dict[str, str]:
+        left_out = os.environ.get("ARRAY_API_TESTS_SKIP_DTYPES", "").replace(" ", "").split(",")
+        return {
+            "ARRAY_API_TESTS_MODULE": self.module,
+            "ARRAY_API_TESTS_VERSION": self.api_version,
+            "ARRAY_API_TESTS_SKIP_DTYPES": ",".join(sorted({*left_out, *self.lacking} - {""})),
+        }
+
+
+def inspect_backend(backend: str, plan: Plan) -> Target:
+    if backend == "onert":
+        raise UsageError(
+            "array-api-tests cannot start on onert: it reads values from arrays, and onert has"
+            " only models; use `xpmatrix run --backend onert`"
+        )
+    with contextlib.closing(Pool(plan)) as pool:
+        try:
+            worker = pool.worker(backend, Suite(()))
+        except LaunchError as error:
+            raise launch_advice(backend, error) from error
+        return Target(
+            _module(backend, worker),
+            plan.api_version or worker.traits.api_version,
+            tuple(filter(Transport(worker).problem, ALL)),
+            worker.traits.versions,
+        )
+
+
+def _module(backend: str, worker: Worker) -> str:
+    if ":" not in backend and backend not in (*BUILT_IN, *entry_points()):
+        return backend
+    outcome = worker.run(Case(call("surface:attribute", "__name__")))
+    if not isinstance(outcome, Answer):
+        raise UsageError(
+            f"array-api-tests imports a namespace by name, and that of {backend} has none;"
+            " give --backend the name of a module"
+        )
+    return str(outcome.value)

@@ -1,0 +1,53 @@
+"""What the records of the surface share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from xpmatrix.dtypes._standard import NONE
+from xpmatrix.engine.record import Op, Reference
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.shrink import no_shrinking
+from xpmatrix.model.call import Array, Call, Case
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Wanted
+from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+
+
+def probe(name: str, /, *args: Any, **kwargs: Any) -> Call:
+    """A call of a function in ``xpmatrix.worker.dialects.surface``."""
+    return Call(f"surface:{name}", args, kwargs)
+
+
+@dataclass(eq=False)
+class NothingAmiss(Expectation):
+    """A probe's list of complaints is empty. None stands for what it could not look at."""
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        if value is None:
+            yield Note("functions that are absent, or cannot be introspected, are left out")
+        elif value:
+            yield Fault(Verdict.WRONG, Kind.VALUE, "; ".join(value), Wanted(value=[]))
+
+
+def surface_op(
+    name: str,
+    sweep: Callable[[Fill], Iterable[Call | Case]],
+    vocabulary: Iterable[str],
+    reference: Reference = lambda _: NothingAmiss(),
+    dtypes: tuple[str, ...] = NONE,
+    **fields: Any,
+) -> Op:
+    """`vocabulary` spells a probe as ``:name``. Fixed cases are small, and so not shrunk."""
+    spelt = frozenset(f"surface{op}" if op.startswith(":") else op for op in vocabulary)
+    fields = {"section": "surface", "shrink": no_shrinking, **fields}
+    return Op(name, dtypes, reference, sweep, vocabulary=spelt, **fields)
+
+
+def samples(fill: Fill) -> Iterator[Array]:
+    """One array of each feature, for ops that hand elements on unchanged."""
+    for shape in ((2, 3), (), (2, 0), (2, 1, 3, 1, 2, 2), (8193,)):
+        yield fill.ordinary(shape)
+    yield fill.special((12, 8))
+    yield fill.extreme((12, 8))

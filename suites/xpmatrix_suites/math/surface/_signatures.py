@@ -1,0 +1,76 @@
+"""Whether every call that the standard allows binds to the library's signature."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.model.call import Call, Case
+from xpmatrix.oracle.expectation import Expectation
+from xpmatrix_suites.math.surface._record import NothingAmiss, probe, surface_op
+from xpmatrix_suites.math.surface._standard import LATER_KEYWORDS, PARAMETERS, keyword_since
+
+_Form = tuple[tuple[str, ...], tuple[str, ...]]
+"""The parameters that a call passes by position, and those that it passes by keyword."""
+_ONE_DIMENSIONAL_BY_DEFAULT = ("take", "cumulative_prod", "cumulative_sum")
+
+
+def _parse(name: str) -> tuple[ast.arguments, dict[str, Any]]:
+    definition = ast.parse(f"def _({PARAMETERS[name]}): ...").body[0]
+    assert isinstance(definition, ast.FunctionDef)
+    args = definition.args
+    pairs = [
+        *zip(reversed(args.posonlyargs + args.args), reversed(args.defaults), strict=False),
+        *zip(args.kwonlyargs, args.kw_defaults, strict=True),
+    ]
+    return args, {arg.arg: ast.literal_eval(default) for arg, default in pairs if default}
+
+
+def _forms(args: ast.arguments, defaults: dict[str, Any]) -> Iterator[_Form]:
+    """For each number of positional arguments: the least call, then that with one more keyword."""
+    positional = tuple(arg.arg for arg in args.posonlyargs + args.args)
+    nameable = [arg.arg for arg in args.args + args.kwonlyargs]
+    if args.vararg:
+        positional = tuple(f"x{i}" for i in (1, 2, 3))
+    least = 1 if args.vararg else sum(arg.arg not in defaults for arg in args.posonlyargs)
+    for count in range(least, len(positional) + 1):
+        left = [name for name in nameable if name not in positional[:count]]
+        required = tuple(name for name in left if name not in defaults)
+        yield positional[:count], required
+        yield from ((positional[:count], (*required, name)) for name in left if name in defaults)
+
+
+def _binding(name: str, key: str, default: Any) -> bool:
+    """Whether any other literal default must change what a call does."""
+    if default is None:
+        return key == "axis" and name not in _ONE_DIMENSIONAL_BY_DEFAULT
+    # A library may sort stably whatever it is told.
+    return key != "stable"
+
+
+def _sweep(fill: Fill) -> Iterator[Case]:
+    for name in PARAMETERS:
+        args, defaults = _parse(name)
+        fixed = {key: value for key, value in defaults.items() if _binding(name, key, value)}
+        forms, later = list(_forms(args, defaults)), set(LATER_KEYWORDS.get(name, ("", ()))[1])
+        owner = np.ones((), np.float32) if name.startswith(".") else None
+        for is_later in (False, True):
+            if chosen := [form for form in forms if bool(later & set(form[1])) == is_later]:
+                asked = probe(
+                    "signature", owner, name.lstrip("."), chosen, {} if is_later else fixed
+                )
+                # A check each, so that the gate tells one function's mismatch from another's.
+                yield Case(asked, name.rpartition("().")[2].lstrip("."))
+
+
+def _reference(node: Call) -> Expectation:
+    owner, name, forms, _ = node.args
+    name = name if owner is None else f".{name}"
+    if name not in PARAMETERS:
+        raise ValueError(f"the standard has no {name}")
+    return NothingAmiss().needing(keyword_since(name, *(key for _, keys in forms for key in keys)))
+
+
+OPS = (surface_op("signatures", _sweep, [":signature"], _reference),)
