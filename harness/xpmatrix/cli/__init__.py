@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 
 import xpmatrix
 from xpmatrix.cli.output import complain
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        status = _dispatch([*(sys.argv[1:] if argv is None else argv)])
         sys.stdout.flush()
     except UsageError as error:
         complain(str(error))
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _dispatch(argv: list[str]) -> int:
+def _dispatch(argv: MutableSequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="xpmatrix", description="Does this op, on this dtype, give the right answer there?"
     )
