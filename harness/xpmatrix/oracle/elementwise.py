@@ -68,6 +68,8 @@ class Computed(Expectation):
     common: str
     shape: tuple[int, ...]
     dtype: str
+    worst_only: bool = False
+    """Report one fault alone, where a near miss beside a wrong value would be chance."""
 
     def __post_init__(self) -> None:
         self._dtype = np.dtype(self.dtype)
@@ -122,7 +124,8 @@ class Computed(Expectation):
                     break
         if _INEXACT in found:
             found[_INEXACT] = replace(found[_INEXACT], points=self._points(screened))
-        yield from found.values()
+        faults = [found[sort] for sort in (_WRONG, _SIGN, _INEXACT) if sort in found]
+        yield from faults[:1] if self.worst_only else faults
 
     def _confirmed(self, got: Array, rows: Array) -> dict[tuple[Verdict, Kind], Fault]:
         truth = self._truth([operand[rows] for operand in self.operands], precise=True)

@@ -25,8 +25,10 @@ _PUBLISHED = {
     "tan": (5, 4),
     "tanh": (5, 2),
 }
+# NumPy's AVX-512 kernels are documented to this limit (numpy/numpy#19478), beyond its own files.
+_VECTORISED = 4
 # NumPy counts from the rounded value, up to half a ULP from the exact one; the rest is margin.
-REAL = {name: max(limits) + 1.0 for name, limits in _PUBLISHED.items()}
+REAL = {name: max(*limits, _VECTORISED) + 1.0 for name, limits in _PUBLISHED.items()}
 
 # Below, u is half the machine epsilon. A ULP of x lies between u|x| and 2u|x|.
 

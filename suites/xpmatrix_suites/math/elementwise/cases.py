@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import COMPLEX, FLOATING, INTEGER, SIGNED, partners
+from xpmatrix.dtypes._standard import COMPLEX, FLOATING, INTEGER, REAL_FLOATING, SIGNED, partners
+from xpmatrix.engine.features import HIGH_RANK
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, seed_of, special_values
 from xpmatrix.model.call import Array
@@ -102,6 +103,10 @@ def _forms(function: Function, fill: Fill) -> Iterator[tuple[int, Operands]]:
         for other in (dict.fromkeys(others[:1] + others[-1:]), others[1:-1], ())[first]:
             for dtypes in ((fill.dtype, other), (other, fill.dtype)):
                 yield first, _promoting(function, fill, _MIXED, dtypes)
+        if first == 1 and fill.dtype in REAL_FLOATING:
+            # A broadcasting kernel is often a separate one, with special cases of its own.
+            values = np.append(special_values(fill.dtype), fill.ordinary(3))
+            yield first, (values[:, None].copy(), values)
         for scalar in _scalars(function, fill.dtype)[first]:
             for side in (0, 1):
                 yield first, _with_scalar(function, fill, _MIXED, scalar, side, hard=first > 0)
@@ -164,10 +169,11 @@ def _with_scalar(
 def drawn(function: Function, draw: Draw, *, own: int, widening: bool) -> Operands:
     """A random case whose operand `own` is an array of the cell's dtype.
 
-    Only plain forms get special or extreme values. The sweep cannot hold every mixture of form
-    and value, and a fault that it cannot find would come and go with the seed.
+    A fault that the sweep cannot find would come and go with the seed. So only plain forms get
+    special or extreme values, and empty arrays and high ranks, which fail in ways that depend on
+    the very shape, are left to the sweep.
     """
-    shape = draw.shape()
+    shape = draw.shape(max_rank=HIGH_RANK - 1, min_side=1)
     shapes = [shape] * function.arity
     form = draw.integer(0, 2 if function.arity == 1 else 5)
     others = _partners(function, draw.dtype)

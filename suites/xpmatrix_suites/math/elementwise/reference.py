@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, REAL_FLOATING, real_of
+from xpmatrix.engine.features import HIGH_RANK
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.elementwise import Computed, Predicate
 from xpmatrix.oracle.expectation import Expectation, Unspecified
@@ -53,7 +54,9 @@ def _expect(name: str, operands: Operands) -> Expectation:
         # A real operand may or may not be given an imaginary zero, which changes signs of zero.
         formula = replace(formula, signed=False)
     dtype = real_of(spread.common) if name in ("abs", "real", "imag") else spread.common
-    computed = Computed(formula, spread.flat, spread.common, spread.shape, dtype)
+    # Past its highest rank a kernel returns garbage, some of which happens to be nearly right.
+    high = len(spread.shape) >= HIGH_RANK
+    computed = Computed(formula, spread.flat, spread.common, spread.shape, dtype, worst_only=high)
     if (share := computed.share_judged) < 1:
         computed.judged = int(share * sum(x.size for x in operands if is_array(x)))
     return computed

@@ -13,21 +13,19 @@ def shrink(call: Call, at: Index = None) -> Iterator[Call]:
     arrays = arrays_in(call)
     if any(array.size == 0 for array in arrays):
         yield with_arrays(call, [np.ones(1, array.dtype) for array in arrays])
-    smaller = shrink_elementwise(call, at)
-    if at is not None:
-        # A wrong value keeps its inputs: with simpler ones it might show another fault.
-        shapes = [array.shape for array in arrays]
-        smaller = (
-            c for c in smaller if c.kwargs.keys() != call.kwargs.keys() or _shapes(c) != shapes
-        )
+    smaller = (c for c in shrink_elementwise(call, at) if _is_progress(call, c, at))
     if max(array.size for array in arrays) > 1:
         yield from smaller
     yield from _unmixed(call)
     yield from smaller
 
 
-def _shapes(call: Call) -> list[tuple[int, ...]]:
-    return [array.shape for array in arrays_in(call)]
+def _is_progress(call: Call, candidate: Call, at: Index) -> bool:
+    before, after = ([array.shape for array in arrays_in(c)] for c in (call, candidate))
+    if len(set(after)) > len(set(before)):
+        return False
+    # A wrong value keeps its inputs: with simpler ones it might show another fault.
+    return at is None or before != after or call.kwargs.keys() != candidate.kwargs.keys()
 
 
 def _unmixed(call: Call) -> Iterator[Call]:

@@ -21,7 +21,7 @@ from xpmatrix_suites.math.elementwise.reference import expect
 from xpmatrix_suites.math.elementwise.shrink import shrink
 
 _WIDER_OPERANDS = "2024.12"
-"""It added scalars to functions, complex scalars to real arrays, and real arrays to conj and real."""
+"""It added scalars to functions, complex scalars to real arrays, and real input to conj, real."""
 _PREFIXES = {"plain": "", "reflected": "r", "in-place": "i"}
 
 
@@ -65,10 +65,11 @@ class Spelling:
         return expectation.needing(_WIDER_OPERANDS) if self._is_recent(operands) else expectation
 
     def sweep(self, fill: Fill) -> Iterator[Case]:
-        # These mostly hand over to the plain operator, so they get the forms of a shallower run.
+        # These mostly hand arrays over to the plain operator, so they get a shallower run of them.
         depth = max(fill.depth - (self.style in ("reflected", "in-place")), 0)
         for entry in cases.sweep(self.function, fill.dtype, fill.depth):
-            if entry.depth <= depth and self._belongs(entry.operands, fill.dtype):
+            wanted = entry.depth <= depth or not all(map(is_array, entry.operands))
+            if wanted and self._belongs(entry.operands, fill.dtype):
                 yield Case(self._call(entry.operands), entry.check)
         if fill.depth and self.function.arity == 2 and np.dtype(fill.dtype).kind in "iu":
             too_large = np.iinfo(fill.dtype).max + 1
