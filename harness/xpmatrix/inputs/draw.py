@@ -1,8 +1,8 @@
 """Random cases: Hypothesis draws shapes, axes and keywords, and `Fill` supplies the values."""
 
 import contextlib
-import functools
 import math
+import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,31 +10,28 @@ from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, seed_of
 from xpmatrix.model.call import Array
 
 if TYPE_CHECKING:
-    from hypothesis.strategies import DataObject, SearchStrategy
+    from hypothesis.internal.conjecture.data import ConjectureData
+    from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
-
-
-@functools.cache
-def _below(count: int) -> "SearchStrategy[int]":
-    from hypothesis import strategies
-
-    return strategies.integers(0, count - 1)
 
 
 class Draw(Fill):
     """The source of one random case."""
 
-    def __init__(self, data: "DataObject", dtype: str, seed: int, depth: int) -> None:
+    def __init__(self, data: "ConjectureData", dtype: str, seed: int, depth: int) -> None:
         super().__init__(dtype, seed, depth)
         self._data = data
 
     def __call__(self, strategy: "SearchStrategy[T]") -> T:
-        return self._data.draw(strategy)
+        from hypothesis.control import BuildContext
+
+        with BuildContext(self._data, wrapped_test=draw_batch):
+            return self._data.draw(strategy)
 
     def integer(self, low: int, high: int) -> int:
         """From `low` to `high`, both included."""
-        return low + self(_below(high - low + 1))
+        return low + self._data.draw_integer(0, int(high - low), observe=False)
 
     def choice(self, options: Sequence[T]) -> T:
         return options[self.integer(0, len(options) - 1)]
@@ -85,31 +82,16 @@ def draw_batch(
     build: Callable[[Draw], T], dtype: str, seed: int, depth: int, count: int
 ) -> list[T]:
     """`count` results of `build`, the same for the same arguments in any process."""
-    import hypothesis
+    # Not through @given: its engine starts from the simplest cases and mutates them, which the
+    # fixed sweep has covered, and it costs more than a quick cell does.
+    from hypothesis.internal.conjecture.data import ConjectureData
 
-    drawn: list[T] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=count + 1,
-        phases=[hypothesis.Phase.generate],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    @hypothesis.given(hypothesis.strategies.data())
-    def collect(data: "DataObject") -> None:
-        # Fresh values make a repeated structure worth running, so never let the choices run out.
-        data.draw(_below(2**32))
-        drawn.append(build(Draw(data, dtype, seed_of(seed, len(drawn)), depth)))
-
+    seeds = [seed_of(seed, index) for index in range(count)]
     with _no_local_constants():
-        collect()
-    # Hypothesis always starts with the simplest case, which the fixed sweep has covered.
-    return drawn[1:]
+        return [
+            build(Draw(ConjectureData(random=random.Random(own)), dtype, own, depth))
+            for own in seeds
+        ]
 
 
 @contextlib.contextmanager
