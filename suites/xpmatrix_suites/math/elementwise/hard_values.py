@@ -44,7 +44,7 @@ def _distinct(operands: list[Array]) -> list[Array]:
 def _classes(operands: list[Array]) -> tuple[Array, Array]:
     """Which elements are special and which extreme, by the rules of `value_class`."""
     dtype = operands[0].dtype
-    size = abs(np.hstack([parts_of(x).astype(np.float64) for x in operands]))
+    size: Any = abs(np.hstack([parts_of(x).astype(np.float64) for x in operands]))
     if dtype.kind in "fc":
         extreme = (size < ORDINARY_RANGE[0]) | (size > ORDINARY_RANGE[1])
         return (~np.isfinite(size) | (size == 0)).any(axis=1), extreme.any(axis=1)
@@ -136,7 +136,10 @@ def _pairs(fill: Fill) -> Iterator[tuple[Array, Array]]:
         yield edges, edges
         yield edges[1:], edges[:-1]
         yield edges[:-1], edges[1:]
-    some = functools.partial(fill.rng.choice, size=2 * count)
+
+    def some(values: Array) -> Array:
+        return fill.rng.choice(values, 2 * count)
+
     plain = fill.ordinary(2 * count)
     for x, y in ((some(singles), plain), (some(singles), some(corners)), (plain, some(corners))):
         yield x, y

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.inputs.shrink import Index, shrink_elementwise
-from xpmatrix.model.call import Call, arrays_in, with_arrays
+from xpmatrix.model.call import Array, Call, arrays_in, with_arrays
 from xpmatrix_suites.math.elementwise.operands import is_array
 
 
@@ -35,7 +35,7 @@ def _unmixed(call: Call) -> Iterator[Call]:
     first = arrays_in(call)[0]
     if all(x is None or (is_array(x) and x.dtype == first.dtype) for x in call.args):
         return
-    args = []
+    args: list[Array | None] = []
     for operand in call.args:
         if operand is None:
             args.append(operand)

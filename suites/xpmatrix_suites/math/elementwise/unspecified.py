@@ -21,7 +21,8 @@ _MAY_OVERFLOW |= {"abs", "negative"}
 
 def left_open(name: str, operands: Sequence[Array]) -> Marks:
     """Each reason that applies to some element, with the elements that no earlier one marks."""
-    rules = {"c": _complex, "f": _real}.get(operands[0].dtype.kind, _integer)
+    kind = operands[0].dtype.kind
+    rules: Callable[..., Marks] = _complex if kind == "c" else _real if kind == "f" else _integer
     taken = np.zeros(len(operands[0]), bool)
     for why, marks in rules(name, *operands):
         if (fresh := marks & ~taken).any():
