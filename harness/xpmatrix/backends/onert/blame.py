@@ -79,10 +79,14 @@ def _each_builtin(runtime: Runtime, graph: Graph, values: _Values) -> Iterator[l
             yield runtime.run(write(graph), [values[tensor] for tensor in graph.inputs])
 
 
+def _can_fork() -> bool:
+    """Once a kernel has started threads, a child would wait for ever on them."""
+    return len(list(Path("/proc/self/task").iterdir())) == 1
+
+
 def _isolated(steps: Iterator[list[Array]]) -> tuple[list[list[Array]], bool]:
     """What `steps` yields in a child process, and whether that lived to the end."""
-    if len(list(Path("/proc/self/task").iterdir())) > 1:
-        # A child would wait for ever on kernel threads that it lacks.
+    if not _can_fork():
         with contextlib.suppress(Undefined):
             return list(steps), True
         return [], True

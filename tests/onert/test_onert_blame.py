@@ -1,0 +1,96 @@
+"""Whose fault a wrong result is. Faults are planted, so that no test needs a faulty wheel."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+
+from support import judge
+from xpmatrix.backends.onert import OnertBackend, blame
+from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
+from xpmatrix.backends.onert.lowerings.elementwise import exp
+from xpmatrix.backends.onert.namespace import xp
+from xpmatrix.backends.onert.runtime import filler_like
+from xpmatrix.model.call import Case, call
+from xpmatrix.model.outcome import Death
+
+X = np.float32([0.25, 2.0])
+
+
+class Planted:
+    """A runtime whose kernels are right, but for what a function does to a builtin's output."""
+
+    def __init__(self, **faults):
+        self.faults = faults
+
+    def run(self, model, inputs):
+        graph = read(model)
+        values = known_values(graph, inputs)
+        for node in graph.nodes:
+            spoil = self.faults.get(node.builtin, lambda output: output)
+            outputs = (np.asarray(spoil(output)) for output in evaluate(node, values))
+            values.update(zip(node.outputs, outputs, strict=True))
+        return [values[tensor] for tensor in graph.outputs]
+
+
+def cell_of(op, **faults):
+    backend = OnertBackend()
+    backend.runtime = Planted(**faults)
+    return judge(op, "float32", backend)
+
+
+def causes(cell):
+    return {finding.cause for finding in cell.findings}
+
+
+def test_a_wrong_builtin_inside_a_recipe_is_named():
+    cell = cell_of("cosh", EXP=lambda y: y * np.float32(0.999))
+    assert cell.checks["ordinary"] == "inexact"
+    assert causes(cell) == {"onert's EXP is wrong on its own inputs"}
+
+
+def test_a_wrong_builtin_whose_result_is_not_used_is_passed_over():
+    cell = cell_of("log1p", LOG=lambda y: y * np.float32(1.5), DIV=lambda y: np.nan_to_num(y))
+    assert causes(cell) == {"onert's LOG is wrong on its own inputs"}
+
+
+def test_a_lawful_error_that_a_recipe_magnifies_is_not_charged(monkeypatch):
+    monkeypatch.setattr(xp, "expm1", lambda x: exp(x) - 1)
+    cell = cell_of("expm1", EXP=lambda y: np.nextafter(y, y * 2))
+    assert cell.verdict == "partial"
+    assert causes(cell) == {"the harness's lowering is the limit, not a builtin of onert"}
+
+
+def test_a_builtin_at_the_edge_of_its_budget_is_not_charged_for_a_sound_recipe():
+    def four_ulps_off(y):
+        return np.where(np.isfinite(y) & (y != 0), y + 4 * np.spacing(y), y)
+
+    cell = cell_of("log10", LOG=four_ulps_off)
+    assert cell.verdict == "partial"
+
+
+@pytest.mark.parametrize(
+    ("op", "builtin"), [("equal", "EQUAL"), ("isinf", "EQUAL"), ("expm1", "LESS"), ("sin", "SIN")]
+)
+def test_an_unwritten_output_is_always_a_wrong_value(op, builtin):
+    cell = cell_of(op, **{builtin: filler_like})
+    assert {(finding.verdict, finding.kind) for finding in cell.findings} == {("wrong", "value")}
+    assert causes(cell) == {f"onert's {builtin} leaves output unwritten"}
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_crash_is_traced_to_its_builtin_and_spares_the_process(backend, monkeypatch):
+    monkeypatch.setattr(blame, "_can_fork", lambda: True)
+    graph = read(backend.model_of(Case(call("tan", X)))[0])
+    runtime = Planted(COS=lambda y: os.kill(os.getpid(), signal.SIGKILL))
+    assert blame.assign_blame(runtime, graph, [X], True).cause == "onert's COS ends the process"
+
+
+def test_the_real_worker_names_the_builtin_of_a_real_crash(worker):
+    case = Case(call("remainder", np.int64([1]), np.int64([0])))
+    if not isinstance(worker.run(case), Death):
+        pytest.skip("this wheel survives an integer division by zero")
+    # SUM starts threads in the runtime, which a process forked from it would lack.
+    worker.run(Case(call("sum", np.ones((64, 64), "float32"), axis=1)))
+    assert worker.blame(case, {"interpreter": True}).cause == "onert's FLOOR_MOD ends the process"
