@@ -43,7 +43,9 @@ def test_a_stored_example_can_be_replayed(op):
 
 def test_a_probe_needs_nothing_from_its_module():
     for function in PROBES.values():
-        codes = [function.__code__]
+        # As in a script, where annotations are not evaluated.
+        source = f"from __future__ import annotations\n{inspect.getsource(function)}"
+        codes = [compile(source, "probe", "exec")]
         for code in codes:
             codes += [c for c in code.co_consts if inspect.iscode(c)]
         loaded = {
@@ -56,8 +58,10 @@ def test_the_table_names_every_function_of_the_strict_library():
     own = {
         prefix + name
         for prefix, module in (("", strict), ("linalg.", strict.linalg), ("fft.", strict.fft))
-        for name in module.__all__
-        if inspect.isfunction(getattr(module, name)) and "array_api_strict" not in name
+        for name in dir(module)
+        if inspect.isfunction(getattr(module, name))
+        and (name in module.__all__ or name.startswith("eig"))
+        and "array_api_strict" not in name
     }
     listed = {name for name in PARAMETERS if not name.startswith((".", "__"))}
     assert own - {"__array_namespace_info__"} == listed
@@ -80,8 +84,8 @@ def test_the_table_agrees_with_the_strict_library(name):
     for parameter in ours:
         if parameter.kind in (parameter.KEYWORD_ONLY, parameter.POSITIONAL_OR_KEYWORD):
             other = nameable[parameter.name]
-            assert other.kind == parameter.kind
-            assert other.default == parameter.default or "object" in repr(other.default).lower()
+            assert other.kind in (parameter.kind, other.POSITIONAL_OR_KEYWORD)
+            assert other.default == parameter.default or "Undef" in repr(other.default)
 
 
 def test_versions():
@@ -133,6 +137,12 @@ def test_a_keyword_of_a_later_version_is_not_red():
     for version, verdict in (("2022.12", "partial"), ("2023.12", "wrong")):
         cell = judge(BY_NAME["signatures"], "none", backend, api_version=version)
         assert cell.checks["astype"] == verdict
+
+
+def test_a_keyword_only_axis_of_expand_dims_was_right_before_2025():
+    backend = namespace(strict, expand_dims=lambda x, /, *, axis=0: 0)
+    for version, verdict in (("2024.12", "partial"), ("2025.12", "wrong")):
+        assert judge(BY_NAME["signatures"], "none", backend, api_version=version).verdict == verdict
 
 
 def _with(**replaced):

@@ -65,7 +65,11 @@ def test_outcomes_become_verdicts(imported):
     )
     assert status == 0
     assert {op: cell.verdict for op, cell in cells.items()} == {
-        **{"sin": "pass", "exp": "pass", "cos": "wrong", "tan": "wrong", "sort": "partial"},
+        "sin": "pass",
+        "exp": "pass",
+        "cos": "wrong",
+        "tan": "wrong",
+        "sort": "partial",
         **dict.fromkeys(("hypot", "log", "isin"), "unsupported"),
     }
     assert cells["log"].address == "upstream/log/none/numpy"

@@ -19,7 +19,7 @@ _OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 def cells_of(tests: Iterable[Outcome], backend: str) -> list[Cell]:
     sections = {op.name: op.section for s in ("math", "linalg", "fft") for op in load_suite(s).ops}
-    grouped = collections.defaultdict(dict[str, Outcome])
+    grouped: dict[tuple[str, str], dict[str, Outcome]] = collections.defaultdict(dict)
     for test in tests:
         # A test that was run again counts by its last outcome.
         grouped[subject_of(test.id, sections)][test.id] = test

@@ -69,7 +69,7 @@ def _shifted(node: Call | Array) -> Array:
     direction = -1 if node.op == "fft.fftshift" else 1
     for axis in range(x.ndim) if axes is None else normalize_axis_tuple(axes, x.ndim):
         n = x.shape[axis]
-        x = x[(*[slice(None)] * axis, [(i + direction * (n // 2)) % n for i in range(n)])]
+        x = x.take((np.arange(n) + direction * (n // 2)) % max(n, 1), axis)
     return x
 
 
@@ -81,17 +81,17 @@ def _shift_sweep(name: str, fill: Fill) -> Iterator[Call | Case]:
     yield call(name, special_values(fill.dtype))
     yield call(name, fill.extreme((3, 7, 5)))
     if fill.depth:
-        for shape in ((1,), (8,), (3, 0), (91, 92), (3, 2, 1, 2, 3)):
-            yield call(name, fill.ordinary(shape), axes=-1)
+        for sides in ((1,), (8,), (3, 0), (91, 92), (3, 2, 1, 2, 3)):
+            yield call(name, fill.ordinary(sides), axes=-1)
     if name in UNDOES:
         yield Case(call(name, call(UNDOES[name], fill.ordinary((3, 4, 5)))), ROUND_TRIP)
 
 
 def _shift_draw(name: str, draw: Draw) -> Call:
     x = draw.values(draw.shape(min_rank=1))
-    return call(
-        name, x, **draw.choice([{}, {"axes": draw.axis(x.ndim)}, {"axes": draw.axes(x.ndim)}])
-    )
+    if draw.boolean():
+        return call(name, x)
+    return call(name, x, axes=draw.axis(x.ndim) if draw.boolean() else draw.axes(x.ndim))
 
 
 def _frequency_op(name: str) -> Op:

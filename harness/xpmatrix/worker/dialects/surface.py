@@ -172,10 +172,12 @@ def export_elsewhere(xp: Any, x: Any) -> list[str]:
     """To a Verilog simulator, which no array library is expected to serve."""
     import enum
 
-    kinds: Any = enum.IntEnum("kinds", {"VPI": 9})
+    class Kind(enum.IntEnum):
+        VPI = 9
+
     x.__dlpack__(max_version=(1, 0), dl_device=None)
     try:
-        x.__dlpack__(max_version=(1, 0), dl_device=(kinds.VPI, 0))
+        x.__dlpack__(max_version=(1, 0), dl_device=(Kind.VPI, 0))
     except BufferError:
         return []
     except Exception as error:

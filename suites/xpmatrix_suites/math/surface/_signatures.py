@@ -10,7 +10,7 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, Case
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.surface._record import NothingAmiss, probe, surface_op
-from xpmatrix_suites.math.surface._standard import LATER_KEYWORDS, PARAMETERS, keyword_since
+from xpmatrix_suites.math.surface._standard import PARAMETERS, keyword_since
 
 _Form = tuple[tuple[str, ...], tuple[str, ...]]
 """The parameters that a call passes by position, and those that it passes by keyword."""
@@ -54,15 +54,23 @@ def _sweep(fill: Fill) -> Iterator[Case]:
     for name in PARAMETERS:
         args, defaults = _parse(name)
         fixed = {key: value for key, value in defaults.items() if _binding(name, key, value)}
-        forms, later = list(_forms(args, defaults)), set(LATER_KEYWORDS.get(name, ("", ()))[1])
         owner = np.ones((), np.float32) if name.startswith(".") else None
-        for is_later in (False, True):
-            if chosen := [form for form in forms if bool(later & set(form[1])) == is_later]:
-                asked = probe(
-                    "signature", owner, name.lstrip("."), chosen, {} if is_later else fixed
-                )
-                # A check each, so that the gate tells one function's mismatch from another's.
-                yield Case(asked, name.rpartition("().")[2].lstrip("."))
+        by_version: dict[str, list[_Form]] = {}
+        for form in _forms(args, defaults):
+            by_version.setdefault(_form_since(name, form), []).append(form)
+        for version, forms in sorted(by_version.items()):
+            own = fixed if version == min(by_version) else {}
+            # A check each, so that the gate tells one function's mismatch from another's.
+            check = name.rpartition("().")[2].lstrip(".")
+            yield Case(probe("signature", owner, name.lstrip("."), forms, own), check)
+
+
+def _form_since(name: str, form: _Form) -> str:
+    positional, keywords = form
+    # Earlier versions were published with a keyword-only axis, and amended afterwards.
+    if name == "expand_dims" and "axis" in positional:
+        return "2025.12"
+    return keyword_since(name, *keywords)
 
 
 def _reference(node: Call) -> Expectation:
@@ -70,7 +78,7 @@ def _reference(node: Call) -> Expectation:
     name = name if owner is None else f".{name}"
     if name not in PARAMETERS:
         raise ValueError(f"the standard has no {name}")
-    return NothingAmiss().needing(keyword_since(name, *(key for _, keys in forms for key in keys)))
+    return NothingAmiss().needing(max(_form_since(name, form) for form in forms))
 
 
 OPS = (surface_op("signatures", _sweep, [":signature"], _reference),)

@@ -105,7 +105,7 @@ _ADDED = {
     "2025.12": "linalg.eig linalg.eigvals broadcast_shapes isin",
 }
 _FAMILIES_ADDED = {"fft.": "2022.12", "__array_namespace_info__": "2023.12"}
-LATER_KEYWORDS = {
+_LATER_KEYWORDS = {
     "linalg.trace": ("2022.12", ("dtype",)),
     "astype": ("2023.12", ("device",)),
     "from_dlpack": ("2023.12", ("device", "copy")),
@@ -119,5 +119,5 @@ def keyword_since(name: str, *keywords: str) -> str:
     """The first version that has this function with these keywords."""
     versions = [version for version, names in _ADDED.items() if name in names.split()]
     versions += [version for start, version in _FAMILIES_ADDED.items() if name.startswith(start)]
-    version, later = LATER_KEYWORDS.get(name, ("", ()))
+    version, later = _LATER_KEYWORDS.get(name, ("", ()))
     return max(["2021.12", *versions, version if set(keywords) & set(later) else ""])
