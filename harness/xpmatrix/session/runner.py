@@ -33,7 +33,7 @@ def run_plan(
     """Run, and write the results to `out`: incomplete ones, if the run was interrupted."""
     addresses = [str(address) for address in select(plan)]
     suites = list(dict.fromkeys(address.partition("/")[0] for address in addresses))
-    with contextlib.closing(Pool(plan)) as pool, _terminate_as_interrupt():
+    with contextlib.closing(Pool(plan)) as pool, terminate_as_interrupt():
         traits = preflight(plan, pool, select_backends(plan.selection.backend), suites)
         try:
             out.mkdir(parents=True, exist_ok=True)
@@ -103,7 +103,7 @@ def _describe(plan: Plan, traits: dict[str, Traits], complete: bool) -> Run:
 
 
 @contextlib.contextmanager
-def _terminate_as_interrupt() -> Iterator[None]:
+def terminate_as_interrupt() -> Iterator[None]:
     """A CI runner cancels with SIGTERM, which should keep finished cells as Ctrl-C does."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
