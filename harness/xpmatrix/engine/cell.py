@@ -9,7 +9,7 @@ from msgspec import structs
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
 from xpmatrix.engine.assess import COMPLEX_SINCE, Assessor, budget_for
 from xpmatrix.engine.bench import Bench, Observation, Unavailable
-from xpmatrix.engine.findings import describe, findings_of
+from xpmatrix.engine.findings import findings_of, unsupported
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.record import Op
 from xpmatrix.engine.tally import Tally
@@ -130,7 +130,7 @@ class _CellRun:
         for variant in self.bench.worker.traits.variants:
             if rank < variant.min_rank or self.tally.deaths[variant.check] >= _DEATHS_PER_CHECK:
                 continue
-            if variant.costly and not self._worth_its_cost(variant, plain.trial):
+            if not self._worth_its_cost(variant, plain.trial):
                 continue
             seen = self.bench.observe(plain.trial, variant.name, plain.outcome)
             # A library need not take in every memory layout that NumPy can make.
@@ -138,6 +138,12 @@ class _CellRun:
                 self.tally.add(variant.check, seen)
 
     def _worth_its_cost(self, variant: Variant, trial: Trial) -> bool:
+        if not self.op.varies_all and self.plan.depth < 2:
+            first = (variant.name, "") not in self.varied and not trial.drawn
+            self.varied.add((variant.name, ""))
+            return first
+        if not variant.costly:
+            return True
         if self.plan.depth:
             return self.plan.depth > 1 or not trial.drawn
         key = (variant.name, trial.check)
@@ -151,7 +157,7 @@ class _CellRun:
         if not tally.answered and all(w.fault.kind is Kind.REFUSAL for w in witnesses):
             if witnesses:
                 first = min(witnesses, key=lambda w: (w.check != "ordinary", w.preference))
-                finding = structs.replace(describe(first), verdict=Verdict.UNSUPPORTED)
+                finding = unsupported(self.bench, first)
                 if first.seen.trial.size > 64:
                     finding = structs.replace(finding, example=Example())
                 return self.address.cell({finding.check: finding.verdict}, [finding])

@@ -41,7 +41,7 @@ def _each_finding(
             if (first.check, Verdict.UNSUPPORTED, kind) not in found:
                 small = first.seen.trial.size <= _SMALL
                 witness = first if small else minimise(bench, first, keep_check=True)
-                yield structs.replace(describe(witness), verdict=Verdict.UNSUPPORTED)
+                yield unsupported(bench, witness)
             continue
         witness = minimise(bench, first)
         if (witness.check, verdict, kind) in found:
@@ -59,6 +59,13 @@ def _each_finding(
             )
         else:
             yield structs.replace(finding, cause=blame.cause if blame else "")
+
+
+def unsupported(bench: Bench, witness: Witness) -> Finding:
+    """The finding of a check, or a cell, whose every case was refused."""
+    blame = _blame(bench, witness)
+    cause = blame.cause if blame else ""
+    return structs.replace(describe(witness), verdict=Verdict.UNSUPPORTED, cause=cause)
 
 
 def describe(witness: Witness, unshrunk: Fault | None = None) -> Finding:

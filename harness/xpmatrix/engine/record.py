@@ -43,6 +43,10 @@ class Op:
     """It judges how data gets in and out, so it runs even where a dtype does not survive that."""
     explain: Callable[[Call, Attempt], str] | None = None
     """Names the cause of a fault on this call, or gives "" to leave that to the backend."""
+    random_share: float = 1.0
+    """Of the profile's random cases, for an op whose every case is a new model to build."""
+    varies_all: bool = True
+    """False where only one case need be repeated in a backend's other ways, short of thorough."""
 
     def admits(self, call: object) -> bool:
         """Whether a call from a file holds only ops that this record's own calls do."""

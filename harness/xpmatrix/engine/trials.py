@@ -1,6 +1,7 @@
 """Cases together with their references, made once and shared by the backends."""
 
 import functools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -88,9 +89,10 @@ def fixed_trials(op: Op, dtype: str, plan: Plan) -> list[Trial]:
 
 def random_trials(op: Op, dtype: str, plan: Plan) -> Iterator[Trial]:
     """In batches, so that memory stays flat however many cases are asked for."""
-    for start in range(0, plan.random_cases if op.draw else 0, _BATCH):
+    total = math.ceil(plan.random_cases * op.random_share) if op.draw else 0
+    for start in range(0, total, _BATCH):
         seed = seed_of(plan.seed, op.name, dtype, start)
-        count = min(_BATCH, plan.random_cases - start)
+        count = min(_BATCH, total - start)
         yield from _drawn(_Source(op, dtype, plan.depth), seed, count)
 
 
