@@ -1,5 +1,12 @@
-"""The suite units."""
+"""The suite units: brainunit's array functions, judged by our own dimension algebra."""
 
 from xpmatrix.engine.record import Op
+from xpmatrix_suites.units.chains import CHAIN
+from xpmatrix_suites.units.claims import CLAIMS
+from xpmatrix_suites.units.inventory import INVENTORY
+from xpmatrix_suites.units.records import record_of
+from xpmatrix_suites.units.tables import ROWS
 
-OPS: tuple[Op, ...] = ()
+OPS: tuple[Op, ...] = (*map(record_of, ROWS.values()), CHAIN, *CLAIMS, *INVENTORY)
+DIALECTS = ("units",)
+DISTRIBUTIONS = ("brainunit", "saiunit", "jax")

@@ -1,0 +1,72 @@
+"""What the units that brainunit names are, by the SI brochure and NIST SP 811.
+
+A unit is spelt as factors with rational powers: ``kmeter second^-1/2``. The empty text is 1.
+"""
+
+import functools
+import math
+from fractions import Fraction
+
+from xpmatrix.oracle.dimensions import BASES, ONE, PI, Unit
+
+SI_NAMES = ("meter", "kilogram", "second", "amp", "kelvin", "mole", "candle")
+"""In the order of `BASES`."""
+
+_PREFIXES = {"n": "1e-9", "u": "1e-6", "m": "1e-3", "c": "1e-2", "k": "1e3", "M": "1e6"}
+_PREFIXED = {
+    "gram": ("1e-3", "kilogram"),
+    "hertz": ("1", "second^-1"),
+    "newton": ("1", "kilogram meter second^-2"),
+    "pascal": ("1", "newton meter^-2"),
+    "joule": ("1", "newton meter"),
+    "watt": ("1", "joule second^-1"),
+    "coulomb": ("1", "amp second"),
+    "volt": ("1", "watt amp^-1"),
+    "farad": ("1", "coulomb volt^-1"),
+    "ohm": ("1", "volt amp^-1"),
+    "siemens": ("1", "ohm^-1"),
+}
+_DEFINITIONS = {
+    **_PREFIXED,
+    **{
+        prefix + name: (size, name)
+        for prefix, size in _PREFIXES.items()
+        for name in ("meter", "second", "amp", "mole", "candle", *_PREFIXED)
+    },
+    "radian": ("1", ""),
+    "arcmin": ("1/60", "degree"),
+    "minute": ("60", "second"),
+    "hour": ("60", "minute"),
+    "inch": ("0.0254", "meter"),
+    "foot": ("12", "inch"),
+    "mile": ("5280", "foot"),
+    "pound": ("0.45359237", "kilogram"),
+    "liter": ("1e-3", "meter^3"),
+    "bar": ("1e5", "pascal"),
+    "atm": ("101325", "pascal"),
+    "calorie": ("4.184", "joule"),
+}
+NAMES = (*SI_NAMES, "degree", *_DEFINITIONS)
+
+
+def _named(name: str) -> Unit:
+    if name in SI_NAMES:
+        return Unit.base(BASES[SI_NAMES.index(name)])
+    if name == "degree":
+        return PI / Unit.number(180)
+    if name not in _DEFINITIONS:
+        raise ValueError(f"no unit is named {name!r}")
+    size, text = _DEFINITIONS[name]
+    return Unit.number(size) * parse_unit(text)
+
+
+@functools.lru_cache(maxsize=4096)
+def parse_unit(text: str) -> Unit:
+    factors = (factor.partition("^") for factor in text.split())
+    return math.prod((_named(n) ** Fraction(p or 1) for n, _, p in factors), start=ONE)
+
+
+def spell_coherent(unit: Unit) -> str:
+    """The text of the SI unit of the same dimension."""
+    pairs = zip(SI_NAMES, unit.exponents, strict=True)
+    return " ".join(name if power == 1 else f"{name}^{power}" for name, power in pairs if power)

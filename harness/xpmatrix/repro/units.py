@@ -1,0 +1,95 @@
+"""Scripts for the dialect `units`: brainunit's own calls, and the code that reads their results."""
+
+import inspect
+import pprint
+from typing import Any
+
+from xpmatrix.model import codec
+from xpmatrix.repro.frame import assemble
+from xpmatrix.repro.script import NoScript, Script, arguments
+from xpmatrix.worker.dialects.units import portable
+from xpmatrix.worker.dialects.units.claims import PROBES
+from xpmatrix.worker.dialects.units.names import ASPECTS, BACKEND_AT_FAULT, NAMESPACES
+
+_LIBRARY = """
+try:
+    import brainunit as u
+except ImportError:
+    import saiunit as u
+u.set_default_backend({default!r})
+"""
+_BUILT_IN = {"__divmod__": "divmod", "__round__": "round", "__iter__": "list", "__len__": "len"}
+_PROPERTIES = (
+    *("mantissa", "magnitude", "T", "mT", "real", "imag"),
+    *("isreal", "isnan", "isinf", "isinfinite", "isfinite"),
+)
+_TRACED = """
+# onert has no arrays of its own, so brainunit computes on xpmatrix's tracing array.
+def run(call):
+    backend = load_backend("onert")
+    try:
+        return backend.execute(Program(Case(decode(call)), backend)).value
+    except Refused as refused:
+        raise RuntimeError(str(refused.refusal)) from None
+"""
+
+
+def expression(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:
+    on_numpy = script.cell.backend == "numpy"
+    script.need(_LIBRARY.format(default="numpy" if on_numpy or script.inputs else "ndonnx"))
+    space, _, rest = name.partition(".")
+    if name in ASPECTS:
+        own = "(np.ndarray, np.generic)" if on_numpy else "xp.Array"
+        reader = _copied(portable.take_apart, script)
+        return f"{reader}(u, lambda value: isinstance(value, {own}), [{', '.join(args)}])"
+    if name in ("unit", "quantity") and args:
+        unit = f"{_copied(portable.make_unit, script)}(u, {args[-1]})"
+        return unit if name == "unit" else f"u.Quantity({args[0]}, unit={unit})"
+    if name == "numpy":
+        return f"np.array({', '.join(args)})"
+    if space == "claim" and rest in PROBES:
+        return f"{_copied(PROBES[rest], script)}({arguments(['u', 'xp', *args], kwargs)})"
+    if space in NAMESPACES:
+        return f"u.{name}({arguments(args, kwargs)})"
+    if space == "Quantity" and args:
+        return _member(rest, args, kwargs, script)
+    raise NoScript(f"the op {name} has no script")
+
+
+def _copied(function: Any, script: Script) -> str:
+    script.need("from typing import Any")
+    script.need(inspect.getsource(function))
+    return str(function.__name__)
+
+
+def _member(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:
+    receiver, *others = args
+    if name in _BUILT_IN:
+        return f"{_BUILT_IN[name]}({', '.join(args)})"
+    if name == "__array__":
+        return f"np.asarray({receiver})"
+    if name == "flat":
+        return f"list({receiver}.flat)"
+    if name in _PROPERTIES:
+        return f"{receiver}.{name}"
+    if name.startswith("at.") and others:
+        return f"{receiver}.at[{others[0]}].{name[3:]}({arguments(others[1:], kwargs)})"
+    reflected = name.startswith("__r") and name != "__rshift__"
+    if name.startswith("__") and not reflected:
+        return script.operator_source(name, args)
+    return f"{receiver}.{name}({arguments(others, kwargs)})"
+
+
+def whole_script(script: Script) -> str | None:
+    """On onert, a stored model would go on showing a fault of brainunit's after its fix."""
+    if script.cell.backend != "onert" or script.finding.cause.startswith(BACKEND_AT_FAULT):
+        return None
+    script.need("from xpmatrix.backends.program import Program, Refused")
+    script.need("from xpmatrix.backends.registry import load_backend")
+    script.need("from xpmatrix.model.call import Case")
+    script.need("from xpmatrix.model.codec import decode")
+    script.need("xp = np\nfetch = np.asarray")
+    script.need(_TRACED)
+    stored = pprint.pformat(codec.encode(script.call), width=92, sort_dicts=False)
+    setup = [f"# {ascii(script.finding.example.text[:300])[1:-1]}", f"call = {stored}"]
+    return assemble(script, setup, "run(call)")

@@ -1,0 +1,86 @@
+"""brainunit's array functions, on any backend that it can reach.
+
+``math.add``, ``Quantity.sum``   an array function; see `names.array_functions`
+``quantity``, ``unit``           a mantissa with the text of a unit, and that text alone
+``numpy``                        a NumPy operand, from nested lists and a dtype's name
+``value``, ``dimension``, ...    results as records of mantissa, exponents, scale and holder
+``bare.hstack``                  a function of the namespace that brainunit is given
+``claim.evaluation``             a probe of `claims`
+``public_names``                 the installed release's array functions
+"""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.backends.base import Backend
+from xpmatrix.backends.program import operator_named
+from xpmatrix.model.call import walk
+from xpmatrix.worker.dialects.units.claims import PROBES
+from xpmatrix.worker.dialects.units.hosts import Host, host_of
+from xpmatrix.worker.dialects.units.names import ASPECTS, array_functions, library
+from xpmatrix.worker.dialects.units.portable import make_unit, take_apart
+
+_BUILT_IN: dict[str, Callable[..., Any]] = {
+    "__divmod__": divmod,
+    "__rdivmod__": lambda q, other: q.__rdivmod__(other),
+    "__round__": round,
+    "__iter__": list,
+    "__len__": len,
+    "__array__": np.asarray,
+    "flat": lambda q: list(q.flat),
+}
+_unit = functools.lru_cache(maxsize=1024)(make_unit)
+
+
+def preload() -> None:
+    library()
+
+
+def resolve(name: str, backend: Backend) -> Callable[..., Any]:
+    u = library()
+    host = host_of(backend)
+    if name in ASPECTS:
+        return lambda *results: take_apart(u, host.is_own, results)
+    if name == "unit":
+        return lambda text: _unit(u, text)
+    if name == "quantity":
+        return lambda mantissa, text: u.Quantity(mantissa, unit=_unit(u, text))
+    if name == "numpy":
+        return lambda values, dtype: host.foreign(np.array(values, dtype))
+    if name == "public_names":
+        return lambda: sorted(array_functions())
+    space, _, rest = name.partition(".")
+    if space == "claim":
+        return _on(host, functools.partial(PROBES[rest], u, backend.xp))
+    if space == "bare" and array_functions() & {rest, f"math.{rest}"}:
+        function: Callable[..., Any] = operator.attrgetter(rest)(host.namespace)
+        return function
+    if name not in array_functions():
+        raise AttributeError(f"{u.__name__} has no array function {name}")
+    return _on(host, _member(rest) if space == "Quantity" else operator.attrgetter(name)(u))
+
+
+def _member(name: str) -> Callable[..., Any]:
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    if name.startswith("__"):
+        return operator_named(name)
+    if name.startswith("at."):
+        return lambda q, index, /, *args, **kw: getattr(q.at[index], name[3:])(*args, **kw)
+    if isinstance(getattr(library().Quantity, name), property):
+        return operator.attrgetter(name)
+    return lambda q, /, *args, **kwargs: getattr(q, name)(*args, **kwargs)
+
+
+def _on(host: Host, function: Callable[..., Any]) -> Callable[..., Any]:
+    def hosted(*args: Any, **kwargs: Any) -> Any:
+        quantity = library().Quantity
+        leaves = (n.mantissa if isinstance(n, quantity) else n for n in walk((args, kwargs)))
+        with host.active(creating=not any(map(host.is_own, leaves))):
+            return function(*args, **kwargs)
+
+    return hosted

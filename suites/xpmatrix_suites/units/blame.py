@@ -1,0 +1,50 @@
+"""Whether a fault is brainunit's or the backend's."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from xpmatrix.engine.record import Attempt
+from xpmatrix.model.call import Call
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Verdict
+from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
+from xpmatrix.worker.dialects.units.names import BACKEND_AT_FAULT
+from xpmatrix_suites.units import spelling
+from xpmatrix_suites.units.expect import reference
+from xpmatrix_suites.units.expression import Expression
+from xpmatrix_suites.units.twins import numpy_call, standard_call
+
+_ANY_ANSWER = Holds(lambda value, traits: ())
+
+
+def _roughly(expectation: Expectation) -> Expectation:
+    def gross(value: Any, traits: Traits) -> Iterator[Remark]:
+        for remark in expectation.judge(value, traits):
+            if isinstance(remark, Fault) and remark.verdict is Verdict.WRONG:
+                yield remark
+
+    return Holds(gross)
+
+
+def explain(call: Call, attempt: Attempt) -> str:
+    aspect = spelling.aspect_of(call)
+    if aspect == spelling.MISMATCH:
+        return "brainunit: it alone knows the units"
+    answered = attempt(call, _ANY_ANSWER)
+    if answered:
+        if aspect == spelling.STAYS:
+            return "brainunit: it chooses the library that computes"
+        units_only = spelling.checking(spelling.DIMENSION, call.args[0])
+        if not attempt(units_only, reference(units_only)):
+            return "brainunit: it alone knows the units"
+    expression = Expression(call.args[0])
+    if not (bare := standard_call(expression)):
+        if not (named := numpy_call(expression)):
+            return ""
+        bare = named[0], reference(spelling.checking(spelling.VALUE, named[1]))
+    # A backend that is a little off does not excuse a result that is far off.
+    slight = answered and attempt(call, _roughly(reference(call)))
+    name = expression.row.name.removeprefix("Quantity.") if bare[0].dialect else bare[0].op
+    if attempt(bare[0], bare[1] if slight else _roughly(bare[1])):
+        return f"brainunit: the backend's {name} is right without units"
+    return f"{BACKEND_AT_FAULT}: its {name} fails without units too"

@@ -1,0 +1,168 @@
+"""Expressions of several ops: dimensionally valid ones, and invalid ones that must raise."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from xpmatrix.dtypes._standard import REAL_FLOATING
+from xpmatrix.engine.record import Attempt, Op
+from xpmatrix.inputs.draw import Draw
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.shrink import Index, shrink_arrays
+from xpmatrix.model.call import Call
+from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
+from xpmatrix_suites.units import assortment, spelling
+from xpmatrix_suites.units.assortment import Choose
+from xpmatrix_suites.units.blame import explain
+from xpmatrix_suites.units.expect import reference
+from xpmatrix_suites.units.expression import Expression
+from xpmatrix_suites.units.tables import ROWS
+
+_LONGEST = 6
+_MOST_SQUARES = 2
+# Mild scales, so that a product of six stays well inside float32.
+_STARTS = ("cmeter", "minute", "cvolt", "foot second^-1", "pound^1/2", "calorie kelvin^-1")
+_CHANGES = ("cmeter meter^-1", "minute second^-1", "foot inch^-1")
+_MATCHING = ("math.add", "math.subtract", "math.maximum", "Quantity.__add__", "Quantity.__sub__")
+
+
+@dataclass(frozen=True)
+class _Chain:
+    call: Any
+    text: str
+    """A unit of the result's dimension, and of about its size."""
+    fill: Fill
+    choose: Choose
+
+    def then(self, name: str, *args: Any, text: str | None = None, **kwargs: Any) -> "_Chain":
+        text = self.text if text is None else text
+        # brainunit gives a plain array where dimensions cancel.
+        text = text if parse_unit(text).dimension else ""
+        return replace(self, call=Call(f"units:{name}", (self.call, *args), kwargs), text=text)
+
+    def leaf(self, text: str, size: Any = 1) -> Any:
+        mantissa = (self.fill.rng.uniform(0.5, 2, (2, 3)) * size).astype(self.fill.dtype)
+        return spelling.quantity(mantissa, text or None)
+
+    def other_unit(self) -> str:
+        return self.text and f"{self.text} {self.choose(_CHANGES)}"
+
+    def like(self) -> Any:
+        """An operand of the same dimension and physical size, in another unit."""
+        text = self.other_unit()
+        return self.leaf(text, (parse_unit(self.text) / parse_unit(text)).size)
+
+    def times(self, name: str, power: int) -> "_Chain":
+        text = self.choose(_STARTS)
+        return self.then(
+            name, self.leaf(text), text=f"{self.text} {assortment.raised(text, power)}"
+        )
+
+    def raised(self, name: str, power: int | str, *args: Any) -> "_Chain":
+        return self.then(name, *args, text=assortment.raised(self.text, power))
+
+
+def _matching(name: str) -> Callable[[_Chain], _Chain]:
+    return lambda chain: chain.then(name, chain.like())
+
+
+def _converted(chain: _Chain) -> _Chain:
+    unit = Call(spelling.UNIT, (chain.other_unit(),))
+    return chain.then("Quantity.to", unit) if chain.text else chain.then("math.negative")
+
+
+_SQUARING: tuple[Callable[[_Chain], _Chain], ...] = (
+    lambda chain: chain.raised("math.square", 2),
+    lambda chain: chain.raised("Quantity.__pow__", 2, 2),
+)
+_STEPS: tuple[Callable[[_Chain], _Chain], ...] = (
+    *map(_matching, _MATCHING),
+    *_SQUARING,
+    _converted,
+    lambda chain: chain.times("math.multiply", 1),
+    lambda chain: chain.times("Quantity.__mul__", 1),
+    lambda chain: chain.times("math.divide", -1),
+    lambda chain: chain.times("Quantity.__truediv__", -1),
+    lambda chain: chain.then("math.abs").raised("math.sqrt", "1/2"),
+    lambda chain: chain.then("math.mean", axis=0, keepdims=True),
+    lambda chain: chain.then("math.sum", axis=-1, keepdims=True),
+    lambda chain: chain.then("math.divide", chain.like(), text="").then("math.tanh"),
+)
+
+
+def _build(steps: Sequence[Any], valid: bool, fill: Fill, choose: Choose) -> Call:
+    chain = _Chain(None, choose(_STARTS), fill, choose)
+    chain = replace(chain, call=chain.leaf(chain.text))
+    for step in steps:
+        chain = step(chain)
+    if valid:
+        return spelling.checking(spelling.VALUE, chain.call)
+    spoiler = chain.leaf(assortment.unlike(chain.text, choose))
+    return spelling.checking(spelling.MISMATCH, chain.then(choose(_MATCHING), spoiler).call)
+
+
+def _sweep(fill: Fill) -> Iterator[Call]:
+    """Every step, before every other one from the default profile on; valid and spoilt."""
+
+    def choose(options: Sequence[Any]) -> Any:
+        return options[fill.rng.integers(len(options))]
+
+    neighbours = zip(_STEPS, _STEPS[5:] + _STEPS[:5], strict=True)
+    for steps in itertools.product(_STEPS, repeat=2) if fill.depth else neighbours:
+        yield _build(steps, True, fill, choose)
+    for step in _STEPS * (1 + 2 * fill.depth):
+        yield _build([step], False, fill, choose)
+
+
+def _draw(source: Draw) -> Call:
+    steps: list[Any] = []
+    for _ in range(source.integer(2, _LONGEST)):
+        sated = sum(step in _SQUARING for step in steps) >= _MOST_SQUARES
+        steps.append(source.choice([s for s in _STEPS if not (sated and s in _SQUARING)]))
+    return _build(steps, source.integer(0, 3) > 0, source, source.choice)
+
+
+def _is_step(node: Any) -> bool:
+    return isinstance(node, Call) and node.op in ROWS
+
+
+def _shorter(step: Call) -> Iterator[Call]:
+    """The chain with its last steps cut off, with its first ones worked out, or with one gone."""
+    inner, *rest = step.args
+    if not _is_step(inner):
+        return
+    yield inner
+    known = Expression(inner)
+    dtype = next(known.leaves()).mantissa.dtype
+    text = spell_coherent(known.units[0]) or None
+    worked_out = spelling.quantity(known.values()[0].astype(dtype), text)
+    for first in (worked_out, inner.args[0], *_shorter(inner)):
+        yield Call(step.op, (first, *rest), step.kwargs)
+
+
+def _shrink(call: Call, at: Index = None) -> Iterator[Call]:
+    for shorter in _shorter(call.args[0]):
+        yield Call(call.op, (shorter,))
+    yield from shrink_arrays(call)
+
+
+def _explain(call: Call, attempt: Attempt) -> str:
+    """Only a chain that has shrunk to one op can be tried without units."""
+    return "" if _is_step(call.args[0].args[0]) else explain(call, attempt)
+
+
+CHAIN = Op(
+    "chain",
+    REAL_FLOATING,
+    reference,
+    _sweep,
+    _draw,
+    section="chains",
+    since="",
+    classify=spelling.aspect_of,
+    shrink=_shrink,
+    vocabulary=spelling.VOCABULARY | ROWS.keys(),
+    explain=_explain,
+    varies_all=False,
+)

@@ -1,0 +1,102 @@
+"""A cell for each promise of brainunit's ndonnx page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import NONE
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.shrink import no_shrinking
+from xpmatrix.model.call import Call, Case, call
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+
+_GRAPH = ("ndonnx",)
+_NUMBERS = [1.0, 2.0]
+_X = np.array(_NUMBERS, np.float32)
+_SHARED_NAMES = {
+    1: "abs conj cumsum imag median real signbit sin",
+    2: "add copysign hypot kron nextafter power",
+}
+"""By the number of operands: functions that ndonnx has, has as a stub, or lacks."""
+
+
+@dataclass(eq=False)
+class _Promise(Expectation):
+    promised: str
+    in_part: bool = False
+    """Breaking it here leaves it true of other inputs, and gives no wrong value."""
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        if "library" in value:
+            yield Note(f"judged on {value['library']}")
+        if value["seen"] != self.promised:
+            sort = (Verdict.PARTIAL, Kind.REFUSAL) if self.in_part else (Verdict.WRONG, Kind.VALUE)
+            message = f"the page promises {self.promised}, but there is {value['seen']}"
+            yield Fault(*sort, message, Wanted(Output(("seen",)), self.promised))
+
+
+def _claim(
+    name: str,
+    probe: str,
+    promise: _Promise,
+    *cases: tuple[str, tuple[Any, ...]],
+    backends: tuple[str, ...] = _GRAPH,
+) -> Op:
+    """Each of `cases` is a check with the probe's arguments."""
+    op = f"units:claim.{probe}"
+
+    def sweep(fill: object) -> list[Case]:
+        return [Case(call(op, *args), check) for check, args in cases or [("ordinary", ())]]
+
+    def reference(asked: Call) -> Expectation:
+        return promise
+
+    return Op(
+        f"claim.{name}",
+        NONE,
+        reference,
+        sweep,
+        section="promises of the ndonnx page",
+        since="",
+        shrink=no_shrinking,
+        vocabulary=frozenset({op}),
+        backends=backends,
+    )
+
+
+_BOTH_MANTISSAS = (("constant", (_NUMBERS,)), ("symbolic", (_X,)))
+
+CLAIMS = (
+    _claim("extra_suffices", "import_with_extra", _Promise("no error")),
+    _claim("backend_name", "backend_names", _Promise("ndonnx and ndonnx"), ("ordinary", (_X,))),
+    _claim("symbolic", "evaluation", _Promise("a symbolic sum", in_part=True), *_BOTH_MANTISSAS),
+    _claim(
+        "mismatch_raises",
+        "mismatch_error",
+        _Promise("UnitMismatchError"),
+        ("mismatch", (_X, _X)),
+        backends=(),
+    ),
+    _claim(
+        "to_numpy_unwraps",
+        "materialised",
+        _Promise(f"numpy {_NUMBERS} m, and a 0-d object array"),
+        *_BOTH_MANTISSAS,
+    ),
+    _claim(
+        "own_errors",
+        "missing_op_error",
+        _Promise("no error but ndonnx's own"),
+        *(
+            ("ordinary", (_X, name, n))
+            for n, names in _SHARED_NAMES.items()
+            for name in names.split()
+        ),
+    ),
+    _claim("no_units_in_graph", "graph_contents", _Promise("no unit and no helper")),
+)

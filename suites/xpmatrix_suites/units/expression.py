@@ -1,0 +1,214 @@
+"""What a call on quantities means: its units by our own algebra, its values on plain numbers."""
+
+import collections
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.oracle.dimensions import ONE, Unit, spell_dimension
+from xpmatrix.oracle.unit_names import parse_unit
+from xpmatrix_suites.units import spelling
+from xpmatrix_suites.units.forms import NUMBER, Path, substitute
+from xpmatrix_suites.units.rules import Mismatch, Operands
+from xpmatrix_suites.units.tables import ROWS
+
+Shake = Callable[[Array, Unit], Array]
+"""Disturbs values in SI units, given the unit that they were written in."""
+
+
+class Open(Exception):
+    """The documentation leaves the call to the library."""
+
+
+@dataclass(frozen=True, eq=False)
+class Operand:
+    unit: Unit
+    mantissa: Any = None
+    """None for a unit alone, and for the result of `inner`."""
+    inner: "Expression | None" = None
+    plain: bool = False
+
+    @property
+    def is_unit(self) -> bool:
+        return self.mantissa is None and self.inner is None
+
+    @property
+    def is_ratio(self) -> bool:
+        return not self.unit.dimension and bool(self.unit.scale)
+
+    def physical(self, shake: Shake | None = None) -> Any:
+        if self.inner:
+            (value,) = self.inner.values(shake)
+        elif self.plain and isinstance(self.mantissa, float):
+            return self.mantissa
+        else:
+            value = np.asarray(self.mantissa * self.unit.size if self.unit.scale else self.mantissa)
+        if value.dtype.kind not in "fc":
+            return value
+        value = value.astype(np.result_type(value, np.longdouble))
+        return shake(value, self.unit) if shake else value
+
+
+def _read(node: Any) -> Operand:
+    if spelling.is_call(node, spelling.UNIT):
+        return Operand(parse_unit(*node.args))
+    if spelling.is_call(node, spelling.QUANTITY):
+        return Operand(parse_unit(node.args[1]), spelling.mantissa_of(node))
+    if isinstance(node, Call) and node.op != spelling.NUMPY:
+        inner = Expression(node)
+        return Operand(inner.units[0].coherent, inner=inner)
+    return Operand(ONE, spelling.mantissa_of(node), plain=True)
+
+
+class Expression:
+    """Raises `Mismatch` where the call must be refused, and anything else where it is invalid.
+
+    With `own_unit`, each group's numbers are in the unit of its first operand, not in SI units.
+    """
+
+    def __init__(self, call: Call, *, own_unit: bool = False) -> None:
+        self.call, self.row = call, ROWS[call.op]
+        self._scaled = "unit_to_scale" in call.kwargs
+        self.operands: dict[Path, Operand] = {}
+        self.dtype = self.row.gives
+        """That the call asks for, if any."""
+        substitute(call, self._note)
+        groups: dict[str, list[Path]] = collections.defaultdict(list)
+        for path in self.operands:
+            groups[self._group(path)].append(path)
+        self._mismatch = ""
+        self.unlike = False
+        """Dimensions differ, in a comparison that may answer so."""
+        own_unit = own_unit or self.row.rule.own_unit
+        self._bases = {name: self._base(name, paths, own_unit) for name, paths in groups.items()}
+        numbers = self.numbers()
+        bases = {name: base for name, base in self._bases.items() if name != NUMBER}
+        self._view = Operands(numbers.args, numbers.kwargs, **({} if self._scaled else bases))
+        self._outputs = self._compute(numbers, self.row.function)
+        result = self.row.rule.result(self._view)
+        # Only now, so that a call which is invalid in any units does not count as a mismatch.
+        if self._mismatch:
+            raise Mismatch(self._mismatch)
+        count = len(self._outputs)
+        self.units = list(result[:count] if isinstance(result, tuple) else [result] * count)
+
+    def _group(self, path: Path) -> str:
+        return "a" if self._scaled else self.row.slots[path].group
+
+    def _note(self, path: Path, node: Any) -> Any:
+        if isinstance(node, DType):
+            self.dtype = node.name
+        elif isinstance(node, Call | np.ndarray | float) and path in self.row.slots:
+            self.operands[path] = _read(node)
+        elif isinstance(node, Call):
+            raise ValueError(f"{self.row.name} takes no quantity at {path}")
+        return node
+
+    def _base(self, group: str, paths: list[Path], own_unit: bool) -> Unit:
+        """The unit in which a group's operands become numbers."""
+        rule = self.row.rule
+        named = next((self.operands[p].unit for p in paths if self.operands[p].is_unit), None)
+        for path in paths:
+            if named and (rule.attaches or self._scaled) and self.operands[path].plain:
+                self.operands[path] = replace(self.operands[path], unit=named)
+        members = [self.operands[path] for path in paths]
+        first = named or members[0].unit
+        pure = group == NUMBER or (rule.pure and not named)
+        for member in members:
+            if member.unit.dimension != (ONE if pure else first).dimension:
+                self._differ(ONE if pure else first, member.unit, members)
+        return first if named or (own_unit and group != NUMBER) else first.coherent
+
+    def _differ(self, wanted: Unit, found: Unit, members: list[Operand]) -> None:
+        if not self.row.rule.checks_match:
+            raise Open("the documentation does not ask for matching dimensions")
+        if any(member.plain and not np.any(member.mantissa) for member in members):
+            raise Open("a plain zero may stand for any dimension")
+        if self.row.rule.unlike is None:
+            names = [spell_dimension(unit.exponents) for unit in (found, wanted)]
+            self._mismatch = "the dimension is {} where it must be {}".format(*names)
+        self.unlike = True
+
+    def numbers(self, shake: Shake | None = None) -> Call:
+        """The call on plain, wide numbers, without its units and dtypes."""
+
+        def convert(path: Path, node: Any) -> Any:
+            if isinstance(node, DType):
+                return _LEFT_OUT
+            if (operand := self.operands.get(path)) is None:
+                return node
+            if operand.is_unit:
+                return _LEFT_OUT
+            base = self._bases[self._group(path)]
+            if base == operand.unit and np.asarray(operand.mantissa).dtype.kind == "i":
+                return operand.mantissa
+            value = operand.physical(shake)
+            return value / base.size if base.scale else value
+
+        whole = substitute(self.call, convert)
+        args = tuple(arg for arg in whole.args if arg is not _LEFT_OUT)
+        return Call(whole.op, args, {k: v for k, v in whole.kwargs.items() if v is not _LEFT_OUT})
+
+    def values(self, shake: Shake | None = None, *, second_reading: bool = False) -> list[Array]:
+        """The outputs in SI units."""
+        outputs = self._outputs
+        if shake or second_reading:
+            function = (second_reading and self.row.also) or self.row.function
+            outputs = self._compute(self.numbers(shake), function)
+        pairs = zip(outputs, self.units, strict=True)
+        return [np.asarray(value * unit.size) if unit.scale else value for value, unit in pairs]
+
+    def _compute(self, numbers: Call, function: Callable[..., Any]) -> list[Array]:
+        try:
+            result = function(*numbers.args, **numbers.kwargs)
+        except TypeError:
+            # LAPACK and some others have no long double.
+            narrow = substitute(numbers, _as_double)
+            result = function(*narrow.args, **narrow.kwargs)
+        if self.unlike and not self._mismatch:
+            result = np.full(np.shape(result), self.row.rule.unlike)
+        return list(_flatten(result))
+
+    def leaves(self) -> Iterator[Operand]:
+        for operand in self.operands.values():
+            yield from operand.inner.leaves() if operand.inner else [operand]
+
+    @property
+    def optional(self) -> bool:
+        """Whether brainunit's conventions allow it to refuse the call."""
+        row, rule = self.row, self.row.rule
+        ratios = any(operand.is_ratio for operand in self.operands.values())
+        plain_groups = {row.slots[p].group for p, operand in self.operands.items() if operand.plain}
+        for path, operand in self.operands.items():
+            slot = row.slots[path]
+            if slot.plain and not operand.plain:
+                return True
+            if operand.is_ratio and (slot.group == NUMBER or slot.group in plain_groups):
+                return True
+        return (
+            self.unlike
+            or (self._scaled and bool(plain_groups))
+            or (ratios and rule.strict)
+            or any(keyword in self.call.kwargs for keyword in row.jax_only)
+            or bool(rule.optional and rule.optional(self._view))
+        )
+
+
+_LEFT_OUT = object()
+
+
+def _as_double(path: Path, node: Any) -> Any:
+    if isinstance(node, np.ndarray | np.generic) and node.dtype.kind in "fc":
+        return np.array(node, np.complex128 if node.dtype.kind == "c" else np.float64)
+    return node
+
+
+def _flatten(result: Any) -> Iterator[Array]:
+    if isinstance(result, tuple | list):
+        for part in result:
+            yield from _flatten(part)
+    else:
+        yield np.asarray(result)

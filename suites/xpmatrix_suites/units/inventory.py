@@ -1,0 +1,70 @@
+"""Cells about the library as a whole: how it defines units, and what the tables do not cover."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import NONE
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.shrink import no_shrinking
+from xpmatrix.model.call import Call, call
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
+from xpmatrix.oracle.unit_names import NAMES, parse_unit
+from xpmatrix_suites.units import spelling
+from xpmatrix_suites.units.expect import dimension_faults, scale_faults
+from xpmatrix_suites.units.tables import ROWS
+
+_PUBLIC_NAMES = "units:public_names"
+
+
+def _definition(asked: Call) -> Expectation:
+    text = asked.args[0].args[1]
+    unit = parse_unit(text)
+
+    def holds(parts: Any, traits: Traits) -> Iterator[Remark]:
+        return within(0, text, [*dimension_faults(parts[0], unit), *scale_faults(parts[0], unit)])
+
+    return Holds(holds)
+
+
+def _coverage(names: list[str], traits: Traits) -> Iterator[Remark]:
+    """A new function is a note and not a fault, so that a new release fails no gate by it."""
+    lacking = [name for name in names if f"units:{name}" not in ROWS]
+    yield from (Note(f"not covered: {name}") for name in lacking)
+    if len(lacking) == len(names):
+        yield Fault(Verdict.WRONG, Kind.VALUE, "the library lists none of its array functions")
+
+
+def _whole(name: str, reference: Any, sweep: Any, vocabulary: frozenset[str]) -> Op:
+    return Op(
+        name,
+        NONE,
+        reference,
+        sweep,
+        section="the library",
+        since="",
+        shrink=no_shrinking,
+        vocabulary=vocabulary,
+        backends=("numpy",),
+    )
+
+
+INVENTORY = (
+    _whole(
+        "unit_definitions",
+        _definition,
+        lambda fill: [
+            spelling.checking(spelling.DIMENSION, spelling.quantity(np.ones(1), n)) for n in NAMES
+        ],
+        spelling.VOCABULARY,
+    ),
+    _whole(
+        "coverage",
+        lambda asked: Holds(_coverage),
+        lambda fill: [call(_PUBLIC_NAMES)],
+        frozenset({_PUBLIC_NAMES}),
+    ),
+)

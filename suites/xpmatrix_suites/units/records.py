@@ -1,0 +1,44 @@
+"""From the rows of the tables to op records."""
+
+import functools
+from collections.abc import Iterator
+
+from xpmatrix.engine.record import Op
+from xpmatrix.inputs.shrink import Index, shrink_arrays
+from xpmatrix.model.call import Call, arrays_in
+from xpmatrix_suites.units import scenarios, spelling
+from xpmatrix_suites.units.blame import explain
+from xpmatrix_suites.units.expect import reference
+from xpmatrix_suites.units.forms import Row
+
+
+def shrink(call: Call, at: Index = None) -> Iterator[Call]:
+    """Drop a keyword from every expression of the call, then cut its arrays."""
+    # Without its dtype, a new array takes the backend's default, which is another matter.
+    for dropped in call.args[0].kwargs:
+        if dropped != "dtype" or arrays_in(call):
+            yield Call(call.op, tuple(_without(inner, dropped) for inner in call.args))
+    yield from shrink_arrays(call)
+
+
+def _without(call: Call, keyword: str) -> Call:
+    return Call(call.op, call.args, {k: v for k, v in call.kwargs.items() if k != keyword})
+
+
+def record_of(row: Row) -> Op:
+    return Op(
+        row.name,
+        row.dtypes,
+        reference,
+        functools.partial(scenarios.sweep, row),
+        functools.partial(scenarios.draw, row),
+        section="Quantity" if row.name.startswith("Quantity.") else row.rule.name,
+        since="",
+        classify=spelling.aspect_of,
+        shrink=shrink,
+        mutates=row.mutates,
+        vocabulary=spelling.VOCABULARY | {row.op},
+        explain=explain,
+        random_share=1 / 6,
+        varies_all=False,
+    )

@@ -1,0 +1,39 @@
+"""Calls of the dialect `units`."""
+
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Array, Call
+from xpmatrix.worker.dialects.units.names import ASPECTS
+
+DIMENSION, VALUE, RESCALING, MISMATCH, STAYS = ASPECTS
+QUANTITY, UNIT, NUMPY = LEAVES = ("units:quantity", "units:unit", "units:numpy")
+VOCABULARY = frozenset({*LEAVES, *(f"units:{aspect}" for aspect in ASPECTS)})
+
+
+def checking(aspect: str, *expressions: Call) -> Call:
+    return Call(f"units:{aspect}", expressions)
+
+
+def aspect_of(call: Call) -> str:
+    return call.op.removeprefix("units:")
+
+
+def quantity(mantissa: Any, text: str | None) -> Any:
+    """None leaves the mantissa plain."""
+    return mantissa if text is None else Call(QUANTITY, (mantissa, text))
+
+
+def foreign(array: Array) -> Call:
+    return Call(NUMPY, (array.tolist(), array.dtype.name))
+
+
+def is_call(node: Any, op: str) -> bool:
+    return isinstance(node, Call) and node.op == op
+
+
+def mantissa_of(node: Any) -> Any:
+    """The numbers of a quantity or of a plain operand."""
+    node = node.args[0] if is_call(node, QUANTITY) else node
+    return np.array(*node.args) if is_call(node, NUMPY) else node

@@ -1,0 +1,146 @@
+"""The methods and attributes of `Quantity`."""
+
+import functools
+
+import numpy as np
+
+from xpmatrix.oracle.dimensions import Unit
+from xpmatrix_suites.units.forms import (
+    INDICES,
+    SINGLE,
+    UNIT,
+    WITH_COMPLEX,
+    A,
+    B,
+    N,
+    form,
+    rows,
+)
+from xpmatrix_suites.units.rules import (
+    COMPARE,
+    DROP,
+    KEEP,
+    MATCH,
+    MULTIPLY,
+    NANPROD,
+    POWER,
+    PROD,
+    ROUND,
+    Operands,
+    raised,
+)
+from xpmatrix_suites.units.tables import plain
+from xpmatrix_suites.units.tables.dimensionless import STRICT
+from xpmatrix_suites.units.tables.drop import SEARCHES, SPARSE
+from xpmatrix_suites.units.tables.keep import CUBE, REDUCED
+from xpmatrix_suites.units.tables.match import HIGH, LOW
+from xpmatrix_suites.units.tables.products import CROSS, NAN_FACTORS, POWERS
+from xpmatrix_suites.units.values import special, with_nan
+
+_rows = functools.partial(rows, within="Quantity")
+_MANTISSA = DROP.but(own_unit=True)
+_LIKE_VALUES, _FACTORS = form(A[3], INDICES, A[2]), form(A[3], INDICES, N[2])
+_UPDATES = (
+    ("at.set", None, _LIKE_VALUES),
+    ("at.add scatter_add", np.add, _LIKE_VALUES),
+    ("scatter_sub", np.subtract, _LIKE_VALUES),
+    ("at.max scatter_max", np.maximum, _LIKE_VALUES),
+    ("at.min scatter_min", np.minimum, _LIKE_VALUES),
+    ("at.multiply scatter_mul", np.multiply, _FACTORS),
+    ("at.divide scatter_div", np.divide, _FACTORS),
+)
+
+
+def _partly_raised(g: Operands) -> Unit:
+    x, index, _ = g.args
+    if len(set(index)) == len(x):
+        raise ValueError("with every element raised, the unit may be too")
+    return g.a
+
+
+ROWS = (
+    # Conversions
+    *_rows("to in_unit", MATCH.but(converts=True), form(A, UNIT), compute=plain.same),
+    *_rows("to_decimal", COMPARE, form(A, UNIT), compute=plain.same),
+    *_rows("mantissa magnitude", _MANTISSA, compute=plain.same),
+    *_rows("factorless copy clone", KEEP, compute=plain.same),
+    *_rows("to_numpy to_ndonnx", KEEP, compute=plain.same, leaves=True),
+    *_rows("tolist flat", KEEP, compute=lambda x: list(x.flat), leaves=True),
+    *_rows("item", KEEP, form(A[()]), form(A, 4), compute=np.ndarray.item, leaves=True),
+    *_rows("astype", KEEP, form(A, SINGLE), compute=plain.same),
+    *_rows("half", ROUND, compute=plain.same, gives="float16"),
+    *_rows("float", KEEP, compute=plain.same, gives="float32"),
+    *_rows("double", KEEP, compute=plain.same, gives="float64"),
+    # Moving data
+    *_rows("T", KEEP, compute=np.transpose),
+    *_rows("mT", KEEP, form(CUBE), compute=np.matrix_transpose),
+    *_rows("transpose", KEEP, form(A), form(CUBE, (1, 0, 2))),
+    *_rows("swapaxes", KEEP, form(CUBE, 0, -1)),
+    *_rows("reshape", KEEP, form(A, (3, 2)), form(A, (3, 2), order="F")),
+    *_rows("view", KEEP, form(A, 3, 2), compute=np.ndarray.reshape),
+    *_rows("resize", KEEP, form(A, (4, 2)), mutates=True),
+    *_rows("ravel flatten", KEEP, compute=np.ravel),
+    *_rows("squeeze", KEEP, form(A[1, 3], axis=0), form(A[1, 3, 1])),
+    *_rows("expand_dims unsqueeze", KEEP, form(A, 1), compute=np.expand_dims),
+    *_rows(
+        "expand_as",
+        KEEP.but(checks_match=False),
+        form(A[3], A),
+        compute=lambda x, y: np.broadcast_to(x, y.shape),
+    ),
+    *_rows("tile", KEEP, form(A, (2, 1))),
+    *_rows("repeat", KEEP, form(A, 2), form(A, 2, axis=1)),
+    *_rows("split", KEEP, form(A, 2), form(A, (1,), axis=1)),
+    *_rows("diagonal trace", KEEP, form(A), form(CUBE, offset=-1, axis1=1, axis2=2)),
+    *_rows("sort", KEEP, form(A), form(A, axis=0, stable=False), mutates=True),
+    *_rows(
+        "take",
+        KEEP,
+        form(A, INDICES, axis=1),
+        form(A, np.sort(INDICES), unique_indices=True, indices_are_sorted=True),
+        form(A, INDICES * 4, mode="fill", fill_value=A.scalar),
+        compute=plain.take,
+    ),
+    *_rows("at.get", KEEP, form(A[3], INDICES), compute=np.take),
+    *(
+        row
+        for names, function, shape in _UPDATES
+        for row in _rows(names, MATCH, shape, compute=plain.updated(function))
+    ),
+    *_rows(
+        "at.power",
+        POWER.but(result=_partly_raised, pure=True),
+        form(A[3], INDICES, 2),
+        compute=plain.updated(np.power),
+    ),
+    *_rows("put", MATCH, _LIKE_VALUES, compute=plain.updated(None), mutates=True),
+    *_rows("fill", MATCH, form(A, A.scalar), compute=np.full_like, mutates=True),
+    # Arithmetic
+    *_rows("real imag conj conjugate", KEEP, dtypes=WITH_COMPLEX),
+    *_rows("round", ROUND, form(A), form(A, decimals=1)),
+    *_rows(
+        "clip",
+        MATCH,
+        *(form(A, LOW, HIGH), form(A, min=LOW.scalar), form(A, max=HIGH.scalar)),
+        compute=lambda x, min=None, max=None: np.clip(x, min, max),
+    ),
+    *_rows("sum mean max min ptp std", KEEP, *REDUCED),
+    *_rows("var", raised(2), *REDUCED),
+    *_rows("cumsum", KEEP, form(A[3]), form(A, axis=1)),
+    *_rows("prod", PROD, *REDUCED),
+    *_rows("nanprod", NANPROD, *NAN_FACTORS),
+    *_rows("cumprod", STRICT, form(A[3]), form(A, axis=1)),
+    *_rows("nancumprod", STRICT, form(A(with_nan)), form(A(with_nan), axis=1)),
+    *_rows("pow", POWER, *POWERS, compute=np.power),
+    *_rows("dot", MULTIPLY, form(A, B[3, 2])),
+    *_rows("outer", MULTIPLY, form(A[2], B[3])),
+    *_rows("cross", MULTIPLY, *CROSS),
+    # No unit in the result
+    *_rows("all any", DROP, form(SPARSE), form(SPARSE, axis=0)),
+    *_rows("argmax argmin argsort", DROP, form(A), form(A, axis=0)),
+    *_rows("nonzero", DROP, form(SPARSE)),
+    *_rows("isnan isfinite", DROP, form(A(special))),
+    *_rows("isinf isinfinite", DROP, form(A(special)), compute=np.isinf),
+    *_rows("isreal", DROP, dtypes=WITH_COMPLEX),
+    *_rows("searchsorted", COMPARE, *SEARCHES),
+)

@@ -1,0 +1,102 @@
+"""The operators of `Quantity`, and its conversions to Python's types."""
+
+import functools
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model.call import Call
+from xpmatrix.oracle.dimensions import ONE
+from xpmatrix_suites.units.forms import INDICES, INT, MASK, A, B, N, Row, form, rows
+from xpmatrix_suites.units.rules import (
+    COMPARE,
+    DIVIDE,
+    DROP,
+    KEEP,
+    MATCH,
+    MULTIPLY,
+    POWER,
+    PURE,
+    ROUND,
+    SOLVE,
+    Rule,
+    per_output,
+)
+from xpmatrix_suites.units.tables import plain
+from xpmatrix_suites.units.tables.dimensionless import BITS, STRICT
+from xpmatrix_suites.units.tables.drop import COMPARED
+from xpmatrix_suites.units.tables.match import BINARY
+from xpmatrix_suites.units.tables.products import POWERS, PRODUCT
+from xpmatrix_suites.units.values import whole
+
+_rows = functools.partial(rows, within="Quantity")
+_SHIFT = N(whole(0, 4))
+_MATRICES = (form(A[3, 3], B[3, 3]),)
+_DIVMOD = per_output(lambda g: (ONE, g.a))
+
+
+def _sides(
+    name: str, rule: Rule, reflected: Rule, forms: tuple[Call, ...], **traits: Any
+) -> Iterator[Row]:
+    """An operator, and its reflected and in-place forms."""
+    apply = getattr(operator, f"__{name}__")
+    backward = traits.pop("backward", forms)
+    yield from _rows(f"__{name}__", rule, *forms, compute=apply, **traits)
+    yield from _rows(f"__r{name}__", reflected, *backward, compute=_swapped(apply), **traits)
+    yield from _rows(f"__i{name}__", rule, *forms, compute=apply, mutates=True, **traits)
+
+
+def _swapped(function: Any) -> Any:
+    return lambda x, y: function(y, x)
+
+
+def _direct(names: str, rule: Rule, *forms: Call, **traits: Any) -> Iterator[Row]:
+    for name in names.split():
+        yield from _rows(f"__{name}__", rule, *forms, compute=getattr(operator, name), **traits)
+
+
+ROWS = (
+    *(row for name in ("add", "sub", "mod") for row in _sides(name, MATCH, MATCH, BINARY)),
+    *_sides("mul", MULTIPLY, MULTIPLY, PRODUCT),
+    *_sides("matmul", MULTIPLY, MULTIPLY, _MATRICES),
+    *_sides("truediv", DIVIDE, SOLVE, PRODUCT),
+    *_sides("floordiv", DIVIDE, SOLVE, PRODUCT),
+    *_sides("pow", POWER, STRICT, POWERS, backward=(form(A, 2),)),
+    *(
+        row
+        for name in ("and", "or", "xor")
+        for row in _sides(name, PURE, PURE, (form(BITS, BITS),), dtypes=INT)
+    ),
+    *(
+        row
+        for name in ("lshift", "rshift")
+        for row in _sides(
+            name, ROUND, PURE, (form(BITS, _SHIFT),), backward=(form(BITS, 3),), dtypes=INT
+        )
+    ),
+    *_rows("__divmod__", _DIVMOD, form(A, A), compute=divmod),
+    *_rows("__rdivmod__", _DIVMOD, form(A, A), compute=_swapped(divmod)),
+    *_direct("neg pos abs", KEEP),
+    *_direct("invert", PURE, form(BITS), dtypes=INT),
+    *_direct("lt le gt ge", COMPARE, *COMPARED),
+    *_direct("eq", COMPARE.but(unlike=False), *COMPARED),
+    *_direct("ne", COMPARE.but(unlike=True), *COMPARED),
+    *_direct("getitem", KEEP, form(A, (1, slice(1, None))), form(A, MASK), form(A[3], INDICES)),
+    *_rows(
+        "__setitem__",
+        MATCH,
+        *(form(A, (1, ...), A[3]), form(A, MASK, A.scalar)),
+        compute=plain.updated(None),
+        mutates=True,
+    ),
+    *_rows("__round__", ROUND, form(A), form(A, 1), compute=np.round),
+    *_rows("__iter__", KEEP, compute=list),
+    *_rows("__len__", DROP, compute=len, leaves=True),
+    *_rows("__bool__", DROP, form(A[()]), form(A.of(np.zeros(()))), compute=bool, leaves=True),
+    *_rows("__float__", PURE, form(A[()]), compute=float, leaves=True),
+    *_rows("__int__", PURE, form(A[()]), compute=int, leaves=True),
+    *_rows("__index__", PURE, form(BITS[()]), compute=int, leaves=True, dtypes=INT),
+    *_rows("__array__", PURE, compute=plain.same, leaves=True),
+)

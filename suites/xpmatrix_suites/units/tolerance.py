@@ -1,0 +1,95 @@
+"""How far a right result may lie from the reference.
+
+Converting an operand to another unit rounds it: the two scales, their quotient and the product
+cost up to 4 eps, and a compound unit a few times that. How much of this reaches a result depends on
+the function and the point, so it is measured: the reference runs again on operands that are off by
+128 to 256 eps, in opposite pairs. An ill-conditioned result gets a wide bound that way, and one
+beside a step (a floor, a comparison, a bin's edge) is left open. The backend's own rounding gets
+64 eps of the output's largest element on top: four times OpenCL's loosest limit, that of `pow`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xpmatrix.model.call import Array
+from xpmatrix.oracle.dimensions import Unit
+from xpmatrix_suites.units.expression import Expression, Open, Shake
+
+_SHAKE_EPS = 256
+_BACKEND_EPS = 64
+# Odd multipliers with well-mixed bits, from SplitMix64.
+_MIXERS = (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
+
+
+@dataclass(frozen=True, eq=False)
+class Bounded:
+    """One output in SI units."""
+
+    value: Array
+    tolerance: Array
+    scale: float
+
+
+def viewed(value: Array, names: tuple[str, ...]) -> Array:
+    for name in names:
+        value = getattr(np, name)(value)
+    return np.asarray(value)
+
+
+def precision(expression: Expression) -> float:
+    """The eps of the coarsest floating dtype in the call."""
+    names = [np.asarray(leaf.mantissa).dtype for leaf in expression.leaves() if not leaf.is_unit]
+    floating = [d for d in (*names, np.dtype(expression.dtype or float)) if d.kind in "fc"]
+    return max(float(np.finfo(dtype).eps) for dtype in floating)
+
+
+def bounds(expression: Expression, eps: float, *, either_reading: bool = True) -> list[Bounded]:
+    """Raises `Open` where even the shape of the result hangs on a rounding."""
+    # Half precision is only ever a result's, which is rounded once.
+    rounding, eps = 2 * eps, min(eps, float(np.finfo(np.float32).eps))
+    exact = _converts_exactly(expression)
+    steps = (_SHAKE_EPS * eps, -_SHAKE_EPS * eps)
+    runs = [expression.values(_shake(m, step, exact)) for m in _MIXERS for step in steps]
+    if expression.row.also and either_reading:
+        runs.append(expression.values(second_reading=True))
+    found = []
+    for position, output in enumerate(expression.values()):
+        names = expression.row.views.get(position, ())
+        value, *others = (viewed(v, names) for v in (output, *(run[position] for run in runs)))
+        if any(other.shape != value.shape for other in others):
+            raise Open("the shape of the result hangs on how a conversion rounds")
+        near = np.stack(others)
+        same = (near == value) | ((near != near) & (value != value))
+        if value.dtype.kind not in "fc":
+            found.append(Bounded(value, np.where(same.all(axis=0), 0, np.inf), 0))
+            continue
+        spread = np.where(same, 0, abs(near - value)).max(axis=0)
+        scale = float(abs(value[np.isfinite(value)]).max(initial=0))
+        floor = max(_BACKEND_EPS * eps, rounding) * scale
+        found.append(Bounded(value, np.where(spread == spread, spread, np.inf) + floor, scale))
+    return found
+
+
+def _converts_exactly(expression: Expression) -> bool:
+    """Whole numbers of whole units beside a first operand in SI units: then ties must hold."""
+    leaves = [leaf for leaf in expression.leaves() if not leaf.is_unit]
+    if not leaves or leaves[0].unit.scale:
+        return False
+    return all(
+        leaf.unit.whole and np.all(np.round(leaf.mantissa) == leaf.mantissa) for leaf in leaves
+    )
+
+
+def _shake(mixer: np.uint64, step: float, exact: bool) -> Shake:
+    """Equal numbers move alike unless they came through unlike conversions, so ties survive."""
+
+    def shake(value: Array, unit: Unit) -> Array:
+        salt = np.float64(1 if exact else unit.size).view(np.uint64) >> np.uint64(7)
+        bits = np.ravel(value.real).astype(np.float64).view(np.uint64)
+        for _ in range(2):
+            bits = (bits ^ (bits >> np.uint64(31)) ^ salt) * mixer
+        noise = bits.view(np.int64).reshape(value.shape) / 2.0**64
+        return np.asarray(value * (1 + step * (noise + np.copysign(0.5, noise))))
+
+    return shake
