@@ -30,7 +30,9 @@ def smaller_arrays(call: Call) -> Iterator[Call]:
 
 
 def _plain(array: Array) -> Array:
-    return (np.arange(array.size) % 97 + 1).astype(array.dtype).reshape(array.shape)
+    """Small whole values with the same ties and, as far as they reach, the same order."""
+    ranks = np.unique(array.ravel(), return_inverse=True)[1]
+    return (ranks % 97 + 1).astype(array.dtype).reshape(array.shape)
 
 
 def refitting(refit: Refit) -> Candidates:

@@ -20,6 +20,7 @@ from xpmatrix_suites.math.arrays._records import (
     inner,
     record,
     reference_of,
+    refusable,
 )
 from xpmatrix_suites.math.arrays._rules import (
     Axes,
@@ -179,10 +180,8 @@ def reshape(x: Array, /, shape: Shape, *, copy: bool | None = None) -> Expectati
     known = math.prod(side for side in shape if side != -1)
     require(shape.count(-1) <= (known > 0), "a side cannot be inferred")
     result = reshaped(x, tuple(x.size // known if side == -1 else side for side in shape))
-    same_sides = [n for n in result.shape if n != 1] == [n for n in x.shape if n != 1]
-    if copy is False and not (same_sides and x.size):
-        raise LeftOpen("the layout decides whether a copy is needed")
-    return Exactly(result)
+    # Only the library knows whether it would have to copy.
+    return refusable(Exactly(result), copy is False)
 
 
 def _reshape_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:

@@ -153,10 +153,11 @@ def _sorter(table: Array, dtype: Any) -> Array:
 def _search_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
     table = x.ravel()
     # On, between and beyond the entries.
-    sought = shuffled(fill, x, x.shape if x.size <= _MOST_SOUGHT else (_MOST_SOUGHT,))
+    sought = shuffled(fill, x, (min(x.size, _MOST_SOUGHT),))
     sought = fill.sprinkle(sought, fill.between(8, 1, 120))
     ordered = np.sort(table)
     yield f(ordered, sought)
+    yield f(ordered, shuffled(fill, sought, x.shape) if x.size <= _MOST_SOUGHT else sought[None])
     yield f(ordered[len(table) // 3 :], sought, side="right")
     yield f(table, sought, sorter=_sorter(table, "int64"))
     yield f(table, sought, side="right", sorter=_sorter(table, "int32"))
@@ -170,7 +171,7 @@ def _search_extras(f: Function, fill: Fill) -> Iterator[Call | Case]:
     yield f(table, fill.between(8200, 1, 60))
     for pair in mixed_pairs(fill, REAL):
         first, second = (np.where(is_subnormal(a) | (a != a) | (a == 0), 1, a) for a in pair)
-        yield f(np.sort(first, axis=None), second)
+        yield f(np.sort(first, axis=None), second.ravel())
     if table.dtype.kind == "f" and fill.depth:
         yield f(table, np.array([np.nan], table.dtype))
 

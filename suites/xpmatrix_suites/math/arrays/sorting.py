@@ -23,6 +23,7 @@ from xpmatrix_suites.math.arrays._records import (
     unordered,
 )
 from xpmatrix_suites.math.arrays._rules import axis_of, from_lanes, gather, lanes, replaced
+from xpmatrix_suites.math.arrays._shrink import smaller_arrays
 from xpmatrix_suites.math.arrays._values import ORDERED, has_both_zeros, require_ordered, shuffled
 
 SECTION = "sorting"
@@ -103,11 +104,18 @@ def _drawn(f: Function, x: Array, draw: Draw) -> Call:
     return f(x, **{name: value for name, value in options.items() if draw.boolean()})
 
 
+def _candidates(node: Call) -> Iterator[Call]:
+    """Along the last axis first, so that a fault that needs no keyword is filed without one."""
+    (x,), others = node.args, dict(node.kwargs)
+    yield Call(node.op, (x.swapaxes(others.pop("axis", -1), -1).copy(),), others)
+    yield from smaller_arrays(node)
+
+
 _CASES = OnArray(
     _forms, _drawn, [_extras, BAD_AXIS, unordered], 1, ORDERED, (3, 4, 40), computes=True
 )
 
 OPS = (
-    array_record("argsort", SECTION, argsort, _CASES, dtypes=REAL),
-    array_record("sort", SECTION, sort, _CASES, dtypes=REAL),
+    array_record("argsort", SECTION, argsort, _CASES, dtypes=REAL, candidates=_candidates),
+    array_record("sort", SECTION, sort, _CASES, dtypes=REAL, candidates=_candidates),
 )

@@ -165,7 +165,7 @@ def _set_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
 
 def _set_extras(f: Function, fill: Fill) -> Iterator[Call | Case]:
     line, x = fill.ordinary(_SLICED_SIDE), fill.ordinary((2, 3))
-    yield call(TOGETHER, *(_assignment(f, line, part, fill) for part in _slices(0)))
+    yield from (_assignment(f, line, part, fill) for part in _slices(0)[:: 1 if fill.depth else 3])
     yield _assignment(f, line, slice(1, -_SLICED_SIDE - 1, -1), fill)
     yield from (f(first, ..., second) for first, second in mixed_pairs(fill))
     yield from (Case(f(x, key, fill.ordinary(())), ERRORS) for key in _bad_keys(fill)[::2])
@@ -197,8 +197,6 @@ def _by_key(node: Call) -> str:
 
 
 def _set_check(node: Call) -> str:
-    if node.op == TOGETHER:
-        return "ordinary"
     x, _, value = node.args
     if isinstance(value, np.ndarray) and value.dtype != x.dtype:
         return "promotion"

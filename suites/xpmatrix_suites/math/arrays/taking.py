@@ -70,7 +70,7 @@ def take(x: Array, indices: Array, /, *, axis: int | None = None) -> Expectation
 def _take_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
     yield f(x.ravel(), indices_into(x.size, (x.size + 1,), fill))
     for axis, dtype, negative in (
-        (inner(x), "int32", False),
+        (inner(x), "int64", False),
         (0, "int64", True),
         (x.ndim - 1, "int32", True),
     ):
