@@ -31,7 +31,7 @@ _MATRIX_ORDERS = ("nuc", 1, 2, math.inf, -1, -2, -math.inf, "fro")
 
 
 def _power_sum(sizes: Array, order: float, limits: np.finfo[Any]) -> tuple[Array, Any, Any]:
-    """``sum(sizes ** p) ** (1 / p)``, its roundings, and where an unscaled power is out of range."""
+    """``sum(sizes ** p) ** (1 / p)``, its roundings, and where its powers are out of range."""
     count, wide_order = max(sizes.shape[-1], 1), np.longdouble(order)
     powers = {1: sizes, 2: sizes * sizes}.get(order)
     values = (sizes**wide_order if powers is None else powers).sum(-1) ** (1 / wide_order)

@@ -43,7 +43,7 @@ def matrix_rank(x: Array, /, *, rtol: Tolerance = None) -> Expectation:
 
 
 def pinv(x: Array, /, *, rtol: Tolerance = None) -> Expectation:
-    """A backward error E moves it by about |E| / (s * gap), s being the least value kept (Wedin)."""
+    """A backward error E moves it by about |E| / (s * gap), for the least kept value s (Wedin)."""
     values = wide_linalg.singular_values(x)
     ranks = _ranks(x, values, rtol)
     if ranks is None:

@@ -44,7 +44,7 @@ def ordinary(fill: Fill, layout: Layout, first: str, second: str) -> tuple[Array
     left, right = fill.ordinary(layout.first, first), fill.ordinary(layout.second, second)
     if layout.terms > LONG and is_single(first):
         # Whole numbers add up exactly, so that no term can hide in the error bound.
-        return np.round(left) + 0, np.round(right) + 0
+        return np.round(left + np.sign(left)) + 0, np.round(right + np.sign(right)) + 0
     return left, right
 
 
