@@ -205,8 +205,11 @@ def _set_check(node: Call) -> str:
 
 def _clipped(part: Any, side: int) -> Any:
     if isinstance(part, slice):
-        bounds = [b if b is None else max(-side, min(b, side - 1)) for b in (part.start, part.stop)]
-        return part if is_supported(part, side) else slice(*bounds, part.step)
+        start, stop = (
+            None if bound is None or not -side <= bound < side else bound
+            for bound in (part.start, part.stop)
+        )
+        return part if is_supported(part, side) else slice(start, stop, part.step)
     clipped = np.asarray(np.clip(part, -side, side - 1))
     return clipped if isinstance(part, np.ndarray) else int(clipped)
 

@@ -126,12 +126,18 @@ def _along_drawn(f: Function, x: Array, draw: Draw) -> Call:
     return f(x, indices_into(x.shape[axis], shape, draw, dtype, negative=draw.boolean()), axis=axis)
 
 
+def _take_check(node: Call) -> str:
+    if (node.args[1] < 0).any():
+        return "negative-index"
+    return "keywords" if node.kwargs else "ordinary"
+
+
 def _along_check(node: Call) -> str:
     x, indices = node.args
     axis = node.kwargs.get("axis", -1) % x.ndim
     if replaced(x.shape, axis) != replaced(indices.shape, axis):
         return "broadcast"
-    return "keywords" if node.kwargs else "ordinary"
+    return _take_check(node)
 
 
 def _refit(node: Call) -> Call:
@@ -149,6 +155,7 @@ OPS = (
         take,
         OnArray(_take_forms, _take_drawn, [_take_extras], min_rank=1),
         since="2022.12",
+        classify=Checks(plain=_take_check),
         candidates=refitting(_refit),
     ),
     array_record(
