@@ -35,8 +35,8 @@ def test_unlike_faults_of_one_op_stay_apart(other):
         (finding(cause="ndonnx's graph: the model is wrong on ONNX's evaluator too"), 2),
         (finding(cause="onert's builtin DIV"), 1),
         (finding("crash", "empty"), 1),
-        (finding("inexact", error=6e8, budget=4, measure="ULP"), 1),
-        (finding("inexact", error=60, budget=4, measure="ULP"), 2),
+        (finding("inexact", error=1e13, measure="ULP", points=[(1, 6e8), (2, 9e8), (3, 1e13)]), 1),
+        (finding("inexact", error=6e8, measure="ULP", points=[(1, 2), (2, 9), (3, 6e8)]), 2),
     ],
 )
 def test_ops_join_only_on_shared_evidence(found, items):

@@ -31,8 +31,9 @@ _PARTICULARS = re.compile(
     r"|(?<![\d.])(?!20\d\d\.12)\d[\d.]*",
     re.IGNORECASE,
 )
-# An error of one float32 ULP is 2**29 of float64's; cancellation spreads that some way.
-_SINGLE_PRECISION = (2.0**26, 2.0**40)
+# An error of one float32 ULP is 2**29 of float64's. Near a root or a pole it grows without
+# limit, so the median error tells, not the worst.
+_SINGLE_PRECISION = (2.0**25, 2.0**35)
 
 
 class Member(NamedTuple):
@@ -185,5 +186,7 @@ def _evidence(bundle: list[Member], everyday: set[tuple[str, str, str]]) -> tupl
 def _single_precision(member: Member) -> bool:
     cell, finding = member
     low, high = _SINGLE_PRECISION
-    in_ulp = finding.measure.casefold() == "ulp" and low <= (finding.error or 0) <= high
-    return in_ulp and finding.check == "ordinary" and cell.dtype in ("float64", "complex128")
+    if finding.measure != "ULP" or cell.dtype not in ("float64", "complex128"):
+        return False
+    errors = sorted(error for _, error in finding.points)
+    return finding.check == "ordinary" and bool(errors) and low <= errors[len(errors) // 2] <= high

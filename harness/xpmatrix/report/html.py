@@ -24,7 +24,7 @@ from xpmatrix.report.document import (
 )
 from xpmatrix.report.grid import MARKS
 from xpmatrix.report.lawful import lawful
-from xpmatrix.report.notes import note
+from xpmatrix.report.notes import evidence, headline
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import MEANINGS, dtype_order, one_line, visible
@@ -88,7 +88,7 @@ def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
         meanings=MEANINGS,
         totals=[(c.label, versions_of(c), c.totals()) for c in survey.columns],
         warnings=[_line(line) for line in (*warnings(survey), *changed_budgets(survey))],
-        causes=[(_line(note(group, survey)), group) for group in groups],
+        causes=[(g.verdict, _line(headline(g, survey)), _line(evidence(g))) for g in groups],
         coverage=write_fragment([*coverage(survey), *disagreement(survey), *lawful(survey)], 2),
         provenance=write_fragment(provenance(survey), 2),
     )
@@ -153,7 +153,7 @@ class _Packer:
             *(example.text, example.variant, example.returned, example.right, finding.measure),
         )
         script = (self.script_of(cell, finding) if self.script_of else None) or ""
-        points = tuple((float(f"{x:.4g}"), float(f"{y:.3g}")) for x, y in finding.points)
+        points = tuple((float(f"{x:.6g}"), float(f"{y:.3g}")) for x, y in finding.points)
         return self._share(
             (
                 tuple(map(self._text, texts)),

@@ -10,15 +10,17 @@ _MOST_NAMES = 8
 _LONGEST_QUOTE = 240
 
 
-def note(group: Group, survey: Survey) -> Line:
-    cell, finding = group.witness
-    example = finding.example
+def headline(group: Group, survey: Survey) -> Line:
     line: list[Span] = [Code(group.column.label), ", ", Strong(group.symptom)]
     if group.verdict is not Verdict.UNAVAILABLE:
         line += [" in ", *names(group.ops, _MOST_NAMES), scope_of(group, survey)]
-    line += [". "]
-    if group.hint:
-        line += [f"Results are {group.hint}. "]
+    return [*line, f": {group.hint}." if group.hint else "."]
+
+
+def evidence(group: Group) -> Line:
+    cell, finding = group.witness
+    example = finding.example
+    line: list[Span] = []
     message = finding.message.strip()
     if group.verdict is Verdict.ERROR:
         message = message.rpartition("\n")[2]

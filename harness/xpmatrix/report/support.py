@@ -16,7 +16,7 @@ from xpmatrix.report.document import (
     Table,
     joined,
 )
-from xpmatrix.report.notes import note
+from xpmatrix.report.notes import evidence, headline
 from xpmatrix.report.survey import Column, Row, Survey
 from xpmatrix.report.wording import MEANINGS, fold_dtypes
 
@@ -47,7 +47,8 @@ def support(survey: Survey) -> Iterator[Block]:
     if groups:
         yield Heading("Notes")
         yield Paragraph(["One note for each likely cause, the worst first."])
-        yield Items([note(group, survey) for group in groups], numbered=True)
+        notes = [[*headline(group, survey), " ", *evidence(group)] for group in groups]
+        yield Items(notes, numbered=True)
 
 
 class _Tables:

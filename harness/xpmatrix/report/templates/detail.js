@@ -13,7 +13,10 @@ function scriptBlock(lines, open) {
   return element("details", open ? { open: "" } : {}, summary, text, copy);
 }
 
-function findingBlock(finding, position) {
+const figure = (finding) => element("figure", {},
+  element("figcaption", { class: "hint" }, `Error against input, check ${finding.check}`), plot(finding));
+
+function findingBlock(finding, isFirst, isPlotted) {
   const { verdict, error, budget, measure } = finding;
   const red = isRed(verdict);
   const allowed = budget === null ? "" : `, budget ${brief(budget)}`;
@@ -32,9 +35,9 @@ function findingBlock(finding, position) {
     "section", {},
     element("h3", {}, mark(verdict), ` ${finding.check}: ${what}`),
     element("dl", {}, entries.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)])),
-    finding.points.length > 0 && plot(finding),
+    isPlotted && figure(finding),
     element("p", {}, element("a", { href: `#cause-${finding.group}` }, `Filed under cause ${finding.group}`)),
-    finding.scriptLines.length > 0 && scriptBlock(finding.scriptLines, position === 0),
+    finding.scriptLines.length > 0 && scriptBlock(finding.scriptLines, isFirst),
   );
 }
 
@@ -44,15 +47,20 @@ function cellBlocks(cell) {
     cell.route && `${cell.route} route`,
     data.extensions.includes(cell.dtype) && "an extension dtype",
   ];
+  // The broadest plot describes the whole cell, and comes before any one finding.
+  const plotted = cell.findings.filter((finding) => finding.points.length);
+  const overview = plotted.find((finding) => finding.check === "ordinary") ?? plotted[0];
   return [
     element("h2", {}, cell.address),
     element("p", {}, mark(cell.verdict), " ", element("strong", {}, cell.verdict),
-      `: ${data.verdicts[cell.verdict][1]}. `,
-      element("span", { class: "hint" }, facts.filter(Boolean).join("; "))),
+      `: ${data.verdicts[cell.verdict][1]}.`),
+    element("p", { class: "hint" }, facts.filter(Boolean).join("; ")),
     element("ul", { class: "legend", "aria-label": "Checks" }, cell.checks.map(([check, verdict]) =>
       element("li", {}, mark(verdict), ` ${check}: ${verdict}`))),
     ...cell.notes.map((note) => element("p", {}, `Note: ${note}`)),
-    ...cell.findings.map(findingBlock),
+    ...(overview ? [figure(overview)] : []),
+    ...cell.findings.map((finding, position) =>
+      findingBlock(finding, position === 0, finding !== overview && plotted.includes(finding))),
   ];
 }
 

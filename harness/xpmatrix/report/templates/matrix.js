@@ -120,6 +120,7 @@ function followLocation() {
   openCell?.link?.removeAttribute("aria-current");
   openCell = locatedCell();
   detail.hidden = !openCell;
+  document.body.classList.toggle("with-detail", Boolean(openCell));
   if (!openCell) return;
   const close = element("button", { type: "button" }, "Close");
   close.addEventListener("click", closeDetail);
