@@ -15,7 +15,7 @@ from xpmatrix.backends.onert.interpreter import interpret
 from xpmatrix.backends.onert.kernels import Undefined
 from xpmatrix.backends.onert.lowerings.dtypes import DEFAULT_DTYPES
 from xpmatrix.backends.onert.namespace import xp
-from xpmatrix.backends.onert.runtime import MAX_RANK, Runtime, filler_like, unwritten
+from xpmatrix.backends.onert.runtime import MAX_RANK, Runtime, filler_like
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.backends.program import Program, Refused, Traced
 from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT
@@ -98,17 +98,22 @@ class OnertBackend(Backend):
     def _run(self, model: bytes, inputs: list[Array], count: int) -> list[Array]:
         """The first `count` outputs, where none can be right by the luck of unwritten memory."""
         outputs = self.runtime.run(model, inputs)
-        if not any(output.dtype == bool and unwritten(output).any() for output in outputs):
+        if not any(output.dtype == bool and _neither(output).any() for output in outputs):
             return outputs[:count]
-        if any(unwritten(condition).any() for condition in outputs[count:]):
+        if any(_neither(condition).any() for condition in outputs[count:]):
             # What was chosen by an unwritten condition is as good as unwritten itself.
             outputs = [filler_like(output) for output in outputs]
         # The filler reads as True, which may be the answer; the opposite of the answer never is.
         with contextlib.suppress(Undefined):
             for position, right in enumerate(interpret(model, inputs)[:count]):
                 if right.dtype == bool and right.shape == (got := outputs[position]).shape:
-                    outputs[position] = np.where(unwritten(got), ~right, got)
+                    outputs[position] = np.where(_neither(got), ~right, got)
         return outputs[:count]
+
+
+def _neither(truths: Array) -> Array:
+    """Which bools are neither false nor true, and so come from memory that no kernel wrote."""
+    return truths.view(np.uint8) > 1
 
 
 def _serialised(graph: Graph) -> bytes:

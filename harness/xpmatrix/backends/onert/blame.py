@@ -39,7 +39,7 @@ def assign_blame(
     if not survived:
         if len(steps) < len(graph.nodes) and _well_formed(graph.nodes[: len(steps)], values):
             return _charged(graph.nodes[len(steps)], "ends the process")
-        elsewhere = Blame("onert's executor: the model ends the process, but no builtin alone does")
+        elsewhere = Blame("onert ends the process on this model, outside any one builtin")
         return _culprit(graph, len(steps), values) or elsewhere
     if interpreter_right is False:
         return _ours(graph)

@@ -18,7 +18,8 @@ from xpmatrix.model.call import Array
 MAX_RANK = 6
 """Of an input or output: ``nnfw_tensorinfo`` has room for no more."""
 _FILLER = 0x5A
-"""Every byte around a buffer and of a new output: 1.5e16 as float32, and neither 0 nor 1."""
+"""Every byte in and around a new output: 1.5e16 as float32, and as bool neither 0 nor 1."""
+_BESIDE_INPUT = 0x5B
 _MARGIN = 4096
 
 _TYPES = (
@@ -122,7 +123,8 @@ class _Buffer:
     def __init__(self, nbytes: int, content: Array | None = None) -> None:
         # A negative index reaches back by as much as the array's own size.
         margin = _MARGIN * (1 + nbytes // _MARGIN)
-        self._memory = np.full(nbytes + 2 * margin, _FILLER, np.uint8)[margin:]
+        filler = _FILLER if content is None else _BESIDE_INPUT
+        self._memory = np.full(nbytes + 2 * margin, filler, np.uint8)[margin:]
         if content is not None:
             self._memory[:nbytes] = np.frombuffer(content.tobytes(), np.uint8)
         self.address = ctypes.c_void_p(self._memory.ctypes.data)

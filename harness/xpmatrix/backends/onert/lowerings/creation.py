@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, check_device, emit
-from xpmatrix.backends.onert.errors import InvalidType, InvalidValue
+from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Shape
 from xpmatrix.backends.onert.lowerings.elementwise import where
 from xpmatrix.backends.onert.lowerings.manipulation import broadcast_to
@@ -26,6 +26,7 @@ from xpmatrix.backends.onert.lowerings.operands import (
     shape_of,
     with_side,
 )
+from xpmatrix.dtypes._standard import FLOATING
 
 __all__ = [
     "arange", "asarray", "empty", "empty_like", "eye", "from_dlpack", "full", "full_like",
@@ -118,8 +119,16 @@ def arange(
         raise InvalidValue("the bounds must be finite, and the step not zero")
     first, last = bounds[:2]
     length = max(int(-((first - last) // step)) if whole else math.ceil((last - first) / step), 0)
-    # RANGE is not defined for a limit that lies behind the start.
-    stored = [constant(bound, name) for bound in (first, last if length else first, step)]
+    if not length:
+        # RANGE is not defined for a limit that lies behind the start.
+        last = first
+    elif name in FLOATING:
+        # Half a step past the last element, rounding the bounds cannot change the length.
+        last = first + (length - 0.5) * step
+    stored = [constant(bound, name) for bound in (first, last, step)]
+    begin, limit, delta = (np.real(np.asarray(x.tensor.data)).item() for x in stored)
+    if not delta or not length - 1 < (limit - begin) / delta <= length:
+        raise NoRoute(f"RANGE holds its bounds as {name}, which gives another length")
     return emit("RANGE", stored, (length,))
 
 
@@ -134,7 +143,7 @@ def linspace(
     endpoint: bool = True,
 ) -> Tracer:
     name = name_of(dtype, COMPLEX if COMPLEX in (_number(start), _number(stop)) else FLOAT)
-    if not name.startswith(("float", "complex")):
+    if name not in FLOATING:
         raise InvalidType(f"the standard does not define linspace for {name}")
     (count,) = shape_of(integer(num))
     intervals = max(count - bool(endpoint), 1)
