@@ -15,6 +15,7 @@ from xpmatrix.model.results import SCHEMA, Results, Run
 from xpmatrix.report import render
 from xpmatrix.report.terminal import print_summary
 from xpmatrix.session.options import build_plan, with_defaults
+from xpmatrix.session.runner import terminate_as_interrupt
 from xpmatrix.store.files import write_atomically
 from xpmatrix.store.results import RESULTS_NAME, write_results
 from xpmatrix.upstream.cells import cells_of
@@ -59,7 +60,8 @@ def execute(args: argparse.Namespace) -> int:
         without = f", without {', '.join(target.lacking)}" if target.lacking else ""
         complain(f"running array-api-tests on {target.module}{without}; see {out / LOG_NAME}")
         try:
-            report = run_suite(args.checkout, target, plan, lists, args.arguments, out)
+            with terminate_as_interrupt():
+                report = run_suite(args.checkout, target, plan, lists, args.arguments, out)
         except CutShort as death:
             complain(str(death))
             return UNSOUND

@@ -61,8 +61,10 @@ def _transpose_reference(node: Call) -> Expectation:
 
 
 def _transpose_sweep(op: str, fill: Fill) -> Iterator[Call]:
-    matrices = map(fill.ordinary, ((3, 3), (2, 3, 4), (2, 3, 3), (91, 92)))
-    return (call(op, x) for x in itertools.chain(samples(fill), matrices))
+    shapes: list[tuple[int, ...]] = [(3, 3), (2, 3, 4), (91, 92), (0, 3)]
+    if op == ".mT":
+        shapes += [(2, 3, 3), (2, 3, 2, 4), (0, 2, 3), (2, 0, 3), (2, 3, 0), (2, 0, 2, 3)]
+    return (call(op, x) for x in itertools.chain(samples(fill), map(fill.ordinary, shapes)))
 
 
 def _transpose_draw(op: str, draw: Draw) -> Call:
