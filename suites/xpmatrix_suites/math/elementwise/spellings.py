@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import COMPLEX
+from xpmatrix.dtypes._standard import COMPLEX, INTEGER
 from xpmatrix.engine.features import Features
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
@@ -71,7 +71,9 @@ class Spelling:
             wanted = entry.depth <= depth or not all(map(is_array, entry.operands))
             if wanted and self._belongs(entry.operands, fill.dtype):
                 yield Case(self._call(entry.operands), entry.check)
-        if fill.depth and self.function.arity == 2 and np.dtype(fill.dtype).kind in "iu":
+        # Python itself would fill the memory with 2 to the power of such a number.
+        exponential = self.function.name.endswith(("shift", "pow"))
+        if fill.depth and self.function.arity == 2 and fill.dtype in INTEGER and not exponential:
             too_large = np.iinfo(fill.dtype).max + 1
             yield Case(Call(self.name, (np.ones(3, fill.dtype), too_large)))
 
