@@ -77,6 +77,9 @@ def real_array(what: str, value: ArrayLike) -> NDArray[Any]:
         array = np.asarray(value)
     except ValueError:
         raise ValueError(f"the rows of {what} differ in length") from None
+    # Python integers beyond 64 bits make an array of objects.
+    if array.dtype.hasobject and all(type(element) in (int, float) for element in array.flat):
+        array = array.astype(np.float64)
     if array.dtype.kind == "b" or not np.can_cast(array.dtype, np.longdouble):
         raise TypeError(f"{what} must hold real numbers, not {array.dtype.name}")
     return array

@@ -43,4 +43,5 @@ OP = Op(
     section="rules",
     classify=lambda asked: f"to-{asked.args[1].name}",
     shrink=shrink_elementwise,
+    varies_all=False,
 )

@@ -62,5 +62,6 @@ OP = Op(
     *("promotion", ALL, _reference, _sweep),
     section="rules",
     shrink=no_shrinking,
+    varies_all=False,
     vocabulary=frozenset({"result_type", "__or__", "__mul__"}),
 )

@@ -129,6 +129,8 @@ class _Operator:
             shrink=shrink_elementwise if elementwise else shrink_arrays,
             vocabulary=frozenset({f"quantization:{self.name}"}),
             tests_transport=True,
+            random_share=0.5,
+            varies_all=False,
         )
 
 

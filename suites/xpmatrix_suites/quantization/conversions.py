@@ -178,6 +178,8 @@ def _conversion(
         shrink=shrink_conversion,
         vocabulary=frozenset(vocabulary),
         tests_transport=True,
+        random_share=0.5,
+        varies_all=False,
     )
 
 

@@ -44,6 +44,7 @@ def granularities(depth: int) -> Iterator[Granularity]:
     yield Granularity((4, 4, 4), axis=0)
     yield Granularity((5, 5, 5), axis=-2)
     yield Granularity((7, 7), axis=-1, block_size=3)
+    yield Granularity((5,), axis=0, block_size=5)
     if depth:
         yield from map(Granularity, [(7, 9), (2, 2, 1, 2, 3, 2)])
         yield Granularity((3, 65), axis=1)
