@@ -52,6 +52,14 @@ def test_builtins_that_die_on_the_same_shapes_are_one_item_that_names_them_all()
     assert group.cause == "MEAN dies; likewise SUM"
 
 
+def test_refusals_join_by_reason_and_cause_whatever_values_they_quote():
+    def refusing(op, values, cause):
+        return cell(op, "int8", "lib", finding("partial", message=f"got {values} km", cause=cause))
+
+    ours = [refusing("a", "[1.]", "units"), refusing("b", "[[-2.5e-07 3. ]\n [ 1. 2.]]", "units")]
+    assert grouped(*ours, refusing("c", "[1.]", "the backend")) == [["a", "b"], ["c"]]
+
+
 def test_backends_stay_apart():
     assert len(grouped(*(cell("cos", "float64", name, finding()) for name in "ab"))) == 2
 

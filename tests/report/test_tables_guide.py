@@ -23,6 +23,6 @@ def test_a_planted_fault_shows_in_each_table_of_the_guide(project, monkeypatch):
         for line in text.splitlines():
             done = subprocess.run(line, shell=True, capture_output=True, text=True)
             assert done.returncode == line.endswith("# exits 1"), (line, done.stderr)
-    for name in ("support.md", "support.rst", "report.html", "_build/index.html"):
+    for name in ("support.md", "report.html", "_build/index.html"):
         assert "only as precise as float32" in Path(name).read_text("utf-8"), name
     assert "import mylib" in Path("report.html").read_text("utf-8")

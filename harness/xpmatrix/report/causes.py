@@ -31,6 +31,7 @@ _PARTICULARS = re.compile(
     r"|(?<![\d.])(?!20\d\d\.12)\d[\d.]*",
     re.IGNORECASE,
 )
+_SEQUENCE = re.compile(r"[-(\[ ]{0,8}#(?:[-+#,()\[\]\s]|e(?=[-+]#))*")
 # An error of one float32 ULP is 2**29 of float64's. Near a root or a pole it grows without
 # limit, so the median error tells, not the worst.
 _SINGLE_PRECISION = (2.0**25, 2.0**35)
@@ -148,15 +149,15 @@ def _alike(member: Member) -> tuple[str, str, str]:
 
 
 def _reason(member: Member) -> Hashable:
-    """A refusal's message without the op, dtypes and numbers that it happens to name."""
+    """A refusal's cause and message, without the op, dtypes and numbers that it happens to name."""
     cell, finding = member
-    text = finding.message
+    text = f"{finding.cause}\n{finding.message}"
     if finding.verdict is Verdict.ERROR:
         text = text.strip().rpartition("\n")[2]
     names = {cell.dtype, cell.op, cell.op.rpartition(".")[2], function_of(cell.op)}
     words = ["#" if word in names else word for word in re.split(r"(\w+)", text)]
     refused = finding.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED)
-    return refused or finding.verdict, _PARTICULARS.sub("#", "".join(words))
+    return refused or finding.verdict, _SEQUENCE.sub("#", _PARTICULARS.sub("#", "".join(words)))
 
 
 def _split(bundle: list[Member]) -> list[list[Member]]:

@@ -31,7 +31,7 @@ def evidence(group: Group) -> Line:
         line += ["For ", Code(cell.op), ": " if cell.dtype == "none" else f" on {cell.dtype}: "]
     line += [_quote(message), "."]
     if worst := worst_error(group):
-        line += [f" Inexact by {worst}."]
+        line += [f" Inexact results are off by {worst}."]
     if cause := group.cause:
         line += [f" Cause: {cause}", "" if cause.endswith(".") else "."]
     return line
