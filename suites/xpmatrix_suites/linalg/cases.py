@@ -78,17 +78,24 @@ class OnMatrices:
         if depth and not self.square:
             yield from ((5, 1), (1, 5), (129, 3), (3, 129), (0, 3), (3, 0))
 
+    def _keywords(self, depth: int) -> tuple[Sequence[Keywords], Sequence[Keywords]]:
+        """The `usual` ones and the `options` that this depth takes."""
+        if depth:
+            return self.usual, self.options
+        return self.usual[:1], self.options[: self.quick_options]
+
     def sweep(self, fill: Fill) -> Iterator[Call | Case]:
         plain, depth = self.makers[0], fill.depth
+        usual, options = self._keywords(depth)
         for shape in self._shapes(depth):
             yield self.case(fill, plain, shape, self.usual[0])
-        for keywords in self.options if depth else self.options[: self.quick_options]:
+        for keywords in options:
             for shape in ((2, 4, 3), (3, 5))[: depth + 1]:
                 yield self.case(fill, plain, shape, keywords)
         for maker in (*self.makers[1:], matrices.scaled(plain, self.reach)):
             # Below six rows or columns, rounding alone may lift a zero over the default cutoff.
             shape = (2, 6, 4) if maker in _DEFICIENT else (2, 4, 3)
-            for keywords in self.usual if depth else self.usual[:1]:
+            for keywords in usual:
                 yield self.case(fill, maker, shape, keywords)
             if depth and not self.square:
                 yield self.case(fill, maker, (5, 7), self.usual[0])
@@ -100,8 +107,9 @@ class OnMatrices:
         shape = (*stack, draw.choice(sides), draw.choice(sides))
         makers = (self.makers[0], *self.makers, matrices.scaled(self.makers[0], self.reach))
         maker = draw.choice(makers) if len(stack) < 3 else makers[0]
-        options = (*self.usual, *self.options) if maker is makers[0] else self.usual
-        return self.case(draw, maker, shape, draw.choice(options))
+        usual, options = self._keywords(draw.depth)
+        keywords = draw.choice((*usual, *options) if maker is makers[0] else usual)
+        return self.case(draw, maker, shape, keywords)
 
     def record(
         self, reference: Callable[..., Expectation], since: str = "2021.12", finite: bool = True

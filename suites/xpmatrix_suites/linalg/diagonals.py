@@ -1,7 +1,7 @@
 """``diagonal`` and ``trace``."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -62,21 +62,25 @@ def _record(name: str, dtypes: tuple[str, ...], summed: bool) -> Op:
         extreme: Maker = TERMS.extreme if summed else anything
         return [extreme, TERMS.specials] if dtype in FLOATING else [extreme]
 
+    def result_dtypes(fill: Fill) -> Sequence[Keywords]:
+        return dtype_options(fill.dtype)[: None if fill.depth else 1]
+
     def sweep(fill: Fill) -> Iterator[Call]:
         for shape, keywords in _layouts(fill.depth):
             yield _case(name, fill, TERMS.ordinary, shape, keywords)
         for maker in odd_makers(fill.dtype):
             yield _case(name, fill, maker, (17, 5, 5), {})
         if summed:
-            for keywords in dtype_options(fill.dtype)[: None if fill.depth else 1]:
+            for keywords in result_dtypes(fill):
                 yield _case(name, fill, TERMS.ordinary, (3, 4, 5), keywords)
             yield _case(name, fill, small_terms, (4, 3), {"dtype": DType(fill.dtype)})
 
     def draw(draw: Draw) -> Call:
         shape = draw.shape(min_rank=2)
         keywords: Keywords = {"offset": draw.integer(-4, 4)} if draw.boolean() else {}
-        if summed and draw.boolean():
-            keywords |= draw.choice(dtype_options(draw.dtype))
+        if summed and len(shape) < 5 and all(shape) and draw.integer(0, 2) == 2:
+            keywords |= draw.choice(result_dtypes(draw))
+            return _case(name, draw, TERMS.ordinary, shape, keywords)
         odd = odd_makers(draw.dtype) if len(shape) < 5 and all(shape) else []
         return _case(name, draw, draw.choice([TERMS.ordinary] * 2 + odd), shape, keywords)
 

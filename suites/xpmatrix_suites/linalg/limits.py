@@ -18,9 +18,9 @@ def eps_of(x: Array) -> float:
 
 def singular_value_error(x: Array) -> float:
     """How far a lawful singular value may lie from the true one, as a share of the largest."""
-    return SINGULAR * max(x.shape[-2:]) * eps_of(x)
+    return SINGULAR * int(max(x.shape[-2:])) * eps_of(x)
 
 
 def elimination_error(x: Array) -> float:
     """The backward error of a lawful LU factorisation (dget01), as a share of the norm."""
-    return LINEAR * x.shape[-1] * eps_of(x) / 2
+    return LINEAR * int(x.shape[-1]) * eps_of(x) / 2

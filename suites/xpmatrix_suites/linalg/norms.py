@@ -17,7 +17,7 @@ from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate, finite_part
 from xpmatrix_suites.linalg.cases import SECTION, OnMatrices
 from xpmatrix_suites.linalg.limits import eps_of, singular_value_error
-from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords
+from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords, shrink_lanes
 from xpmatrix_suites.math.statistics.lanes import Axis
 from xpmatrix_suites.math.statistics.references import reduction
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
@@ -32,13 +32,12 @@ _MATRIX_ORDERS = ("nuc", 1, 2, math.inf, -1, -2, -math.inf, "fro")
 
 def _power_sum(sizes: Array, order: float, limits: np.finfo[Any]) -> tuple[Array, Any, Any]:
     """``sum(sizes ** p) ** (1 / p)``, its roundings, and where its powers are out of range."""
-    count, wide_order = max(sizes.shape[-1], 1), np.longdouble(order)
-    powers = {1: sizes, 2: sizes * sizes}.get(order)
-    values = (sizes**wide_order if powers is None else powers).sum(-1) ** (1 / wide_order)
+    count = max(sizes.shape[-1], 1)
+    values = (sizes**order).sum(-1) ** (1 / np.longdouble(order))
     exponents = abs(np.frexp(finite_part(sizes))[1]).max(-1, initial=0) + 1
     growth = math.log2(count) / min(abs(order), 1)
     roundings = count + 2 * _MODULUS_ULPS
-    if powers is None:
+    if order not in (1, 2):
         # Rounding p or 1 / p changes a power by u times its logarithm.
         roundings = (count + _POW_ULPS) / min(abs(order), 1) + _POW_ULPS + _MODULUS_ULPS
         roundings = roundings + 2 * exponents + growth
@@ -54,8 +53,9 @@ def _lane_norms(rows: Array, order: float) -> Estimate:
         counts = (rows != 0).sum(-1).astype(float)
         return Estimate(counts, 0 * counts, counts).opened(subnormal)
     roundings: Any = _MODULUS_ULPS if rows.dtype.kind == "c" else 0
+    unsettled: Any = False
     if math.isinf(order):
-        values, unsettled = sizes.max(-1) if order > 0 else sizes.min(-1), False
+        values = sizes.max(-1) if order > 0 else sizes.min(-1)
     else:
         values, roundings, unsettled = _power_sum(sizes, order, limits)
     # hypot(inf, nan) is inf, so a nan settles a norm only where no infinity stands beside it.
@@ -150,5 +150,13 @@ OPS = (
         usual=({}, {"ord": "nuc"}, {"ord": -2}),
         more=_special_matrices,
     ).record(matrix_norm, finite=False),
-    Op(_VECTORS.name, FLOATING, by_arguments(vector_norm), _vector_sweep, _VECTORS.draw, SECTION),
+    Op(
+        _VECTORS.name,
+        FLOATING,
+        by_arguments(vector_norm),
+        _vector_sweep,
+        _VECTORS.draw,
+        SECTION,
+        shrink=shrink_lanes,
+    ),
 )

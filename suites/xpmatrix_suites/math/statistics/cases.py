@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, SIGNED, complex_of
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.shrink import Index, shrink_arrays
 from xpmatrix.model.call import Call, DType, call
-from xpmatrix_suites.math.statistics.lanes import Lanes
+from xpmatrix_suites.math.statistics.lanes import Lanes, out_of_range
 from xpmatrix_suites.math.statistics.values import SPECIAL_PATTERNS, Maker, Values
 
 Keywords: TypeAlias = dict[str, Any]
@@ -61,6 +62,9 @@ class AlongAxes:
         for axis in (2, -3)[: fill.depth + 1] if self.refuses_bad_axes else ():
             yield call(self.name, self.values.ordinary(fill, 2, 3), axis=axis)
 
+    def _options(self, dtype: str, depth: int) -> Sequence[Keywords]:
+        return self.options(dtype)[: None if depth else self.quick_options]
+
     def _plan(self, dtype: str, depth: int) -> Iterator[tuple[Maker, Shape, Keywords]]:
         values, flagged = self.values, {self.flag: True}
         for shape, keywords in self._layouts(depth):
@@ -69,8 +73,8 @@ class AlongAxes:
             yield maker, (7,), {}
             if depth:
                 yield maker, _BLOCK, {"axis": -2}
-        options = self.options(dtype)
-        for keywords in options if depth else options[: self.quick_options]:
+        options = self._options(dtype, depth)
+        for keywords in options:
             yield values.ordinary, _BLOCK, {"axis": 0, **keywords}
         if any("dtype" in keywords for keywords in options) and dtype not in FLOATING:
             yield small_terms, _BLOCK, {"axis": 0, "dtype": DType(dtype), **flagged}
@@ -124,12 +128,27 @@ class AlongAxes:
             keywords = {"axis": draw.axes(rank) if style == 3 else draw.axis(rank)}
         if draw.boolean():
             keywords[self.flag] = draw.boolean()
-        if options := self.options(draw.dtype):
-            keywords |= draw.choice([{}, draw.choice(options)])
-        values = self.values
+        values, options = self.values, self._options(draw.dtype, draw.depth)
         makers = [values.ordinary, values.ordinary]
-        # Odd values go with plain shapes, so that a fault has one check that it belongs to.
+        # One odd thing at a time, so that a fault falls under a check that the sweep finds it in.
         if 0 < rank < 5 and all(shape):
-            makers += [*values.hard, values.extreme]
-            makers += [values.specials] if draw.dtype in FLOATING else []
+            if options and draw.integer(0, 2) == 2:
+                keywords |= draw.choice(options)
+            else:
+                makers += [*values.hard, values.extreme]
+                makers += [values.specials] if draw.dtype in FLOATING else []
         return self.case(draw, draw.choice(makers), shape, **keywords)
+
+
+def shrink_lanes(case: Call, at: Index = None) -> Iterator[Call]:
+    """First lay the lanes out as rows: an array cannot lose a dimension that `axis` counts on."""
+    x, axis = case.args[0], case.kwargs.get("axis")
+    if x.ndim > 1 and x.size and not out_of_range(axis, x.ndim):
+        rows = Lanes(x.shape, axis).gather(x).copy()
+        others = {key: value for key, value in case.kwargs.items() if key != "axis"}
+        if len(rows) == 1:
+            yield call(case.op, rows[0], **others)
+            yield call(case.op, rows[0], axis=0, **others)
+        elif x.ndim > 2:
+            yield call(case.op, rows, axis=1, **others)
+    yield from shrink_arrays(case, at)

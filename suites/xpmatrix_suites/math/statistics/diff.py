@@ -73,7 +73,7 @@ def _integers(fill: Fill, count: int, length: int, order: int, extreme: bool) ->
         return np.sort(fill.between((count, length), 0, high))
     # Every difference of a flat run that ends in steep growth is at least zero.
     growth = np.array([0] * length + [1, 8, 64], fill.dtype)[3:]
-    return fill.between((count, 1), 0, high // 2) + growth
+    return np.asarray(fill.between((count, 1), 0, high // 2) + growth)
 
 
 def _case(

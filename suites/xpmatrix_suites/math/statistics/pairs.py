@@ -90,10 +90,12 @@ class Pairs:
             return call(self.name, *operands(fill, layout, other, own)[::-1], **layout.keywords)
         return self.adapt(call(self.name, *operands(fill, layout, own, other), **layout.keywords))
 
-    def _partners(self, dtype: str) -> list[str]:
-        """From the widest result down."""
-        others = partners(dtype, self.dtypes)[::-1]
-        return [o for o in others if not self.in_place or promote(dtype, o) == dtype]
+    def _partners(self, fill: Fill) -> list[str]:
+        """The quick profile takes the first and the last."""
+        others = list(partners(fill.dtype, self.dtypes))
+        if self.in_place:
+            others = [other for other in others if promote(fill.dtype, other) == fill.dtype]
+        return others if fill.depth else others[:1] + others[1:][-1:]
 
     def sweep(self, fill: Fill) -> Iterator[Call]:
         layouts = self.layouts(fill.depth)
@@ -104,8 +106,7 @@ class Pairs:
             yield self._case(fill, extreme, self.single_terms)
         if fill.dtype in FLOATING:
             yield self._case(fill, special, layouts[0])
-        others = self._partners(fill.dtype)
-        for other in others if fill.depth else dict.fromkeys(others[:1] + others[-1:]):
+        for other in self._partners(fill):
             yield self._case(fill, ordinary, layouts[0], other)
         for layout in self.refused:
             yield self._case(fill, ordinary, layout)
@@ -115,7 +116,7 @@ class Pairs:
         ranks = len(layout.first), len(layout.second)
         if not all(layout.first + layout.second) or max(ranks) > 4 or not min(ranks):
             return self._case(draw, ordinary, layout)
-        if (others := self._partners(draw.dtype)) and draw.integer(0, 5) == 5:
+        if (others := self._partners(draw)) and draw.integer(0, 5) == 5:
             return self._case(draw, ordinary, layout, draw.choice(others))
         kinds = [ordinary, ordinary, extreme, special if draw.dtype in FLOATING else ordinary]
         return self._case(draw, draw.choice(kinds), layout)

@@ -8,7 +8,7 @@ from xpmatrix.engine.record import Op
 from xpmatrix.model.call import Call
 from xpmatrix.oracle.expectation import Expectation, Raises
 from xpmatrix_suites.math.statistics import values
-from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords, dtype_options
+from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords, dtype_options, shrink_lanes
 from xpmatrix_suites.math.statistics.checks import ERRORS, set_apart
 from xpmatrix_suites.math.statistics.lanes import Lanes, out_of_range
 from xpmatrix_suites.math.statistics.references import REFERENCES
@@ -42,7 +42,7 @@ def _record(
         return REFERENCES[cases.name](*call.args, **call.kwargs)
 
     op = Op(cases.name, dtypes, reference, cases.sweep, cases.draw, section, since)
-    return set_apart(op, own_check)
+    return set_apart(replace(op, shrink=shrink_lanes), own_check)
 
 
 def _corrections(dtype: str) -> Sequence[Keywords]:

@@ -69,7 +69,7 @@ def _planted(fill: Fill, lanes: Array, values: Array) -> Array:
     """One of `values` in each lane, in turn; the first two lanes have theirs last and first."""
     count, length = lanes.shape
     if lanes.size:
-        places = fill.rng.integers(0, length, count)
+        places = np.asarray(fill.rng.integers(0, length, count))
         places[:2] = (length - 1, 0)[:count]
         lanes[np.arange(count), places] = np.resize(values, count)
     return lanes
