@@ -6,6 +6,7 @@ from xpmatrix.cli import main
 from xpmatrix.upstream.names import subject_of
 
 NUMPY = ("--backend", "numpy")
+NO_COMPLEX = "AttributeError: module 'lib' has no attribute 'complex128'"
 KNOWN = {
     *("add", "__add__", "matmul", "linalg.matmul", "linalg.det", "fft.fft", "fft.fftshift", "e"),
     *("finfo", "result_type", "__getitem__", "__bool__", "__dlpack__", "__dlpack_device__", "diff"),
@@ -51,6 +52,7 @@ def test_outcomes_become_verdicts(imported):
         [
             outcome("test_a.py::test_sin"),
             outcome("test_a.py::test_sin_later", "skipped"),
+            outcome("test_a.py::test_sin[1j]", "failed", NO_COMPLEX),
             outcome("test_a.py::test_cos", "failed", "AssertionError: 1 is not 2 \ud800"),
             outcome("test_a.py::test_tan", "xfailed", "assert 1 == 2"),
             outcome("test_a.py::test_exp", "xpassed"),

@@ -4,6 +4,7 @@ import collections
 import re
 from collections.abc import Iterable
 
+from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.model.results import Cell, Example, Finding
 from xpmatrix.model.verdict import Kind, Verdict, combine
@@ -11,6 +12,7 @@ from xpmatrix.upstream.names import HAS_NAMES, subject_of
 from xpmatrix.upstream.outcomes import Outcome
 
 _ABSENT = re.compile(r"NotImplementedError|AssertionError: \S+ is not defined in ")
+_NO_DTYPE = re.compile(rf"AttributeError: module \S+ has no attribute '({'|'.join(ALL)})'")
 _GAVE_UP = re.compile(r"hypothesis\.errors\.(FailedHealthCheck|DeadlineExceeded|Unsatisfiable)")
 _RAISED = re.compile(r"(?!AssertionError|Failed:)[\w.]+(:|$)")
 _SKIP_REASON = re.compile(r"Skipped: (.*)['\"]\)$")
@@ -30,7 +32,7 @@ def cells_of(tests: Iterable[Outcome], backend: str) -> list[Cell]:
         findings.sort(key=lambda finding: (-finding.verdict.severity, finding.check))
         checks = {_check(test): Verdict.PASS for test in counted}
         checks |= {finding.check: finding.verdict for finding in reversed(findings)}
-        skipped = sum(test.outcome == "skipped" for test in own.values())
+        skipped = sum(map(_skipped, own.values()))
         cells.append(
             Cell(
                 *("upstream", op, dtype, backend, combine(checks.values())),
@@ -50,10 +52,15 @@ def _counted(tests: list[Outcome]) -> list[Outcome]:
     names = [test for test in tests if _check(test).startswith(HAS_NAMES)]
     others = [test for test in tests if test not in names]
     missing = [test for test in names if test.outcome in ("failed", "xfailed")]
-    ran = [test for test in others if test.outcome != "skipped"]
+    ran = [test for test in others if not _skipped(test)]
     if len(names) == len(missing) > 0:
         return missing
     return missing + ran or others or names
+
+
+def _skipped(test: Outcome) -> bool:
+    """Some tests use a dtype that the suite was told to leave out, and fail before the op."""
+    return test.outcome == "skipped" or bool(_NO_DTYPE.match(test.stopped_at.crash.message))
 
 
 def _check(test: Outcome) -> str:
@@ -63,7 +70,7 @@ def _check(test: Outcome) -> str:
 def _finding(test: Outcome) -> Finding:
     stage = test.stopped_at
     message = (stage.crash.message or stage.longrepr).strip() or test.outcome
-    if test.outcome == "skipped":
+    if _skipped(test):
         reason = _SKIP_REASON.search(message)
         verdict, message = Verdict.UNSUPPORTED, f"skipped: {reason[1]}" if reason else message
     elif test.outcome == "error":
