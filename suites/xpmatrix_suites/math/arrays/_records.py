@@ -84,12 +84,9 @@ class Checks:
             return "scalar"
         if len({array.dtype for array in arrays_in(operands)}) > 1:
             return "promotion"
-        if (
-            self.broadcasting
-            and len({a.shape for a in arrays_in(node.args[self.broadcasting])}) > 1
-        ):
-            return "broadcast"
-        return value_class(arrays) or self.plain(node)
+        # Values come before broadcasting: a fault that needs them must not move with the shapes.
+        shapes = {array.shape for array in arrays_in(node.args[self.broadcasting or slice(0)])}
+        return value_class(arrays) or ("broadcast" if len(shapes) > 1 else self.plain(node))
 
 
 def record(
