@@ -1,0 +1,1 @@
+"""Planted faults and lawful variants of NumPy. Nothing here reads the suites' own cases."""

@@ -1,0 +1,145 @@
+"""Right implementations that differ from NumPy's wherever the standard lets them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from benchmarks.mutants import formulas
+from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.samples import map_arrays
+
+_TRANSCENDENTAL = "acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2 sin sinh tan tanh".split()  # noqa: E501, SIM905
+_ARITHMETIC = ("add", "subtract", "multiply", "divide", "square", "sqrt", "reciprocal", "hypot")
+
+
+def _flush(a: Any) -> Any:
+    if a.dtype.kind != "f":
+        return a
+    return np.where(abs(a) < np.finfo(a.dtype).tiny, np.copysign(np.zeros_like(a), a), a)
+
+
+def _flushing(function: Function) -> Function:
+    return lambda *args: _flush(np.asarray(function(*map_arrays(args, _flush))))
+
+
+def _another_rounding(function: Function) -> Function:
+    """Computed wide, and then rounded towards zero: under 1 ULP, but not NumPy's bits."""
+
+    def rounded(x: Any) -> Any:
+        if x.dtype.kind != "f":
+            return function(x)
+        wide = function(x.astype(np.longdouble))
+        near = wide.astype(x.dtype)
+        # Limits such as pi/2 are special cases, which the standard leaves approximate.
+        over = np.isfinite(near) & (abs(near) > abs(wide)) & (abs(near) != 1)
+        return np.where(over, np.nextafter(near, x.dtype.type(0)), near)
+
+    return rounded
+
+
+def _backwards(reduce: Function) -> Function:
+    return lambda x, *, axis=None, **keywords: reduce(
+        np.asfortranarray(np.flip(x, axis)).reshape(x.shape), axis=axis, **keywords
+    )
+
+
+def _one_by_one(x: Any, y: Any) -> Any:
+    np.matmul(x, y)
+    left, right = x[None] if x.ndim == 1 else x, y[:, None] if y.ndim == 1 else y
+    total = np.matmul(left[..., :0], right[..., :0, :])
+    for k in reversed(range(left.shape[-1])):
+        total = total + left[..., k : k + 1] * right[..., k : k + 1, :]
+    return total.squeeze(tuple(axis for axis, a in ((-2, x), (-1, y)) if a.ndim == 1))
+
+
+def _phases(count: int, like: Any) -> Any:
+    return np.resize([-1, 1j, 1] if like.dtype.kind == "c" else [-1, 1], count).astype(like.dtype)
+
+
+def _svd(x: Any, full_matrices: bool = True) -> Any:
+    found = np.linalg.svd(x, full_matrices)
+    turn_u, turn_v = _phases(found.U.shape[-1], x), _phases(found.Vh.shape[-2], x)
+    return found._replace(U=found.U * turn_u, Vh=found.Vh * turn_v.conj()[:, None])
+
+
+def _qr(x: Any, mode: Any = "reduced") -> Any:
+    found = np.linalg.qr(x, mode)
+    turn = _phases(found.Q.shape[-1], x)
+    return found._replace(Q=found.Q * turn, R=found.R * turn.conj()[:, None])
+
+
+def _eigh(x: Any) -> Any:
+    # The mirrored matrix has the same eigenvalues, and another basis where they repeat.
+    found = np.linalg.eigh(x[..., ::-1, ::-1])
+    return found._replace(eigenvectors=found.eigenvectors[..., ::-1, :] * _phases(x.shape[-1], x))
+
+
+def _eig(x: Any) -> Any:
+    values, vectors = found = np.linalg.eig(x)
+    return found._replace(eigenvalues=values[..., ::-1], eigenvectors=-vectors[..., ::-1])
+
+
+def _saturating(function: Function) -> Function:
+    def saturated(*args: Any) -> Any:
+        result = np.asarray(function(*args))
+        if result.dtype.kind not in "iu":
+            return result
+        exact = function(*map_arrays(args, lambda a: np.asarray(a).astype(object)))
+        limits = np.iinfo(result.dtype)
+        return np.array(np.clip(np.asarray(exact, object), limits.min, limits.max), result.dtype)
+
+    return saturated
+
+
+def _refusing_zero(function: Function) -> Function:
+    def refusing(x: Any, y: Any) -> Any:
+        if np.result_type(x, y).kind in "iu" and np.any(np.asarray(y) == 0):
+            raise ZeroDivisionError
+        return function(x, y)
+
+    return refusing
+
+
+def _unstable_unless_asked(x: Any, *, stable: bool = True, **keywords: Any) -> Any:
+    unstable = formulas.UNSTABLE_SORTS["later ties first"]["argsort"]
+    return (formulas.argsort if stable else unstable)(x, **keywords)
+
+
+def _through_the_inverse(x: Any, n: Any = None, axis: int = -1, norm: Any = "backward") -> Any:
+    opposite: Any = {"backward": "forward", "forward": "backward"}.get(norm, norm)
+    return np.fft.ifft(x.conj(), n, axis, opposite).conj()
+
+
+def _each(change: Callable[[Function], Function], *ops: str) -> dict[str, Function]:
+    return {op: change(getattr(np, op)) for op in ops}
+
+
+VARIANTS: dict[str, dict[str, Function]] = {
+    "flushed subnormals": _each(_flushing, *_ARITHMETIC, *_TRANSCENDENTAL, "pow", "atan2"),
+    "another rounding": _each(_another_rounding, *_TRANSCENDENTAL),
+    "another order of summation": {
+        **_each(_backwards, "sum", "prod", "mean", "var", "std", "max", "min"),
+        "matmul": _one_by_one,
+        "linalg.matmul": _one_by_one,
+        "linalg.det": lambda x: np.linalg.det(x.mT),
+        "linalg.inv": lambda x: np.linalg.inv(x.mT).mT,
+        "fft.fft": _through_the_inverse,
+    },
+    "other signs, bases and orders": {
+        "linalg.svd": _svd,
+        "linalg.qr": _qr,
+        "linalg.eigh": _eigh,
+        "linalg.eig": _eig,
+        "linalg.eigvals": lambda x: np.linalg.eigvals(x)[..., ::-1],
+        "unique_values": lambda x: np.unique_values(x)[::-1],
+        "unique_counts": lambda x: (found := np.unique_counts(x))._make(a[::-1] for a in found),
+        "argsort": _unstable_unless_asked,
+    },
+    "other answers where the standard is silent": {
+        **_each(_saturating, "add", "subtract", "multiply", "negative", "abs", "square"),
+        **_each(_refusing_zero, "floor_divide", "remainder"),
+        "argmax": lambda x, **keywords: np.argmax(np.where(x != x, x.dtype.type(), x), **keywords),
+        "empty": lambda shape, **keywords: np.ones(shape, **keywords),
+    },
+}
