@@ -36,26 +36,35 @@ function cellLink(cell) {
   return cell.link;
 }
 
+// In pixels, from lengths of text, so that no row has to be measured. A backend's last dtype
+// takes the gap before the next backend, and whatever more its name needs.
+function columnWidths(name, shown, groups) {
+  const names = Math.max(13 * name.length, ...shown.map((row) => 8 * row.op.length));
+  const widths = [16 + Math.min(names, 400), ...groups.flatMap((group) => group.map((s, i) =>
+    (i < group.length - 1 ? 20 : 14 + Math.max(20, 9.5 * s.backend.length - 20 * i))))];
+  return `--columns: ${widths.join("px ")}px; --width: ${widths.reduce((a, b) => a + b)}px`;
+}
+
 function suiteTable(name, shown) {
   const slot = (cell) => `${cell.backend}\n${cell.dtype}`;
   const used = new Set(shown.flatMap((row) => row.cells.map(slot)));
   const groups = data.columns
     .map((column) => data.dtypes.map((d) => ({ backend: column, dtype: d })).filter((s) => used.has(slot(s))))
     .filter((group) => group.length);
-  const slots = groups.flatMap((group) => group.map((s, i) => ({ ...s, style: i ? {} : { class: "first" } })));
+  const slots = groups.flat();
   const heading = (s) => s.dtype + (data.extensions.includes(s.dtype) ? "*" : "");
   const line = (row) => {
     const own = new Map(row.cells.map((cell) => [slot(cell), cell]));
     return element("tr", {}, element("th", { scope: "row" }, row.op),
-      slots.map((s) => element("td", s.style, own.has(slot(s)) && cellLink(own.get(slot(s))))));
+      slots.map((s) => element("td", {}, own.has(slot(s)) && cellLink(own.get(slot(s))))));
   };
   const table = element(
-    "table", { class: "grid", "aria-label": `Suite ${name}` },
+    "table", { class: "grid", style: columnWidths(name, shown, groups), "aria-label": `Suite ${name}` },
     element("thead", {},
-      element("tr", {}, element("th", { rowspan: 2 }, name), groups.map((group) =>
-        element("th", { scope: "colgroup", colspan: group.length, class: "first" }, group[0].backend))),
-      element("tr", {}, slots.map((s) =>
-        element("th", { scope: "col", ...s.style }, element("span", {}, heading(s)))))),
+      element("tr", {}, element("td"), groups.map(({ length, 0: first }) =>
+        element("th", { scope: "colgroup", colspan: length, style: `grid-column: span ${length}` }, first.backend))),
+      element("tr", {}, element("th", { class: "suite" }, name), slots.map((s) =>
+        element("th", { scope: "col" }, element("span", {}, heading(s)))))),
     element("tbody", {}, shown.map(line)),
   );
   makeTabStop(table.querySelector("a:not(.other)"));
