@@ -1,7 +1,6 @@
 """From the witnesses of a cell to its findings: shrunk, explained and made storable."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from msgspec import structs
@@ -18,47 +17,52 @@ from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.expectation import Expectation, Fault
 
+OUR_LIMIT = "beyond the harness's own lowering"
 _SMALL = 12
 
 
 def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
-    found: dict[tuple[str, Verdict, Kind], Finding] = {}
-    for finding in _each_finding(bench, tally, found):
-        found[finding.key] = finding
-    return sorted(found.values(), key=_worst_first)
+    found: list[Finding] = []
+    failing = {witness.check for witness in tally.witnesses.values()}
+    refused = failing - tally.answered - set(tally.held)
+    for first in sorted(tally.witnesses.values(), key=lambda witness: witness.preference):
+        wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
+        if (wholly_refused or first.seen.trial.drawn) and _adds_nothing(first, found):
+            continue
+        small = wholly_refused and first.seen.trial.size <= _SMALL
+        witness = first if small else minimise(bench, first, keep_check=wholly_refused)
+        if _adds_nothing(witness, found, drawn=first.seen.trial.drawn):
+            continue
+        if witness.fault.kind is Kind.REFUSAL and witness.check in refused:
+            found.append(unsupported(bench, witness))
+        else:
+            found.append(_explained(bench, witness, first.fault))
+    # Our own limit is filed as a refusal, which the check may have already.
+    return sorted({f.key: f for f in reversed(found)}.values(), key=_worst_first)
+
+
+def _adds_nothing(witness: Witness, found: list[Finding], *, drawn: bool = True) -> bool:
+    """A random case counts only if it makes a check worse; else findings would follow the seed."""
+    fault = witness.fault
+    alike = (f for f in found if (f.check, f.kind) == (witness.check, fault.kind))
+    return any(
+        fault.kind is Kind.REFUSAL
+        or finding.verdict is fault.verdict
+        or (drawn and finding.verdict is Verdict.WRONG and fault.verdict is Verdict.INEXACT)
+        for finding in alike
+    )
 
 
 def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:
     return -finding.verdict.severity, finding.check != "ordinary", finding.check, finding.kind
 
 
-def _each_finding(
-    bench: Bench, tally: Tally, found: dict[tuple[str, Verdict, Kind], Finding]
-) -> Iterator[Finding]:
-    for first in sorted(tally.witnesses.values(), key=lambda witness: witness.preference):
-        verdict, kind = first.fault.verdict, first.fault.kind
-        if kind is Kind.REFUSAL and first.check not in {*tally.answered, *tally.held}:
-            if (first.check, Verdict.UNSUPPORTED, kind) not in found:
-                small = first.seen.trial.size <= _SMALL
-                witness = first if small else minimise(bench, first, keep_check=True)
-                yield unsupported(bench, witness)
-            continue
-        witness = minimise(bench, first)
-        if (witness.check, verdict, kind) in found:
-            continue
-        finding = describe(witness, first.fault)
-        blame = _blame(bench, witness)
-        if blame and blame.ours:
-            yield Finding(
-                finding.check,
-                Verdict.PARTIAL,
-                Kind.REFUSAL,
-                f"beyond the harness's own lowering: {finding.message}",
-                finding.example,
-                cause=blame.cause,
-            )
-        else:
-            yield structs.replace(finding, cause=blame.cause if blame else "")
+def _explained(bench: Bench, witness: Witness, unshrunk: Fault) -> Finding:
+    finding, blame = describe(witness, unshrunk), _blame(bench, witness)
+    if blame and blame.ours:
+        message = f"{OUR_LIMIT}: {finding.message}"
+        finding = Finding(finding.check, Verdict.PARTIAL, Kind.REFUSAL, message, finding.example)
+    return structs.replace(finding, cause=blame.cause if blame else "")
 
 
 def unsupported(bench: Bench, witness: Witness) -> Finding:

@@ -1,9 +1,11 @@
 """Shrinking a failure to the fewest elements that still fail in the same way."""
 
+import numpy as np
+
 from xpmatrix.engine.bench import Bench
 from xpmatrix.engine.tally import Witness
 from xpmatrix.engine.trials import UNSPECIFIED, valid_trial
-from xpmatrix.model.call import Call, Case
+from xpmatrix.model.call import Call, Case, map_leaves
 from xpmatrix.model.outcome import Refusal
 from xpmatrix.model.verdict import Verdict
 
@@ -15,16 +17,29 @@ def minimise(bench: Bench, witness: Witness, *, keep_check: bool = False) -> Wit
     """The smallest witness found, filed under the check that it then falls under."""
     limit = bench.calls + _CALLS.get(witness.fault.verdict, _CALLS_OTHERWISE)
     shrink = bench.assessor.op.shrink
+    tried = {_identity(witness.seen.trial.case.call)}
     while bench.calls < limit:
         for candidate in shrink(witness.seen.trial.case.call, witness.fault.index):
             if bench.calls >= limit:
                 break
+            if (identity := _identity(candidate)) in tried:
+                continue
+            tried.add(identity)
             if smaller := _still_fails(bench, witness, candidate, keep_check):
                 witness = smaller
                 break
         else:
             break
     return witness
+
+
+def _identity(call: Call) -> int:
+    def plain(leaf: object) -> object:
+        if isinstance(leaf, np.ndarray):
+            return leaf.dtype.str, leaf.shape, hash(leaf.tobytes())
+        return leaf
+
+    return hash(repr(map_leaves(call, plain)))
 
 
 def _still_fails(bench: Bench, witness: Witness, call: Call, keep_check: bool) -> Witness | None:

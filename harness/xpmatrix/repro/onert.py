@@ -5,6 +5,7 @@ from typing import Any
 
 from xpmatrix.backends.program import NotInstalled, Refused
 from xpmatrix.backends.registry import load_backend
+from xpmatrix.engine.findings import OUR_LIMIT
 from xpmatrix.model.call import Array, Case
 from xpmatrix.model.outcome import Named
 from xpmatrix.model.wanted import Input, Output
@@ -61,7 +62,7 @@ def _backend() -> Any:
 
 def run_model(script: Script) -> tuple[list[str], str]:
     """The set-up and the result's expression, for a call that the harness can trace."""
-    if isinstance(script.wanted.of, Input) or script.finding.message.startswith("beyond the"):
+    if isinstance(script.wanted.of, Input) or script.finding.message.startswith(OUR_LIMIT):
         raise NoScript("the limit is the harness's own lowering, not onert")
     try:
         model, inputs, traced = _backend().model_of(Case(script.call))
