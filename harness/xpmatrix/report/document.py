@@ -34,6 +34,10 @@ class Items:
     lines: Sequence[Line]
     numbered: bool = False
 
+    def marked(self) -> list[tuple[str, Line]]:
+        """Each line with the bullet or number that it has in plain text."""
+        return [(f"{n}." if self.numbered else "-", line) for n, line in enumerate(self.lines, 1)]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -42,7 +46,6 @@ class Table:
 
 
 Block: TypeAlias = Heading | Paragraph | Items | Table
-TITLE = "Support matrix"
 
 
 def joined(lines: Iterable[Line], separator: str) -> list[Span]:

@@ -11,23 +11,13 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.coverage import coverage
 from xpmatrix.report.disagreement import disagreement
-from xpmatrix.report.document import (
-    TITLE,
-    Block,
-    Code,
-    Heading,
-    Items,
-    Line,
-    Paragraph,
-    Strong,
-    Table,
-)
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
 from xpmatrix.report.grid import MARKS
 from xpmatrix.report.lawful import lawful
 from xpmatrix.report.notes import evidence, headline
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import MEANINGS, dtype_order, one_line, visible
+from xpmatrix.report.wording import MEANINGS, TITLE, dtype_order, one_line, visible
 
 ScriptOf: TypeAlias = Callable[[Cell, Finding], str | None]
 

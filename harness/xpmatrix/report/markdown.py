@@ -4,18 +4,8 @@ import html
 import re
 from collections.abc import Sequence
 
-from xpmatrix.report.document import (
-    TITLE,
-    Block,
-    Code,
-    Heading,
-    Items,
-    Line,
-    Paragraph,
-    Strong,
-    Table,
-)
-from xpmatrix.report.wording import one_line
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
+from xpmatrix.report.wording import TITLE, one_line
 
 # Entities, since dialects differ on which characters a backslash escapes. A bracket is harmless
 # unless it opens a link, and so is an underscore within a word.
@@ -36,9 +26,8 @@ def _block(block: Block, level: str) -> str:
             return f"{level} {_text(text)}"
         case Paragraph(line):
             return _line(line)
-        case Items(lines, numbered):
-            marked = enumerate(map(_line, lines), start=1)
-            return "\n".join(f"{f'{n}.' if numbered else '-'} {text}" for n, text in marked)
+        case Items():
+            return "\n".join(f"{mark} {_line(line)}" for mark, line in block.marked())
         case Table(header, rows):
             cells = [[_line(cell, in_table=True) for cell in row] for row in (header, *rows)]
             cells.insert(1, ["---"] * len(header))

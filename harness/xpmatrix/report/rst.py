@@ -3,18 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from xpmatrix.report.document import (
-    TITLE,
-    Block,
-    Code,
-    Heading,
-    Items,
-    Line,
-    Paragraph,
-    Strong,
-    Table,
-)
-from xpmatrix.report.wording import one_line
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
+from xpmatrix.report.wording import TITLE, one_line
 
 _MARKUP = re.compile(r"[\\`*|@]|_(?![^\W_])|:(?=\S)|(?<=:):")
 # Any other start could open a list, a directive, a field or a transition.
@@ -36,9 +26,8 @@ def _block(block: Block, fragment: bool) -> str:
             return f"{title}\n{'-' * len(title.encode())}"
         case Paragraph(line):
             return _line(line)
-        case Items(lines, numbered):
-            marked = enumerate(map(_line, lines), start=1)
-            return "\n".join(f"{f'{n}.' if numbered else '-'} {text}" for n, text in marked)
+        case Items():
+            return "\n".join(f"{mark} {_line(line)}" for mark, line in block.marked())
         case Table(header, rows):
             entries = [
                 f"   {' ' if position else '*'} - {_line(cell)}".rstrip()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from xpmatrix.model.verdict import Verdict
 
+TITLE = "Support matrix"
 MEANINGS = {
     Verdict.PASS: "every check held",
     Verdict.PARTIAL: "some valid inputs are refused",
