@@ -10,10 +10,11 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
 from xpmatrix.worker.dialects.units.names import BACKEND_AT_FAULT
 from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.expect import reference
+from xpmatrix_suites.units.expect import left_backend, reference
 from xpmatrix_suites.units.expression import Expression
 from xpmatrix_suites.units.twins import numpy_call, standard_call
 
+UNTOLD = "brainunit or the backend: the backend has no like op to try without units"
 _ANY_ANSWER = Holds(lambda value, traits: ())
 
 
@@ -26,13 +27,17 @@ def _roughly(expectation: Expectation) -> Expectation:
     return Holds(gross)
 
 
+def _unreadable(parts: Any, traits: Traits) -> Iterator[Remark]:
+    return (left_backend(part) for part in parts if part["mantissa"] is None)
+
+
 def explain(call: Call, attempt: Attempt) -> str:
     aspect = spelling.aspect_of(call)
     if aspect == spelling.MISMATCH:
         return "brainunit: it alone knows the units"
     answered = attempt(call, _ANY_ANSWER)
     if answered:
-        if aspect == spelling.STAYS:
+        if aspect == spelling.STAYS or not attempt(call, Holds(_unreadable)):
             return "brainunit: it chooses the library that computes"
         units_only = spelling.checking(spelling.DIMENSION, call.args[0])
         if not attempt(units_only, reference(units_only)):
@@ -40,11 +45,13 @@ def explain(call: Call, attempt: Attempt) -> str:
     expression = Expression(call.args[0])
     if not (bare := standard_call(expression)):
         if not (named := numpy_call(expression)):
-            return ""
+            return UNTOLD
         bare = named[0], reference(spelling.checking(spelling.VALUE, named[1]))
     # A backend that is a little off does not excuse a result that is far off.
     slight = answered and attempt(call, _roughly(reference(call)))
     name = expression.row.name.removeprefix("Quantity.") if bare[0].dialect else bare[0].op
     if attempt(bare[0], bare[1] if slight else _roughly(bare[1])):
         return f"brainunit: the backend's {name} is right without units"
+    if answered and not attempt(bare[0], _ANY_ANSWER):
+        return f"brainunit: it answers wrongly where the backend's {name} refuses"
     return f"{BACKEND_AT_FAULT}: its {name} fails without units too"

@@ -14,7 +14,7 @@ from xpmatrix.model.call import Call
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
 from xpmatrix_suites.units import assortment, spelling
 from xpmatrix_suites.units.assortment import Choose
-from xpmatrix_suites.units.blame import explain
+from xpmatrix_suites.units.blame import UNTOLD, explain
 from xpmatrix_suites.units.expect import reference
 from xpmatrix_suites.units.expression import Expression
 from xpmatrix_suites.units.tables import ROWS
@@ -149,7 +149,7 @@ def _shrink(call: Call, at: Index = None) -> Iterator[Call]:
 
 def _explain(call: Call, attempt: Attempt) -> str:
     """Only a chain that has shrunk to one op can be tried without units."""
-    return "" if _is_step(call.args[0].args[0]) else explain(call, attempt)
+    return UNTOLD if _is_step(call.args[0].args[0]) else explain(call, attempt)
 
 
 CHAIN = Op(

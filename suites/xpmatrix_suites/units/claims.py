@@ -66,6 +66,7 @@ def _claim(
         shrink=no_shrinking,
         vocabulary=frozenset({op}),
         backends=backends,
+        explain=lambda asked, attempt: "brainunit: its page promises more than holds",
     )
 
 

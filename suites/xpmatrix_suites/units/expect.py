@@ -83,7 +83,7 @@ def _array(*path: int | str) -> Call:
     return Call("asarray", (Output(path),))
 
 
-def _left_backend(part: dict[str, Any]) -> Fault:
+def left_backend(part: dict[str, Any]) -> Fault:
     message = f"the result has left the backend: its mantissa is held by {part['holder']}"
     return Fault(Verdict.WRONG, Kind.DTYPE, message, Wanted(Output(("holder",)), "backend"))
 
@@ -107,6 +107,10 @@ def _about(source: Call, remarks: Iterator[Remark]) -> Iterator[Remark]:
         yield remark
 
 
+def _is_slight(remark: Remark) -> bool:
+    return not isinstance(remark, Fault) or remark.verdict is not Verdict.WRONG
+
+
 def _eps(expression: Expression, parts: Parts) -> float:
     """jax computes in single precision, which `stays-on-backend` reports and no other check."""
     on_jax = any(part["holder"] == "jax" for part in parts)
@@ -126,7 +130,7 @@ def _stays(*expressions: Expression) -> Judge:
         for i, part in enumerate(parts):
             # A Python number belongs to no library, as the answer of `array_equal` does.
             if part["holder"] not in ("backend", "builtins") or part["mantissa"] is None:
-                yield from within(i, "", iter([_left_backend(part)]))
+                yield from within(i, "", iter([left_backend(part)]))
 
     return judge
 
@@ -140,7 +144,7 @@ def _value(expression: Expression) -> Judge:
     def judge_part(i: int, parts: Parts, traits: Traits) -> Iterator[Remark]:
         part, unit, names = parts[i], expression.units[i], row.views.get(i, ())
         if part["mantissa"] is None:
-            yield _left_backend(part)
+            yield left_backend(part)
             return
         misfits = [*dimension_faults(part, unit)]
         if misfits := misfits or [*(scale_faults(part, unit) if row.rule.converts else ())]:
@@ -149,9 +153,10 @@ def _value(expression: Expression) -> Judge:
         eps = _eps(expression, parts)
         right = (usual if eps == usual_eps else bounds(expression, eps))[i]
         tolerance = right.tolerance if row.rule.judges_values else np.inf
-        close = Close(right.value, tolerance, (), right.scale)
+        close = Close(right.value, tolerance, ())
         remarks = list(_about(_physical_source(names), close.judge(_physical(part, names), traits)))
-        yield from remarks
+        # Beside a gross error, a slight one in another element is chance and not a finding.
+        yield from sorted(remarks, key=_is_slight)[:1]
         if remarks or part["holder"] != "backend":
             return
         mantissa = part["mantissa"]

@@ -86,7 +86,9 @@ class Expression:
         self._bases = {name: self._base(name, paths, own_unit) for name, paths in groups.items()}
         numbers = self.numbers()
         bases = {name: base for name, base in self._bases.items() if name != NUMBER}
-        self._view = Operands(numbers.args, numbers.kwargs, **({} if self._scaled else bases))
+        plain = all(operand.plain or operand.is_unit for operand in self.operands.values())
+        units = {} if self._scaled else bases
+        self._view = Operands(numbers.args, numbers.kwargs, plain=plain, **units)
         self._outputs = self._compute(numbers, self.row.function)
         result = self.row.rule.result(self._view)
         # Only now, so that a call which is invalid in any units does not count as a mismatch.
@@ -143,7 +145,8 @@ class Expression:
             if operand.is_unit:
                 return _LEFT_OUT
             base = self._bases[self._group(path)]
-            if base == operand.unit and np.asarray(operand.mantissa).dtype.kind == "i":
+            unconverted = base == operand.unit or self._mismatch
+            if unconverted and np.asarray(operand.mantissa).dtype.kind in "bi":
                 return operand.mantissa
             value = operand.physical(shake)
             return value / base.size if base.scale else value

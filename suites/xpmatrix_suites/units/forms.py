@@ -60,6 +60,7 @@ MASK = np.array([[True, False, True], [False, True, True]])
 INDICES = np.array([2, 0])
 
 WITH_COMPLEX = (*REAL_FLOATING, "complex128")
+WITH_BOOL = (*REAL_FLOATING, "bool")
 INT = ("int32",)
 
 
@@ -106,8 +107,9 @@ class Row:
     gives: str = ""
     """The dtype of the result, where the function itself names one."""
     leaves: bool = False
-    """Its purpose is a result that is not an array of the backend."""
+    """Its result need not be an array of the backend."""
     mutates: bool = False
+    backends: tuple[str, ...] = ()
 
     @property
     def op(self) -> str:

@@ -38,6 +38,7 @@ def record_of(row: Row) -> Op:
         shrink=shrink,
         mutates=row.mutates,
         vocabulary=spelling.VOCABULARY | {row.op},
+        backends=row.backends,
         explain=explain,
         random_share=1 / 6,
         varies_all=False,

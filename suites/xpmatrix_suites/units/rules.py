@@ -25,6 +25,8 @@ class Operands:
     a: Unit = ONE
     b: Unit = ONE
     c: Unit = ONE
+    plain: bool = False
+    """No operand is a quantity."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def transform(sign: int, axes: int | None) -> Rule:
 
     def result(g: Operands) -> Unit:
         named = g.kwargs.get("axes") or g.kwargs.get("s") or np.shape(g.args[0])
-        return g.a * SECOND ** (sign * (axes or len(named)))
+        return ONE if g.plain else g.a * SECOND ** (sign * (axes or len(named)))
 
     return Rule("fft", result)
 

@@ -20,11 +20,13 @@ from xpmatrix_suites.units import assortment, spelling
 from xpmatrix_suites.units.assortment import Choose
 from xpmatrix_suites.units.expression import Expression, Open
 from xpmatrix_suites.units.forms import NUMBER, OWN, Path, Row, Slot, slots_of, substitute
-from xpmatrix_suites.units.rules import Mismatch
+from xpmatrix_suites.units.rules import PURE, Mismatch
 from xpmatrix_suites.units.spelling import DIMENSION, MISMATCH, RESCALING, STAYS, VALUE
 from xpmatrix_suites.units.tables import ROWS
 
 _GROUPS = "abc"
+_UNCONVERTED = ("bool", "int32")
+"""Converting these would make floats of them, so a group has one unit."""
 _NOT_DRAWN = ("coherent", "bare")
 """These meet the other suites' tight budgets, where chance could decide a verdict."""
 
@@ -52,39 +54,41 @@ def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]
     named = any(slot.is_unit for slot in slots.values())
     data = {path: slot for path, slot in slots.items() if not slot.is_unit}
     groups = {slot.group for slot in slots.values()} - {NUMBER}
-    numbers_only = (rule.pure or rule.optional is not None) and not named
-    whole = dtype.startswith("int")
+    numbers_only = (rule.name == PURE.name or rule.pure) and not named
+    whole = dtype in _UNCONVERTED
+    converts = any(slot.group != NUMBER for slot in data.values()) and not whole
+    # Only a call's first input may change, and these scenarios hold two calls.
+    rescales = converts and rule.judges_values and not (rule.own_unit or row.mutates)
     usual, rich = "scaled", "compound"
     if numbers_only:
         usual, rich = ("unitless", "unitless") if rule.strict or whole else ("ratio", "angle")
-    thorough = index == 0 or depth > 1
+    # Units do not depend on the dtype, so all but the first get one profile less of their patterns.
+    effort = depth - (dtype != row.dtypes[0] and depth < 2)
+    in_full = index == 0 or depth > 1
+
     yield scenario(VALUE, usual)
     if any(slot.pinned for slot in slots.values()):
         return
-    if thorough or depth:
-        yield scenario(DIMENSION, rich)
-    converts = any(slot.group != NUMBER for slot in data.values()) and not whole
-    if (thorough or depth) and converts and rule.judges_values and not rule.own_unit:
-        yield scenario(RESCALING, "ratio" if numbers_only else "scaled")
-    if thorough and not row.leaves:
-        yield scenario(STAYS, usual)
     yield from _mismatches(scenario, slots, usual, numbers_only)
-    # Units do not depend on the dtype, so a quick run tries their patterns on one alone.
-    patterned = depth > 0 or dtype == row.dtypes[0]
-    if thorough and groups:
-        if patterned:
-            yield scenario(VALUE, "unitless" if numbers_only else "coherent")
-        if patterned and (converts or named):
-            yield scenario(VALUE, "ratio")
-        if converts and rule.name.endswith("drop") and not (rule.own_unit or named):
-            yield scenario(RESCALING, "scaled", "far")
+    if in_full or effort > 0:
+        yield scenario(DIMENSION, rich)
+        if rescales:
+            yield scenario(RESCALING, "ratio" if numbers_only else "scaled")
+    if in_full and rescales and rule.name.endswith("drop") and not named:
+        yield scenario(RESCALING, "scaled", "far")
+    if in_full and not row.leaves:
+        yield scenario(STAYS, usual)
         arrays = [path for path, slot in data.items() if slot.shape and not slot.foreign]
-        if len(arrays) > 1 and not row.leaves:
+        if len(arrays) > 1 and not row.mutates:
             yield scenario(STAYS, usual, "foreign", arrays[-1])
-        if patterned and len(groups) > 1 and not whole:
+    if in_full and groups and effort >= 0:
+        yield scenario(VALUE, "unitless" if numbers_only else "coherent")
+        if converts or named:
+            yield scenario(VALUE, "ratio")
+        if len(groups) > 1 and not whole:
             yield scenario(VALUE, "cancelling")
-    if patterned and not whole and (thorough or depth):
-        yield from _among_plain(row, scenario, data, groups, thorough and depth > 0)
+    if not whole and effort >= 0 and (in_full or depth):
+        yield from _among_plain(row, scenario, data, groups, in_full and effort > 0)
 
 
 def _mismatches(
@@ -146,8 +150,7 @@ class _Builder:
         self.kins = _kins(scenario.pattern, choose)
         if row.rule.units and scenario.pattern not in ("bare", "unitless"):
             self.kins["a"] = row.rule.units[-1 if scenario.pattern == "coherent" else 0 :]
-        if fill.dtype.startswith("int"):
-            # Converting integers makes floats of them.
+        if fill.dtype in _UNCONVERTED:
             self.kins = {group: kin[:1] for group, kin in self.kins.items()}
 
     def build(self) -> Call:
@@ -159,7 +162,8 @@ class _Builder:
             texts[scenario.path] = assortment.RATIOS[-1] if twist == "ratio" else None
         if self._lacks_receiver(texts):
             texts[0,] = ""
-        mantissas = {path: self._mantissa(slot, texts[path]) for path, slot in self.slots.items()}
+        named = texts.get(("unit_to_scale",))
+        mantissas = {p: self._mantissa(slot, texts[p], named) for p, slot in self.slots.items()}
         first = self._expression(texts, mantissas)
         if twist == "foreign":
             mantissas[scenario.path] = spelling.foreign(mantissas[scenario.path])
@@ -195,15 +199,15 @@ class _Builder:
         reflected = self.row.op.replace(".__", ".__r")
         return texts.get((1,)) is None or reflected == self.row.op or reflected not in ROWS
 
-    def _mantissa(self, slot: Slot, text: str | None) -> Any:
-        """The operands of a group are alike in physical size, whatever their units."""
+    def _mantissa(self, slot: Slot, text: str | None, named: str | None) -> Any:
+        """The operands of a group are alike in physical size: about 1 in a `named` unit."""
         shape = slot.shape or ()
         value = slot.values(self.fill.rng, shape)
         if self.fill.dtype.startswith("complex") and slot.shape is not None:
             value = value + 1j * slot.values(self.fill.rng, shape)
-        if text is not None and not slot.pinned and not self.fill.dtype.startswith("int"):
-            unit, usual = parse_unit(text), parse_unit(self.kins[slot.group][0] or "")
-            if not unit.dimension and not self.row.rule.own_unit:
+        if text is not None and not slot.pinned and self.fill.dtype not in _UNCONVERTED:
+            unit, usual = parse_unit(text), parse_unit(named or self.kins[slot.group][0] or "")
+            if not (unit.dimension or named or self.row.rule.own_unit):
                 value = value / unit.size
             elif unit.dimension == usual.dimension:
                 value = value * (usual / unit).size

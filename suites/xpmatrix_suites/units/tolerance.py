@@ -28,7 +28,6 @@ class Bounded:
 
     value: Array
     tolerance: Array
-    scale: float
 
 
 def viewed(value: Array, names: tuple[str, ...]) -> Array:
@@ -62,12 +61,12 @@ def bounds(expression: Expression, eps: float, *, either_reading: bool = True) -
         near = np.stack(others)
         same = (near == value) | ((near != near) & (value != value))
         if value.dtype.kind not in "fc":
-            found.append(Bounded(value, np.where(same.all(axis=0), 0, np.inf), 0))
+            found.append(Bounded(value, np.where(same.all(axis=0), 0, np.inf)))
             continue
         spread = np.where(same, 0, abs(near - value)).max(axis=0)
         scale = float(abs(value[np.isfinite(value)]).max(initial=0))
         floor = max(_BACKEND_EPS * eps, rounding) * scale
-        found.append(Bounded(value, np.where(spread == spread, spread, np.inf) + floor, scale))
+        found.append(Bounded(value, np.where(spread == spread, spread, np.inf) + floor))
     return found
 
 

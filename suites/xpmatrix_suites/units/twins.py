@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.record import Op
-from xpmatrix.model.call import Call
+from xpmatrix.model.call import Call, DType
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.worker.dialects.units.numpy_names import STANDARD_NAMES
 from xpmatrix_suites.units import spelling
@@ -79,6 +79,8 @@ def numpy_call(expression: Expression) -> tuple[Call, Call] | None:
     if row.compute or any(operand.inner for operand in expression.operands.values()):
         return None
     plain = without_units(expression)
+    if "dtype" in expression.call.kwargs:
+        plain = Call(plain.op, plain.args, {**plain.kwargs, "dtype": DType(expression.dtype)})
     name = row.name.removeprefix("Quantity.")
     bare = Call(f"units:bare.{name}", plain.args, plain.kwargs)
     return spelling.checking(spelling.VALUE, bare), plain

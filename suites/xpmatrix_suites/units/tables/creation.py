@@ -3,6 +3,7 @@
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
+from xpmatrix.oracle.dimensions import ONE
 from xpmatrix_suites.units.forms import OWN, SINGLE, UNIT, A, B, N, form, rows
 from xpmatrix_suites.units.rules import CREATE, DROP, EACH, KEEP, MATCH
 from xpmatrix_suites.units.tables import plain
@@ -44,7 +45,7 @@ ROWS = (
     ),
     *rows(
         "asarray array",
-        MATCH,
+        MATCH.but(attaches=True, optional=lambda g: g.plain and g.a != ONE),
         *(form(A), form(A, dtype=SINGLE, unit=UNIT), form(A, order="C")),
         jax_only=("order",),
     ),
@@ -79,6 +80,6 @@ ROWS = (
     ),
     *rows("vander", CREATE, form(N[3], unit=UNIT), form(N[3], N=2, increasing=True)),
     *rows("tril_indices triu_indices", CREATE, form(3), form(2, k=1, m=3), dtypes=NONE),
-    *rows("bartlett blackman hamming hanning", CREATE, form(5), dtypes=NONE),
-    *rows("kaiser", CREATE, form(5, 2.0), dtypes=NONE),
+    *rows("bartlett blackman hamming hanning", CREATE, form(5), dtypes=NONE, leaves=True),
+    *rows("kaiser", CREATE, form(5, 2.0), dtypes=NONE, leaves=True),
 )

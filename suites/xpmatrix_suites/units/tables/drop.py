@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix_suites.units.forms import INT, UNIT, WITH_COMPLEX, A, B, N, form, rows
+from xpmatrix_suites.units.forms import INT, UNIT, WITH_BOOL, WITH_COMPLEX, A, B, N, form, rows
 from xpmatrix_suites.units.rules import COMPARE, DROP, guarded
 from xpmatrix_suites.units.tables import plain
 from xpmatrix_suites.units.tables.keep import REDUCED
@@ -23,9 +23,9 @@ COMPARED = (*BINARY, form(*TIES))
 SPARSE = A(with_zeros)
 SORTED = A(increasing)[4]
 SEARCHES = (
-    form(SORTED, A),
+    form(SORTED, A[3]),
     form(A.of([7, 60, 120], "second"), A.of([1, 2], "minute"), side="right"),
-    form(A.of([2, -1, 0.5]), A, sorter=np.array([1, 2, 0])),
+    form(A.of([2, -1, 0.5]), A[3], sorter=np.array([1, 2, 0])),
 )
 
 _NEAR = (A.of([1, 2, np.nan]), A.of([1.01, 2.2, np.nan]))
@@ -51,11 +51,11 @@ ROWS = (
     *rows("array_equal", COMPARE, form(A, A), form(A.of([60], "second"), A.of([1], "minute"))),
     *_closeness("isclose"),
     *_closeness("allclose"),
-    *rows("logical_and logical_or logical_xor", COMPARE, form(SPARSE, SPARSE[3])),
+    *rows("logical_and logical_or logical_xor", COMPARE, form(SPARSE, SPARSE[3]), dtypes=WITH_BOOL),
     *rows(
         "searchsorted",
         COMPARE,
-        *(*SEARCHES, form(SORTED, A, method="sort")),
+        *(*SEARCHES, form(SORTED, A[3], method="sort")),
         compute=plain.without(np.searchsorted, "method"),
     ),
     *rows(
@@ -112,7 +112,7 @@ ROWS = (
             compute=function,
         )
     ),
-    *rows("logical_not", guarded(DROP).but(strict=True), form(SPARSE)),
+    *rows("logical_not", guarded(DROP).but(strict=True), form(SPARSE), dtypes=WITH_BOOL),
     *rows(
         "corrcoef",
         guarded(DROP),

@@ -37,7 +37,7 @@ _unit = functools.lru_cache(maxsize=1024)(make_unit)
 
 
 def preload() -> None:
-    library()
+    array_functions()
 
 
 def resolve(name: str, backend: Backend) -> Callable[..., Any]:
@@ -48,7 +48,7 @@ def resolve(name: str, backend: Backend) -> Callable[..., Any]:
     if name == "unit":
         return lambda text: _unit(u, text)
     if name == "quantity":
-        return lambda mantissa, text: u.Quantity(mantissa, unit=_unit(u, text))
+        return _on(host, lambda mantissa, text: u.Quantity(mantissa, unit=_unit(u, text)))
     if name == "numpy":
         return lambda values, dtype: host.foreign(np.array(values, dtype))
     if name == "public_names":

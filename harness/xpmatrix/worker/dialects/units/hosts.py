@@ -56,7 +56,8 @@ class BorrowedHost(Host):
     @contextlib.contextmanager
     def active(self, *, creating: bool) -> Iterator[None]:
         dispatch, original = self._dispatch, self._dispatch._try_import
-        dispatch._try_import = lambda name: self._cupy if name == self.name else original(name)
+        # No other library's array can occur, and each cell's new process would import them anew.
+        dispatch._try_import = {self.name: self._cupy}.get
         dispatch._XP_CACHE[self.name] = self.namespace
         try:
             with super().active(creating=creating):

@@ -8,6 +8,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 STANDARD_NAMES = {
     "absolute": "abs", "fabs": "abs", "arccos": "acos", "arccosh": "acosh", "arcsin": "asin",
     "arcsinh": "asinh", "arctan": "atan", "arctan2": "atan2", "arctanh": "atanh", "around": "round",
@@ -129,8 +131,63 @@ class NumpyNamed:
         moved = self.xp.moveaxis(x, (axis1, axis2), (-2, -1))
         return self.xp.linalg.diagonal(moved, offset=offset)
 
-    def trace(self, x: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
-        return self.xp.sum(self.diagonal(x, offset, axis1, axis2), axis=-1)
+    def trace(
+        self, x: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None
+    ) -> Any:
+        return self.xp.sum(self.diagonal(x, offset, axis1, axis2), axis=-1, dtype=dtype)
+
+    def eye(self, rows: int, columns: int | None = None, k: int = 0, dtype: Any = None) -> Any:
+        return self.xp.eye(rows, columns, k=k, dtype=self.xp.bool if dtype is bool else dtype)
+
+    def array_split(self, x: Any, where: Any, axis: int = 0) -> list[Any]:
+        places = np.array_split(np.arange(x.shape[axis]), where)
+        return [self.xp.take(x, self.xp.asarray(part), axis=axis) for part in places]
+
+    def split(self, x: Any, where: Any, axis: int = 0) -> list[Any]:
+        if isinstance(where, int) and x.shape[axis] % where:
+            raise ValueError("the split does not give equal parts")
+        return self.array_split(x, where, axis)
+
+    def vsplit(self, x: Any, where: Any) -> list[Any]:
+        return self.split(x, where, 0)
+
+    def hsplit(self, x: Any, where: Any) -> list[Any]:
+        return self.split(x, where, int(x.ndim > 1))
+
+    def dsplit(self, x: Any, where: Any) -> list[Any]:
+        return self.split(x, where, 2)
+
+    def _where_nan(self, x: Any, other: Any) -> Any:
+        return self.xp.where(self.xp.isnan(x), other, x)
+
+    def nansum(self, x: Any, axis: Any = None, dtype: Any = None, keepdims: bool = False) -> Any:
+        return self.xp.sum(self._where_nan(x, 0.0), axis=axis, dtype=dtype, keepdims=keepdims)
+
+    def nanmean(self, x: Any, axis: Any = None, keepdims: bool = False) -> Any:
+        counts = self.xp.astype(x == x, x.dtype)
+        return self.nansum(x, axis, None, keepdims) / self.nansum(counts, axis, None, keepdims)
+
+    def nancumsum(self, x: Any, axis: int | None = None, dtype: Any = None) -> Any:
+        return self.cumsum(self._where_nan(x, 0.0), axis, dtype)
+
+    def nancumprod(self, x: Any, axis: int | None = None, dtype: Any = None) -> Any:
+        return self.cumprod(self._where_nan(x, 1.0), axis, dtype)
+
+    def fmax(self, x: Any, y: Any) -> Any:
+        return self.xp.maximum(self._where_nan(x, y), self._where_nan(y, x))
+
+    def fmin(self, x: Any, y: Any) -> Any:
+        return self.xp.minimum(self._where_nan(x, y), self._where_nan(y, x))
+
+    def divmod(self, x: Any, y: Any) -> tuple[Any, Any]:
+        return self.xp.floor_divide(x, y), self.xp.remainder(x, y)
+
+    def exp2(self, x: Any) -> Any:
+        return self.xp.pow(2.0, x)
+
+    def isclose(self, x: Any, y: Any, rtol: Any, atol: Any, equal_nan: bool = False) -> Any:
+        close = (x == y) | (self.xp.isfinite(y) & (abs(x - y) <= atol + rtol * abs(y)))
+        return close | ((x != x) & (y != y)) if equal_nan else close
 
     def identity(self, n: int, dtype: Any = None) -> Any:
         return self.xp.eye(n, dtype=dtype)

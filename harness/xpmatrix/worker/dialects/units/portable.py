@@ -1,4 +1,4 @@
-"""Making units and taking results apart. Scripts hold these functions' source, so each stands alone.
+"""Making units and taking results apart. Scripts copy these functions, so each stands alone.
 
 `u` is brainunit or saiunit.
 """

@@ -1,0 +1,111 @@
+import subprocess
+import sys
+
+import pytest
+
+from support import judge, namespace
+from units.planted import FAULTS, LAWFUL, planted
+from xpmatrix.model import codec
+from xpmatrix.model.call import Call, walk
+from xpmatrix.repro import require_script
+from xpmatrix.worker.dialects.units.names import library
+
+pytest.importorskip("saiunit")
+
+
+def cell(op, dtype="float32", backend="numpy", **plan):
+    return judge(op, dtype, backend, "units", **plan)
+
+
+@pytest.mark.parametrize(
+    ("op", "fault", "check", "kind"),
+    [
+        ("sum", "unit dropped", "dimension", "unit"),
+        ("std", "unit squared", "dimension", "unit"),
+        ("linalg.solve", "unit inverted", "dimension", "unit"),
+        ("sqrt", "exponents rounded", "dimension", "unit"),
+        ("fft.fft", "scale lost", "rescaling", "value"),
+        ("Quantity.to", "scale lost", "value", "unit"),
+        ("add", "operand not converted", "value", "value"),
+        ("less", "operand not converted", "value", "value"),
+        ("max", "operand not converted", "value", "value"),
+        ("clip", "mismatch accepted", "mismatch", "unit"),
+        ("Quantity.__sub__", "mismatch accepted", "mismatch", "unit"),
+        ("sin", "scale of a ratio ignored", "value", "value"),
+        ("flip", "detour through numpy", "stays-on-backend", "dtype"),
+    ],
+)
+def test_a_planted_fault_is_caught_by_the_sweep(op, fault, check, kind):
+    assert cell(op).verdict == "pass"
+    with planted(op, FAULTS[fault]):
+        findings = {finding.key: finding for finding in cell(op, cases=0).findings}
+    assert not findings[check, "wrong", kind].cause.startswith("the backend")
+
+
+@pytest.mark.parametrize("variant", LAWFUL)
+@pytest.mark.parametrize("op", ["add", "remainder", "floor_divide", "matmul", "equal", "var"])
+def test_other_units_for_the_same_quantity_are_no_fault(op, variant):
+    with planted(op, LAWFUL[variant]):
+        assert not cell(op, profile="default").verdict.red
+
+
+def test_a_failing_chain_shrinks_to_the_faulty_op():
+    assert cell("chain").verdict == "pass"
+    with planted("sqrt", FAULTS["unit squared"]):
+        found = next(f for f in cell("chain").findings if f.key == ("value", "wrong", "unit"))
+    calls = [node.op for node in walk(codec.decode(found.example.call)) if isinstance(node, Call)]
+    assert calls == ["units:value", "units:math.sqrt", "units:quantity"]
+
+
+def test_an_invalid_chain_must_raise():
+    with planted("subtract", FAULTS["mismatch accepted"]):
+        assert cell("chain").checks["mismatch"] == "wrong"
+
+
+@pytest.mark.parametrize("backend", ["ndonnx", "ndonnx-constant", "onert"])
+def test_conversions_reach_the_runtime(backend):
+    pytest.importorskip(backend.partition("-")[0])
+    assert cell("Quantity.to", backend=backend).verdict == "pass"
+    with planted("subtract", FAULTS["operand not converted"]):
+        found = cell("subtract", backend=backend, cases=0).findings
+    assert next(f for f in found if f.check == "value").cause.startswith("brainunit")
+
+
+def test_a_fault_that_needs_no_units_is_the_backends(monkeypatch):
+    ndonnx = pytest.importorskip("ndonnx")
+    monkeypatch.setattr(ndonnx, "square", ndonnx.abs)
+    found = next(f for f in cell("square", backend="ndonnx").findings if f.check == "value")
+    assert found.cause == "the backend, not brainunit: its square fails without units too"
+
+
+def test_a_backend_out_of_reach_is_unsupported():
+    result = cell("add", backend=namespace())
+    assert result.verdict == "unsupported"
+    assert "cannot be reached" in result.findings[0].message
+
+
+def test_without_the_library_a_cell_is_unavailable(monkeypatch):
+    library.cache_clear()
+    for name in ("brainunit", "saiunit"):
+        monkeypatch.setitem(sys.modules, name, None)
+    result = cell("add")
+    assert result.verdict == "unavailable"
+    assert 'pip install ".[units]"' in result.findings[0].message
+
+
+def test_a_script_fails_only_while_the_fault_stands():
+    with planted("add", FAULTS["operand not converted"]):
+        result = cell("add", cases=0)
+        scripts = [require_script(result, finding) for finding in result.findings]
+        for script in scripts:
+            with pytest.raises(AssertionError):
+                exec(script, {})
+    assert {finding.check for finding in result.findings} == {"value", "rescaling"}
+    mended = subprocess.run([sys.executable, "-c", "\n".join(scripts)], capture_output=True)
+    assert mended.returncode == 0, mended.stderr
+
+
+def test_a_promise_is_judged_by_running_it():
+    assert cell("claim.mismatch_raises", "none").verdict == "pass"
+    with planted("Quantity.__add__", FAULTS["mismatch accepted"]):
+        assert cell("claim.mismatch_raises", "none").verdict == "wrong"
