@@ -71,7 +71,7 @@ class OnMatrices:
 
     def _shapes(self, depth: int) -> Iterator[Shape]:
         side = _BLOCKED_SIDES[depth] if self.iterative else (17, 91, 129)[depth]
-        yield from ((3, 4), (side, side - 2), (2, 1, 2, 2, 3), (0, 3, 2), (257, 2, 2))
+        yield from ((3, 4), (side, side - 2), (2, 1, 3, 3, 4), (0, 3, 2), (257, 2, 2))
         if depth:
             yield from ((1, 1), (2, 2), (2, 3, 3, 3), (2, 1, 1, 2, 2, 2), (2, 0, 0), (0, 0))
             yield from ((513, 4, 4), (17, 17))

@@ -13,7 +13,14 @@ from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.linalg.cases import SECTION
-from xpmatrix_suites.math.statistics.cases import Keywords, Shape, dtype_options, small_terms
+from xpmatrix_suites.math.statistics.cases import (
+    Keywords,
+    Shape,
+    dtype_options,
+    is_plain,
+    random_shape,
+    small_terms,
+)
 from xpmatrix_suites.math.statistics.references import accumulate
 from xpmatrix_suites.math.statistics.values import TERMS, Maker
 
@@ -76,12 +83,12 @@ def _record(name: str, dtypes: tuple[str, ...], summed: bool) -> Op:
             yield _case(name, fill, small_terms, (4, 3), {"dtype": DType(fill.dtype)})
 
     def draw(draw: Draw) -> Call:
-        shape = draw.shape(min_rank=2)
+        shape = random_shape(draw, 2)
         keywords: Keywords = {"offset": draw.integer(-4, 4)} if draw.boolean() else {}
-        if summed and len(shape) < 5 and all(shape) and draw.integer(0, 2) == 2:
+        if summed and is_plain(shape) and draw.integer(0, 2) == 2:
             keywords |= draw.choice(result_dtypes(draw))
             return _case(name, draw, TERMS.ordinary, shape, keywords)
-        odd = odd_makers(draw.dtype) if len(shape) < 5 and all(shape) else []
+        odd = odd_makers(draw.dtype) if is_plain(shape) else []
         return _case(name, draw, draw.choice([TERMS.ordinary] * 2 + odd), shape, keywords)
 
     return Op(name, dtypes, by_arguments(trace if summed else diagonal), sweep, draw, SECTION)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, SIGNED, complex_of
+from xpmatrix.engine.features import HIGH_RANK
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import Index, shrink_arrays
@@ -18,6 +19,21 @@ Shape: TypeAlias = tuple[int, ...]
 _BLOCK = (3, 4, 5)
 _SPECIAL = (17 + SPECIAL_PATTERNS, 17)
 _EXTREME = (24, 5)
+
+
+def may_be_empty(draw: Draw, rank: int) -> bool:
+    """Whether the sweep at this depth has empty inputs like a random one of this rank."""
+    return draw.depth > 0 and rank < HIGH_RANK
+
+
+def random_shape(draw: Draw, min_rank: int) -> Shape:
+    shape = draw.shape(min_rank)
+    return shape if may_be_empty(draw, len(shape)) else tuple(side or 1 for side in shape)
+
+
+def is_plain(shape: Shape) -> bool:
+    """Neither zero-dimensional, nor of a high rank, nor empty."""
+    return 0 < len(shape) < HIGH_RANK and all(shape)
 
 
 def no_options(dtype: str) -> Sequence[Keywords]:
@@ -118,7 +134,7 @@ class AlongAxes:
             yield from (((2, length), {"axis": -1}) for length in (31, 33, 127, 255, 257, 4097))
 
     def draw(self, draw: Draw) -> Call:
-        shape = draw.shape(min_rank=int(self.one_axis))
+        shape = random_shape(draw, int(self.one_axis))
         rank = len(shape)
         keywords: Keywords = {}
         style = draw.integer(0, 3)
@@ -131,7 +147,7 @@ class AlongAxes:
         values, options = self.values, self._options(draw.dtype, draw.depth)
         makers = [values.ordinary, values.ordinary]
         # One odd thing at a time, so that a fault falls under a check that the sweep finds it in.
-        if 0 < rank < 5 and all(shape):
+        if is_plain(shape):
             if options and draw.integer(0, 2) == 2:
                 keywords |= draw.choice(options)
             else:

@@ -13,7 +13,7 @@ from xpmatrix.model.call import Array, Call, call
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
-from xpmatrix_suites.math.statistics.cases import Shape
+from xpmatrix_suites.math.statistics.cases import Shape, is_plain, random_shape
 from xpmatrix_suites.math.statistics.checks import ERRORS, set_apart
 from xpmatrix_suites.math.statistics.lanes import Lanes
 from xpmatrix_suites.math.statistics.reductions import own_check
@@ -136,12 +136,12 @@ def _sweep(fill: Fill) -> Iterator[Call]:
 
 
 def _draw(draw: Draw) -> Call:
-    shape = draw.shape(min_rank=1)
+    shape = random_shape(draw, 1)
     keywords = {"axis": draw.axis(len(shape))} if draw.boolean() else {}
     if draw.boolean():
         keywords["n"] = draw.integer(1, 3)
     ends = (draw.choice((-1, -1, 1, 2)), draw.choice((-1, -1, 1, 3)))
-    plain = len(shape) < 5 and all(shape)
+    plain = is_plain(shape)
     maker = draw.choice([_ordinary, _ordinary, *(_makers(draw.dtype) if plain else ())])
     return _case(draw, maker, shape, ends, **keywords)
 

@@ -11,7 +11,7 @@ from xpmatrix.engine.features import shape_class, value_class
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values
 from xpmatrix.model.call import Array, Call, call
-from xpmatrix_suites.math.statistics.cases import Keywords, Shape
+from xpmatrix_suites.math.statistics.cases import Keywords, Shape, is_plain, may_be_empty
 from xpmatrix_suites.math.statistics.values import LONG, is_single
 
 
@@ -113,8 +113,10 @@ class Pairs:
 
     def draw(self, draw: Draw) -> Call:
         layout = self.random_layout(draw)
-        ranks = len(layout.first), len(layout.second)
-        if not all(layout.first + layout.second) or max(ranks) > 4 or not min(ranks):
+        if not may_be_empty(draw, max(len(layout.first), len(layout.second))):
+            first, second = (tuple(n or 1 for n in s) for s in (layout.first, layout.second))
+            layout = Layout(first, second, layout.terms or 1, layout.keywords)
+        if not is_plain(layout.first) or not is_plain(layout.second):
             return self._case(draw, ordinary, layout)
         if (others := self._partners(draw)) and draw.integer(0, 5) == 5:
             return self._case(draw, ordinary, layout, draw.choice(others))
