@@ -1,6 +1,6 @@
 """Wrong unit rules and lawful variants, planted in the installed brainunit or saiunit.
 
-Inside ``with planted(op, mutate):``, ``judge(op, dtype, suite="units")`` meets the changed function.
+Inside ``with planted(op, mutate):``, ``judge(op, dtype, suite="units")`` meets the change.
 A `mutate` takes the library and the original function, and gives the replacement.
 """
 

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from support import judge, namespace
+from support import judge, namespace, record
 from units.planted import FAULTS, LAWFUL, planted
+from xpmatrix.inputs.fill import Fill
 from xpmatrix.model import codec
 from xpmatrix.model.call import Call, walk
 from xpmatrix.repro import require_script
@@ -103,6 +104,15 @@ def test_a_script_fails_only_while_the_fault_stands():
     assert {finding.check for finding in result.findings} == {"value", "rescaling"}
     mended = subprocess.run([sys.executable, "-c", "\n".join(scripts)], capture_output=True)
     assert mended.returncode == 0, mended.stderr
+
+
+@pytest.mark.parametrize("op", ["add", "exp", "chain"])
+def test_every_case_can_be_stored_and_replayed(op):
+    known = record("units", op)
+    for call in known.sweep(Fill("float32", 0, 0)):
+        stored = codec.decode(codec.encode(call))
+        assert known.admits(stored)
+        assert type(known.reference(stored)) is type(known.reference(call))
 
 
 def test_a_promise_is_judged_by_running_it():

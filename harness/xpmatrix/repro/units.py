@@ -18,6 +18,10 @@ except ImportError:
     import saiunit as u
 u.set_default_backend({default!r})
 """
+_FETCH_ANY = """
+def fetch(value, fetch_array=fetch):
+    return fetch_array(value) if isinstance(value, xp.Array) else np.asarray(value)
+"""
 _BUILT_IN = {"__divmod__": "divmod", "__round__": "round", "__iter__": "list", "__len__": "len"}
 _PROPERTIES = (
     *("mantissa", "magnitude", "T", "mT", "real", "imag"),
@@ -40,6 +44,8 @@ def expression(name: str, args: list[str], kwargs: dict[str, str], script: Scrip
     space, _, rest = name.partition(".")
     if name in ASPECTS:
         own = "(np.ndarray, np.generic)" if on_numpy else "xp.Array"
+        if not on_numpy:
+            script.need(_FETCH_ANY)
         reader = _copied(portable.take_apart, script)
         return f"{reader}(u, lambda value: isinstance(value, {own}), [{', '.join(args)}])"
     if name in ("unit", "quantity") and args:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, walk
+from xpmatrix.model.call import Array, Call, arrays_in, walk
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
@@ -114,7 +114,11 @@ def _is_slight(remark: Remark) -> bool:
 def _eps(expression: Expression, parts: Parts) -> float:
     """jax computes in single precision, which `stays-on-backend` reports and no other check."""
     on_jax = any(part["holder"] == "jax" for part in parts)
-    return max(precision(expression), _SINGLE_EPS if on_jax else 0)
+    # Where no array and no keyword names a dtype, the backend chooses.
+    chosen = not (expression.dtype or arrays_in(expression.call)) and any(
+        np.asarray(part["mantissa"]).dtype == np.float32 for part in parts
+    )
+    return max(precision(expression), _SINGLE_EPS if on_jax or chosen else 0)
 
 
 def _dimension(expression: Expression) -> Judge:

@@ -121,13 +121,14 @@ class Expression:
         pure = group == NUMBER or (rule.pure and not named)
         for member in members:
             if member.unit.dimension != (ONE if pure else first).dimension:
-                self._differ(ONE if pure else first, member.unit, members)
+                self._differ(ONE if pure else first, member.unit, paths)
         return first if named or (own_unit and group != NUMBER) else first.coherent
 
-    def _differ(self, wanted: Unit, found: Unit, members: list[Operand]) -> None:
-        if not self.row.rule.checks_match:
+    def _differ(self, wanted: Unit, found: Unit, paths: list[Path]) -> None:
+        plain = [path for path in paths if self.operands[path].plain]
+        if not self.row.rule.checks_match or any(self.row.slots[path].plain for path in plain):
             raise Open("the documentation does not ask for matching dimensions")
-        if any(member.plain and not np.any(member.mantissa) for member in members):
+        if any(not np.any(self.operands[path].mantissa) for path in plain):
             raise Open("a plain zero may stand for any dimension")
         if self.row.rule.unlike is None:
             names = [spell_dimension(unit.exponents) for unit in (found, wanted)]

@@ -7,17 +7,17 @@ import numpy as np
 from xpmatrix.model.call import Array, Call
 from xpmatrix.worker.dialects.units.names import ASPECTS
 
-DIMENSION, VALUE, RESCALING, MISMATCH, STAYS = ASPECTS
+DIMENSION, VALUE, RESCALING, MISMATCH, STAYS = (name.replace("_", "-") for name in ASPECTS)
 QUANTITY, UNIT, NUMPY = LEAVES = ("units:quantity", "units:unit", "units:numpy")
 VOCABULARY = frozenset({*LEAVES, *(f"units:{aspect}" for aspect in ASPECTS)})
 
 
 def checking(aspect: str, *expressions: Call) -> Call:
-    return Call(f"units:{aspect}", expressions)
+    return Call("units:" + aspect.replace("-", "_"), expressions)
 
 
 def aspect_of(call: Call) -> str:
-    return call.op.removeprefix("units:")
+    return call.op.removeprefix("units:").replace("_", "-")
 
 
 def quantity(mantissa: Any, text: str | None) -> Any:

@@ -67,7 +67,7 @@ ROWS = (
     *rows(
         "histogram",
         per_output(lambda g: (g.a**-1 if g.kwargs.get("density") else g.b, g.a)),
-        form(A(between(-1.5, 1.5)), bins=_EDGES),
+        form(A(between(-1.5, 1.5)), bins=_EDGES(plain=True)),
         form(A, bins=3),
         form(A, bins=2, range=(LOW.scalar, HIGH.scalar)),
         form(A, bins=2, density=True),

@@ -7,7 +7,7 @@ from typing import Any
 
 from xpmatrix.backends.program import NotInstalled
 
-ASPECTS = ("dimension", "value", "rescaling", "mismatch", "stays-on-backend")
+ASPECTS = ("dimension", "value", "rescaling", "mismatch", "stays_on_backend")
 """The checks. Each has an op that takes results apart, so a stored call says what it is for."""
 
 BACKEND_AT_FAULT = "the backend, not brainunit"

@@ -97,7 +97,10 @@ class NumpyNamed:
         return self.xp.concat([x, values], axis=axis)
 
     def take(self, x: Any, indices: Any, axis: int | None = None) -> Any:
-        return self._along(self.xp.take, x, axis, indices)
+        # As in cupy, an index out of range wraps around; onert would read stray memory.
+        return self._along(
+            self.xp.take, x, axis, indices % (x.size if axis is None else x.shape[axis])
+        )
 
     def cumsum(self, x: Any, axis: int | None = None, dtype: Any = None) -> Any:
         return self._along(self.xp.cumulative_sum, x, axis, dtype=dtype)
@@ -185,7 +188,9 @@ class NumpyNamed:
     def exp2(self, x: Any) -> Any:
         return self.xp.pow(2.0, x)
 
-    def isclose(self, x: Any, y: Any, rtol: Any, atol: Any, equal_nan: bool = False) -> Any:
+    def isclose(
+        self, x: Any, y: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False
+    ) -> Any:
         close = (x == y) | (self.xp.isfinite(y) & (abs(x - y) <= atol + rtol * abs(y)))
         return close | ((x != x) & (y != y)) if equal_nan else close
 
