@@ -78,7 +78,7 @@ FAULTS = {
     "via int32": ("quantize", "extreme", per_tensor(lambda x, s, z: np.rint(x / s) % 2**32 + z)),
     "inf lost": ("quantize", "special", per_tensor(lambda x, s, z: np.rint(x / s + 0 * x) + z)),
     "first scale": ("quantize", "per-axis", quantizing(first_scale)),
-    "axis from the front": ("quantize", "blocked", changed("axis", lambda axis: max(axis, 0))),
+    "axis from the front": ("quantize", "per-axis", changed("axis", lambda axis: max(axis, 0))),
     "zero point dropped": ("round_trip", "zero", changed("zero_point", np.zeros_like)),
     "float16": ("dequantize", "parameters", replace(ROUTE, dequantize=half_precision)),
     "floor": ("requantize", "all-codes", replace(ROUTE, requantize=truncating)),

@@ -1,11 +1,16 @@
 """Scripts for the dialect `binding`: a probe's source, and the bytes of its model."""
 
 import inspect
+from typing import Any
 
 from xpmatrix.repro.frame import assemble
 from xpmatrix.repro.script import NoScript, Script
 from xpmatrix.worker.dialects.binding import identity_model
 from xpmatrix.worker.dialects.binding.probes import OF_MODELS, OF_PACKAGE, open_session
+
+
+def expression(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:
+    raise NoScript("a use of the binding is no part of another call")
 
 
 def whole_script(script: Script) -> str:
@@ -21,7 +26,7 @@ def whole_script(script: Script) -> str:
         script.need(inspect.getsource(open_session))
         setup = [
             f"# One RESHAPE that changes nothing, of {script.source(args[:2])}",
-            f"model = {script.bytes_source(_model(*args[:2]))}",
+            f"model = {script.bytes_source(_model(args[:2]))}",
         ]
         given, args = ["onert", "model"], args[2:]
     script.need(inspect.getsource(probe))
@@ -29,8 +34,10 @@ def whole_script(script: Script) -> str:
     return assemble(script, setup, f"{name}({', '.join([*given, *map(script.source, args)])})")
 
 
-def _model(tensor_type: str, shape: tuple[int, ...]) -> bytes:
+def _model(described: tuple[Any, ...]) -> bytes:
     try:
-        return identity_model(tensor_type, shape)
+        return identity_model(*described)
+    except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
+        raise NoScript("its example is malformed") from error
     except ModuleNotFoundError as absent:
         raise NoScript(f"building its model needs the extra onert ({absent})") from absent
