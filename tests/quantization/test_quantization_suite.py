@@ -1,3 +1,5 @@
+import importlib.util
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -130,6 +132,17 @@ def test_onnxruntime_passes_on_ordinary_values(storage):
     pytest.importorskip("ndonnx")
     checks = judge("quantize", storage, "ndonnx", "quantization").checks
     assert {checks[name] for name in ("ordinary", "ties", "near-ties", "per-axis")} == {"pass"}
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("onert"), reason="onert is not installed")
+def test_onert_is_held_to_its_own_rule(tmp_path):
+    selection = "--suite quantization --op quantize,add,mean --dtype uint8 --backend onert"
+    command = f"-m xpmatrix run {selection} --profile quick --jobs 1 --out".split()
+    subprocess.run([sys.executable, *command, tmp_path], check=True, capture_output=True)
+    cells = {c["op"]: c for c in json.loads((tmp_path / "results.json").read_text())["cells"]}
+    assert {found["checks"]["ordinary"] for found in cells.values()} == {"pass"}
+    assert cells["quantize"]["checks"]["ties"] == "pass"
+    assert "ties round away from zero: 2.5 at scale 1 gives 3" in cells["quantize"]["notes"]
 
 
 @pytest.mark.parametrize("fault", ["other tie rule", "one scale in a sum"])

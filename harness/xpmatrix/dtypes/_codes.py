@@ -26,7 +26,7 @@ def quantize(
         raise ValueError(f"rounding must be 'half_even' or 'half_away', not {rounding!r}")
     values = real_array("x", x)
     scale, zero_point = _parameters(dtype, values.shape)
-    precision = np.float32 if np.can_cast(values.dtype, np.float32) else np.float64
+    precision: Any = np.float32 if np.can_cast(values.dtype, np.float32) else np.float64
     low, high = STORAGES[dtype.storage]
     with np.errstate(over="ignore", under="ignore"):
         steps = np.clip(values.astype(precision) / scale, low - zero_point, high - zero_point)

@@ -16,6 +16,7 @@ from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
 from xpmatrix_suites.quantization import forms
+from xpmatrix_suites.quantization.forms import Form, Forms
 from xpmatrix_suites.quantization.inputs import any_codes, is_symmetric, make_scheme, per_tensor
 from xpmatrix_suites.quantization.references import RESCALING_BUDGET, near_codes, real_values
 
@@ -64,7 +65,7 @@ def _spanning(low: int, high: int) -> Output:
 class _Operator:
     name: str
     real: Callable[..., Any]
-    forms: forms.Forms
+    forms: Forms
     output: Output | None = _fitted
     """None for a plain result. Where it is `_shared`, the operands share their scheme too."""
     budget: float = RESCALING_BUDGET
@@ -84,7 +85,7 @@ class _Operator:
         undecided = (abs(operands[0] - operands[1]) < margin) & (schemes[0] != schemes[1])
         return Between((1.0 * (exact & ~undecided), 1.0 * (exact | undecided)), "bool")
 
-    def ask(self, fill: Fill, form: forms.Form, *, alike: bool) -> Call:
+    def ask(self, fill: Fill, form: Form, *, alike: bool) -> Call:
         # Real values of a few units, where the activations are neither flat nor straight.
         top = 3 - GRIDS[fill.dtype].high.bit_length()
         schemes = [make_scheme(fill, exponents=(top - 3, top)) for _ in form.shapes]

@@ -19,7 +19,7 @@ def shrink_conversion(asked: Call, at: Index = None) -> Iterator[Call]:
     divided = next((scheme for scheme in schemes_in(asked) if "axis" in scheme), None)
     if not divided and x.shape != (1,) and x.size:
         if at is not None:
-            yield with_arrays(asked, [x[(*at, ...)].reshape(1)])
+            yield with_arrays(asked, [np.array([x[at]])])
         if x.ndim != 1:
             yield with_arrays(asked, [x.flatten()])
     for axis, length in enumerate(x.shape):

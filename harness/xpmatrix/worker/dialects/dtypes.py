@@ -54,7 +54,7 @@ def onnx_types(xp: Any, name: str, source: str) -> list[int]:
 
 
 def onnx_parameters(
-    xp: Any, shape: tuple[int, ...], storage: str, scale: Any, zero_point: Any, **where: int
+    xp: Any, shape: tuple[int, ...], storage: str, scale: Any, zero_point: Any, **where: Any
 ) -> tuple[int, dict[str, Any]]:
     """The type and parameters of a QuantizeLinear, as read back from the model's bytes."""
     import onnx

@@ -88,9 +88,9 @@ def _compute(
 def _result_shape(name: str, shapes: list[Shape], **options: Any) -> Shape:
     blanks = [np.zeros(shape, bool) for shape in shapes]
     if name == "concat":
-        return np.concat(blanks, **options).shape
+        return tuple(np.concat(blanks, **options).shape)
     if name == "matmul" or options:
-        return np.shape(getattr(np, name)(*blanks, **options))
+        return tuple(getattr(np, name)(*blanks, **options).shape)
     return np.broadcast_shapes(*shapes)
 
 

@@ -31,17 +31,18 @@ def dequantize(codes: Any, scheme: Scheme) -> Any:
 
 
 def operate(name: str, *operands: Any, **options: Any) -> Any:
+    ops: Any = op  # spox does not declare the operators that an opset inherits
     spelt: dict[str, Any] = {
-        "subtract": op.sub,
-        "multiply": op.mul,
-        "logistic": op.sigmoid,
-        "maximum": lambda *x: op.max(x),
-        "minimum": lambda *x: op.min(x),
-        "concat": lambda *x, axis: op.concat(x, axis=axis),
-        "mean": lambda x, axis: op.reduce_mean(x, op.const(np.int64(axis)), keepdims=0),
-        "argmax": lambda x, axis: op.arg_max(x, axis=axis, keepdims=0),
-        "argmin": lambda x, axis: op.arg_min(x, axis=axis, keepdims=0),
-        "pad": lambda x, pad_width: op.pad(x, op.const(np.ravel(pad_width, "F"))),
+        "subtract": ops.sub,
+        "multiply": ops.mul,
+        "logistic": ops.sigmoid,
+        "maximum": lambda *x: ops.max(x),
+        "minimum": lambda *x: ops.min(x),
+        "concat": lambda *x, axis: ops.concat(x, axis=axis),
+        "mean": lambda x, axis: ops.reduce_mean(x, op.const(np.int64(axis)), keepdims=0),
+        "argmax": lambda x, axis: ops.arg_max(x, axis=axis, keepdims=0),
+        "argmin": lambda x, axis: ops.arg_min(x, axis=axis, keepdims=0),
+        "pad": lambda x, pad_width: ops.pad(x, op.const(np.ravel(pad_width, "F"))),
     }
     function = spelt.get(name) or getattr(op, name)
     return ndonnx.asarray(function(*(x.unwrap_spox() for x in operands), **options))
