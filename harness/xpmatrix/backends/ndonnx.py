@@ -12,6 +12,7 @@ import onnxruntime
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.layouts import LAYOUTS, NAMED_DIMS, argument_shapes
 from xpmatrix.backends.program import Program, Traced, refusing
+from xpmatrix.backends.spox_cache import remember_nodes
 from xpmatrix.model.call import Array
 from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.traits import Variant
@@ -25,6 +26,7 @@ class _Ndonnx(Backend):
 
     def __init__(self) -> None:
         super().__init__(ndonnx)
+        remember_nodes()
         onnxruntime.set_default_logger_severity(4)
 
     def is_array(self, value: Any) -> bool:
