@@ -1,6 +1,5 @@
 """Expressions of several ops: dimensionally valid ones, and invalid ones that must raise."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -103,16 +102,16 @@ def _build(steps: Sequence[Any], valid: bool, fill: Fill, choose: Choose) -> Cal
 
 
 def _sweep(fill: Fill) -> Iterator[Call]:
-    """Every step, before every other one from the default profile on; valid and spoilt."""
+    """Every step before another, or at the thorough profile before each; valid and spoilt."""
 
     def choose(options: Sequence[Any]) -> Any:
-        return options[fill.rng.integers(len(options))]
+        return options[int(fill.rng.integers(len(options)))]
 
-    neighbours = zip(_STEPS, _STEPS[5:] + _STEPS[:5], strict=True)
-    for steps in itertools.product(_STEPS, repeat=2) if fill.depth else neighbours:
-        yield _build(steps, True, fill, choose)
-    for step in _STEPS * (1 + 2 * fill.depth):
-        yield _build([step], False, fill, choose)
+    for offset in range(0, len(_STEPS), (len(_STEPS), 5, 1)[fill.depth]):
+        for position, step in enumerate(_STEPS):
+            following = _STEPS[(position + offset + 5) % len(_STEPS)]
+            yield _build([step, following], True, fill, choose)
+            yield _build([step], False, fill, choose)
 
 
 def _draw(source: Draw) -> Call:

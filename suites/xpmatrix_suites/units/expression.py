@@ -1,6 +1,7 @@
 """What a call on quantities means: its units by our own algebra, its values on plain numbers."""
 
 import collections
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -166,12 +167,13 @@ class Expression:
         return [np.asarray(value * unit.size) if unit.scale else value for value, unit in pairs]
 
     def _compute(self, numbers: Call, function: Callable[..., Any]) -> list[Array]:
-        try:
-            result = function(*numbers.args, **numbers.kwargs)
-        except TypeError:
-            # LAPACK and some others have no long double.
-            narrow = substitute(numbers, _as_double)
-            result = function(*narrow.args, **narrow.kwargs)
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                result = function(*numbers.args, **numbers.kwargs)
+            except TypeError:
+                # LAPACK and some others have no long double.
+                narrow = substitute(numbers, _as_double)
+                result = function(*narrow.args, **narrow.kwargs)
         if self.unlike and not self._mismatch:
             result = np.full(np.shape(result), self.row.rule.unlike)
         return list(_flatten(result))

@@ -6,7 +6,7 @@ So whatever chance can find, the sweep finds under the same check.
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -241,11 +241,15 @@ def _fitting_aspect(expression: Call, wanted: str) -> str:
     return VALUE if wanted == MISMATCH else wanted
 
 
+def _in_turn(turn: int, options: Sequence[Any]) -> Any:
+    return options[turn % len(options)]
+
+
 def sweep(row: Row, fill: Fill) -> Iterator[Call]:
     for position, scenario in enumerate(scenarios(row, fill.dtype, fill.depth)):
         # The usual call keeps to the most familiar units; the others go round the rest.
         turn = 0 if scenario.aspect == VALUE and scenario.form == 0 else position
-        yield _Builder(row, scenario, fill, lambda xs, turn=turn: xs[turn % len(xs)]).build()
+        yield _Builder(row, scenario, fill, functools.partial(_in_turn, turn)).build()
 
 
 def draw(row: Row, source: Draw) -> Call:

@@ -9,6 +9,7 @@ beside a step (a floor, a comparison, a bin's edge) is left open. The backend's 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from xpmatrix_suites.units.expression import Expression, Open, Shake
 
 _SHAKE_EPS = 256
 _BACKEND_EPS = 64
+_JUMP_SHARE, _JUMP_FLOORS = 0.01, 100
 # Odd multipliers with well-mixed bits, from SplitMix64.
 _MIXERS = (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
 
@@ -39,7 +41,9 @@ def viewed(value: Array, names: tuple[str, ...]) -> Array:
 def precision(expression: Expression) -> float:
     """The eps of the coarsest floating dtype in the call."""
     names = [np.asarray(leaf.mantissa).dtype for leaf in expression.leaves() if not leaf.is_unit]
-    floating = [d for d in (*names, np.dtype(expression.dtype or float)) if d.kind in "fc"]
+    floating: list[Any] = [
+        d for d in (*names, np.dtype(expression.dtype or float)) if d.kind in "fc"
+    ]
     return max(float(np.finfo(dtype).eps) for dtype in floating)
 
 
@@ -66,7 +70,9 @@ def bounds(expression: Expression, eps: float, *, either_reading: bool = True) -
         spread = np.where(same, 0, abs(near - value)).max(axis=0)
         scale = float(abs(value[np.isfinite(value)]).max(initial=0))
         floor = max(_BACKEND_EPS * eps, rounding) * scale
-        found.append(Bounded(value, np.where(spread == spread, spread, np.inf) + floor))
+        # Four samples bound a smooth function, but say nothing of one that jumps between them.
+        smooth = spread <= np.fmax(_JUMP_SHARE * abs(value), _JUMP_FLOORS * floor)
+        found.append(Bounded(value, np.where(smooth, spread + floor, np.inf)))
     return found
 
 

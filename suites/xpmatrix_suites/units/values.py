@@ -64,7 +64,7 @@ def increasing(rng: np.random.Generator, shape: Shape) -> Array:
 
 def regular(rng: np.random.Generator, shape: Shape) -> Array:
     """Matrices with a dominant, graded diagonal: their singular values lie well apart."""
-    graded = np.eye(*shape[-2:]) * np.linspace(4, 1.5, shape[-1])
+    graded = np.eye(shape[-2], shape[-1]) * np.linspace(4, 1.5, shape[-1])
     return np.asarray(graded + rng.uniform(-0.2, 0.2, shape))
 
 

@@ -72,5 +72,6 @@ ROWS = (
         form(A, bins=2, range=(LOW.scalar, HIGH.scalar)),
         form(A, bins=2, density=True),
         form(A, bins=2, weights=B(positive)),
+        compute=plain.histogram,
     ),
 )

@@ -90,6 +90,12 @@ def fill_diagonal(x: Any, value: Any, wrap: bool = False, inplace: bool = False)
     return result
 
 
+def histogram(x: Any, **kwargs: Any) -> Any:
+    if np.ptp(x) == 0:
+        raise ValueError("NumPy widens an empty range by 0.5, whatever the unit")
+    return np.histogram(x, **kwargs)
+
+
 def einops(x: Any, pattern: str, reduction: str = "", **lengths: int) -> Any:
     """For patterns that name each axis by one letter, and group none."""
     before, after = (side.split() for side in pattern.split("->"))
