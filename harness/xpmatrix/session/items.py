@@ -15,6 +15,7 @@ from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.session.options import build_plan, load_baseline
 from xpmatrix.session.preflight import preflight
+from xpmatrix.worker.memory import collect_seldom
 
 CELL_PROPERTY = "xpmatrix_cell"
 POOL = pytest.StashKey[Pool]()
@@ -39,6 +40,8 @@ class Items:
             self.pool = config.stash.get(POOL, None) or Pool(self.plan)
             config.add_cleanup(self.pool.close)
             self._addresses = select(self.plan)
+            if self.report_only:
+                collect_seldom()
             if plan_json is None and self.plan.selection.backend:
                 backends = select_backends(self.plan.selection.backend)
                 preflight(self.plan, self.pool, backends, ["math"])

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.worker import service, wire
+from xpmatrix.worker.memory import collect_seldom
 
 _PR_SET_PDEATHSIG = 1
 
@@ -30,6 +31,7 @@ def main(descriptor: int) -> None:
     silence = os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 1)
     os.dup2(silence, 2)
+    collect_seldom()
     forks = _single_threaded()
     wire.send(control, forks)
     if forks:
