@@ -169,6 +169,18 @@ def test_arguments_shrink_along_with_their_array(op, fewest):
     assert sum(array.size for array in arrays_in(codec.decode(example.call))) == fewest
 
 
+def test_asarray_must_infer_the_dtype_of_a_buffer():
+    class Own(np.ndarray):
+        pass
+
+    def asarray(obj, dtype=None, **keywords):
+        foreign = type(obj) is np.ndarray and dtype is None
+        return np.asarray(obj.tolist() if foreign else obj, dtype, **keywords).view(Own)
+
+    cell = judge("asarray", "float32", namespace(asarray=asarray), cases=0)
+    assert [(f.check, f.kind) for f in cell.findings] == [("foreign", "dtype")]
+
+
 def test_a_key_shrinks_along_with_its_array():
     class Unreversed(np.ndarray):
         def __getitem__(self, key):

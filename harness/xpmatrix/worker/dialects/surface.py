@@ -36,6 +36,17 @@ def extent(xp: Any, x: Any, name: str) -> tuple[Any, bool]:
     return shape if name == "shape" else plain(getattr(x, name)), None in shape
 
 
+def limit_types(xp: Any, name: str, dtype: Any, types: dict[str, str]) -> list[str]:
+    import builtins
+
+    found = {key: getattr(getattr(xp, name)(dtype), key) for key in types}
+    return [
+        f"{key} is a {type(value).__name__}, not a Python {types[key]}"
+        for key, value in found.items()
+        if not isinstance(value, getattr(builtins, types[key]))
+    ]
+
+
 def own_namespace(xp: Any, x: Any, *, version: str = "") -> list[str]:
     asked = {"": {}, "none": {"api_version": None}}.get(version)
     if asked is None:
@@ -125,6 +136,11 @@ def tour(xp: Any, x: Any, dtype: str) -> tuple[list[str], Any]:
         if x.device != device:
             amiss.append(f"on {x.device} in place of {device}")
     return amiss, x
+
+
+def buffered(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
+    """From a NumPy array, which offers the buffer protocol."""
+    return xp.asarray(np.array(elements, dtype), **keywords)
 
 
 def imported(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
@@ -255,8 +271,8 @@ def listed_dtypes(xp: Any, names: tuple[str, ...], **keywords: Any) -> list[str]
 
 _PROBES: tuple[Callable[..., Any], ...] = (
     *(attribute, declared_version, extent, own_namespace, conversion_error, signature),
-    *(device_equality, placement, tour),
-    *(imported, exported, export_copies, export_elsewhere, export_device),
+    *(limit_types, device_equality, placement, tour),
+    *(buffered, imported, exported, export_copies, export_elsewhere, export_device),
     *(capabilities, devices, default_device, default_dtypes, listed_dtypes),
 )
 PROBES = {probe.__name__: probe for probe in _PROBES}

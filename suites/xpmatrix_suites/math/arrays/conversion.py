@@ -33,6 +33,7 @@ from xpmatrix_suites.math.arrays._values import MOVED, is_subnormal
 
 _SHAPES = ((), (2, 0), HIGH_RANK, LARGE)
 _DENSE = (7, 8)
+_BUFFERED = "surface:buffered"
 
 
 def _unnested(nested: Any) -> tuple[list[Any], Shape]:
@@ -69,6 +70,12 @@ def asarray(
     return refusable(astype(obj, dtype))
 
 
+def _asarray_reference(node: Call) -> Expectation:
+    if node.op == _BUFFERED:
+        return Exactly(np.array(*node.args))
+    return or_written(reference_of(asarray))(node)
+
+
 def _asarray_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
     dtype = DType(fill.dtype)
     for source in MOVED(fill.dtype):
@@ -84,6 +91,8 @@ def _asarray_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
     yield f(x, dtype=dtype, copy=False)
     yield f(x, copy=None, **on_device(fill))
     yield written(f(x, copy=True), fill)
+    for keywords in ({}, on_device(fill)):
+        yield Case(Call(_BUFFERED, (x.tolist(), fill.dtype), keywords), "foreign")
     if fill.dtype in INFERRED:
         lower = [True, 2, 0.5, 1j][: len(INFERRED) - INFERRED.index(fill.dtype)]
         yield from (Case(f(obj), "scalar") for obj in (lower[-1], lower, lower[::-1]))
@@ -113,7 +122,7 @@ def _smaller_objects(node: Call) -> Iterator[Call]:
     obj = node.args[0]
     if isinstance(obj, np.ndarray):
         yield from smaller_arrays(node)
-    elif isinstance(obj, list | tuple):
+    elif isinstance(obj, list | tuple) and node.op != _BUFFERED:
         given = np.array(obj, getattr(node.kwargs.get("dtype"), "name", None))
         for candidate in smaller_arrays(with_args(node, given)):
             if candidate.kwargs.get("dtype") == node.kwargs.get("dtype"):
@@ -190,13 +199,13 @@ def _astype_drawn(f: Function, draw: Draw) -> Call:
 _ASARRAY = record(
     "asarray",
     SECTION,
-    or_written(reference_of(asarray)),
+    _asarray_reference,
     _asarray_cases,
     _asarray_drawn,
     candidates=_smaller_objects,
     classify=_asarray_check,
     tests_transport=True,
-    vocabulary=COPY_VOCABULARY | DEVICE_VOCABULARY,
+    vocabulary=COPY_VOCABULARY | DEVICE_VOCABULARY | {_BUFFERED},
 )
 _ASTYPE = record(
     "astype",
