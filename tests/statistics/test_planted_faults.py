@@ -55,6 +55,11 @@ def floored_max(x, **keywords):
     return np.max(x, initial=np.finfo(x.dtype).min, **keywords)
 
 
+def by_signed_halves(name):
+    """Compares 64-bit integers half by half, and takes the lower half to be signed too."""
+    return lambda x, **keywords: getattr(np, name)(x ^ 2**31, **keywords) ^ 2**31
+
+
 FLOATING = ["sum", "prod", "mean", "var", "std", "cumulative_sum", "cumulative_prod", "max", "min"]
 FLOATING += ["diff", "matmul", "tensordot", "vecdot"]
 INTEGER = [name for name in FLOATING if name not in ("mean", "var", "std", "vecdot")]
@@ -80,6 +85,7 @@ FAULTS = [
     *((name, "float32", "keywords", mirrored_axis(name)) for name in REDUCTIONS + ALONG_ONE_AXIS),
     *((name, "float32", "ordinary", losing_the_tail(name, n)) for name, n in NEUTRAL.items()),
     *((name, "float64", "special", getattr(np, f"nan{name}")) for name in SKIPPING_NAN),
+    *((name, "int64", "extreme", by_signed_halves(name)) for name in ("max", "min")),
     ("var", "float32", "ordinary", textbook_var),
     ("var", "float64", "ordinary", textbook_var),
     ("max", "float32", "special", floored_max),

@@ -18,7 +18,6 @@ Shape: TypeAlias = tuple[int, ...]
 
 _BLOCK = (3, 4, 5)
 _SPECIAL = (17 + SPECIAL_PATTERNS, 17)
-_EXTREME = (24, 5)
 
 
 def may_be_empty(draw: Draw, rank: int) -> bool:
@@ -94,10 +93,12 @@ class AlongAxes:
             yield values.ordinary, _BLOCK, {"axis": 0, **keywords}
         if any("dtype" in keywords for keywords in options) and dtype not in FLOATING:
             yield small_terms, _BLOCK, {"axis": 0, "dtype": DType(dtype), **flagged}
-        rare = [(values.extreme, _EXTREME)] if dtype != "bool" else []
+        rare = [(values.extreme, (values.extreme_lanes, 5))] if dtype != "bool" else []
         rare += [(values.specials, _SPECIAL)] if dtype in FLOATING else []
         for maker, shape in rare:
             yield maker, shape, {"axis": -1}
+            # Inner axes have kernels of their own; a graph backend has this model already.
+            yield maker, _BLOCK, {"axis": -2}
             if depth:
                 yield maker, shape[::-1], {"axis": 0}
                 yield maker, (7,), {}

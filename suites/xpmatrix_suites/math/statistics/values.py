@@ -33,6 +33,7 @@ class Values:
     """By default, `ordinary` lanes with the patterns of `with_specials`."""
     hard: tuple[Maker, ...] = ()
     """Ordinary magnitudes on which a careless formula fails."""
+    extreme_lanes: int = 24
 
     def specials(self, fill: Fill, count: int, length: int) -> Array:
         if self.special:
@@ -53,6 +54,8 @@ def with_specials(fill: Fill, lanes: Array) -> Array:
     patterns = fill.rng.permutation(length + SPECIAL_PATTERNS)
     if count == 1:
         patterns[0] = SPECIAL_PATTERNS + length // 2
+    elif SPECIAL_PATTERNS < count < len(patterns):
+        patterns.sort()
     for row, pattern in enumerate(np.resize(patterns, min(count, 2 * len(patterns)))):
         part = lanes[row].imag if lanes.dtype.kind == "c" and row % 2 else lanes[row].real
         if pattern < len(whole):
@@ -171,13 +174,19 @@ def _ranked(fill: Fill, count: int, length: int, sign: int) -> Array:
 
 
 def _extreme_ranked(fill: Fill, count: int, length: int) -> Array:
-    """Neighbours of one extreme value in each lane, which a narrower type cannot tell apart."""
+    """Each extreme value beside a neighbour, which a narrower type cannot tell from it, and alone
+    among ordinary values of its sign, so that not every lane is decided by the highest bits.
+    """
     lanes = fill.extreme((count, length))
     edges = extreme_values(fill.dtype)
     centres = np.resize(np.concatenate([edges[[-1, 0]], fill.rng.permutation(edges)]), (count, 1))
     inwards = np.nextafter(centres, 0) if edges.dtype.kind == "f" else centres - np.sign(centres)
     close = np.where(fill.rng.random(lanes.shape) < 0.5, centres, inwards)
-    lanes[: (count + 1) * 3 // 4] = close[: (count + 1) * 3 // 4]
+    quarter = (count + 3) // 4
+    lanes[:quarter] = close[:quarter]
+    alone = lanes[quarter : 3 * quarter]
+    lone = np.resize(fill.rng.permutation(edges), len(alone))
+    alone[:] = _planted(fill, abs(fill.ordinary(alone.shape)) * np.sign(lone)[:, None], lone)
     return lanes
 
 
@@ -210,7 +219,7 @@ def _special_truths(fill: Fill, count: int, length: int, common: bool) -> Array:
 
 
 def ranked(sign: int) -> Values:
-    return Values(functools.partial(_ranked, sign=sign), _extreme_ranked)
+    return Values(functools.partial(_ranked, sign=sign), _extreme_ranked, extreme_lanes=240)
 
 
 def truths(common: bool) -> Values:
