@@ -72,11 +72,13 @@ def test_conversions_reach_the_runtime(backend):
     assert next(f for f in found if f.check == "value").cause.startswith("brainunit")
 
 
-def test_a_fault_that_needs_no_units_is_the_backends(monkeypatch):
+@pytest.mark.parametrize("op", ["square", "sinh"])
+def test_a_fault_that_needs_no_units_is_the_backends(op, monkeypatch):
     ndonnx = pytest.importorskip("ndonnx")
-    monkeypatch.setattr(ndonnx, "square", ndonnx.abs)
-    found = next(f for f in cell("square", backend="ndonnx").findings if f.check == "value")
-    assert found.cause == "the backend, not brainunit: its square fails without units too"
+    right = getattr(ndonnx, op)
+    monkeypatch.setattr(ndonnx, op, lambda x: right(x) * 1.001)
+    found = next(f for f in cell(op, backend="ndonnx").findings if f.check == "value")
+    assert found.cause == f"the backend, not brainunit: its {op} fails without units too"
 
 
 def test_a_backend_out_of_reach_is_unsupported():

@@ -67,7 +67,7 @@ def _read(node: Any) -> Operand:
 class Expression:
     """Raises `Mismatch` where the call must be refused, and anything else where it is invalid.
 
-    With `own_unit`, each group's numbers are in the unit of its first operand, not in SI units.
+    With `own_unit`, a group that has a dimension is in its first operand's unit, not in SI units.
     """
 
     def __init__(self, call: Call, *, own_unit: bool = False) -> None:
@@ -83,7 +83,6 @@ class Expression:
         self._mismatch = ""
         self.unlike = False
         """Dimensions differ, in a comparison that may answer so."""
-        own_unit = own_unit or self.row.rule.own_unit
         self._bases = {name: self._base(name, paths, own_unit) for name, paths in groups.items()}
         numbers = self.numbers()
         bases = {name: base for name, base in self._bases.items() if name != NUMBER}
@@ -123,7 +122,8 @@ class Expression:
         for member in members:
             if member.unit.dimension != (ONE if pure else first).dimension:
                 self._differ(ONE if pure else first, member.unit, paths)
-        return first if named or (own_unit and group != NUMBER) else first.coherent
+        keeps = (rule.own_unit and group != NUMBER) or (own_unit and bool(first.dimension))
+        return first if named or keeps else first.coherent
 
     def _differ(self, wanted: Unit, found: Unit, paths: list[Path]) -> None:
         plain = [path for path in paths if self.operands[path].plain]
