@@ -40,6 +40,12 @@ def flushing(function, *, inputs):
     return lambda *args: flush(function(*(map(flush, args) if inputs else args)))
 
 
+def nextafter_comparing_subnormals_as_zero(x, y):
+    x, y = (np.asarray(z, np.result_type(x, y)) for z in (x, y))
+    tiny = np.finfo(x.dtype).tiny
+    return np.where((abs(x) < tiny) & (abs(y) < tiny), y, np.nextafter(x, y))
+
+
 def textbook_quotient(x, y):
     x, y = (np.asarray(z, np.result_type(x, y)) for z in (x, y))
     product, size = x * y.conj(), y.real**2 + y.imag**2
@@ -95,6 +101,7 @@ LAWFUL = [
     ("add", "int8", lambda x, y: np.where(np.add(x, y, dtype=int) == x + y, x + y, 0)),
     ("log2", "float32", lambda x: np.log2(x, dtype="float64").astype(x.dtype)),
     ("divide", "complex64", textbook_quotient),
+    ("nextafter", "float32", nextafter_comparing_subnormals_as_zero),
     *(
         (name, "float32", flushing(getattr(np, name), inputs=inputs))
         for name in ("multiply", "floor_divide", "log", "atan2", "less", "ceil", "nextafter")

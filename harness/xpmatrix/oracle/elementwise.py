@@ -105,9 +105,13 @@ class Computed(Expectation):
     def _excused(self, got: Array, rows: Array) -> Array:
         """Those of `rows` that are right for a backend without subnormal inputs."""
         lawful = np.zeros(len(rows), bool)
-        for reading in without_subnormals([operand[rows] for operand in self.operands]):
-            misses = self._misses(got[rows], self._truth(reading, precise=False))
-            lawful |= ~(misses.value | misses.sign).any(axis=1)
+        operands = [operand[rows] for operand in self.operands]
+        answers = list(_answer_readings(got[rows], operands))
+        for reading in without_subnormals(operands):
+            truth = self._truth(reading, precise=False)
+            for answer in answers:
+                misses = self._misses(answer, truth)
+                lawful |= ~(misses.value | misses.sign).any(axis=1)
         return rows[lawful]
 
     def _faults(self, got: Array, screened: Misses) -> Iterator[Fault]:
@@ -183,6 +187,18 @@ class Computed(Expectation):
         bins = np.array_split(rows[np.argsort(inputs[rows])], _PLOT_POINTS)
         worst = (rows[np.argmax(errors[rows])] for rows in bins if rows.size)
         return tuple((float(inputs[row]), float(f"{errors[row]:.3g}")) for row in worst)
+
+
+def _answer_readings(got: Array, operands: Sequence[Array]) -> Iterator[Array]:
+    """A backend that takes a subnormal operand for a zero may hand it back as one, bits and all."""
+    yield got
+    handed_back = np.zeros(got.shape, bool)
+    for operand in operands:
+        parts = parts_of(operand)
+        if parts.shape == got.shape:
+            handed_back |= (got == parts) & (parts != 0) & (abs(parts) < np.finfo(parts.dtype).tiny)
+    if handed_back.any():
+        yield from (np.where(handed_back, zero, got) for zero in (0.0, -0.0))
 
 
 def _sorted(got: Array, truth: Truth, misses: Misses) -> dict[tuple[Verdict, Kind], Array]:
