@@ -7,7 +7,6 @@ from benchmarks.mutants.namespace import numpy_with
 from benchmarks.mutants.variants import VARIANTS
 from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
-from xpmatrix.engine.plan import Plan
 
 
 def main() -> None:
@@ -15,11 +14,10 @@ def main() -> None:
     parser.add_argument("--profile", default="default")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    plan = Plan(profile=args.profile, seed=args.seed)
-    unchanged, alarms = Judge(Backend(numpy_with({})), plan), []
+    unchanged, alarms = Judge(Backend(numpy_with({})), args.profile, args.seed), []
     print_header("variant", "cells", "false alarms")
     for name, functions in VARIANTS.items():
-        changed = Judge(Backend(numpy_with(functions)), plan)
+        changed = Judge(Backend(numpy_with(functions)), args.profile, args.seed)
         ops = [(op.rpartition(".")[0] or "math", op) for op in functions]
         cells = [(*op, dtype) for op in ops for dtype in dtypes_of(*op)]
         found = [(at, f) for at in cells for f in new_red(changed.cell(*at), unchanged.cell(*at))]

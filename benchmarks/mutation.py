@@ -14,7 +14,6 @@ from benchmarks.mutants.namespace import numpy_with
 from benchmarks.mutants.samples import arrays_of
 from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
-from xpmatrix.engine.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,19 @@ def of_the_standard(ops: list[str] | None) -> Iterator[Planted]:
 
 class Catcher:
     def __init__(self, profile: str, seed: int = 0) -> None:
-        self._plan = Plan(profile=profile, seed=seed)
-        self._unchanged = functools.cache(Judge(Backend(numpy_with({})), self._plan).cell)
+        self._judge = functools.partial(Judge, profile=profile, seed=seed)
+        self._unchanged = functools.cache(self._judge(Backend(numpy_with({}))).cell)
 
     def catches(self, planted: Planted) -> bool:
         suite, op = planted.suite, planted.op
         for dtype in sorted(dtypes_of(suite, op), key=lambda name: name != planted.likely_dtype):
-            unchanged = self._unchanged(suite, op, dtype)
+            # Shrinking only tells a new fault from an old one, so a clean cell does without it.
+            shrinks = self._unchanged(suite, op, dtype, shrinks=False).verdict.red
+            unchanged = self._unchanged(suite, op, dtype, shrinks=shrinks)
             with planted.backend() as backend:
-                if any(new_red(Judge(backend, self._plan).cell(suite, op, dtype), unchanged)):
-                    return True
+                changed = self._judge(backend).cell(suite, op, dtype, shrinks=shrinks)
+            if any(new_red(changed, unchanged)):
+                return True
         return False
 
 
@@ -61,7 +63,7 @@ def main() -> None:
     catchers = {name: Catcher(name, args.seed) for name in args.profile or ("quick", "default")}
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for _, group in itertools.groupby(of_the_standard(args.op), key=lambda each: each.op):
-        of_one_op = list(group)
+        of_one_op = sorted(group, key=lambda each: each.likely_dtype)
         for profile, catcher in catchers.items():
             for planted in of_one_op:
                 caught = catcher.catches(planted)

@@ -80,8 +80,6 @@ TEXTBOOK: dict[str, Function] = {
     "logaddexp": lambda x, y: np.log(np.exp(x) + np.exp(y)),
     "remainder": _real(lambda x, y: x - y * np.floor(x / y), np.remainder),
     "abs": _complex(lambda z: np.sqrt(z.real**2 + z.imag**2), np.abs),
-    "divide": _complex(lambda x, y: x * y.conj() / (y * y.conj()).real, np.divide),
-    "reciprocal": _complex(lambda z: z.conj() / (z * z.conj()).real, np.reciprocal),
     "var": _variance,
     "std": lambda x, **keywords: np.sqrt(_variance(x, **keywords)),
     "linalg.slogdet": lambda x: np.linalg.slogdet(x)._replace(

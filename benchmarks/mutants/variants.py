@@ -111,6 +111,16 @@ def _through_the_inverse(x: Any, n: Any = None, axis: int = -1, norm: Any = "bac
     return np.fft.ifft(x.conj(), n, axis, opposite).conj()
 
 
+def _textbook_quotient(x: Any, y: Any) -> Any:
+    usual = np.asarray(np.divide(x, y))
+    if usual.dtype.kind != "c":
+        return usual
+    x, y = np.asarray(x, usual.dtype), np.asarray(y, usual.dtype)
+    a, b, c, d = x.real, x.imag, y.real, y.imag
+    usual.real, usual.imag = (a * c + b * d) / (c * c + d * d), (b * c - a * d) / (c * c + d * d)
+    return usual
+
+
 def _each(change: Callable[[Function], Function], *ops: str) -> dict[str, Function]:
     return {op: change(getattr(np, op)) for op in ops}
 
@@ -125,6 +135,10 @@ VARIANTS: dict[str, dict[str, Function]] = {
         "linalg.det": lambda x: np.linalg.det(x.mT),
         "linalg.inv": lambda x: np.linalg.inv(x.mT).mT,
         "fft.fft": _through_the_inverse,
+    },
+    "the standard's own formula": {
+        "divide": _textbook_quotient,
+        "reciprocal": lambda x: _textbook_quotient(1.0, x),
     },
     "other signs, bases and orders": {
         "linalg.svd": _svd,

@@ -1,33 +1,65 @@
 """Running real cells on a changed backend, in this process."""
 
+import contextlib
+import ctypes
+import dataclasses
+import functools
+import os
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.record import Op
 from xpmatrix.engine.transport import Transport
+from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.worker.client import InProcess, Worker
 
 
 class Judge:
-    def __init__(self, backend: Backend, plan: Plan) -> None:
-        self._worker, self._plan = Worker(InProcess(backend)), plan
+    def __init__(self, backend: Backend, profile: str, seed: int) -> None:
+        self._worker = Worker(InProcess(backend))
+        # NumPy declares an earlier version, which would excuse every fault in a later feature.
+        self._plan = Plan(profile=profile, seed=seed, api_version="2025.12")
         self._transport = Transport(self._worker)
 
-    def cell(self, suite: str, op: str, dtype: str) -> Cell:
-        record = next(record for record in load_suite(suite).ops if record.name == op)
-        address = Address(suite, record, dtype, "numpy")
-        cell = run_cell(address, self._worker, self._transport, self._plan)
+    def cell(self, suite: str, op: str, dtype: str, *, shrinks: bool = True) -> Cell:
+        address = Address(suite, _record(suite, op, shrinks), dtype, "numpy")
+        with _without_native_output():
+            cell = run_cell(address, self._worker, self._transport, self._plan)
         if cell.verdict is Verdict.ERROR:
             raise RuntimeError(f"{cell.address}: {cell.findings[0].message}")
         return cell
 
 
+@functools.cache
+def _record(suite: str, op: str, shrinks: bool) -> Op:
+    record = next(record for record in load_suite(suite).ops if record.name == op)
+    return record if shrinks else dataclasses.replace(record, shrink=no_shrinking)
+
+
+@contextlib.contextmanager
+def _without_native_output() -> Iterator[None]:
+    """LAPACK complains of every nan on the C library's standard output."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        ctypes.CDLL(None).fflush(None)
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
 def dtypes_of(suite: str, op: str) -> tuple[str, ...]:
-    return next(record.dtypes for record in load_suite(suite).ops if record.name == op)
+    return _record(suite, op, True).dtypes
 
 
 def new_red(changed: Cell, unchanged: Cell) -> Iterator[Finding]:
