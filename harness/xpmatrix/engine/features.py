@@ -11,8 +11,11 @@ import numpy as np
 
 from xpmatrix.inputs.fill import ORDINARY_RANGE
 from xpmatrix.model.call import Array, Call, arrays_in
+from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle.expectation import Expectation
 
 HIGH_RANK = 5
+_BELOW_SHAPES = ("ordinary", "keywords", "broadcast", "special", "extreme")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ def shape_class(arrays: list[Array]) -> str:
     if any(array.ndim >= HIGH_RANK for array in arrays):
         return "high-rank"
     return "zero-dim" if arrays and all(array.ndim == 0 for array in arrays) else ""
+
+
+def with_result(check: str, expectation: Expectation) -> str:
+    """An op that makes an empty or high-rank array needs that feature as one that takes it does."""
+    if check not in _BELOW_SHAPES or not isinstance(expectation, Exactly):
+        return check
+    result = np.asarray(expectation.values)
+    return (result.ndim and shape_class([result])) or check
 
 
 def _mixture(operands: list[Any]) -> str:

@@ -34,9 +34,13 @@ def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
         if _adds_nothing(witness, found, drawn=first.seen.trial.drawn):
             continue
         if witness.fault.kind is Kind.REFUSAL and witness.check in refused:
-            found.append(unsupported(bench, witness))
+            finding = unsupported(bench, witness)
         else:
-            found.append(_explained(bench, witness, first.fault))
+            finding = _explained(bench, witness, first.fault)
+        if first.seen.trial.drawn and _is_outranked(finding, found):
+            tally.notes.add(f"a random case also fails: {finding.example.text}: {finding.message}")
+        else:
+            found.append(finding)
     # Our own limit is filed as a refusal, which the check may have already.
     return sorted({f.key: f for f in reversed(found)}.values(), key=_worst_first)
 
@@ -51,6 +55,12 @@ def _adds_nothing(witness: Witness, found: list[Finding], *, drawn: bool = True)
         or (drawn and finding.verdict is Verdict.WRONG and fault.verdict is Verdict.INEXACT)
         for finding in alike
     )
+
+
+def _is_outranked(finding: Finding, found: list[Finding]) -> bool:
+    """A check that is as bad already keeps its findings: a wild read takes any kind by chance."""
+    severity = finding.verdict.severity
+    return any(f.check == finding.check and f.verdict.severity >= severity for f in found)
 
 
 def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xpmatrix.engine.features import shape_class, value_class
+from xpmatrix.engine.features import shape_class, value_class, with_result
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import draw_batch
@@ -41,7 +41,7 @@ class Trial:
     def check(self) -> str:
         if isinstance(self.expectation, Unspecified):
             return UNSPECIFIED
-        return self.case.check or self._op.classify(self.case.call)
+        return self.case.check or with_result(self._op.classify(self.case.call), self.expectation)
 
     @functools.cached_property
     def features(self) -> tuple[str, str]:

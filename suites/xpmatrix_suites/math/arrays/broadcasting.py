@@ -48,7 +48,8 @@ def _thinned(x: Array, parity: int) -> Array:
 
 def _broadcast_to_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
     yield f(x, (2, *x.shape))
-    yield f(_thinned(x, 1), shape=x.shape)
+    # Stretched and kept axes alternate, so that a kernel cannot merge them into a lower rank.
+    yield f(_thinned(x, 1), shape=(2, *(2 if side == 1 else side for side in x.shape)))
     yield f(_thinned(x, 0), x.shape)
     yield f(x, x.shape)
 

@@ -14,8 +14,10 @@ from xpmatrix.model.verdict import Kind
 from xpmatrix.oracle.expectation import Equals, Expectation
 from xpmatrix_suites.math.arrays._records import Function, record, reference_of
 from xpmatrix_suites.math.arrays._rules import common_dtype, require
+from xpmatrix_suites.math.surface._record import NothingAmiss
 
 SECTION = "data types"
+_LIMIT_TYPES = "surface:limit_types"
 
 _KINDS = {
     "bool": standard.BOOL,
@@ -105,10 +107,12 @@ def _integer_limits(dtype: str) -> dict[str, Any]:
 
 
 def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
-    """The attributes are read through Python's conversions, so any type of number will do."""
+    """Values are read through Python's conversions, so that a wrong type hides no wrong value."""
     limits_of = _float_limits if name == "finfo" else _integer_limits
 
     def reference(node: Call) -> Expectation:
+        if node.op == _LIMIT_TYPES:
+            return NothingAmiss()
         attribute = node if node.op.startswith(".") else node.args[0]
         (info,) = attribute.args
         require(info.op == name, "not this op")
@@ -123,6 +127,9 @@ def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
                 read = call(f".{attribute}", call(name, given))
                 plain = isinstance(value, DType)
                 yield Case(read if plain else call(f"__{type(value).__name__}__", read), check)
+        numbers = {k: v for k, v in limits_of(fill.dtype).items() if not isinstance(v, DType)}
+        types = {attribute: type(value).__name__ for attribute, value in numbers.items()}
+        yield Case(call(_LIMIT_TYPES, name, DType(fill.dtype), types), "python-types")
 
     words = {"__int__", "__float__", *(f".{attribute}" for attribute in limits_of(dtypes[0]))}
     return Op(
@@ -133,7 +140,7 @@ def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
         None,
         SECTION,
         shrink=no_shrinking,
-        vocabulary=frozenset(words),
+        vocabulary=frozenset({*words, _LIMIT_TYPES}),
     )
 
 

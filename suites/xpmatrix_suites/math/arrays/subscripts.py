@@ -106,7 +106,9 @@ def _bad_keys(fill: Fill) -> list[Any]:
 
 def _get_extras(f: Function, fill: Fill) -> Iterator[Call | Case]:
     line, x = fill.ordinary(_SLICED_SIDE), fill.ordinary((2, 3))
-    yield call(TOGETHER, *(f(line, part) for part in _slices(fill.depth)))
+    for empty in (False, True):
+        parts = (part for part in _slices(fill.depth) if (line[part].size == 0) == empty)
+        yield call(TOGETHER, *(f(line, part) for part in parts))
     yield f(x, (-1, np.array([2, 0, 2], "int32")))
     yield f(line, slice(1, -_SLICED_SIDE - 1, -1))
     yield f(line, _SLICED_SIDE)
@@ -186,7 +188,8 @@ def _set_drawn(f: Function, x: Array, draw: Draw) -> Call:
 
 def _by_key(node: Call) -> str:
     if node.op == TOGETHER:
-        return "ordinary"
+        x, key = node.args[0].args
+        return "ordinary" if selected(x.shape, key).size else "empty"
     x, key, *values = node.args
     if index_arrays(key, "b"):
         return "boolean-mask"

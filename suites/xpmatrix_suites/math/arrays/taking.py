@@ -1,6 +1,6 @@
 """The indexing functions, which pick elements along one axis."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -126,10 +126,9 @@ def _along_drawn(f: Function, x: Array, draw: Draw) -> Call:
     return f(x, indices_into(x.shape[axis], shape, draw, dtype, negative=draw.boolean()), axis=axis)
 
 
-def _take_check(node: Call) -> str:
-    if (node.args[1] < 0).any():
-        return "negative-index"
-    return "keywords" if node.kwargs else "ordinary"
+def _negative_first(others: Checks) -> Callable[[Call], str]:
+    """A kernel that mistakes a negative index reads beside the array, and fails by chance."""
+    return lambda node: "negative-index" if (node.args[1] < 0).any() else others(node)
 
 
 def _along_check(node: Call) -> str:
@@ -137,13 +136,20 @@ def _along_check(node: Call) -> str:
     axis = node.kwargs.get("axis", -1) % x.ndim
     if replaced(x.shape, axis) != replaced(indices.shape, axis):
         return "broadcast"
-    return _take_check(node)
+    return "keywords" if node.kwargs else "ordinary"
 
 
 def _refit(node: Call) -> Call:
     x, indices = node.args
     side = x.shape[node.kwargs.get("axis", -1)]
     return with_args(node, x, np.clip(indices, -side * (indices.dtype.kind == "i"), side - 1))
+
+
+def _candidates(node: Call) -> Iterator[Call]:
+    x, indices = node.args
+    counted = from_start(indices, x.shape[node.kwargs.get("axis", -1)])
+    yield with_args(node, x, counted.astype(indices.dtype))
+    yield from refitting(_refit)(node)
 
 
 _BAD_AXIS = bad_axes(lambda f, x, axis: f(x, np.zeros(x.shape, "int64"), axis=axis))
@@ -155,8 +161,8 @@ OPS = (
         take,
         OnArray(_take_forms, _take_drawn, [_take_extras], min_rank=1),
         since="2022.12",
-        classify=Checks(plain=_take_check),
-        candidates=refitting(_refit),
+        classify=_negative_first(Checks()),
+        candidates=_candidates,
     ),
     array_record(
         "take_along_axis",
@@ -164,7 +170,7 @@ OPS = (
         take_along_axis,
         OnArray(_along_forms, _along_drawn, [_along_extras, _BAD_AXIS], min_rank=1),
         since="2024.12",
-        classify=Checks(plain=_along_check),
-        candidates=refitting(_refit),
+        classify=_negative_first(Checks(plain=_along_check)),
+        candidates=_candidates,
     ),
 )

@@ -42,6 +42,7 @@ def _sweep(fill: Fill) -> Iterator[Call | Case]:
     yield call("clip", x, max=high)
     yield call("clip", x, lowest, highest)
     yield call("clip", x)
+    yield Case(call("clip", x, low), "positional-min")
     if not fill.depth:
         return
     yield call("clip", x, min=low, max=high)

@@ -1,0 +1,111 @@
+"""A fault falls under the feature that it needs, and the quick sweep finds it without luck."""
+
+import types
+
+import numpy as np
+import pytest
+
+from support import judge, namespace
+from xpmatrix import Exactly, Op, call
+from xpmatrix.inputs.shrink import no_shrinking
+
+
+def failing(op, function, dtype="float32", **plan):
+    cell = judge(op, dtype, namespace(**{op: function}), **{"cases": 0, **plan})
+    return {finding.check for finding in cell.findings}
+
+
+def reshape_below_rank_five(x, shape, copy=None):
+    if len(shape) >= 5:
+        raise ValueError("too many axes")
+    return np.reshape(x, shape, copy=copy)
+
+
+def take_beside_the_array(x, indices, axis=None):
+    return np.take(x, indices, axis, mode="clip")
+
+
+def broadcast_in_four_loops(x, shape):
+    stretched = np.not_equal((1,) * (len(shape) - x.ndim) + x.shape, shape)
+    result = np.broadcast_to(x, shape)
+    return np.zeros_like(result) if np.count_nonzero(np.diff(stretched)) >= 4 else result
+
+
+def max_from_the_lowest_finite(x, axis=None, keepdims=False):
+    inner = isinstance(axis, int) and x.size and axis not in (-1, x.ndim - 1)
+    start = {"initial": np.finfo(x.dtype).min} if inner else {}
+    return np.max(x, axis, keepdims=keepdims, **start)
+
+
+@pytest.mark.parametrize("plan", [{}, {"profile": "default", "cases": 24}])
+@pytest.mark.parametrize(
+    ("op", "function", "check"),
+    [
+        ("reshape", reshape_below_rank_five, "high-rank"),
+        ("take", take_beside_the_array, "negative-index"),
+        ("broadcast_to", broadcast_in_four_loops, "high-rank"),
+        ("max", max_from_the_lowest_finite, "special"),
+    ],
+)
+def test_a_fault_stays_in_one_check(op, function, check, plan):
+    assert failing(op, function, **plan) == {check}
+
+
+def test_an_empty_selection_is_filed_as_empty():
+    class NeverEmpty(np.ndarray):
+        def __getitem__(self, key):
+            result = np.asarray(self)[key]
+            if self.size and not result.size:
+                raise ValueError("nothing is selected")
+            return result
+
+    def asarray(*args, **kwargs):
+        return np.asarray(*args, **kwargs).view(NeverEmpty)
+
+    cell = judge("__getitem__", "int32", namespace(asarray=asarray), cases=0)
+    assert {finding.check for finding in cell.findings} == {"empty"}
+
+
+def test_clip_takes_min_alone_by_position():
+    def both_or_neither(x, *bounds, min=None, max=None):
+        min, max = bounds or (min, max)
+        return np.clip(x, min, max)
+
+    assert failing("clip", both_or_neither) == {"positional-min"}
+    assert not failing("clip", lambda x, min=None, max=None: np.clip(x, min, max))
+
+
+@pytest.mark.parametrize(("number", "checks"), [(float, set()), (np.float32, {"python-types"})])
+def test_finfo_holds_python_floats(number, checks):
+    def finfo(given):
+        info = np.finfo(given.dtype if isinstance(given, np.ndarray) else given)
+        limits = {k: number(getattr(info, k)) for k in ("eps", "max", "min", "smallest_normal")}
+        return types.SimpleNamespace(bits=info.bits, dtype=info.dtype, **limits)
+
+    assert failing("finfo", finfo) == checks
+
+
+def with_random(drawn, function):
+    """A cell whose one fixed case is [1.0], and whose random cases are all `drawn`."""
+    op = Op(
+        "positive",
+        ("float64",),
+        lambda made: Exactly(made.args[0]),
+        lambda fill: [call("positive", np.ones(1))],
+        lambda draw: call("positive", np.array(drawn)),
+        shrink=no_shrinking,
+    )
+    return judge(op, "float64", namespace(positive=function))
+
+
+def test_a_random_fault_in_a_check_that_is_as_bad_already_is_a_note():
+    cell = with_random([2.0, 3.0], lambda x: x[:1] + 1)
+    assert [f.key for f in cell.findings] == [("ordinary", "wrong", "value")]
+    assert any("shape (1,) in place of (2,)" in note for note in cell.notes)
+
+
+def test_a_random_fault_that_makes_a_check_worse_is_a_finding():
+    cell = with_random([2.0, 3.0], lambda x: x[:1])
+    assert [f.key for f in cell.findings] == [("ordinary", "wrong", "shape")]
+    cell = with_random([np.inf], lambda x: np.full_like(x, 2))
+    assert {f.check for f in cell.findings} == {"ordinary", "special"}
