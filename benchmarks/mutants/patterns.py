@@ -140,7 +140,9 @@ def _conditional(op: str, right: Function) -> Iterator[Mutation]:
     yield Mutation("past a size", str(size), _when(right, lambda a: a.size > size), ("long",))
     yield Mutation("past a rank", str(rank), _when(right, lambda a: a.ndim > rank), ("deep",))
     yield Mutation("past a magnitude", "", _around(right, _clamped), ("huge", "wide"))
-    yield Mutation("one layout", "Fortran", _around(right, _as_if_c_ordered), ("fortran",))
+    # That reorders the elements, and the order of this result is free.
+    if op != "unique_values":
+        yield Mutation("one layout", "Fortran", _around(right, _as_if_c_ordered), ("fortran",))
     yield Mutation("one layout", "strided", _around(right, _as_if_contiguous), ("strided",))
 
 

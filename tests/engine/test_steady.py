@@ -85,7 +85,7 @@ def test_finfo_holds_python_floats(number, checks):
     assert failing("finfo", finfo) == checks
 
 
-def with_random(drawn, function):
+def with_random(drawn, function, **plan):
     """A cell whose one fixed case is [1.0], and whose random cases are all `drawn`."""
     op = Op(
         "positive",
@@ -95,7 +95,7 @@ def with_random(drawn, function):
         lambda draw: call("positive", np.array(drawn)),
         shrink=no_shrinking,
     )
-    return judge(op, "float64", namespace(positive=function))
+    return judge(op, "float64", namespace(positive=function), **plan)
 
 
 def test_a_random_fault_in_a_check_that_is_as_bad_already_is_a_note():
@@ -109,3 +109,9 @@ def test_a_random_fault_that_makes_a_check_worse_is_a_finding():
     assert [f.key for f in cell.findings] == [("ordinary", "wrong", "shape")]
     cell = with_random([np.inf], lambda x: np.full_like(x, 2))
     assert {f.check for f in cell.findings} == {"ordinary", "special"}
+
+
+def test_quick_draws_no_empty_or_high_rank_case():
+    for drawn in ([], [[[[[1.0]]]]]):
+        assert set(with_random(drawn, np.positive).checks) <= {"ordinary", "layout"}
+        assert len(set(with_random(drawn, np.positive, profile="default").checks) - {"layout"}) == 2

@@ -87,7 +87,7 @@ def _forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
     yield f(x, axis=x.ndim - 1, stable=True)
     yield f(x, descending=True)
     yield f(x, axis=inner(x), stable=False)
-    yield f(x, axis=0, descending=True, stable=False)
+    yield f(x, axis=-x.ndim, descending=True, stable=False)
 
 
 def _extras(f: Function, fill: Fill) -> Iterator[Call]:
