@@ -46,6 +46,11 @@ def nextafter_comparing_subnormals_as_zero(x, y):
     return np.where((abs(x) < tiny) & (abs(y) < tiny), y, np.nextafter(x, y))
 
 
+def atan2_taking_subnormals_for_negative(y, x):
+    y, x = (np.asarray(z, np.result_type(y, x)) for z in (y, x))
+    return np.atan2(np.where((y != 0) & (abs(y) < np.finfo(y.dtype).tiny), -0.0, y), x)
+
+
 def textbook_quotient(x, y):
     x, y = (np.asarray(z, np.result_type(x, y)) for z in (x, y))
     product, size = x * y.conj(), y.real**2 + y.imag**2
@@ -101,6 +106,7 @@ LAWFUL = [
     ("add", "int8", lambda x, y: np.where(np.add(x, y, dtype=int) == x + y, x + y, 0)),
     ("log2", "float32", lambda x: np.log2(x, dtype="float64").astype(x.dtype)),
     ("divide", "complex64", textbook_quotient),
+    ("atan2", "float64", atan2_taking_subnormals_for_negative),
     ("nextafter", "float32", nextafter_comparing_subnormals_as_zero),
     *(
         (name, "float32", flushing(getattr(np, name), inputs=inputs))

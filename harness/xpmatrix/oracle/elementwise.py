@@ -29,7 +29,9 @@ def without_subnormals(operands: Sequence[Array]) -> Iterator[list[Array]]:
     for operand in operands:
         parts, tiny = parts_of(operand), np.finfo(operand.dtype).tiny
         subnormal = (parts != 0) & (abs(parts) < tiny)
-        stand_ins = (parts * 0, abs(parts) * 0, np.copysign(tiny, parts)) if subnormal.any() else ()
+        # What is taken for zero is neither above nor below it, and so may get either sign.
+        zeros = (parts * 0, abs(parts) * 0, -abs(parts) * 0)
+        stand_ins = (*zeros, np.copysign(tiny, parts)) if subnormal.any() else ()
         others = [
             np.where(subnormal, other, parts).view(operand.dtype)[:, 0] for other in stand_ins
         ]
