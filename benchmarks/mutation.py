@@ -8,12 +8,19 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from benchmarks.measure import print_header, print_row
+from benchmarks.mutants import unit_rules
 from benchmarks.mutants.catalog import mutants
 from benchmarks.mutants.namespace import numpy_with
+from benchmarks.mutants.quantities import unit_mutants
+from benchmarks.mutants.quantized import quantization_mutants
 from benchmarks.mutants.samples import arrays_of
 from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
+from xpmatrix.engine.catalog import load_suite
+from xpmatrix.model.results import Cell
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,8 @@ class Planted:
     op: str
     likely_dtype: str
     backend: Callable[[], contextlib.AbstractContextManager[Backend]]
+    only: bool = False
+    """It counts as caught on `likely_dtype` alone."""
 
 
 def of_the_standard(ops: list[str] | None) -> Iterator[Planted]:
@@ -36,14 +45,42 @@ def of_the_standard(ops: list[str] | None) -> Iterator[Planted]:
         )
 
 
+def of_units() -> Iterator[Planted]:
+    @contextlib.contextmanager
+    def planting(op: str, fault: str) -> Iterator[Backend]:
+        with unit_rules.planted(op, unit_rules.FAULTS[fault]):
+            yield Backend(np)
+
+    covered = {op.name for op in load_suite("units").ops}
+    for op, fault in unit_mutants():
+        if op in covered:
+            backend = functools.partial(planting, op, fault)
+            yield Planted(f"{op}: {fault}", "unit rule", "units", op, "float64", backend)
+
+
+def of_quantization() -> Iterator[Planted]:
+    for name, op, storage, route in quantization_mutants():
+        backend = Backend(np)
+        vars(backend)["quantization_route"] = route
+        planting = functools.partial(contextlib.nullcontext, backend)
+        name = f"{op} of {storage}: {name}"
+        yield Planted(name, "quantization", "quantization", op, storage, planting, only=True)
+
+
 class Catcher:
     def __init__(self, profile: str, seed: int = 0) -> None:
         self._judge = functools.partial(Judge, profile=profile, seed=seed)
-        self._unchanged = functools.cache(self._judge(Backend(numpy_with({}))).cell)
+        self._unchanged = functools.cache(self._unchanged_cell)
+
+    def _unchanged_cell(self, suite: str, op: str, dtype: str, *, shrinks: bool) -> Cell:
+        # brainunit and the quantization route know NumPy by its module.
+        xp = np if suite in ("units", "quantization") else numpy_with({})
+        return self._judge(Backend(xp)).cell(suite, op, dtype, shrinks=shrinks)
 
     def catches(self, planted: Planted) -> bool:
         suite, op = planted.suite, planted.op
-        for dtype in sorted(dtypes_of(suite, op), key=lambda name: name != planted.likely_dtype):
+        dtypes = sorted(dtypes_of(suite, op), key=lambda name: name != planted.likely_dtype)
+        for dtype in dtypes[:1] if planted.only else dtypes:
             # Shrinking only tells a new fault from an old one, so a clean cell does without it.
             shrinks = self._unchanged(suite, op, dtype, shrinks=False).verdict.red
             unchanged = self._unchanged(suite, op, dtype, shrinks=shrinks)
@@ -58,11 +95,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--profile", action="append", help="quick and default unless given")
     parser.add_argument("--op", action="append", help="only the standard's function of this name")
+    parser.add_argument("--family", action="append", choices=("standard", "units", "quantization"))
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     catchers = {name: Catcher(name, args.seed) for name in args.profile or ("quick", "default")}
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    for _, group in itertools.groupby(of_the_standard(args.op), key=lambda each: each.op):
+    families = {
+        "standard": of_the_standard(args.op),
+        "units": of_units(),
+        "quantization": of_quantization(),
+    }
+    chosen = args.family or (["standard"] if args.op else families)
+    planted_faults = itertools.chain.from_iterable(families[name] for name in chosen)
+    for _, group in itertools.groupby(planted_faults, key=lambda each: each.op):
         of_one_op = sorted(group, key=lambda each: each.likely_dtype)
         for profile, catcher in catchers.items():
             for planted in of_one_op:

@@ -2,9 +2,9 @@ import subprocess
 import sys
 
 import pytest
+from benchmarks.mutants.unit_rules import FAULTS, LAWFUL, planted
 
 from support import judge, namespace, record
-from units.planted import FAULTS, LAWFUL, planted
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model import codec
 from xpmatrix.model.call import Call, walk

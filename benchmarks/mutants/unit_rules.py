@@ -1,19 +1,22 @@
 """Wrong unit rules and lawful variants, planted in the installed brainunit or saiunit.
 
-Inside ``with planted(op, mutate):``, ``judge(op, dtype, suite="units")`` meets the change.
 A `mutate` takes the library and the original function, and gives the replacement.
 """
 
 import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
 from unittest import mock
 
 import numpy as np
 
 from xpmatrix.worker.dialects.units.names import library
 
+Mutate = Callable[[Any, Any], Any]
+
 
 @contextlib.contextmanager
-def planted(op, mutate):
+def planted(op: str, mutate: Mutate) -> Iterator[None]:
     u = library()
     space, _, name = op.rpartition(".")
     owner = getattr(u, space or "math")
@@ -21,9 +24,9 @@ def planted(op, mutate):
         yield
 
 
-def _on_result(change):
-    def mutate(u, original):
-        def changed(*args, **kwargs):
+def _on_result(change: Mutate) -> Mutate:
+    def mutate(u: Any, original: Any) -> Any:
+        def changed(*args: Any, **kwargs: Any) -> Any:
             result = original(*args, **kwargs)
             return change(u, result) if isinstance(result, u.Quantity) else result
 
@@ -32,10 +35,10 @@ def _on_result(change):
     return mutate
 
 
-def _on_operands(change):
-    def mutate(u, original):
-        def changed(first, *others, **kwargs):
-            def each(x):
+def _on_operands(change: Callable[[Any, Any, Any], Any]) -> Mutate:
+    def mutate(u: Any, original: Any) -> Any:
+        def changed(first: Any, *others: Any, **kwargs: Any) -> Any:
+            def each(x: Any) -> Any:
                 both = isinstance(x, u.Quantity) and isinstance(first, u.Quantity)
                 return change(u, first, x) if both else x
 
@@ -46,21 +49,21 @@ def _on_operands(change):
     return mutate
 
 
-def _whole_exponents(u, q):
+def _whole_exponents(u: Any, q: Any) -> Any:
     exponents = {base: round(q.dim.get_dimension(base)) for base in ("m", "kg", "s", "A", "K")}
     unit = u.Unit(u.get_or_create_dimension(**exponents), q.unit.scale, factor=q.unit.factor)
     return u.Quantity(q.mantissa, unit=unit)
 
 
-def _mantissa_of_ratio(u, original):
-    def changed(x, **kwargs):
+def _mantissa_of_ratio(u: Any, original: Any) -> Any:
+    def changed(x: Any, **kwargs: Any) -> Any:
         ratio = isinstance(x, u.Quantity) and x.dim.is_dimensionless and not kwargs
         return original(x.mantissa if ratio else x, **kwargs)
 
     return changed
 
 
-def _in_si(u, q):
+def _in_si(u: Any, q: Any) -> Any:
     return q.to(u.Unit(q.dim))
 
 
