@@ -11,7 +11,7 @@ from xpmatrix.worker.dialects.quantization.numpy import ROUTE, dequantize, opera
 from xpmatrix.worker.dialects.quantization.route import Route, Scheme, through_floats
 
 _STORAGES = ("int8", "uint8", "int16", "uint16")
-_ARITHMETIC = ("add", "subtract", "multiply", "matmul", "maximum", "minimum", "less", "greater")
+_ARITHMETIC = ("add", "subtract", "multiply", "matmul", "less", "greater")
 
 
 def _input(change: Callable[[Any], Any]) -> Route:

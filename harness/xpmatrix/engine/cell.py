@@ -139,8 +139,10 @@ class _CellRun:
 
     def _worth_its_cost(self, variant: Variant, trial: Trial) -> bool:
         if not self.op.varies_all and self.plan.depth < 2:
-            first = (variant.name, "") not in self.varied and not trial.drawn
-            self.varied.add((variant.name, ""))
+            # A layout shows only in an array of several elements.
+            key = (variant.name, "" if variant.costly else str(trial.size > 3))
+            first = key not in self.varied and not trial.drawn
+            self.varied.add(key)
             return first
         if not variant.costly:
             return True

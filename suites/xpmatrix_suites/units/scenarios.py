@@ -83,10 +83,10 @@ def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]
             yield scenario(STAYS, usual, "foreign", arrays[-1])
     if in_full and groups and effort >= 0:
         yield scenario(VALUE, "unitless" if numbers_only else "coherent")
-        if converts or named:
-            yield scenario(VALUE, "ratio")
         if len(groups) > 1 and not whole:
             yield scenario(VALUE, "cancelling")
+    if groups and (converts or named) and effort >= (0 if in_full else 1):
+        yield scenario(VALUE, "ratio")
     if not whole and effort >= 0 and (in_full or depth):
         yield from _among_plain(row, scenario, data, groups, in_full and effort > 0)
 

@@ -31,8 +31,8 @@ ROWS = (
         for row in rows(
             name,
             EACH.but(own_unit=True),
-            form([A, B[3]]),
-            compute=lambda tree, like=like: list(map(like, tree)),
+            *(form([A, B[3]]), form(A)),
+            compute=lambda t, like=like: list(map(like, t)) if isinstance(t, list) else like(t),
         )
     ),
     *rows("diag tril triu", KEEP.but(attaches=True), form(A), form(A, k=1, unit=UNIT)),

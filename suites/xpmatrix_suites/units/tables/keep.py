@@ -69,7 +69,7 @@ ROWS = (
     *rows("hsplit", KEEP, form(A, 3)),
     *rows("atleast_1d atleast_2d atleast_3d", EACH, form(A[3]), form(A[()], B[3])),
     *rows("broadcast_arrays", EACH, form(A, B[3]), form(A, B[3], C[2, 1])),
-    *rows("promote_dtypes", EACH, form(A, B), compute=lambda *arrays: arrays),
+    *rows("promote_dtypes", EACH, form(A, B), form(A), compute=lambda *arrays: arrays),
     *rows("gather", KEEP, form(A, 1, np.array([[2, 0], [1, 1]])), compute=plain.gather),
     *rows("einrearrange", KEEP, form(A, "i j -> j i"), compute=plain.einops),
     *rows("einrepeat", KEEP, form(A, "i j -> i k j", k=2), compute=plain.einops),
@@ -150,5 +150,6 @@ ROWS = (
         form(A, weights=B(positive)),
         form(A, axis=1, keepdims=True, returned=True),
         form(A, axis=1, weights=B(positive)[3], returned=True),
+        form(A),
     ),
 )

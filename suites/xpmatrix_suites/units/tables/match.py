@@ -69,6 +69,7 @@ ROWS = (
         per_output(lambda g: (g.a**-1 if g.kwargs.get("density") else g.b, g.a)),
         form(A(between(-1.5, 1.5)), bins=_EDGES(plain=True)),
         form(A, bins=3),
+        form(A),
         form(A, bins=2, range=(LOW.scalar, HIGH.scalar)),
         form(A, bins=2, density=True),
         form(A, bins=2, weights=B(positive)),
