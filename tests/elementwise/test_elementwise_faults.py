@@ -162,6 +162,15 @@ def test_flushed_subnormals_are_noted():
     assert cell.notes == ["subnormals are flushed to zero"]
 
 
+def test_a_scalar_whose_value_picks_its_dtype_is_found():
+    def add(*operands):
+        typed = (np.min_scalar_type(x).type(x) if type(x) is int else x for x in operands)
+        return np.add(*typed)
+
+    cell = judge("add", "float32", namespace(add=add), profile="default", cases=0)
+    assert keys(cell) == {"scalar/wrong/dtype"}
+
+
 def test_an_ignored_bound_is_found():
     cell = judge(
         "clip", "int8", namespace(clip=lambda x, *args, **_: np.clip(x, *args or (-128, 127)))

@@ -142,7 +142,9 @@ def _scalars(function: Function, dtype: str) -> tuple[tuple[Any, ...], ...]:
         imaginary = (0.3 - 1.7j,) if COMPLEX[0] in function.dtypes else ()
         if dtype in COMPLEX:
             return imaginary, (0.1, 2), (0.5, -1, 1j)
-        return (0.1,), (2, 0.5, -0.0, *imaginary), (0, 1, -1, 3, 1e30, math.inf, math.nan)
+        # An integer past 16 bits widens the result where a scalar's value picks its dtype.
+        usual = (2, 0.5, -0.0, 2**17, *imaginary)
+        return (0.1,), usual, (0, 1, -1, 3, 1e30, math.inf, math.nan)
     if dtype in INTEGER:
         limits = np.iinfo(dtype)
         negative = (-2,) if dtype in SIGNED else ()
