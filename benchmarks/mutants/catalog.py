@@ -11,6 +11,7 @@ from benchmarks.mutants.calls import FORMS, Arguments
 from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.namespace import right_function
 from benchmarks.mutants.patterns import Mutation, mutations
+from benchmarks.mutants.quiet import without_native_output
 from benchmarks.mutants.samples import arrays_of, map_arrays, samples
 
 _FAR = 1000
@@ -37,7 +38,9 @@ def mutants(ops: list[str] | None = None) -> Iterator[Mutant]:
         right = right_function(op)
         for mutation in mutations(op, right):
             candidates = (call for regime in mutation.regimes for call in samples(op, regime))
-            if witness := next((c for c in candidates if _shows(right, mutation, c)), None):
+            with without_native_output():
+                witness = next((c for c in candidates if _shows(right, mutation, c)), None)
+            if witness:
                 yield Mutant(op, mutation, witness)
 
 

@@ -63,6 +63,16 @@ def sort(x: Any, /, *, axis: int = -1, descending: bool = False, stable: bool = 
     return np.take_along_axis(x, argsort(x, axis=axis, descending=descending), axis)
 
 
+def eig(x: Any, /) -> Any:
+    """NumPy's own gives real arrays where it can."""
+    found = np.linalg.eig(x)
+    return found._make(part.astype(np.result_type(x, 1j)) for part in found)
+
+
+def eigvals(x: Any, /) -> Any:
+    return np.linalg.eigvals(x).astype(np.result_type(x, 1j))
+
+
 TEXTBOOK: dict[str, Function] = {
     "expm1": _real(lambda x: np.exp(x) - 1, np.expm1),
     "log1p": _real(lambda x: np.log(1 + x), np.log1p),

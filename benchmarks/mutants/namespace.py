@@ -9,7 +9,12 @@ import numpy as np
 from benchmarks.mutants import formulas
 from benchmarks.mutants.formulas import Function
 
-_REPAIRS = {"sort": formulas.sort, "argsort": formulas.argsort}
+_REPAIRS = {
+    "sort": formulas.sort,
+    "argsort": formulas.argsort,
+    "linalg.eig": formulas.eig,
+    "linalg.eigvals": formulas.eigvals,
+}
 
 
 def right_function(op: str) -> Function:

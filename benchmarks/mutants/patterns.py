@@ -22,6 +22,7 @@ take_along_axis tile unstack where""".split()  # noqa: SIM905
 _NAN_IS_OPEN = ("sort", "argsort", "argm", "searchsorted", "linalg", "fft", "signbit", "copysign")
 _NARROWER = {"float64": "float32", "complex128": "complex64"}
 _WIDER = {"float32": "float64", "int8": "int64", "int32": "int64", "bool": "uint8"}
+_WIDER |= {"complex64": "complex128"}
 
 
 @dataclass(frozen=True)

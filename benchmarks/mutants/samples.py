@@ -60,6 +60,9 @@ def _samples(op: str, regime: str) -> Iterator[Arguments]:
             continue
         if integral and regime in _VALUES and regime not in ("wide", "equal"):
             continue
+        # array-api-strict takes integers here, which the standard does not.
+        if integral and op.endswith("vecdot"):
+            continue
         x, y = (_array(dtype, regime, seed) for seed in (1, 2))
         for form in FORMS[op]:
             # An error here only says that this form does not suit these arrays.

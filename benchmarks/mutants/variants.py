@@ -76,7 +76,7 @@ def _eigh(x: Any) -> Any:
 
 
 def _eig(x: Any) -> Any:
-    values, vectors = found = np.linalg.eig(x)
+    values, vectors = found = formulas.eig(x)
     return found._replace(eigenvalues=values[..., ::-1], eigenvectors=-vectors[..., ::-1])
 
 
@@ -145,7 +145,7 @@ VARIANTS: dict[str, dict[str, Function]] = {
         "linalg.qr": _qr,
         "linalg.eigh": _eigh,
         "linalg.eig": _eig,
-        "linalg.eigvals": lambda x: np.linalg.eigvals(x)[..., ::-1],
+        "linalg.eigvals": lambda x: formulas.eigvals(x)[..., ::-1],
         "unique_values": lambda x: np.unique_values(x)[::-1],
         "unique_counts": lambda x: (found := np.unique_counts(x))._make(a[::-1] for a in found),
         "argsort": _unstable_unless_asked,

@@ -1,14 +1,10 @@
 """Running real cells on a changed backend, in this process."""
 
-import contextlib
-import ctypes
 import dataclasses
 import functools
-import os
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 
+from benchmarks.mutants.quiet import without_native_output
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address, run_cell
@@ -30,7 +26,7 @@ class Judge:
 
     def cell(self, suite: str, op: str, dtype: str, *, shrinks: bool = True) -> Cell:
         address = Address(suite, _record(suite, op, shrinks), dtype, "numpy")
-        with _without_native_output():
+        with without_native_output():
             cell = run_cell(address, self._worker, self._transport, self._plan)
         if cell.verdict is Verdict.ERROR:
             raise RuntimeError(f"{cell.address}: {cell.findings[0].message}")
@@ -41,21 +37,6 @@ class Judge:
 def _record(suite: str, op: str, shrinks: bool) -> Op:
     record = next(record for record in load_suite(suite).ops if record.name == op)
     return record if shrinks else dataclasses.replace(record, shrink=no_shrinking)
-
-
-@contextlib.contextmanager
-def _without_native_output() -> Iterator[None]:
-    """LAPACK complains of every nan on the C library's standard output."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
-    try:
-        yield
-    finally:
-        ctypes.CDLL(None).fflush(None)
-        os.dup2(kept, 1)
-        os.close(kept)
 
 
 def dtypes_of(suite: str, op: str) -> tuple[str, ...]:

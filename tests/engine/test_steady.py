@@ -115,3 +115,34 @@ def test_quick_draws_no_empty_or_high_rank_case():
     for drawn in ([], [[[[[1.0]]]]]):
         assert set(with_random(drawn, np.positive).checks) <= {"ordinary", "layout"}
         assert len(set(with_random(drawn, np.positive, profile="default").checks) - {"layout"}) == 2
+
+
+def from_the_wrong_end(function):
+    def mirrored(*args, **keywords):
+        if isinstance(keywords.get("axis"), int) and keywords["axis"] < 0:
+            keywords["axis"] = -keywords["axis"] - 1
+        return function(*args, **keywords)
+
+    return mirrored
+
+
+@pytest.mark.parametrize("op", ["concat", "squeeze", "take", "take_along_axis", "vecdot"])
+def test_quick_has_a_negative_axis_that_is_not_its_own_mirror_image(op):
+    planted = namespace(**{op: from_the_wrong_end(getattr(np, op))})
+    assert judge(op, "float64", planted, cases=0, api_version="2025.12").verdict == "wrong"
+
+
+def test_a_product_must_not_take_nan_for_zero():
+    def vecdot(x1, x2, axis=-1):
+        return np.vecdot(*(np.where(np.isnan(x), 0, x) for x in (x1, x2)), axis=axis)
+
+    assert failing("vecdot", vecdot) == {"special"}
+
+
+def test_a_cross_product_of_integers_must_not_pass_through_floats():
+    def cross(x1, x2, axis=-1):
+        rounded = (x.astype("float64").astype(x.dtype) for x in (x1, x2))
+        return np.linalg.cross(*rounded, axis=axis)
+
+    cell = judge("linalg.cross", "int64", namespace(linalg__cross=cross), "linalg", cases=0)
+    assert cell.checks["extreme"] == "wrong"

@@ -56,7 +56,7 @@ def _never_negative(case: Call) -> Call:
 def _cross_layouts(depth: int) -> list[Layout]:
     layouts = [
         Layout((7, 3), (7, 3), 2),
-        Layout((3, 3, 3), (3, 3, 3), 2, {"axis": -2}),
+        Layout((3, 3), (3, 3), 2, {"axis": -2}),
         Layout((2, 1, 3), (4, 3), 2),
         Layout((2731 if depth else 343, 3), (2731 if depth else 343, 3), 2),
         Layout((2, 1, 2, 2, 3), (2, 1, 2, 2, 3), 2),

@@ -77,8 +77,8 @@ def _squeeze_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
     # The singleton axes that are not named must stay.
     padded = x.reshape(1, *x.shape[:-2], 1, math.prod(x.shape[-2:]))
     yield f(padded, axis=-2)
-    yield f(padded, axis=(-2, 0))
-    yield f(x[..., None], axis=x.ndim)
+    yield f(padded, axis=(padded.ndim - 2, -padded.ndim))
+    yield f(x.reshape(1, x.size, 1), axis=-1)
 
 
 def _squeeze_drawn(f: Function, x: Array, draw: Draw) -> Call:

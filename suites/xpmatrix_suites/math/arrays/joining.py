@@ -65,7 +65,7 @@ def _concat_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
     if x.ndim:
         yield f([x, _beside(x, 0, 2, fill)])
         yield f((x, _beside(x, inner(x), 1, fill), _beside(x, inner(x), 3, fill)), axis=inner(x))
-        yield f([x, shuffled(fill, x, x.shape)], axis=x.ndim - 1)
+        yield f([x, shuffled(fill, x, x.shape)], axis=-1)
     yield f([x, shuffled(fill, x, x.shape[1:])], axis=None)
     yield f((x,), axis=-1 if x.ndim else None)
 
@@ -77,7 +77,7 @@ def _concat_drawn(f: Function, x: Array, draw: Draw) -> Call:
 
 
 def _joining_extras(f: Function, fill: Fill) -> Iterator[Call]:
-    yield from (f(list(pair)) for pair in mixed_pairs(fill))
+    yield from (f(list(pair), axis=1) for pair in mixed_pairs(fill))
     if fill.depth:
         yield f([fill.ordinary((2,)) for _ in range(_MOST_PIECES)])
 

@@ -71,7 +71,7 @@ def _take_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
     yield f(x.ravel(), indices_into(x.size, (x.size + 1,), fill))
     for axis, dtype, negative in (
         (inner(x), "int64", False),
-        (0, "int64", True),
+        (-x.ndim, "int64", True),
         (x.ndim - 1, "int32", True),
     ):
         yield f(x, indices_into(x.shape[axis], (6,), fill, dtype, negative=negative), axis=axis)
@@ -114,7 +114,8 @@ def _along_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
 
 
 def _along_extras(f: Function, fill: Fill) -> Iterator[Call]:
-    yield f(fill.ordinary((3, 4)), indices_into(4, (1, 5), fill))
+    # Square, so that the wrong axis gives a wrong answer and not a refusal.
+    yield f(fill.ordinary((4, 4)), indices_into(4, (1, 4), fill), axis=-1)
     yield f(fill.ordinary((1, 4)), indices_into(4, (3, 5), fill))
     if fill.depth:
         yield f(fill.ordinary((3,)), np.array([3], "int32"))
@@ -147,8 +148,9 @@ def _refit(node: Call) -> Call:
 
 def _candidates(node: Call) -> Iterator[Call]:
     x, indices = node.args
-    counted = from_start(indices, x.shape[node.kwargs.get("axis", -1)])
-    yield with_args(node, x, counted.astype(indices.dtype))
+    if (indices < 0).any():
+        counted = indices + x.shape[node.kwargs.get("axis", -1)] * (indices < 0)
+        yield with_args(node, x, np.asarray(counted, indices.dtype))
     yield from refitting(_refit)(node)
 
 

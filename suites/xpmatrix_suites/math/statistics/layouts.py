@@ -122,7 +122,7 @@ def random_tensordot(draw: Draw) -> Layout:
 def vecdot_layouts(depth: int) -> list[Layout]:
     layouts = [
         Layout((6, 3), (6, 3), 3),
-        Layout((3, 4, 2), (3, 4, 2), 4, {"axis": -2}),
+        Layout((3, 4), (3, 4), 3, {"axis": -2}),
         Layout((2, 1, 3), (4, 3), 3),
         Layout((8193,), (8193,), 8193),
         Layout((2, 1, 2, 2, 3), (2, 1, 2, 2, 3), 3),

@@ -60,12 +60,20 @@ def extreme(fill: Fill, layout: Layout, first: str, second: str) -> tuple[Array,
     return left * 2.0**top, right * 2.0 ** (0 if layout.terms == 1 else -top)
 
 
+def lopsided(fill: Fill, layout: Layout, first: str, second: str) -> tuple[Array, Array]:
+    """Integers too wide for any float, against factors of one at most."""
+    size = np.iinfo(first).max // layout.terms
+    left = fill.between(layout.first, -size, size, first)
+    return left, fill.between(layout.second, -1, 1, second)
+
+
 def special(fill: Fill, layout: Layout, first: str, second: str) -> tuple[Array, Array]:
     """So few nans and infinities that most results meet one at most."""
     left, right = ordinary(fill, layout, first, second)
-    for array, values in ((left, (np.nan, -np.inf)), (right, (np.inf, np.nan))):
+    # In unlike places: a nan that meets an infinity would be nan even if taken for zero.
+    for array, inset in ((left, 0), (right, right.size // 3)):
         if array.size:
-            array.flat[0], array.flat[-1] = values
+            array.flat[inset], array.flat[-1 - inset] = np.nan, np.inf if inset else -np.inf
     return left, right
 
 
@@ -104,6 +112,8 @@ class Pairs:
         yield self._case(fill, extreme, layouts[0])
         if self.single_terms:
             yield self._case(fill, extreme, self.single_terms)
+        elif fill.dtype not in FLOATING:
+            yield self._case(fill, lopsided, layouts[0])
         if fill.dtype in FLOATING:
             yield self._case(fill, special, layouts[0])
         for other in self._partners(fill):
