@@ -14,6 +14,13 @@ from xpmatrix.model.call import Array, storage_dtype
 from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.traits import Variant
 
+_EXPORTS: dict[str, Callable[[Any], Array]] = {
+    "todense": lambda array: np.asarray(array.todense()),
+    "__array__": np.asarray,
+    "__dlpack__": np.from_dlpack,
+}
+"""Ways to read an array, by the member that offers each."""
+
 
 class Backend:
     """Runs calls on the Array API namespace `xp`.
@@ -39,13 +46,23 @@ class Backend:
 
     def to_numpy(self, array: Any) -> Array:
         """The elements of one of the library's arrays."""
-        if hasattr(array, "__array__"):
-            with contextlib.suppress(TypeError, ValueError, RuntimeError, BufferError):
-                return np.asarray(array)
-        if hasattr(array, "__dlpack__"):
-            with contextlib.suppress(TypeError, ValueError, RuntimeError, BufferError):
-                return np.from_dlpack(array)
-        # Indexing and Python scalars are all that the standard guarantees.
+        failures = []
+        for member, read in _EXPORTS.items():
+            if hasattr(array, member):
+                try:
+                    return read(array)
+                except (TypeError, ValueError, RuntimeError, BufferError) as error:
+                    failures.append(error)
+        try:
+            return self._element_by_element(array)
+        except Exception:
+            # A lazy array computes when it is first read, so the first error names the cause.
+            if failures:
+                raise failures[0] from None
+            raise
+
+    def _element_by_element(self, array: Any) -> Array:
+        """Indexing and Python scalars are all that the standard guarantees."""
         dtype = storage_dtype(self.dtype_name(array.dtype) or str(array.dtype))
         scalar = {"b": bool, "i": int, "u": int, "c": complex}.get(dtype.kind, float)
         elements = [scalar(array[index]) for index in np.ndindex(*array.shape)]
@@ -60,8 +77,12 @@ class Backend:
         if self.distributions:
             return installed_versions(self.distributions)
         package = getattr(self.xp, "__name__", type(self).__name__).partition(".")[0]
-        version = installed_versions((package,)).get(package)
-        return {package: version or str(getattr(self.xp, "__version__", "unknown"))}
+        versions = {package: str(getattr(self.xp, "__version__", "unknown"))}
+        # A namespace may be a thin layer over the library that makes its arrays.
+        maker = package
+        with contextlib.suppress(Exception):
+            maker = type(self.from_numpy(np.zeros(1, "float32"))).__module__.partition(".")[0]
+        return versions | installed_versions((package, maker))
 
     def api_version(self) -> str | None:
         return getattr(self.xp, "__array_api_version__", None)

@@ -26,6 +26,8 @@ class _Ndonnx(Backend):
 
     def __init__(self) -> None:
         super().__init__(ndonnx)
+        if not hasattr(ndonnx, "argument"):
+            _add_later_names(ndonnx)
         remember_nodes()
         onnxruntime.set_default_logger_severity(4)
 
@@ -36,11 +38,13 @@ class _Ndonnx(Backend):
         return self.xp.asarray(array)
 
     def to_numpy(self, array: Any) -> Array:
-        # Before 0.10 the method was to_numpy, which gave None for a lazy array.
-        value = array.unwrap_numpy() if hasattr(array, "unwrap_numpy") else array.to_numpy()
-        if value is None:
-            raise ValueError("no propagated value available")
-        return np.asarray(value)
+        return np.asarray(array.unwrap_numpy())
+
+    def api_version(self) -> str:
+        if declared := super().api_version():
+            return declared
+        # Releases before 0.13 declare none; of those, only 0.12 follows 2024.12.
+        return "2024.12" if self.xp.__version__.startswith("0.12.") else "2023.12"
 
     def default_dtypes(self) -> dict[str, str]:
         return {**super().default_dtypes(), "complex floating": "complex128"}
@@ -83,18 +87,16 @@ class GraphBackend(_Ndonnx):
 
     def _build(self, program: Program, shapes: list[Any], executor: str) -> _Model:
         xp = self.xp
-        # Before 0.10 a graph input was made by ndonnx.array.
-        argument = getattr(xp, "argument", None) or xp.array
         with refusing("input"):
             arguments = [
-                argument(shape=shape, dtype=xp.from_numpy_dtype(array.dtype))
+                xp.argument(shape=shape, dtype=xp.from_numpy_dtype(array.dtype))
                 for shape, array in zip(shapes, program.inputs, strict=True)
             ]
             handed = [array.copy() for array in arguments]
-            before = [_variable(array) for array in handed]
+            before = [array.unwrap_spox() for array in handed]
         traced = program.apply(handed)
         with refusing("build"):
-            rebound = [i for i, array in enumerate(handed) if _variable(array) is not before[i]]
+            rebound = [i for i, a in enumerate(handed) if a.unwrap_spox() is not before[i]]
             outputs = [*traced.arrays, *(handed[i] for i in rebound)]
             declared = tuple(self._declared(array) for array in traced.arrays)
             if not outputs:
@@ -108,7 +110,8 @@ class GraphBackend(_Ndonnx):
         return _Model(traced, rebound, declared, lambda feed: session.run(None, feed))
 
     def _declared(self, array: Any) -> tuple[str, tuple[int | None, ...]]:
-        shape = getattr(array, "_static_shape", None) or array.shape
+        # Before 0.8 the shape of a lazy array was itself an array.
+        shape = array.shape
         sides = shape if isinstance(shape, tuple) else (None,) * array.ndim
         name = self.dtype_name(array.dtype) or ""
         return name, tuple(side if isinstance(side, int) else None for side in sides)
@@ -123,8 +126,17 @@ class GraphBackend(_Ndonnx):
         return Blame("ndonnx's graph: the model is wrong on ONNX's evaluator too")
 
 
-def _variable(array: Any) -> Any:
-    return array.unwrap_spox() if hasattr(array, "unwrap_spox") else array.spox_var()
+def _add_later_names(xp: Any) -> None:
+    """Give a release before 0.10 today's names for the ways in and out. No op is touched."""
+
+    def unwrap_numpy(array: Any) -> Any:
+        if (value := array.to_numpy()) is None:
+            raise ValueError("no propagated value available")
+        return value
+
+    xp.argument = xp.array
+    xp.Array.unwrap_spox = xp.Array.spox_var
+    xp.Array.unwrap_numpy = unwrap_numpy
 
 
 def _open_session(proto: Any, executor: str) -> Any:

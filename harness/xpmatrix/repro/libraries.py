@@ -13,10 +13,14 @@ def strided(array):
 """
 _MODULE_FETCH = """
 def fetch(array):
+    if hasattr(array, "todense"):
+        return np.asarray(array.todense())
+    if hasattr(array, "resolve_conj"):
+        array = array.resolve_conj().resolve_neg()
     try:
         return np.asarray(array) if hasattr(array, "__array__") else np.from_dlpack(array)
     except (TypeError, ValueError, RuntimeError):
-        return array.todense() if hasattr(array, "todense") else np.from_dlpack(array)
+        return np.from_dlpack(array)
 """
 _GRAPH_FETCH = """
 def fetch(array):
