@@ -85,13 +85,13 @@ def test_finfo_holds_python_floats(number, checks):
     assert failing("finfo", finfo) == checks
 
 
-def with_random(drawn, function, **plan):
-    """A cell whose one fixed case is [1.0], and whose random cases are all `drawn`."""
+def with_random(drawn, function, fixed=(1.0,), **plan):
+    """A cell with one case for each `fixed` value, and whose random cases are all `drawn`."""
     op = Op(
         "positive",
         ("float64",),
         lambda made: Exactly(made.args[0]),
-        lambda fill: [call("positive", np.ones(1))],
+        lambda fill: [call("positive", np.array([value])) for value in fixed],
         lambda draw: call("positive", np.array(drawn)),
         shrink=no_shrinking,
     )
@@ -146,3 +146,16 @@ def test_a_cross_product_of_integers_must_not_pass_through_floats():
 
     cell = judge("linalg.cross", "int64", namespace(linalg__cross=cross), "linalg", cases=0)
     assert cell.checks["extreme"] == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("profile", "verdict"), [("default", "unsupported"), ("thorough", "partial")]
+)
+def test_a_refused_check_does_not_depend_on_a_lucky_answer(profile, verdict):
+    def positive(x):
+        if np.isnan(x).any():
+            raise ValueError("no nan")
+        return x
+
+    cell = with_random([np.inf], positive, fixed=(1.0, np.nan), profile=profile, cases=2)
+    assert cell.checks["special"] == verdict

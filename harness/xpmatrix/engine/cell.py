@@ -86,7 +86,9 @@ class _CellRun:
         self._replay(replayed_trials(op, plan.known.get(str(self.address).casefold(), [])))
         self._try(fixed_trials(op, dtype, plan))
         if self.tally.answered:
-            self._try(random_trials(op, dtype, plan))
+            # A lucky answer would turn such a check from unsupported to partial, and back.
+            refused = self.tally.refused if plan.depth < 2 else set()
+            self._try(t for t in random_trials(op, dtype, plan) if t.check not in refused)
         return structs.replace(self._conclude(), calls=self.bench.calls, values=self.tally.values)
 
     def _absence(self) -> str:

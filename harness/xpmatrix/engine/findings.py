@@ -23,8 +23,7 @@ _SMALL = 12
 
 def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
     found: list[Finding] = []
-    failing = {witness.check for witness in tally.witnesses.values()}
-    refused = failing - tally.answered - set(tally.held)
+    refused = tally.refused
     for first in sorted(tally.witnesses.values(), key=lambda witness: witness.preference):
         wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
         if (wholly_refused or first.seen.trial.drawn) and _adds_nothing(first, found):

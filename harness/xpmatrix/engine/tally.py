@@ -36,6 +36,11 @@ class Tally:
         self.routes: set[str] = set()
         self.values = 0
 
+    @property
+    def refused(self) -> set[str]:
+        """Checks whose every case so far was refused, or ended the process."""
+        return {w.check for w in self.witnesses.values()} - self.answered - set(self.held)
+
     def add(self, check: str, seen: Observation, *, replayed: bool = False) -> None:
         faults = seen.faults
         self.notes.update(remark.text for remark in seen.remarks if isinstance(remark, Note))

@@ -76,7 +76,7 @@ def _shifted(node: Call | Array) -> Array:
 def _shift_sweep(name: str, fill: Fill) -> Iterator[Call | Case]:
     for shape in ((3, 4, 5), (8193,), (0, 3), (2, 1, 2, 3, 2, 3)):
         yield call(name, fill.ordinary(shape))
-    for axes in (-2, (2, 0), 0, [-1], None, (-3, 1, 2))[: 3 + 3 * fill.depth]:
+    for axes in (-3, (2, 0), 1, [-1], None, (-3, 1, 2))[: 3 + 3 * fill.depth]:
         yield call(name, fill.ordinary((3, 7, 5)), axes=axes)
     yield call(name, special_values(fill.dtype))
     yield call(name, fill.extreme((3, 7, 5)))
