@@ -1,8 +1,8 @@
 import pytest
-from made_results import cell, finding
-
 from benchmarks.changelogs import FIXES, Bug
 from benchmarks.releases import outcome
+
+from made_results import cell, finding
 from support import record
 
 WRONG, REFUSED = finding("empty"), finding("empty", "partial", "refusal")
