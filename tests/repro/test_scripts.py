@@ -31,6 +31,9 @@ def mean(x, axis=None):
     return np.mean(x, axis=axis)
 def unique_counts(x):
     return tuple(np.unique_counts(x))
+def unique_all(x):
+    right = np.unique_all(x)
+    return right._replace(counts=right.counts + 1)
 """
 
 

@@ -27,7 +27,7 @@ _MOVERS = (
     *("concatenate", "broadcast_to", "where", "real", "imag", "asarray", "astype", "unique", "eye"),
     *("einsum", "tensordot", "dot", "outer", "clip", "round", "count_nonzero", "isin", "poly"),
     *("sort_complex", "nan_to_num", "zeros_like", "ones_like", "shape", "ndim", "size", "isclose"),
-    *("array_equal", "nanmax", "nanmin", "searchsorted", "bincount", "__getitem__"),
+    *("array_equal", "nanmax", "nanmin", "searchsorted", "bincount", "extract", "__getitem__"),
 )
 
 
