@@ -48,7 +48,9 @@ def _still_fails(bench: Bench, witness: Witness, call: Call, keep_check: bool) -
     if trial is None:
         return None
     check = witness.check if before.variant and trial.check != UNSPECIFIED else trial.check
-    if check != witness.check and (keep_check or check == UNSPECIFIED):
+    # A cut that leaves nothing of the result adds a feature, and may meet another fault.
+    emptied = check == "empty" and before.trial.features[0] != "empty"
+    if check != witness.check and (keep_check or emptied or check == UNSPECIFIED):
         return None
     seen = bench.observe(trial, before.variant)
     if _exception(seen.outcome) != _exception(before.outcome):
