@@ -66,3 +66,24 @@ def test_a_library_with_its_own_arrays_records_itself():
     assert Backend(array_api_strict).versions() == {
         "array_api_strict": array_api_strict.__version__
     }
+
+
+def narrowed(x):
+    return x.astype("int32") if x.dtype == "int64" else x
+
+
+WITHOUT_INT64 = namespace(
+    asarray=lambda *args, **keywords: narrowed(np.asarray(*args, **keywords)),
+    add=lambda x, y: narrowed(np.add(x, y)),
+)
+
+
+def test_narrowing_on_the_way_in_is_no_changed_input():
+    cell = judge("asarray", "int64", WITHOUT_INT64, cases=0)
+    assert {finding.kind for finding in cell.findings if finding.verdict.red} == {"dtype"}
+
+
+def test_promotion_to_a_missing_dtype_is_not_charged_to_the_op():
+    cell = judge("add", "int16", WITHOUT_INT64, profile="default", cases=0)
+    assert cell.verdict == "pass"
+    assert "cannot hold int64" in cell.notes[0]

@@ -125,7 +125,12 @@ class Backend:
         with refusing("output"):
             outputs = [self.to_numpy(array) for array in traced.arrays]
             after = [self.to_numpy(array) for array in inputs]
-        return Answer(traced.rebuild(outputs), dict(changed_inputs(program.inputs, after)))
+            changed = dict(changed_inputs(program.inputs, after))
+            if changed:
+                # What the way in does to an array, such as narrowing it, is not the op's doing.
+                entered = [self.to_numpy(self.from_numpy(array)) for array in program.laid_out()]
+                changed = dict(changed_inputs(entered, after))
+        return Answer(traced.rebuild(outputs), changed)
 
     def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame | None:
         """Explain a fault, given which `second_opinions` were right (None: gave no answer)."""

@@ -1,14 +1,15 @@
 """Whether a dtype gets into a backend and out again, so that a broken way in is one finding."""
 
 import functools
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL
+from xpmatrix.dtypes._standard import ALL, promote
 from xpmatrix.engine.trials import Trial
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import TOGETHER, Array, Case, call
+from xpmatrix.model.call import TOGETHER, Array, Case, call, storage_name
 from xpmatrix.model.outcome import Answer, Death, Failure, Refusal
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Fault, Parts
@@ -34,7 +35,10 @@ class Transport:
 
     def obstacle(self, trial: Trial) -> str:
         """Why a trial's result would say nothing about its op, or ""."""
-        for dtype in (name for name in trial.dtypes if name in ALL):
+        held = sorted({storage_name(array.dtype) for array in trial.arrays}.intersection(ALL))
+        # Operands may promote to a third dtype, as int16 and uint32 do.
+        promoted = itertools.starmap(promote, itertools.combinations(held, 2))
+        for dtype in (name for name in (*trial.dtypes, *filter(None, promoted)) if name in ALL):
             carriage = self._carriage(dtype)
             if carriage.problem:
                 return carriage.problem
