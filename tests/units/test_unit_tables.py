@@ -44,6 +44,17 @@ def test_a_new_function_is_noted_and_breaks_nothing(monkeypatch):
     assert "not covered: math.novel" in cell.notes
 
 
+def test_an_operator_that_is_left_to_python_s_fallback_is_judged(monkeypatch):
+    monkeypatch.delattr(library().Quantity, "__bool__", raising=False)
+    monkeypatch.setattr(library().Quantity, "__len__", lambda quantity: 1)
+    array_functions.cache_clear()
+    try:
+        cell = judge("Quantity.__bool__", "float64", suite="units")
+    finally:
+        array_functions.cache_clear()
+    assert cell.verdict == "wrong"
+
+
 @pytest.mark.skipif(not COVERED_RELEASE, reason="another release may have further keywords")
 def test_every_keyword_of_a_function_is_given():
     unused = {}

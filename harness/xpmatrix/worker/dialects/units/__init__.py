@@ -21,7 +21,7 @@ from xpmatrix.backends.program import operator_named
 from xpmatrix.model.call import walk
 from xpmatrix.worker.dialects.units.claims import PROBES
 from xpmatrix.worker.dialects.units.hosts import Host, host_of
-from xpmatrix.worker.dialects.units.names import ASPECTS, array_functions, library
+from xpmatrix.worker.dialects.units.names import ASPECTS, OPERATORS, array_functions, library
 from xpmatrix.worker.dialects.units.portable import make_unit, take_apart
 
 _BUILT_IN: dict[str, Callable[..., Any]] = {
@@ -59,7 +59,8 @@ def resolve(name: str, backend: Backend) -> Callable[..., Any]:
     if space == "bare" and array_functions() & {rest, f"math.{rest}"}:
         function: Callable[..., Any] = operator.attrgetter(rest)(host.namespace)
         return function
-    if name not in array_functions():
+    # Python has a fallback for some operators that a class lacks: truth comes from the length.
+    if name not in array_functions() and not (space == "Quantity" and rest in OPERATORS):
         raise AttributeError(f"{u.__name__} has no array function {name}")
     return _on(host, _member(rest) if space == "Quantity" else operator.attrgetter(name)(u))
 

@@ -20,7 +20,7 @@ UPDATES = ("get", "set", "add", "multiply", "divide", "power", "min", "max")
 _BINARY = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
 _OTHERS = "neg pos abs invert eq ne lt le gt ge getitem setitem divmod rdivmod"
 _CONVERSIONS = "round iter len bool int float index array"
-_OPERATORS = {
+OPERATORS = {
     *(f"__{side}{name}__" for name in _BINARY.split() for side in ("", "r", "i")),
     *(f"__{name}__" for name in f"{_OTHERS} {_CONVERSIONS}".split()),
 }
@@ -61,5 +61,5 @@ def array_functions() -> frozenset[str]:
             for name, member in members.items()
             if callable(member) and not isinstance(member, type) and name not in helpers
         }
-    public = {name for name in vars(u.Quantity) if name in _OPERATORS or name[0] != "_"}
+    public = {name for name in vars(u.Quantity) if name in OPERATORS or name[0] != "_"}
     return frozenset(found | {f"Quantity.{n}" for n in public - set(_QUANTITY_HELPERS.split())})
