@@ -26,15 +26,24 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "xpm_suite(name): run the test for each cell of a suite")
 
 
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """Check our options once, so that a wrong one is no error of each module and worker."""
+    config = session.config
+    given = (value for name, value in vars(config.option).items() if name.startswith("xpm_"))
+    if any(given) and not hasattr(config, "workerinput"):
+        _items(config)
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     marker = metafunc.definition.get_closest_marker("xpm_suite")
-    if marker is None:
-        return
+    if marker is not None:
+        metafunc.parametrize("cell", _items(metafunc.config).of_suite(marker.args[0]), ids=str)
+
+
+def _items(config: pytest.Config) -> Any:
     from xpmatrix.session.items import Items
 
-    config = metafunc.config
     if _ITEMS not in config.stash:
         plan = config.stash.get(PLAN, None) or getattr(config, "workerinput", {}).get("xpm_plan")
         config.stash[_ITEMS] = Items(config, plan)
-    cells = config.stash[_ITEMS].of_suite(marker.args[0])
-    metafunc.parametrize("cell", cells, ids=str)
+    return config.stash[_ITEMS]

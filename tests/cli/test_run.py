@@ -10,7 +10,8 @@ import numpy as np
 import psutil
 import pytest
 
-from xpmatrix.store.results import read_results
+from made_results import cell, finding, results
+from xpmatrix.store.results import read_results, write_results
 
 QUICK = ("--suite", "math", "--profile", "quick")
 MYLIB = ("run", *QUICK, "--backend", "mylib", "--dtype", "float32")
@@ -61,6 +62,7 @@ def test_list_prints_addresses(project):
     finished = project.xpmatrix("list", "--suite", "math", "--op", "cos", "--dtype", "float64")
     backends = ["numpy", "ndonnx", "ndonnx-constant", "onert"]
     assert finished.out.split() == [f"math/cos/float64/{backend}" for backend in backends]
+    assert project.xpmatrix("list", "--backend", "nmupy").status == 2
 
 
 def test_a_crash_or_a_hang_is_a_verdict_on_one_check(project):
@@ -93,6 +95,7 @@ def test_a_death_that_a_fresh_worker_survives_is_not_charged(project, threads):
     project.xpmatrix(*MYLIB, "--op", "cos")
     assert (project.root / "died").exists()
     assert cells(project)["cos"].verdict == "pass"
+    assert "SIGABRT" in cells(project)["cos"].notes[0]
 
 
 @pytest.mark.parametrize(
@@ -113,9 +116,9 @@ def test_a_stopped_run_leaves_no_child_and_resumes(project, stop, jobs):
     assert "Traceback" not in process.communicate(timeout=120)[1]
     left = psutil.wait_procs(children, timeout=3)[1]
     assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []
-    if stop != signal.SIGKILL:
-        kept = read_results(project.root / "xpmatrix-results")
-        assert (process.returncode, kept.run.complete, bool(kept.cells)) == (3, False, True)
+    kept = read_results(project.root / "xpmatrix-results")
+    assert not kept.run.complete
+    assert stop == signal.SIGKILL or (process.returncode, bool(kept.cells)) == (3, True)
     stall.unlink()
     resumed = project.xpmatrix(*arguments)
     assert (resumed.status, "resuming after" in resumed.err) == (0, True)
@@ -170,8 +173,44 @@ def test_plain_pytest_runs_the_same_checks(project):
     assert (
         "1 passed, 1 skipped, 1 xfailed" in project.python(*plain, "--xpm-baseline=base.json").out
     )
+    project.library("def cos(x):\n    raise NotImplementedError")
+    assert "1 failed" in project.python(*plain, "--xpm-baseline=base.json").out
+    assert project.python(*plain, "--xpm-op=coss", "-n2").status == 2
 
 
 def test_the_plugin_is_inert_in_other_test_runs(project):
     project.write("test_own.py", "import sys\ndef test():\n    assert 'gmpy2' not in sys.modules")
     assert project.python("-m", "pytest", "-q").status == 0
+
+
+def test_a_closed_pipe_does_not_change_the_exit_status(project):
+    write_results(project.root / "good.json", results(cell()))
+    write_results(project.root / "bad.json", results(cell(finding())))
+    project.xpmatrix("gate", "good.json", "--baseline", "base.json", "--update")
+    process = project.start("-m", "xpmatrix", "gate", "bad.json", "--baseline", "base.json")
+    process.stdout.close()
+    assert (process.communicate()[1], process.returncode) == ("", 1)
+
+
+def test_settings_find_the_backend_from_any_folder_and_insist_on_their_baseline(project):
+    project.library("def cos(x):\n    raise BaseException('a panic')")
+    project.write("pyproject.toml", '[tool.xpmatrix]\nbackend = "mylib"\nbaseline = "known/"')
+    project.write("deep/file", "")
+    top, project.root = project.root, project.root / "deep"
+    run = ("run", *QUICK, "--op", "cos", "--dtype", "float32", "--in-process")
+    assert project.xpmatrix(*run).status == 2
+    assert project.xpmatrix(*run, "--baseline", "").status == 0
+    assert cells(project)["cos"].findings[0].message == "BaseException: a panic"
+    project.xpmatrix("gate", "deep/xpmatrix-results", "--update")
+    assert (top / "known/quick.json").is_file()
+    assert project.xpmatrix(*run).status == 0
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("import os; os.abort()", "SIGABRT"), ("raise ImportError('libfoo\\n\\nSee docs')", "libfoo")],
+)
+def test_a_backend_that_fails_to_load_is_named_with_the_cause(project, source, cause):
+    project.write("mylib.py", source)
+    finished = project.xpmatrix(*MYLIB, "--op", "cos")
+    assert (finished.status, cause in finished.err) == (2, True)

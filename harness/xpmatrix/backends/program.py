@@ -44,7 +44,9 @@ def refusing(stage: str) -> Iterator[None]:
     """Whatever is raised inside is the library's refusal at this stage."""
     try:
         yield
-    except (Exception, SystemExit) as error:
+    except (Refused, NotInstalled, HarnessBug, KeyboardInterrupt):
+        raise
+    except BaseException as error:
         raise Refused(Refusal(type(error).__name__, _message(error), stage)) from error
 
 

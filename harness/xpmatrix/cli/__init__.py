@@ -2,13 +2,11 @@
 
 import argparse
 import importlib
-import io
-import os
 import sys
 from collections.abc import MutableSequence, Sequence
 
 import xpmatrix
-from xpmatrix.cli.output import complain
+from xpmatrix.cli.output import complain, harden_streams
 from xpmatrix.errors import UsageError, unknown_name
 
 _COMMANDS = {
@@ -24,9 +22,7 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    harden_streams()
     try:
         status = _dispatch([*(sys.argv[1:] if argv is None else argv)])
         sys.stdout.flush()
@@ -36,10 +32,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("interrupted")
         return 3
-    except BrokenPipeError:
-        # The reader, such as head, has had enough; the flush at exit must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     return status
 
 

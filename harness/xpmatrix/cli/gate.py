@@ -59,6 +59,8 @@ def enforce(baseline: Baseline, results: Results, *, strict: bool) -> int:
 
 def _account(comparison: Comparison, failed: bool) -> Iterator[str]:
     yield from (f"version differs from the baseline's: {line}" for line in comparison.versions)
+    for backend, count in (+comparison.unavailable).items():
+        yield f"gate skipped {count} cells of {backend}: a library is not installed"
     yield from _listed("stale", comparison.stale)
     yield from _listed("FAIL", comparison.failures)
     yield (

@@ -3,7 +3,7 @@
 import argparse
 
 from xpmatrix.cli.selection import add_selection
-from xpmatrix.engine.catalog import select
+from xpmatrix.engine.catalog import reject_misspelt, select, select_backends
 from xpmatrix.session.options import build_plan
 
 
@@ -12,5 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    print(*select(build_plan(vars(args))), sep="\n")
+    plan = build_plan(vars(args))
+    reject_misspelt(select_backends(plan.selection.backend))
+    print("\n".join(map(str, select(plan))))
     return 0

@@ -1,7 +1,29 @@
 """Printing lines that may hold a backend's or a file's text."""
 
+import io
 import sys
 from collections.abc import Iterable
+from typing import Any
+
+
+class _Forgiving(io.FileIO):
+    """A reader that has had enough, such as head, must not change the exit status."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def harden_streams() -> None:
+    """Let neither a closed pipe nor a character outside the locale stop a command."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is not None and stream is getattr(sys, f"__{name}__"):
+            raw = io.BufferedWriter(_Forgiving(stream.fileno(), "w", closefd=False))
+            text = io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=True)
+            setattr(sys, name, text)
 
 
 def printable(text: str) -> str:

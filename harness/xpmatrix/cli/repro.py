@@ -11,7 +11,6 @@ from xpmatrix.repro import require_script
 from xpmatrix.repro.script import NoScript
 from xpmatrix.store.results import read_results
 
-
 _KEY = ("check", "verdict", "kind")
 
 

@@ -1,8 +1,10 @@
 """The suites, and the cells that a selection picks from them."""
 
+import difflib
 import fnmatch
 import functools
 import importlib
+import importlib.machinery
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -74,6 +76,20 @@ def is_glob(pattern: str) -> bool:
     return any(mark in pattern for mark in "*?[")
 
 
+def _is_installed(backend: str) -> bool:
+    package = backend.replace(":", ".").partition(".")[0]
+    return importlib.machinery.PathFinder.find_spec(package, [*sys.path, "."]) is not None
+
+
+def reject_misspelt(backends: list[str]) -> None:
+    """Without loading any. A name that is like no known one may be another interpreter's."""
+    known = [*BUILT_IN, *entry_points()]
+    for name in backends:
+        alike = name not in known and difflib.get_close_matches(name.lower(), known, cutoff=0.7)
+        if alike and not _is_installed(name):
+            raise unknown_name("backend", name, known)
+
+
 def select_backends(patterns: tuple[str, ...]) -> list[str]:
     """Known names in any letter case; any other plain name is taken for a module."""
     chosen = [] if patterns else list(BUILT_IN)
@@ -85,7 +101,8 @@ def select_backends(patterns: tuple[str, ...]) -> list[str]:
         if is_glob(pattern) or pattern.casefold() in map(str.casefold, known):
             chosen += _matching("backend", (pattern,), known)
         elif all(part.isidentifier() for part in pattern.replace(":", ".").split(".")):
-            chosen.append(pattern)
+            lowered = not _is_installed(pattern) and _is_installed(pattern.lower())
+            chosen.append(pattern.lower() if lowered else pattern)
         elif pattern.replace("-", "_").isidentifier():
             chosen.append(pattern.replace("-", "_"))
         else:
@@ -101,6 +118,9 @@ def select(plan: Plan) -> list[Address]:
     names = set(_matching("op", selection.op, (op.name for _, op in ops)))
     dtypes = set(_matching("dtype", selection.dtype, (d for _, op in ops for d in op.dtypes)))
     backends = select_backends(selection.backend)
+    for budget in plan.budgets:
+        every = (op.name for name in SUITES for op in load_suite(name, records, plan.root).ops)
+        _matching("op in a budget", (budget.op,), every)
     cells = [
         Address(suite, op, dtype, backend)
         for suite, op in ops

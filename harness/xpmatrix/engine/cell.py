@@ -179,6 +179,8 @@ class _CellRun:
 
     def _notes(self) -> list[str]:
         notes = sorted(self.tally.notes)
+        for reason in sorted(self.bench.worker.unconfirmed):
+            notes.append(f"{reason} on a call that a fresh process answered")
         if self.obstacle:
             notes.append(f"some cases were left out: {self.obstacle}")
         if self.budget:

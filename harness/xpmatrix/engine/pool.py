@@ -1,5 +1,7 @@
 """The workers of one process, started when a cell first needs them."""
 
+from pathlib import Path
+
 from xpmatrix.backends.registry import BUILT_IN, entry_points
 from xpmatrix.engine.catalog import Suite, load_suite
 from xpmatrix.engine.cell import Address, run_cell
@@ -25,7 +27,8 @@ class Pool:
         """Raises `LaunchError`. One worker a backend, which holds one suite's libraries."""
         if backend in self._failed:
             raise self._failed[backend]
-        plan, launch = self._plan, Launch(backend, suite.dialects)
+        plan = self._plan
+        launch = Launch(backend, suite.dialects, (str(Path.cwd()), plan.root))
         if backend in self._open and self._open[backend][0] != launch:
             self._open.pop(backend)[1].close()
         if backend not in self._open:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from xpmatrix.model.baseline import Baseline, Entry
 from xpmatrix.model.results import Cell, Finding, Results
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Verdict, combine
 
 GROWTH_LIMIT = 16
 
@@ -24,6 +24,8 @@ class Comparison:
     stale: list[Change] = field(default_factory=list)
     """What the baseline holds that no longer applies."""
     versions: list[str] = field(default_factory=list)
+    unavailable: collections.Counter[str] = field(default_factory=collections.Counter)
+    """Cells of the baseline that could not run here, by backend."""
     gated: int = 0
 
 
@@ -40,7 +42,9 @@ class Gate:
         comparison = Comparison(versions=version_changes(self._baseline.versions, results))
         for cell in results.cells:
             comparison.failures += self.failures(cell)
-            if cell.verdict not in (Verdict.UNAVAILABLE, Verdict.ERROR):
+            if cell.verdict is Verdict.UNAVAILABLE:
+                comparison.unavailable[cell.backend] += cell.address.casefold() in self._cells
+            elif cell.verdict is not Verdict.ERROR:
                 comparison.stale += self._stale(cell)
                 comparison.gated += 1
         return comparison
@@ -49,14 +53,16 @@ class Gate:
         before = self._cells.get(cell.address.casefold())
         reason = f": {cell.findings[0].message}" if cell.findings else ""
         if cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
-            # A library that went missing must not turn a gate green.
-            if before not in (None, Verdict.UNSUPPORTED):
+            if cell.verdict is Verdict.UNSUPPORTED and before not in (None, cell.verdict):
                 yield Change(
                     cell.address, f"lost support: was {before}, now {cell.verdict}{reason}"
                 )
             return
-        if before is None and cell.verdict is not Verdict.PASS and not cell.findings:
-            yield Change(cell.address, f"is new, and {cell.verdict}")
+        accounted = combine([Verdict.PASS, *(finding.verdict for finding in cell.findings)])
+        allowed = Verdict.PARTIAL if before is Verdict.UNSUPPORTED else before or Verdict.PASS
+        # Only a file that another tool wrote has a verdict without its finding.
+        if cell.verdict.severity > max(accounted.severity, allowed.severity):
+            yield Change(cell.address, f"is {cell.verdict}, was {before or 'not in the baseline'}")
         known = {entry.key: entry for entry in self._entries.get(cell.address.casefold(), ())}
         for finding in cell.findings:
             if entry := known.get(finding.key):

@@ -11,8 +11,8 @@ def diff(old: Results, new: Results) -> Iterator[str]:
         if getattr(old.run, key) != getattr(new.run, key):
             yield f"{key} is {getattr(new.run, key)}, was {getattr(old.run, key)}"
     yield from version_changes(old.run.versions, new)
-    before = {cell.address: cell for cell in old.cells}
-    after = {cell.address: cell for cell in new.cells}
+    before = {cell.address.casefold(): cell for cell in old.cells}
+    after = {cell.address.casefold(): cell for cell in new.cells}
     changed = 0
     for address in sorted(before.keys() | after.keys()):
         lines = list(_cell_diff(before.get(address), after.get(address)))

@@ -30,6 +30,8 @@ def show(node: Any) -> str:
             return f"{{{', '.join(f'{key}: {show(child)}' for key, child in node.items())}}}"
         case slice():
             return ":".join("" if p is None else str(p) for p in (node.start, node.stop, node.step))
+        case int() if node.bit_length() > 1000:
+            return f"<an integer of {node.bit_length()} bits>"
         case np.generic():
             return str(node)
     return "..." if node is Ellipsis else repr(node)

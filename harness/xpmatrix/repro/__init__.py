@@ -38,7 +38,7 @@ def require_script(cell: Cell, finding: Finding) -> str:
         call, wanted = codec.decode(finding.example.call), codec.decode(finding.example.wanted)
     except ValueError as error:
         raise NoScript(str(error)) from error
-    record = _records(cell.suite, Path.cwd()).get(cell.op)
+    record = _records(cell.suite, Path.cwd()).get(cell.op.casefold())
     if record is None or not record.admits(call) or not isinstance(wanted, Wanted):
         raise NoScript("its example is no call of a known op")
     return write_script(Script(cell, finding, call, wanted))
@@ -52,4 +52,4 @@ def _records(suite: str, directory: Path) -> dict[str, Op]:
 
     settings = read_settings(directory)
     loaded = load_suite(suite, tuple(settings.get("records", ())), settings.get("root", "."))
-    return {op.name: op for op in loaded.ops}
+    return {op.name.casefold(): op for op in loaded.ops}

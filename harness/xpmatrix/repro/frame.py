@@ -8,6 +8,7 @@ from xpmatrix.repro.libraries import load_inputs
 from xpmatrix.repro.script import Script, dialect_writer
 
 _HANG_SECONDS = 30
+_SURVIVED = 99
 _SURVIVOR = f"""\
 import os
 import signal
@@ -15,7 +16,7 @@ import signal
 # The fault ends or stalls the process, so a child runs the call.
 if child := os.fork():
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    raise SystemExit(status and f"the child ended with status {{status}}")
+    raise SystemExit(0 if status == {_SURVIVED} else f"the child ended with status {{status}}")
 signal.alarm({_HANG_SECONDS})"""
 
 
@@ -33,13 +34,20 @@ def write_script(script: Script) -> str:
 
 def assemble(script: Script, setup: list[str], expression: str) -> str:
     """The whole text: `setup`, then `expression` as the result, then the finding's conditions."""
-    dies = script.finding.verdict in (Verdict.CRASH, Verdict.HANG)
+    finding = script.finding
+    dies = finding.verdict in (Verdict.CRASH, Verdict.HANG)
     body = [f"result = {expression}"]
     if dies or script.wanted.raises:
         attempt = textwrap.indent("\n".join([*body, compute_everything(script)]), "    ")
-        body = ["try:", attempt, "except Exception as error:", '    print("refused:", error)']
-        body += [] if dies else ["else:", '    raise SystemExit("no error was raised")']
+        body = ["try:", attempt, "except BaseException as error:", '    print("refused:", error)']
+        body += (
+            [f"raise SystemExit({_SURVIVED})"]
+            if dies
+            else ["else:", '    raise SystemExit("no error was raised")']
+        )
     else:
+        if finding.message.startswith("SystemExit"):
+            body = ["try:", f"    {body[0]}", "except SystemExit:", "    raise SystemExit(1)"]
         body += conditions(script)
     head = [_heading(script), *([_SURVIVOR] if dies else []), "\n".join(sorted(script.imports))]
     return "\n\n".join([*head, *script.helpers, "\n".join([*setup, *body])]) + "\n"

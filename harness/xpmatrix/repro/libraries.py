@@ -47,7 +47,8 @@ def load_inputs(script: Script) -> list[str]:
         script.need("import ndonnx as xp")
         script.need("def fetch(array):\n    return array.unwrap_numpy()")
         return [f"x{i} = xp.asarray({array})" for i, array in enumerate(arrays)]
-    if ":" in backend or backend in entry_points():
+    backend = entry_points().get(backend, backend)
+    if ":" in backend:
         # Only the project's own adapter knows the way in and out.
         script.need("from xpmatrix.backends.registry import load_backend")
         script.need(

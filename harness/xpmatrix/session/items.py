@@ -62,12 +62,12 @@ class Item:
         return str(self.address)
 
     def check(self, request: pytest.FixtureRequest) -> None:
-        cell = self.items.pool.run(self.address)
+        cell, gate = self.items.pool.run(self.address), self.items.gate
         if self.items.report_only:
             request.node.user_properties.append((CELL_PROPERTY, msgspec.json.encode(cell).decode()))
-        elif self.items.gate and cell.verdict.red:
-            if new := [change.text for change in self.items.gate.failures(cell)]:
-                pytest.fail("\n".join([*new, _account(cell)]), pytrace=False)
+        elif gate and (new := [change.text for change in gate.failures(cell)]):
+            pytest.fail("\n".join([*new, _account(cell)]), pytrace=False)
+        elif gate and cell.verdict.red:
             pytest.xfail(f"{cell.verdict}, as the baseline expects")
         elif cell.verdict.red or cell.verdict is Verdict.ERROR:
             pytest.fail(_account(cell), pytrace=False)

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import msgspec
 
-import xpmatrix
 from xpmatrix.engine.plan import Plan
 from xpmatrix.model.results import Cell
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Verdict
+from xpmatrix.worker.service import source_stamp
 
 
 def fingerprint(plan: Plan, traits: dict[str, Traits]) -> str:
     """Equal only where the same cells would get the same verdicts."""
-    facts = [xpmatrix.__version__, plan, traits]
+    own = ("xpmatrix", *(name.partition(".")[0] for name in plan.records))
+    facts = [source_stamp(own), plan, traits]
     return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -56,10 +55,6 @@ def load_baseline(options: Mapping[str, Any], plan: Plan) -> Baseline | None:
     if not named or options.get("baseline") == "":
         return None
     path = baseline_path(named, plan.profile)
-    if not options.get("baseline") and not path.exists():
-        # The first run of a project is the one that its baseline is made from.
-        print(f"xpmatrix: not gating, since {path} does not exist yet", file=sys.stderr)
-        return None
     baseline = read_baseline(path)
     require_profile(path, baseline, plan.profile)
     for entry in baseline.entries:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -31,6 +32,7 @@ def run_plan(
     plan: Plan, out: Path, *, jobs: int | None, remotes: list[str], resume: bool
 ) -> Results:
     """Run, and write the results to `out`: incomplete ones, if the run was interrupted."""
+    _check_remotes(remotes)
     addresses = [str(address) for address in select(plan)]
     suites = list(dict.fromkeys(address.partition("/")[0] for address in addresses))
     with contextlib.closing(Pool(plan)) as pool, terminate_as_interrupt():
@@ -40,6 +42,9 @@ def run_plan(
             journal = Journal(out / JOURNAL, fingerprint(plan, traits), resume=resume)
         except OSError as error:
             raise UsageError(f"cannot write to {out}: {error.strerror}") from error
+        # Were this run killed, an earlier run's file would otherwise pass for its results.
+        begun = Results(SCHEMA, _describe(plan, traits, complete=False), journal.earlier)
+        write_results(out / RESULTS_NAME, begun)
         cells = {cell.address: cell for cell in journal.earlier}
         if cells:
             print(
@@ -71,6 +76,12 @@ def run_plan(
     if finished:
         (out / JOURNAL).unlink(missing_ok=True)
     return results
+
+
+def _check_remotes(remotes: list[str]) -> None:
+    for remote in remotes:
+        if not re.match(r"(\d+\*)?(popen|ssh=|socket=|vagrant_ssh=)", remote):
+            raise UsageError(f"--tx takes popen, ssh=HOST or socket=HOST:PORT, not {remote!r}")
 
 
 def _spread(plan: Plan, jobs: int | None, remotes: list[str], cells: int) -> list[str]:

@@ -62,8 +62,10 @@ def baseline_path(named: str, profile: str) -> Path:
 
 def read_baseline(path: Path) -> Baseline:
     if not path.exists():
-        advice = f"create it with: xpmatrix gate RESULTS --baseline {path} --update"
-        raise UsageError(f"the baseline {path} does not exist; {advice}")
+        raise UsageError(
+            f"the baseline {path} does not exist. To make it, run with --baseline '', then:\n"
+            f"xpmatrix gate RESULTS --baseline {path} --update"
+        )
     data = read_json(path)
     check_schema(path, data, "a baseline", BASELINE_SCHEMA)
     if any(key.casefold() == "run" for key in data):

@@ -67,7 +67,10 @@ def read_json(path: Path) -> Any:
         if _SUSPECT.search(text):
             json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(text.rstrip()) - 8 or error.msg.startswith("Unterminated")
+        rest = text[error.pos :].strip()
+        cut = error.msg.startswith("Unterminated") or (
+            len(rest) < 8 and rest[-1:] not in ("}", "]")
+        )
         what = "is truncated" if cut and text.lstrip()[0] in "{[" else "is not JSON"
         raise UsageError(f"{path} {what}: {error}") from error
     except ValueError as error:

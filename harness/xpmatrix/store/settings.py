@@ -1,6 +1,7 @@
 """A project's own options: the table [tool.xpmatrix] of its pyproject.toml."""
 
 import math
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,9 @@ def read_settings(start: Path) -> dict[str, Any]:
     options = {k: v for k, v in msgspec.structs.asdict(settings).items() if v not in (None, [])}
     options |= {key: [options[key]] for key in _LISTS if isinstance(options.get(key), str)}
     options |= {
-        key: str(path.parent / options[key]) for key in ("baseline", "out") if key in options
+        key: os.path.join(path.parent, options[key])  # noqa: PTH118  (keeps a final slash)
+        for key in ("baseline", "out")
+        if key in options
     }
     return {**options, "root": str(path.parent)} if options else {}
 

@@ -41,6 +41,8 @@ class Worker:
     def __init__(self, channel: Channel, distributions: tuple[str, ...] = ()) -> None:
         self._channel = channel
         self._calls_served = 0
+        self.unconfirmed: set[str] = set()
+        """How calls of the current cell died that a fresh process then answered."""
         traits = channel.request(service.Describe(distributions))
         if not isinstance(traits, Traits):
             channel.close()
@@ -48,6 +50,7 @@ class Worker:
         self.traits = traits
 
     def begin_cell(self) -> None:
+        self.unconfirmed.clear()
         if self._calls_served >= self.traits.calls_per_process:
             self._channel.renew()
             self._calls_served = 0
@@ -57,7 +60,9 @@ class Worker:
         outcome: Outcome = self._channel.request(case)
         if isinstance(outcome, Death):
             # An earlier call may have done the damage, so only a second death counts.
-            outcome = self._channel.request(case)
+            first, outcome = outcome, self._channel.request(case)
+            if not isinstance(outcome, Death):
+                self.unconfirmed.add(first.reason)
         return outcome
 
     def blame(self, case: Case, right_on: dict[str, bool | None]) -> Blame | None:

@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 from typing import Any
 
 import xpmatrix
@@ -42,7 +41,9 @@ class LaunchError(Exception):
     def of(cls, outcome: Missing | Failure) -> "LaunchError":
         if isinstance(outcome, Missing):
             return cls(outcome.message, missing=True)
-        return cls(outcome.traceback.strip().splitlines()[-1])
+        # The innermost frame and all that follows it: the place, the exception and its message.
+        _, frame, rest = outcome.traceback.strip().rpartition('  File "')
+        return cls(f"\n{frame}{rest}"[:1500] if frame else rest)
 
 
 class ChildProcess:
@@ -102,7 +103,7 @@ class ChildProcess:
     def _start(self) -> socket.socket:
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_LAUNCH_SECONDS)
-        paths = [*([] if self._python else filter(None, sys.path)), str(Path.cwd())]
+        paths = [] if self._python else list(filter(None, sys.path))
         command = [self._python or sys.executable, "-c", _BOOTSTRAP, xpmatrix.__file__]
         with tempfile.TemporaryFile() as log:
             try:
@@ -122,21 +123,27 @@ class ChildProcess:
             except (EOFError, OSError) as error:
                 log.seek(0)
                 said = log.read().decode(errors="replace").strip().splitlines()
-                reply = Failure(said[-1] if said else f"the worker did not start: {error!r}")
+                how = _describe_exit(self._exit_status(5)) if self._process else str(error)
+                reply = Failure("\n".join([*said[-3:], how]))
         if not isinstance(reply, bool):
             self.close()
             raise LaunchError.of(reply)
         self._forks = reply
         return self._control
 
+    def _exit_status(self, patience: float) -> int:
+        assert self._process
+        try:
+            return self._process.wait(patience)
+        except subprocess.TimeoutExpired:
+            return -signal.SIGKILL
+
     def _end_server(self, *, kill: bool) -> int:
         assert self._process
         assert self._control
         assert self._channel
         if not self._forks:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(0 if kill else self._timeout)
-            status = self._process.returncode or 0
+            status = self._exit_status(0 if kill else self._timeout)
             self.close()
             return status
         if kill:

@@ -25,6 +25,8 @@ class Launch:
     backend: str
     dialects: tuple[str, ...] = ()
     """Loaded before the first fork."""
+    folders: tuple[str, ...] = ()
+    """Where else to look for the backend's module."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Explain:
 
 
 def launch(request: Launch) -> Backend:
+    sys.path += [folder for folder in request.folders if folder not in sys.path]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         backend = load_backend(request.backend)
@@ -73,7 +76,7 @@ def guarded(action: Callable[[], Any]) -> Any:
 
 
 def _describe(backend: Backend, request: Describe) -> Traits:
-    stamp = _source_stamp()
+    stamp = source_stamp()
     declared = str(backend.api_version())
     return Traits(
         api_version=declared if declared[:4].isdigit() else API_VERSIONS[-1],
@@ -86,10 +89,10 @@ def _describe(backend: Backend, request: Describe) -> Traits:
     )
 
 
-def _source_stamp() -> str:
-    files = {
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    }
+def source_stamp(packages: tuple[str, ...] = ("",)) -> str:
+    """Changes with the file of any loaded module whose name starts with one of `packages`."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(packages)]
+    files = {getattr(module, "__dict__", {}).get("__file__") for module in modules}
     digest = hashlib.sha256()
     for name in sorted(name for name in files if isinstance(name, str)):
         with contextlib.suppress(OSError):
