@@ -8,6 +8,7 @@ import pytest
 
 from support import judge, namespace
 from xpmatrix.backends.base import Backend
+from xpmatrix.store.results import read_results
 
 ELEMENTS = np.array([[1.5, -0.0], [np.inf, 2.0]], "float32")
 
@@ -87,3 +88,11 @@ def test_promotion_to_a_missing_dtype_is_not_charged_to_the_op():
     cell = judge("add", "int16", WITHOUT_INT64, profile="default", cases=0)
     assert cell.verdict == "pass"
     assert "cannot hold int64" in cell.notes[0]
+
+
+def test_a_worker_without_ml_dtypes_does_not_crash(project):
+    project.library("import sys\nsys.modules['ml_dtypes'] = None")
+    selection = ("--suite", "dtypes", "--op", "transfer", "--dtype", "bfloat16,int8")
+    project.xpmatrix("run", "--backend", "mylib", *selection, "--profile", "quick")
+    cells = read_results(project.root / "xpmatrix-results").cells
+    assert {c.dtype: c.verdict for c in cells} == {"bfloat16": "unavailable", "int8": "pass"}

@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 from xpmatrix.backends.base import Backend
+from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
 from xpmatrix.worker.memory import collect_seldom
 
@@ -62,6 +63,10 @@ def _serve(channel: socket.socket, backend: Backend) -> None:
             request = wire.receive(channel)
         except EOFError:
             return
+        except ModuleNotFoundError as absent:
+            # Another interpreter may lack ml_dtypes, without which some arrays cannot be rebuilt.
+            wire.send(channel, Missing(str(absent)))
+            continue
         reply = service.handle(backend, request)
         packed = service.guarded(lambda: wire.pack(reply))  # noqa: B023  (called at once)
         channel.sendall(packed if isinstance(packed, bytes) else wire.pack(packed))
