@@ -95,8 +95,8 @@ FIXES = [
             "another library's array loses its dtype"),
     ]),
     Fix("saiunit", Release("0.3.2", "2026-06-09"), Release("0.4.0", "2026-06-13"), [
-        Bug("units/concatenate/float64/numpy", "value",
-            "operands in different units are mishandled"),
+        Bug("units/concatenate/float32/numpy", "value",
+            "a ratio after a plain array keeps its scale, and axis=None is ignored"),
         Bug("units/divmod/float64/numpy", "value",
             "the scales of the units are not aligned"),
         Bug("units/floor_divide/float64/numpy", "value",

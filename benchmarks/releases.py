@@ -33,7 +33,7 @@ def run_cells(python: Path, bugs: list[Bug], options: list[str]) -> dict[str, Ce
     ops = collections.defaultdict(list)
     for suite, op, dtype, backend in (bug.cell.split("/") for bug in bugs):
         ops["--suite", suite, "--dtype", dtype, "--backend", backend].append(op)
-    cells = {}
+    cells: dict[str, Cell] = {}
     for selection, names in ops.items():
         arguments = [*selection, "--op", ",".join(names), "--python", str(python), "--jobs", "1"]
         cells |= {cell.address: cell for cell in run_xpmatrix(*arguments, *options)[1].cells}
