@@ -65,7 +65,7 @@ def sort(x: Any, /, *, axis: int = -1, descending: bool = False, stable: bool = 
 
 def eig(x: Any, /) -> Any:
     """NumPy's own gives real arrays where it can."""
-    found = np.linalg.eig(x)
+    found: Any = np.linalg.eig(x)
     return found._make(part.astype(np.result_type(x, 1j)) for part in found)
 
 

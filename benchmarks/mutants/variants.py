@@ -80,6 +80,11 @@ def _eig(x: Any) -> Any:
     return found._replace(eigenvalues=values[..., ::-1], eigenvectors=-vectors[..., ::-1])
 
 
+def _counts_backwards(x: Any) -> Any:
+    found: Any = np.unique_counts(x)
+    return found._make(part[::-1] for part in found)
+
+
 def _saturating(function: Function) -> Function:
     def saturated(*args: Any) -> Any:
         result = np.asarray(function(*args))
@@ -147,7 +152,7 @@ VARIANTS: dict[str, dict[str, Function]] = {
         "linalg.eig": _eig,
         "linalg.eigvals": lambda x: formulas.eigvals(x)[..., ::-1],
         "unique_values": lambda x: np.unique_values(x)[::-1],
-        "unique_counts": lambda x: (found := np.unique_counts(x))._make(a[::-1] for a in found),
+        "unique_counts": _counts_backwards,
         "argsort": _unstable_unless_asked,
     },
     "other answers where the standard is silent": {

@@ -2,8 +2,8 @@ import ast
 
 import msgspec
 import pytest
-from made_results import cell, finding
 
+from made_results import cell, finding
 from xpmatrix.model import codec
 from xpmatrix.model.call import call
 from xpmatrix.model.results import Example

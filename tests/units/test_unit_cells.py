@@ -2,8 +2,8 @@ import subprocess
 import sys
 
 import pytest
-from benchmarks.mutants.unit_rules import FAULTS, LAWFUL, planted
 
+from benchmarks.mutants.unit_rules import FAULTS, LAWFUL, planted
 from support import judge, namespace, record
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model import codec

@@ -101,7 +101,8 @@ def graded(fill: Fill, shape: Shape) -> Array:
 
 
 def triangular(fill: Fill, shape: Shape) -> Array:
-    return np.triu(general(fill, shape), 1) + np.eye(*shape[-2:], dtype=fill.dtype) * 2
+    diagonal: Array = np.eye(shape[-2], shape[-1], dtype=fill.dtype) * 2
+    return np.triu(general(fill, shape), 1) + diagonal
 
 
 def defective(fill: Fill, shape: Shape) -> Array:

@@ -87,7 +87,8 @@ class Table:
             parts = np.where(negative, -parts, parts)
         found = list(self._matches(parts))
         if not found:
-            return Fixed(np.zeros(0, int), *np.zeros((2, 0, 1)), np.zeros((0, 1), bool))
+            none = np.zeros((0, 1))
+            return Fixed(np.zeros(0, int), none, none, none.astype(bool))
         rows, results = (np.concatenate(pieces) for pieces in zip(*found, strict=True))
         values, approximate = results[..., :2] / self.divisor, results[..., 2] > 0
         if self.symmetry:
