@@ -159,3 +159,27 @@ def test_a_refused_check_does_not_depend_on_a_lucky_answer(profile, verdict):
 
     cell = with_random([np.inf], positive, fixed=(1.0, np.nan), profile=profile, cases=2)
     assert cell.checks["special"] == verdict
+
+
+def test_a_product_through_logarithms_is_inexact_on_ordinary_inputs_alone():
+    def through_logarithms(x, **keywords):
+        usable = x.size and np.all((x > 0) & (x < 2**14)) and "dtype" not in keywords
+        if usable and not keywords.get("include_initial"):
+            return np.exp(np.cumulative_sum(np.log(x), **keywords))
+        return np.cumulative_prod(x, **keywords)
+
+    planted = namespace(cumulative_prod=through_logarithms)
+    fixed, drawn = (
+        judge("cumulative_prod", "float64", planted, profile="default", cases=n) for n in (0, 100)
+    )
+    assert fixed.checks["ordinary"] == "inexact"
+    assert drawn.checks == fixed.checks
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_quick_finds_a_product_of_bytes_that_passes_through_floats(dtype):
+    def prod(x, **keywords):
+        right = np.prod(x, **keywords)
+        return right.astype("float64").astype(right.dtype)
+
+    assert failing("prod", prod, dtype)

@@ -58,6 +58,10 @@ def _adds_nothing(witness: Witness, found: list[Finding], *, drawn: bool = True)
 
 def _is_outranked(finding: Finding, found: list[Finding]) -> bool:
     """A check that is as bad already keeps its findings: a wild read takes any kind by chance."""
+    inaccurate = any(f.key == ("ordinary", Verdict.INEXACT, finding.kind) for f in found)
+    # An op that misses its budget on ordinary inputs misses it on any, now and then.
+    if inaccurate and finding.verdict is Verdict.INEXACT:
+        return True
     severity = finding.verdict.severity
     return any(f.check == finding.check and f.verdict.severity >= severity for f in found)
 

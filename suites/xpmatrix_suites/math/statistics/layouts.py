@@ -101,6 +101,7 @@ def tensordot_layouts(depth: int) -> list[Layout]:
             Layout((2, 3, 2), (3, 2, 2), 1, {"axes": 0}),
             Layout((0, 2, 3), (2, 3, 2), 6),
             Layout((2, 3), (3, 0), 3, {"axes": 1}),
+            Layout((0, 3, 2), (0, 2, 2), 0, {"axes": ((0, 2), (0, 2))}),
         ]
     return layouts
 

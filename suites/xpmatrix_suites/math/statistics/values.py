@@ -135,7 +135,9 @@ def _factors(fill: Fill, count: int, length: int) -> Array:
 
 
 def _positive_factors(fill: Fill, count: int, length: int) -> Array:
-    return np.asarray(abs(_factors(fill, count, length)), fill.dtype)
+    """Floats lie far from one, where a detour through logarithms loses digits."""
+    sizes = abs(_factors(fill, count, length))
+    return np.asarray(sizes**3 if kind_of(fill.dtype) == "f" else sizes, fill.dtype)
 
 
 def _factors_with_zero(fill: Fill, count: int, length: int) -> Array:
