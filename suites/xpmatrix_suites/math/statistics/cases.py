@@ -93,7 +93,8 @@ class AlongAxes:
             yield values.ordinary, _BLOCK, {"axis": 0, **keywords}
         if any("dtype" in keywords for keywords in options) and dtype not in FLOATING:
             yield small_terms, _BLOCK, {"axis": 0, "dtype": DType(dtype), **flagged}
-        rare = [(values.extreme, (values.extreme_lanes, 5))] if dtype != "bool" else []
+        # Nine bytes have a product that no float holds.
+        rare = [(values.extreme, (values.extreme_lanes, 9))] if dtype != "bool" else []
         rare += [(values.specials, _SPECIAL)] if dtype in FLOATING else []
         for maker, shape in rare:
             yield maker, shape, {"axis": -1}
