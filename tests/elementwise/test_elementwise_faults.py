@@ -173,7 +173,7 @@ def test_a_scalar_whose_value_picks_its_dtype_is_found():
 
 def test_an_ignored_bound_is_found():
     cell = judge(
-        "clip", "int8", namespace(clip=lambda x, *args, **_: np.clip(x, *args or (-128, 127)))
+        "clip", "int8", namespace(clip=lambda x, *args, **_: np.clip(x, *(*args, None, None)[:2]))
     )
     assert keys(cell) == {"keywords/wrong/value"}
 
