@@ -50,7 +50,7 @@ def run_xpmatrix(*arguments: str, keep: Path | None = None) -> tuple[Cost, Resul
         out = keep or Path(scratch)
         command = [sys.executable, "-m", "xpmatrix", "run", *arguments]
         cost = measure([*command, "--no-resume", "--out", str(out)])
-        if cost.status not in (0, 1):
+        if cost.status != ("gate failed" in cost.output):
             raise SystemExit(f"{' '.join(command)} exited {cost.status}:\n{cost.output[-2000:]}")
         return cost, read_results(out)
 

@@ -35,11 +35,15 @@ class Planted:
     """It counts as caught on `likely_dtype` alone."""
 
 
+def _as_it_is(backend: Backend) -> contextlib.AbstractContextManager[Backend]:
+    return contextlib.nullcontext(backend)
+
+
 def of_the_standard(ops: list[str] | None) -> Iterator[Planted]:
     for mutant in mutants(ops):
         dtype = next((array.dtype.name for array in arrays_of(mutant.witness)), "")
         backend = Backend(numpy_with({mutant.op: mutant.mutation.function}))
-        planting = functools.partial(contextlib.nullcontext[Backend], backend)
+        planting = functools.partial(_as_it_is, backend)
         yield Planted(
             mutant.name, mutant.mutation.pattern, mutant.suite, mutant.op, dtype, planting
         )
@@ -62,7 +66,7 @@ def of_quantization() -> Iterator[Planted]:
     for name, op, storage, route in quantization_mutants():
         backend = Backend(np)
         vars(backend)["quantization_route"] = route
-        planting = functools.partial(contextlib.nullcontext[Backend], backend)
+        planting = functools.partial(_as_it_is, backend)
         name = f"{op} of {storage}: {name}"
         yield Planted(name, "quantization", "quantization", op, storage, planting, only=True)
 

@@ -1,7 +1,7 @@
 import pytest
+
 from benchmarks.changelogs import FIXES, Bug
 from benchmarks.releases import outcome
-
 from made_results import cell, finding
 from support import record
 
