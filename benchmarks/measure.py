@@ -15,7 +15,8 @@ import psutil
 from xpmatrix.model.results import Results
 from xpmatrix.store.results import read_results
 
-_SAMPLE_SECONDS = 0.5
+# Reading proportional set sizes is slow enough to show in the wall time.
+_SAMPLE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ def measure(
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(command, cwd=cwd, env=env, stdout=log, stderr=log)
         while process.poll() is None:
-            peak = max(peak, _memory(process.pid))
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(_SAMPLE_SECONDS)
+            peak = max(peak, _memory(process.pid))
         wall = time.perf_counter() - started
         log.seek(0)
         cpu = _cpu_of_children() - cpu_before

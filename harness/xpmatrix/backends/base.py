@@ -31,6 +31,7 @@ class Backend:
 
     variants: tuple[Variant, ...] = LAYOUTS
     second_opinions: tuple[str, ...] = ()
+    costly_shapes = False
     calls_per_process = 1_000_000
     """After this many calls the next cell gets a new process."""
     distributions: tuple[str, ...] = ()

@@ -22,6 +22,7 @@ _CACHED_MODELS = 32
 
 class _Ndonnx(Backend):
     distributions = ("ndonnx", "spox", "onnx", "onnxruntime")
+    costly_shapes = True
     calls_per_process = 20_000
 
     def __init__(self) -> None:

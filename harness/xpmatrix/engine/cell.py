@@ -9,6 +9,7 @@ from msgspec import structs
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
 from xpmatrix.engine.assess import COMPLEX_SINCE, Assessor, budget_for
 from xpmatrix.engine.bench import Bench, Observation, Unavailable
+from xpmatrix.engine.effort import Effort
 from xpmatrix.engine.findings import findings_of, unsupported
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.record import Op
@@ -18,14 +19,12 @@ from xpmatrix.engine.trials import UNSPECIFIED, Trial, fixed_trials, random_tria
 from xpmatrix.model.call import Call, Case
 from xpmatrix.model.outcome import Answer, Refusal
 from xpmatrix.model.results import Cell, Example, Finding
-from xpmatrix.model.traits import Variant
 from xpmatrix.model.verdict import Kind, Verdict, combine
 from xpmatrix.worker.client import Worker
 
 _EXTENSIONS = ("linalg", "fft")
 _DEATHS_PER_CHECK = 3
 _HANGS_PER_CELL = 2
-_QUICKLY_VARIED = ("ordinary", "keywords", "broadcast")
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class _CellRun:
         self.budget = budget_for(plan.budgets, self.op.name, address.dtype, address.backend)
         self.bench = Bench(worker, Assessor(self.op, traits, self.budget))
         self.tally = Tally()
-        self.varied: set[tuple[str, str]] = set()
+        self.effort = Effort(self.op, address.dtype, plan.depth, traits)
         self.obstacle = ""
         self.absent = False
 
@@ -84,11 +83,12 @@ class _CellRun:
         if not op.tests_transport and (problem := self.transport.problem(dtype)):
             return self.address.unjudged(Verdict.UNSUPPORTED, self._absence() or problem)
         self._replay(replayed_trials(op, plan.known.get(str(self.address).casefold(), [])))
-        self._try(fixed_trials(op, dtype, plan))
+        self._try(self.effort.fixed(fixed_trials(op, dtype, plan)))
         if self.tally.answered:
             # A lucky answer would turn such a check from unsupported to partial, and back.
             refused = self.tally.refused if plan.depth < 2 else set()
-            self._try(t for t in random_trials(op, dtype, plan) if t.check not in refused)
+            drawn = self.effort.random(random_trials(op, dtype, plan))
+            self._try(trial for trial in drawn if trial.check not in refused)
         return structs.replace(self._conclude(), calls=self.bench.calls, values=self.tally.values)
 
     def _absence(self) -> str:
@@ -128,32 +128,13 @@ class _CellRun:
         """Repeat a case that held in each of the backend's other ways to run it."""
         if not isinstance(plain.outcome, Answer):
             return
-        rank = max((array.ndim for array in plain.trial.arrays), default=0)
-        for variant in self.bench.worker.traits.variants:
-            if rank < variant.min_rank or self.tally.deaths[variant.check] >= _DEATHS_PER_CHECK:
-                continue
-            if not self._worth_its_cost(variant, plain.trial):
+        for variant in self.effort.variants(plain.trial):
+            if self.tally.deaths[variant.check] >= _DEATHS_PER_CHECK:
                 continue
             seen = self.bench.observe(plain.trial, variant.name, plain.outcome)
             # A library need not take in every memory layout that NumPy can make.
             if not (isinstance(seen.outcome, Refusal) and seen.outcome.stage == "input"):
                 self.tally.add(variant.check, seen)
-
-    def _worth_its_cost(self, variant: Variant, trial: Trial) -> bool:
-        if not self.op.varies_all and self.plan.depth < 2:
-            # A layout shows only in an array of several elements.
-            key = (variant.name, "" if variant.costly else str(trial.size > 3))
-            first = key not in self.varied and not trial.drawn
-            self.varied.add(key)
-            return first
-        if not variant.costly:
-            return True
-        if self.plan.depth:
-            return self.plan.depth > 1 or not trial.drawn
-        key = (variant.name, trial.check)
-        first = key not in self.varied and not trial.drawn
-        self.varied.add(key)
-        return first and trial.check in _QUICKLY_VARIED
 
     def _conclude(self) -> Cell:
         tally = self.tally

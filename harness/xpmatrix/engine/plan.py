@@ -5,7 +5,7 @@ from msgspec import Struct
 from xpmatrix.model.results import Budget, Example
 
 PROFILES = ("quick", "default", "thorough")
-_RANDOM_CASES = {"quick": 2, "default": 24, "thorough": 240}
+_RANDOM_CASES = {"quick": 1, "default": 24, "thorough": 240}
 
 
 class Selection(Struct, frozen=True):

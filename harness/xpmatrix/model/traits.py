@@ -26,6 +26,8 @@ class Traits:
     variants: tuple[Variant, ...] = ()
     second_opinions: tuple[str, ...] = ()
     """Variants on other executors, run only to find the cause of a fault."""
+    costly_shapes: bool = False
+    """Each new shape costs a model, which takes far longer to build than to run."""
     calls_per_process: int = 1_000_000
     source_stamp: str = ""
     """Changes when the backend's files do, so that an edited library is never resumed."""

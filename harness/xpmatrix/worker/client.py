@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.model.call import Case
-from xpmatrix.model.outcome import Blame, Death, Failure, Outcome
+from xpmatrix.model.outcome import Blame, Death, Failure, Outcome, Refusal
 from xpmatrix.model.traits import Traits
 from xpmatrix.worker import service
 from xpmatrix.worker.process import LaunchError
@@ -56,8 +56,9 @@ class Worker:
             self._calls_served = 0
 
     def run(self, case: Case) -> Outcome:
-        self._calls_served += 1
         outcome: Outcome = self._channel.request(case)
+        # A call that was refused before it ran leaves nothing behind.
+        self._calls_served += not isinstance(outcome, Refusal) or outcome.stage == "run"
         if isinstance(outcome, Death):
             # An earlier call may have done the damage, so only a second death counts.
             first, outcome = outcome, self._channel.request(case)

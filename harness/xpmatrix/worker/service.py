@@ -84,6 +84,7 @@ def _describe(backend: Backend, request: Describe) -> Traits:
         versions={**backend.versions(), **installed_versions(request.distributions)},
         variants=backend.variants,
         second_opinions=backend.second_opinions,
+        costly_shapes=backend.costly_shapes,
         calls_per_process=backend.calls_per_process,
         source_stamp=stamp,
     )
