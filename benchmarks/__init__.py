@@ -1,1 +1,1 @@
-"""Measurements of xpmatrix. Run each from the checkout, as ``python -m benchmarks.NAME``."""
+"""Measurements of xpmatrix. Run each from the checkout, as ``./toxw -e bench -- NAME``."""
