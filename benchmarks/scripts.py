@@ -7,7 +7,6 @@ import argparse
 import collections
 import contextlib
 import importlib
-import io
 import multiprocessing
 import os
 from collections.abc import Iterator
@@ -43,10 +42,10 @@ def ending_of(script: str) -> str:
 
 def _run(script: str, answer: Connection) -> None:
     own = os.getpid()
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            exec(script, {"__name__": "__main__"})
+        exec(script, {"__name__": "__main__"})
         ending = ""
     except BaseException as error:
         # The script of a crash forks, and its child must end as it would on its own.

@@ -22,7 +22,7 @@ def test_a_changed_input_is_seen(backend, monkeypatch):
 
 def test_a_graph_that_relies_on_static_shapes_is_seen(monkeypatch):
     monkeypatch.setattr(ndonnx, "positive", lambda x: ndonnx.reshape(x, x.shape))
-    checks = judge("positive", "int32", "ndonnx", cases=0).checks
+    checks = judge("positive", "int64", "ndonnx", cases=0).checks
     assert checks["ordinary"] == "pass"
     assert checks["named-dims"] != "pass"
 

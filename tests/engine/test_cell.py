@@ -139,3 +139,12 @@ def test_a_project_s_budget_replaces_the_record_s_and_is_noted(limit, verdict):
     op, budget = dataclasses.replace(NEGATIVE, reference=close), Budget("neg*", limit, "a table")
     cell = planted(lambda x: x * np.float32(-1.00001), op=op, budgets=[budget])
     assert (cell.verdict, cell.notes) == (verdict, [f"budget changed to {limit}: a table"])
+
+
+def test_an_inexact_example_stays_clearly_over_its_budget():
+    def close(case):
+        return Close(-case.args[0].astype("float64"), 1e-3, "float32", scale=1e3)
+
+    op = dataclasses.replace(NEGATIVE, reference=close, sweep=lambda fill: list(sweep(fill))[:1])
+    cell = planted(lambda x: x.dtype.type(x.size * 1e-5) - x, op=op, cases=0)
+    assert example_input(cell.findings[0]).size >= 150

@@ -2,7 +2,7 @@
 
 import fnmatch
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,8 @@ class Assessor:
         remarks += self.side_effects(trial, outcome)
         faults = [remark for remark in remarks if isinstance(remark, Fault)]
         if later and faults:
-            return [refused(f"needs {later}; {faults[0].message}")]
+            message = f"needs {later}; {faults[0].message}"
+            return [replace(refused(message), wanted=faults[0].wanted)]
         return remarks
 
     def side_effects(self, trial: Trial, answer: Answer) -> Iterator[Remark]:

@@ -8,9 +8,11 @@ from xpmatrix.engine.trials import UNSPECIFIED, valid_trial
 from xpmatrix.model.call import Call, Case, map_leaves
 from xpmatrix.model.outcome import Refusal
 from xpmatrix.model.verdict import Verdict
+from xpmatrix.oracle.expectation import Fault
 
 _CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 20}
 _CALLS_OTHERWISE = 120
+_CLEARLY_OVER = 1.5
 
 
 def minimise(bench: Bench, witness: Witness, *, keep_check: bool = False) -> Witness:
@@ -56,7 +58,16 @@ def _still_fails(bench: Bench, witness: Witness, call: Call, keep_check: bool) -
     if _exception(seen.outcome) != _exception(before.outcome):
         return None
     sort = (witness.fault.verdict, witness.fault.kind)
-    return next((Witness(check, seen, f) for f in seen.faults if (f.verdict, f.kind) == sort), None)
+    alike = (fault for fault in seen.faults if (fault.verdict, fault.kind) == sort)
+    clear = (fault for fault in alike if _margin(fault) >= _margin(witness.fault))
+    return next((Witness(check, seen, fault) for fault in clear), None)
+
+
+def _margin(fault: Fault) -> float:
+    """An example that shrank to just over its budget would convince nobody."""
+    if fault.verdict is not Verdict.INEXACT or not fault.error or not fault.budget:
+        return _CLEARLY_OVER
+    return min(fault.error / fault.budget, _CLEARLY_OVER)
 
 
 def _exception(outcome: object) -> str:
