@@ -152,3 +152,7 @@ def test_an_example_holds_its_inputs_bit_for_bit(array, scalar):
 def test_a_malformed_example_is_rejected(data):
     with pytest.raises(ValueError, match=r"."):
         codec.decode(data)
+
+
+def test_a_numpy_scalar_is_stored_as_an_array():
+    assert show(codec.decode(codec.encode(np.int8(3)))) == "int8(3)"

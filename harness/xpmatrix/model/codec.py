@@ -29,6 +29,9 @@ def encode(node: Any) -> Any:
     if isinstance(node, float):
         negative_nan = math.isnan(node) and math.copysign(1, node) < 0
         return {"float": "-nan" if negative_nan else repr(float(node))}
+    if isinstance(node, np.generic) and not isinstance(node, complex):
+        # Arithmetic on a 0-d array gives one of these.
+        return _encode_array(np.asarray(node))
     if isinstance(node, list):
         return [encode(child) for child in node]
     return _encode_tagged(node)
