@@ -121,3 +121,8 @@ def test_a_promise_is_judged_by_running_it():
     assert cell("claim.mismatch_raises", "none").verdict == "pass"
     with planted("Quantity.__add__", FAULTS["mismatch accepted"]):
         assert cell("claim.mismatch_raises", "none").verdict == "wrong"
+
+
+def test_a_conversion_to_a_missing_library_is_unavailable(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ndonnx", None)
+    assert cell("Quantity.to_ndonnx").verdict == "unavailable"

@@ -10,6 +10,7 @@
 """
 
 import functools
+import importlib.util
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -17,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.program import operator_named
+from xpmatrix.backends.program import NotInstalled, operator_named
 from xpmatrix.model.call import walk
 from xpmatrix.worker.dialects.units.claims import PROBES
 from xpmatrix.worker.dialects.units.hosts import Host, host_of
@@ -53,6 +54,8 @@ def resolve(name: str, backend: Backend) -> Callable[..., Any]:
         return lambda values, dtype: host.foreign(np.array(values, dtype))
     if name == "public_names":
         return lambda: sorted(array_functions())
+    if name == "Quantity.to_ndonnx" and importlib.util.find_spec("ndonnx") is None:
+        raise NotInstalled('converting to ndonnx needs it: pip install ".[ndonnx]"')
     space, _, rest = name.partition(".")
     if space == "claim":
         return _on(host, functools.partial(PROBES[rest], u, backend.xp))
