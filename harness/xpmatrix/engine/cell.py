@@ -76,6 +76,8 @@ class _CellRun:
         self.effort = Effort(self.op, address.dtype, plan.depth, traits)
         self.obstacle = ""
         self.absent = False
+        self.swept: set[str] | None = None
+        """The checks of the fixed cases, once those have shown that the cell is no `pass`."""
 
     def run(self) -> Cell:
         op, dtype, plan = self.op, self.address.dtype, self.plan
@@ -87,6 +89,8 @@ class _CellRun:
         if self.tally.answered:
             # A lucky answer would turn such a check from unsupported to partial, and back.
             refused = self.tally.refused if plan.depth < 2 else set()
+            if self.tally.witnesses:
+                self.swept = {*self.tally.held, *(w.check for w in self.tally.witnesses.values())}
             drawn = self.effort.random(random_trials(op, dtype, plan))
             self._try(trial for trial in drawn if trial.check not in refused)
         return structs.replace(self._conclude(), calls=self.bench.calls, values=self.tally.values)
@@ -118,6 +122,11 @@ class _CellRun:
                 self.obstacle = self.obstacle or obstacle
                 continue
             seen = self.bench.observe(trial, trial.case.variant)
+            unswept = self.swept is not None and trial.check not in self.swept
+            if unswept and isinstance(seen.outcome, Refusal) and seen.faults:
+                # It cannot change the verdict, and as a finding it would follow the seed.
+                tally.notes.add(f"a random case of the check {trial.check} was refused")
+                continue
             tally.add(trial.check, seen)
             if isinstance(seen.outcome, Refusal) and seen.faults and not tally.answered:
                 self.absent = seen.outcome.stage == "lookup" and not trial.case.check
