@@ -120,6 +120,10 @@ class Pairs:
             yield self._case(fill, ordinary, layouts[0], other)
         for layout in self.refused:
             yield self._case(fill, ordinary, layout)
+        if fill.depth and fill.dtype in FLOATING:
+            # Kernels that broadcast or walk an inner axis may treat infinities in their own way.
+            for layout in (each for each in layouts[1:] if 0 < np.prod(each.first) < 100):
+                yield self._case(fill, special, layout)
 
     def draw(self, draw: Draw) -> Call:
         layout = self.random_layout(draw)
