@@ -15,6 +15,8 @@ from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 
 HIGH_RANK = 5
+ERRORS = "errors"
+"""The check of calls that the standard requires to raise."""
 _BELOW_SHAPES = ("ordinary", "keywords", "broadcast", "special", "extreme")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, partners
-from xpmatrix.engine.features import shape_class, value_class
+from xpmatrix.engine.features import ERRORS, shape_class, value_class
 from xpmatrix.engine.record import Op, Reference
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
@@ -26,7 +26,6 @@ Forms = Callable[[Function, Array, Fill], Iterable[Call]]
 """Each way to call an op on this array, the plainest first."""
 Drawn = Callable[[Function, Array, Draw], Call]
 
-ERRORS = "errors"
 INDEX_DTYPES = ("int64", "int32")
 DEVICE_VOCABULARY = frozenset({".device"})
 LARGE = (2, 4100)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
+from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, Case
@@ -12,7 +13,6 @@ from xpmatrix.model.verdict import Kind
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Parts
 from xpmatrix_suites.math.arrays._records import (
-    ERRORS,
     Checks,
     Function,
     OnArray,

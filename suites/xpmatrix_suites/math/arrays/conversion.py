@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, partners, promote
-from xpmatrix.engine.features import Features, shape_class, value_class
+from xpmatrix.engine.features import ERRORS, Features, shape_class, value_class
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, Case, DType
@@ -16,7 +16,6 @@ from xpmatrix.oracle.expectation import Expectation, Raises
 from xpmatrix_suites.math.arrays._copies import COPY_VOCABULARY, or_written, written
 from xpmatrix_suites.math.arrays._records import (
     DEVICE_VOCABULARY,
-    ERRORS,
     HIGH_RANK,
     LARGE,
     Function,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX, REAL
+from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, Case
@@ -15,7 +16,6 @@ from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
 from xpmatrix_suites.math.arrays._records import (
     BAD_AXIS,
-    ERRORS,
     Checks,
     Function,
     OnArray,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import TOGETHER, Array, Call, Case, call
@@ -18,7 +19,6 @@ from xpmatrix_suites.math.arrays._keys import (
     selected,
 )
 from xpmatrix_suites.math.arrays._records import (
-    ERRORS,
     INDEX_DTYPES,
     Checks,
     Function,

@@ -7,9 +7,6 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.shrink import Index
 from xpmatrix.model.call import Call
 
-ERRORS = "errors"
-"""Calls that the standard says must be refused."""
-
 
 def set_apart(op: Op, own_check: Callable[[Call], str]) -> Op:
     """`own_check` gives "" for the usual calls. Shrinking never moves a call in or out."""

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
+from xpmatrix.engine.features import ERRORS
 from xpmatrix.engine.record import Op, by_arguments
 from xpmatrix.model.call import Array, Call
 from xpmatrix.oracle import integer_sums, sums
 from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
 from xpmatrix_suites.math.statistics import layouts
-from xpmatrix_suites.math.statistics.checks import ERRORS, set_apart
+from xpmatrix_suites.math.statistics.checks import set_apart
 from xpmatrix_suites.math.statistics.lanes import Lanes
 from xpmatrix_suites.math.statistics.pairs import Layout, Pairs, classifier, side
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, INTEGER, NUMERIC, UNSIGNED
+from xpmatrix.engine.features import ERRORS
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
@@ -14,7 +15,7 @@ from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
 from xpmatrix_suites.math.statistics.cases import Shape, is_plain, random_shape
-from xpmatrix_suites.math.statistics.checks import ERRORS, set_apart
+from xpmatrix_suites.math.statistics.checks import set_apart
 from xpmatrix_suites.math.statistics.lanes import Lanes
 from xpmatrix_suites.math.statistics.reductions import own_check
 from xpmatrix_suites.math.statistics.values import TERMS, Maker

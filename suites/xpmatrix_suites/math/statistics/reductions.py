@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xpmatrix.dtypes._standard import ALL, FLOATING, NUMERIC, REAL, REAL_FLOATING
+from xpmatrix.engine.features import ERRORS
 from xpmatrix.engine.record import Op
 from xpmatrix.model.call import Call
 from xpmatrix.oracle.expectation import Expectation, Raises
 from xpmatrix_suites.math.statistics import values
 from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords, dtype_options, shrink_lanes
-from xpmatrix_suites.math.statistics.checks import ERRORS, set_apart
+from xpmatrix_suites.math.statistics.checks import set_apart
 from xpmatrix_suites.math.statistics.lanes import Lanes, out_of_range
 from xpmatrix_suites.math.statistics.references import REFERENCES
 
