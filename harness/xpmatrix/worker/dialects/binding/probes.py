@@ -1,10 +1,11 @@
 """Uses of the package `onert`. Scripts hold their source, with that of `open_session`."""
 
 import tempfile
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from xpmatrix.worker.dialects import by_name
 
 
 def open_session(onert: Any, model: bytes) -> Any:
@@ -69,10 +70,6 @@ def as_numpy_dtype(onert: Any, name: str, values: list[Any]) -> tuple[str, list[
     return array.dtype.name, array.tolist()
 
 
-def _by_name(*probes: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
-    return {probe.__name__: probe for probe in probes}
-
-
-OF_MODELS = _by_name(infer, tensorinfo, reassigned_dtype, reported_object)
+OF_MODELS = by_name(infer, tensorinfo, reassigned_dtype, reported_object)
 """In a call, a tensor type and a shape stand for the model."""
-OF_PACKAGE = _by_name(new_tensorinfo, attributes, equal_objects, as_numpy_dtype)
+OF_PACKAGE = by_name(new_tensorinfo, attributes, equal_objects, as_numpy_dtype)

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.worker.dialects import by_name
+
 
 def import_with_extra(u: Any, xp: Any) -> dict[str, str]:
     """What importing the library says when only its extra ``ndonnx`` is installed."""
@@ -82,10 +84,12 @@ def graph_contents(u: Any, xp: Any) -> dict[str, str]:
     return {"seen": ", ".join(found) or "no unit and no helper"}
 
 
-PROBES = {
-    probe.__name__: probe
-    for probe in (
-        *(import_with_extra, backend_names, evaluation, mismatch_error, materialised),
-        *(missing_op_error, graph_contents),
-    )
-}
+PROBES = by_name(
+    import_with_extra,
+    backend_names,
+    evaluation,
+    mismatch_error,
+    materialised,
+    missing_op_error,
+    graph_contents,
+)

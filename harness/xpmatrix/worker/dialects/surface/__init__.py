@@ -1,0 +1,18 @@
+"""Probes of what a plain call cannot show: signatures, devices, DLPack and the inspection API.
+
+A repro script holds a probe's source, so each uses only its parameters, `np` and its own imports.
+Those that return a list of strings name what is amiss, and so return none for a right library.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from xpmatrix.backends.base import Backend
+from xpmatrix.worker.dialects.surface import devices, inspection, interchange, members
+
+PROBES = members.PROBES | devices.PROBES | interchange.PROBES | inspection.PROBES
+
+
+def resolve(name: str, backend: Backend) -> Callable[..., Any]:
+    return functools.partial(PROBES[name], backend.xp)

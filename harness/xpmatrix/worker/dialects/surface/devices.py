@@ -1,0 +1,40 @@
+"""Where arrays are put, and moving them."""
+
+from typing import Any
+
+from xpmatrix.worker.dialects import by_name
+
+
+def device_equality(xp: Any, x: Any, y: Any) -> tuple[bool, bool]:
+    return bool(x.device == y.device), bool(x.device != y.device)
+
+
+def placement(xp: Any, x: Any, name: str, args: tuple[Any, ...]) -> list[str] | None:
+    """Whether a function puts its result on each device that it is asked to."""
+    function = xp
+    for part in name.split("."):
+        function = getattr(function, part, None)
+    if function is None:
+        return None
+    info = getattr(xp, "__array_namespace_info__", None)
+    devices = [x.device, *(device for device in (info().devices() if info else ()) if device)]
+    placed = [(device, function(*args, device=device).device) for device in devices]
+    return [f"on {got} in place of {asked}" for asked, got in placed if got != asked]
+
+
+def tour(xp: Any, x: Any, dtype: str) -> tuple[list[str], Any]:
+    """`x` after a visit to each device that has its dtype."""
+    info = getattr(xp, "__array_namespace_info__", None)
+    known = [device for device in (info().devices() if info else ()) if device]
+    stops = [
+        device for device in known if info and dtype in info().dtypes(device=device, kind=None)
+    ]
+    amiss = []
+    for device in [*stops, x.device]:
+        x = x.to_device(device)
+        if x.device != device:
+            amiss.append(f"on {x.device} in place of {device}")
+    return amiss, x
+
+
+PROBES = by_name(device_equality, placement, tour)

@@ -1,0 +1,82 @@
+"""DLPack and the buffer protocol."""
+
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.worker.dialects import by_name
+
+
+def buffered(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
+    """From a NumPy array, which offers the buffer protocol."""
+    return xp.asarray(np.array(elements, dtype), **keywords)
+
+
+def imported(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
+    """From NumPy. With `copy` set, the source is then reversed, which only a view shows."""
+    source = np.array(elements, dtype)
+    try:
+        result = xp.from_dlpack(source, **keywords)
+    except (BufferError, ValueError):
+        if keywords.get("copy") is not False:
+            raise
+        xp.from_dlpack(source)  # Unless this fails too, the library needs a copy, and may say so.
+        return None
+    if keywords.get("copy") is not None:
+        source[...] = source[::-1].copy()
+    return result
+
+
+def exported(xp: Any, x: Any, **keywords: Any) -> tuple[str, tuple[int, ...], Any]:
+    """What NumPy reads from the array's capsule."""
+
+    class Producer:
+        def __dlpack__(self, **asked: Any) -> Any:
+            return x.__dlpack__(**{**asked, **keywords})
+
+    array = np.from_dlpack(Producer())
+    return array.dtype.name, array.shape, array.tolist()
+
+
+def export_copies(xp: Any, x: Any, copy: bool) -> list[str]:
+    class Producer:
+        def __dlpack__(self, **asked: Any) -> Any:
+            return x.__dlpack__(**{**asked, "copy": copy})
+
+    plain = np.from_dlpack(x)
+    try:
+        shared = np.shares_memory(plain, np.from_dlpack(Producer()))
+    except BufferError:
+        if copy:
+            raise
+        return []
+    return [f"copy={copy} made {'no' if copy else 'a'} copy"] if shared == copy else []
+
+
+def export_elsewhere(xp: Any, x: Any) -> list[str]:
+    """To a Verilog simulator, which no array library is expected to serve."""
+    import enum
+
+    class Kind(enum.IntEnum):
+        VPI = 9
+
+    x.__dlpack__(max_version=(1, 0), dl_device=None)
+    try:
+        x.__dlpack__(max_version=(1, 0), dl_device=(Kind.VPI, 0))
+    except BufferError:
+        return []
+    except Exception as error:
+        return [f"{type(error).__name__} in place of BufferError for a foreign device"]
+    return ["no BufferError for a foreign device"]
+
+
+def export_device(xp: Any, x: Any) -> list[str]:
+    pair = x.__dlpack_device__()
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        return [f"{pair!r} is not a pair"]
+    kind = getattr(pair[0], "value", pair[0])
+    known = kind in (1, 2, 3, 4, 7, 8, 9, 10, 13, 14) and isinstance(pair[1], int | np.integer)
+    return [] if known else [f"{pair!r} is not a type of device and a number"]
+
+
+PROBES = by_name(buffered, imported, exported, export_copies, export_elsewhere, export_device)
