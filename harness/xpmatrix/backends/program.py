@@ -47,6 +47,9 @@ def refusing(stage: str) -> Iterator[None]:
     except (Refused, NotInstalled, HarnessBug, KeyboardInterrupt):
         raise
     except BaseException as error:
+        # Another interpreter may lack ml_dtypes, which the harness needs for narrow dtypes.
+        if isinstance(error, ModuleNotFoundError) and error.name == "ml_dtypes":
+            raise NotInstalled(str(error)) from error
         raise Refused(Refusal(type(error).__name__, _message(error), stage)) from error
 
 
@@ -94,7 +97,8 @@ class Program:
 
     def laid_out(self) -> list[Array]:
         """Copies of the inputs, in the memory layout that the variant names."""
-        return [lay_out(array, self.variant, i) for i, array in enumerate(self.inputs)]
+        layout = self.variant.partition("+")[0]
+        return [lay_out(array, layout, i) for i, array in enumerate(self.inputs)]
 
     def structure(self) -> str:
         """Equal for calls that differ only in their arrays."""
@@ -146,7 +150,7 @@ class Program:
             return operator.attrgetter(name)(xp)
         except AttributeError as error:
             last = name.rpartition(".")[2]
-            if last != name and hasattr(xp, last):
+            if last != name and callable(getattr(xp, last, None)):
                 raise AttributeError(f"{error}; the top level has {last}") from error
             raise
 

@@ -57,7 +57,10 @@ class Case:
     check: str = ""
     """Empty where the check follows from the call's own features."""
     variant: str = ""
-    """A backend's other way to run the same call, such as strided memory."""
+    """A backend's other way to run the same call, such as strided memory.
+
+    A second opinion follows a plus sign: ``strided+unoptimised``.
+    """
 
 
 def walk(node: Any) -> Iterator[Any]:
