@@ -29,8 +29,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_sessionstart(session: pytest.Session) -> None:
     """Check our options once, so that a wrong one is no error of each module and worker."""
     config = session.config
-    given = (value for name, value in vars(config.option).items() if name.startswith("xpm_"))
-    if any(given) and not hasattr(config, "workerinput"):
+    if any(own_options(config).values()) and not hasattr(config, "workerinput"):
         _items(config)
 
 
@@ -38,6 +37,12 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     marker = metafunc.definition.get_closest_marker("xpm_suite")
     if marker is not None:
         metafunc.parametrize("cell", _items(metafunc.config).of_suite(marker.args[0]), ids=str)
+
+
+def own_options(config: pytest.Config) -> dict[str, Any]:
+    """The ``--xpm-`` options, under the names that they have in ``xpmatrix run``."""
+    every = vars(config.option).items()
+    return {name.removeprefix("xpm_"): value for name, value in every if name.startswith("xpm_")}
 
 
 def _items(config: pytest.Config) -> Any:

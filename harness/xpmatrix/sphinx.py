@@ -20,10 +20,11 @@ from sphinx.util.typing import ExtensionMetadata
 import xpmatrix
 from xpmatrix.errors import UsageError
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
-from xpmatrix.report.narrow import PARTS, comma_list, narrow
+from xpmatrix.report.narrow import narrow
 from xpmatrix.report.page import page
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import one_line
+from xpmatrix.selection import PARTS, comma_list
 from xpmatrix.store.results import RESULTS_NAME, read_results
 
 __all__ = ["setup"]

@@ -3,10 +3,11 @@
 import argparse
 import importlib
 import sys
-from collections.abc import MutableSequence, Sequence
+from collections.abc import Sequence
 
 import xpmatrix
 from xpmatrix.cli.output import complain, harden_streams
+from xpmatrix.cli.status import BAD_INPUT, UNSOUND
 from xpmatrix.errors import UsageError, unknown_name
 
 _COMMANDS = {
@@ -28,14 +29,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except UsageError as error:
         complain(str(error))
-        return 2
+        return BAD_INPUT
     except KeyboardInterrupt:
         complain("interrupted")
-        return 3
+        return UNSOUND
     return status
 
 
-def _dispatch(argv: MutableSequence[str]) -> int:
+def _dispatch(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="xpmatrix", description="Does this op, on this dtype, give the right answer there?"
     )

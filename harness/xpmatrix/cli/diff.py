@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from xpmatrix.cli.output import say
-from xpmatrix.cli.status import DONE, is_sound
+from xpmatrix.cli.status import DONE, warn_if_unsound
 from xpmatrix.gate.diff import diff
 from xpmatrix.store.results import read_results
 
@@ -18,5 +18,5 @@ def execute(args: argparse.Namespace) -> int:
     old, new = read_results(args.old), read_results(args.new)
     say(diff(old, new))
     for results in (old, new):
-        is_sound(results)
+        warn_if_unsound(results)
     return DONE

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from xpmatrix.cli.output import complain, say
-from xpmatrix.cli.status import DONE, GATE_FAILED, UNSOUND, is_sound
+from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound, warn_if_unsound
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.compare import Change, Comparison, Gate
 from xpmatrix.gate.update import updated
@@ -36,6 +36,7 @@ def execute(args: argparse.Namespace) -> int:
     if baseline:
         require_profile(path, baseline, results.run.profile)
     if not is_sound(results):
+        warn_if_unsound(results)
         complain(f"{path} is unchanged" if args.update else "the gate accepts no such results")
         return UNSOUND
     if baseline and not args.update:
@@ -54,7 +55,7 @@ def enforce(baseline: Baseline, results: Results, *, strict: bool) -> int:
         raise UsageError("nothing to gate: the results hold no judged cell")
     failed = bool(comparison.failures or (strict and comparison.stale))
     say(_account(comparison, failed))
-    return GATE_FAILED if failed else DONE
+    return FAILED if failed else DONE
 
 
 def _account(comparison: Comparison, failed: bool) -> Iterator[str]:

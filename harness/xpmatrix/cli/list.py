@@ -3,8 +3,9 @@
 import argparse
 
 from xpmatrix.cli.selection import add_selection
-from xpmatrix.engine.catalog import reject_misspelt, select, select_backends
-from xpmatrix.session.options import build_plan
+from xpmatrix.cli.status import DONE
+from xpmatrix.session.cells import reject_misspelt, select_backends, select_cells
+from xpmatrix.session.options import build_plan, with_defaults
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    plan = build_plan(vars(args))
+    plan = build_plan(with_defaults(vars(args)))
     reject_misspelt(select_backends(plan.selection.backend))
-    print("\n".join(map(str, select(plan))))
-    return 0
+    print("\n".join(map(str, select_cells(plan))))
+    return DONE

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from xpmatrix.cli.output import complain, say
-from xpmatrix.cli.status import DONE, UNSOUND, is_sound
+from xpmatrix.cli.status import DONE, UNSOUND, is_sound, warn_if_unsound
 from xpmatrix.gate.merge import merge
 from xpmatrix.store.results import read_results, write_results
 
@@ -20,4 +20,5 @@ def execute(args: argparse.Namespace) -> int:
     say([f"wrote {args.output}: {len(merged.cells)} cells"])
     for gap in gaps:
         complain(gap)
+    warn_if_unsound(merged)
     return DONE if is_sound(merged) else UNSOUND

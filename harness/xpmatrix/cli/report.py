@@ -4,14 +4,17 @@ import argparse
 import sys
 from pathlib import Path
 
+from xpmatrix.cli.output import complain
 from xpmatrix.cli.selection import add_selection
+from xpmatrix.cli.status import DONE, FAILED
 from xpmatrix.errors import UsageError
 from xpmatrix.report import render
 from xpmatrix.report.formats import FORMATS
-from xpmatrix.report.narrow import comma_list, narrow
+from xpmatrix.report.narrow import narrow
 from xpmatrix.report.page import VIEWS
 from xpmatrix.report.region import with_region
 from xpmatrix.repro import script_for
+from xpmatrix.selection import comma_list
 from xpmatrix.store.files import read_text, write_atomically
 from xpmatrix.store.results import RESULTS_NAME, read_results
 
@@ -58,7 +61,7 @@ def execute(args: argparse.Namespace) -> int:
     if target is None:
         # As bytes, so that neither the locale nor the platform changes them.
         sys.stdout.buffer.write(text.encode())
-        return 0
+        return DONE
     if args.into:
         page = _read_page(target)
         try:
@@ -70,12 +73,12 @@ def execute(args: argparse.Namespace) -> int:
         content = text.encode()
         fresh = args.check and target.exists() and read_text(target) == text
     if fresh:
-        return 0
+        return DONE
     if args.check:
-        print(f"xpmatrix: {target} is stale; run this again without --check", file=sys.stderr)
-        return 1
+        complain(f"{target} is stale; run this again without --check")
+        return FAILED
     write_atomically(target, content)
-    return 0
+    return DONE
 
 
 def _read_page(path: Path) -> bytes:

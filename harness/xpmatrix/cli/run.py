@@ -1,19 +1,15 @@
 """xpmatrix run"""
 
 import argparse
-from pathlib import Path
 
+from xpmatrix.cli.ending import add_out, out_directory, present
 from xpmatrix.cli.gate import enforce
-from xpmatrix.cli.output import complain, say
+from xpmatrix.cli.output import complain
 from xpmatrix.cli.selection import add_selection
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound
 from xpmatrix.errors import UsageError
-from xpmatrix.report import render
-from xpmatrix.report.terminal import print_summary
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.runner import run_plan
-from xpmatrix.store.files import write_atomically
-from xpmatrix.store.results import RESULTS_NAME
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,20 +33,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--baseline", metavar="FILE", help="gate against this baseline; '' for none")
     add("--strict", action="store_true", help="fail also on baseline entries that no longer apply")
-    add("--out", metavar="DIR", help="output directory (default: xpmatrix-results)")
+    add_out(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     options = with_defaults(vars(args))
     plan = build_plan(options)
-    baseline = load_baseline(vars(args), plan)
+    baseline = load_baseline(options, plan)
     if options.get("jobs", 1) < 1:
         raise UsageError(f"--jobs takes 1 or more, not {options['jobs']}")
-    out = Path(options.get("out", "xpmatrix-results"))
+    out = out_directory(options)
     results = run_plan(plan, out, jobs=options.get("jobs"), remotes=args.tx, resume=args.resume)
-    write_atomically(out / "matrix.md", render([results], "markdown").encode())
-    print_summary(results)
-    say([f"wrote {out / RESULTS_NAME} and {out / 'matrix.md'}"])
+    present(results, out)
     if not is_sound(results):
         if not results.run.complete:
             complain("the same command goes on where this one stopped")

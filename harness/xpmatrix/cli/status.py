@@ -4,14 +4,24 @@ from xpmatrix.cli.output import complain
 from xpmatrix.model.results import Results
 from xpmatrix.model.verdict import Verdict
 
-DONE, GATE_FAILED, BAD_INPUT, UNSOUND = 0, 1, 2, 3
+DONE = 0
+FAILED = 1
+"""The gate failed, or a page is stale."""
+BAD_INPUT = 2
+UNSOUND = 3
+"""An `error` cell, or a run cut short."""
 
 
 def is_sound(results: Results) -> bool:
-    """Whether the run finished with no `error` cell; if not, says why."""
-    errors = [cell.address for cell in results.cells if cell.verdict is Verdict.ERROR]
-    if errors:
+    return results.run.complete and not _error_cells(results)
+
+
+def warn_if_unsound(results: Results) -> None:
+    if errors := _error_cells(results):
         complain(f"the harness itself failed in {len(errors)} cells, first in {errors[0]}")
     if not results.run.complete:
         complain("the results are incomplete: the run was cut short, or lacks a shard")
-    return results.run.complete and not errors
+
+
+def _error_cells(results: Results) -> list[str]:
+    return [cell.address for cell in results.cells if cell.verdict is Verdict.ERROR]

@@ -6,17 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import xpmatrix
+from xpmatrix.cli.ending import add_out, out_directory, present
 from xpmatrix.cli.output import complain, say
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound
-from xpmatrix.engine.catalog import select_backends
 from xpmatrix.engine.plan import Plan
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import SCHEMA, Results, Run
-from xpmatrix.report import render
-from xpmatrix.report.terminal import print_summary
+from xpmatrix.selection import UPSTREAM
+from xpmatrix.session.cells import select_backends
 from xpmatrix.session.options import build_plan, with_defaults
 from xpmatrix.session.runner import terminate_as_interrupt
-from xpmatrix.store.files import write_atomically
 from xpmatrix.store.results import RESULTS_NAME, write_results
 from xpmatrix.upstream.cells import cells_of
 from xpmatrix.upstream.checkout import LOG_NAME, CutShort, require_checkout, run_suite
@@ -35,45 +34,62 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--python", metavar="PATH", help="run it under this interpreter")
     add("--skips-file", type=Path, metavar="FILE", help="tests to skip, one a line")
     add("--xfails-file", type=Path, metavar="FILE", help="tests known to fail, one a line")
-    add("--out", metavar="DIR", help="output directory (default: xpmatrix-results)")
+    add_out(parser)
     add("arguments", nargs="*", metavar="-- ARGUMENT", help="passed on to pytest")
 
 
 def execute(args: argparse.Namespace) -> int:
     options = with_defaults(vars(args))
     plan = build_plan(options)
-    out = Path(options.get("out", "xpmatrix-results"))
+    out = out_directory(options)
     lists = _lists(options)
-    run = Run(0, "default", True, {}, xpmatrix.__version__, selection={"suite": ["upstream"]})
-    if args.report:
-        if args.arguments:
-            raise UsageError("--report runs nothing, so it takes no arguments for pytest")
-        report = read_report(args.report)
-        if not report.tests:
-            raise UsageError(f"{args.report} holds the outcome of no test")
-        backend = _backend(plan, report)
-    else:
-        require_checkout(args.checkout)
-        backend = _backend(plan, None)
-        target = inspect_backend(backend, plan)
-        run.versions[backend], run.api_versions[backend] = target.versions, target.api_version
-        without = f", without {', '.join(target.lacking)}" if target.lacking else ""
-        complain(f"running array-api-tests on {target.module}{without}; see {out / LOG_NAME}")
-        try:
-            with terminate_as_interrupt():
-                report = run_suite(args.checkout, target, plan, lists, args.arguments, out)
-        except CutShort as death:
-            complain(str(death))
-            return UNSOUND
-    run.complete, run.selection["backend"] = report.complete, [backend]
+    try:
+        report, run = _import(args, plan) if args.report else _run(args, plan, lists, out)
+    except CutShort as death:
+        complain(str(death))
+        return UNSOUND
+    (backend,) = run.selection["backend"]
     results = Results(SCHEMA, run, cells_of(report.tests, backend))
     write_results(out / RESULTS_NAME, results)
-    write_atomically(out / "matrix.md", render([results], "markdown").encode())
-    print_summary(results)
+    present(results, out)
     if stale := [line for listed in lists for line in listed.stale(report.tests)]:
         say(["entries that no longer apply:", *(f"  {line}" for line in stale)])
-    say([f"wrote {out / RESULTS_NAME} and {out / 'matrix.md'}"])
     return DONE if is_sound(results) else UNSOUND
+
+
+def _import(args: argparse.Namespace, plan: Plan) -> tuple[Report, Run]:
+    if args.arguments:
+        raise UsageError("--report runs nothing, so it takes no arguments for pytest")
+    report = read_report(args.report)
+    if not report.tests:
+        raise UsageError(f"{args.report} holds the outcome of no test")
+    return report, _describe(report, _backend(plan, report))
+
+
+def _run(
+    args: argparse.Namespace, plan: Plan, lists: list[Listing], out: Path
+) -> tuple[Report, Run]:
+    require_checkout(args.checkout)
+    backend = _backend(plan, None)
+    target = inspect_backend(backend, plan)
+    without = f", without {', '.join(target.lacking)}" if target.lacking else ""
+    complain(f"running array-api-tests on {target.module}{without}; see {out / LOG_NAME}")
+    with terminate_as_interrupt():
+        report = run_suite(args.checkout, target, plan, lists, args.arguments, out)
+    run = _describe(report, backend)
+    run.versions[backend], run.api_versions[backend] = target.versions, target.api_version
+    return report, run
+
+
+def _describe(report: Report, backend: str) -> Run:
+    return Run(
+        seed=0,
+        profile="default",
+        complete=report.complete,
+        versions={},
+        xpmatrix=xpmatrix.__version__,
+        selection={"suite": [UPSTREAM], "backend": [backend]},
+    )
 
 
 def _lists(options: Mapping[str, Any]) -> list[Listing]:

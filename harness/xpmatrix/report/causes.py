@@ -14,7 +14,8 @@ from typing import NamedTuple
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.report.operators import function_of
-from xpmatrix.report.survey import STANDARD_SUITES, Column, Survey
+from xpmatrix.report.survey import Column, Survey
+from xpmatrix.selection import STANDARD_SUITES
 
 _STRUCTURAL = ("empty", "zero-dim", "high-rank")
 _SYMPTOMS = {

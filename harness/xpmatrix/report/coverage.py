@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, names
-from xpmatrix.report.survey import UPSTREAM, Column, Survey
+from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import fold_dtypes
+from xpmatrix.selection import UPSTREAM
 
 _UNJUDGED = (Verdict.UNAVAILABLE, Verdict.ERROR)
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, Strong, Table
-from xpmatrix.report.survey import STANDARD_SUITES, UPSTREAM, Survey
+from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import counted, fold_dtypes, shorten
+from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 
 _SILENT = (Verdict.UNAVAILABLE, Verdict.ERROR)
 

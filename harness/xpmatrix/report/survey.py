@@ -8,10 +8,9 @@ from typing import TypeAlias
 from xpmatrix.model.results import Cell, Results, Run
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.wording import dtype_order
+from xpmatrix.selection import SUITES, UPSTREAM
 
-UPSTREAM = "upstream"
-STANDARD_SUITES = ("math", "linalg", "fft")
-_SUITE_ORDER = (*STANDARD_SUITES, "units", "dtypes", "quantization", UPSTREAM)
+_SUITE_ORDER = (*SUITES, UPSTREAM)
 
 Row: TypeAlias = dict[str, Cell]
 """The cells of one op in one column, by dtype."""

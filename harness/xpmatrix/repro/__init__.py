@@ -14,13 +14,15 @@ A dialect supplies the text for its ops in the module ``xpmatrix.repro.<dialect>
 import functools
 from pathlib import Path
 
-from xpmatrix.engine.catalog import SUITES, load_suite
+from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.record import Op
 from xpmatrix.model import codec
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.frame import write_script
 from xpmatrix.repro.script import NoScript, Script
+from xpmatrix.selection import SUITES
+from xpmatrix.store.settings import read_settings
 
 
 def script_for(cell: Cell, finding: Finding) -> str | None:
@@ -48,8 +50,6 @@ def require_script(cell: Cell, finding: Finding) -> str:
 def _records(suite: str, directory: Path) -> dict[str, Op]:
     if suite not in SUITES:
         return {}
-    from xpmatrix.store.settings import read_settings
-
     settings = read_settings(directory)
     loaded = load_suite(suite, tuple(settings.get("records", ())), settings.get("root", "."))
     return {op.name.casefold(): op for op in loaded.ops}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import msgspec
 import pytest
 
-from xpmatrix.engine.catalog import select, select_backends
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
@@ -13,38 +12,36 @@ from xpmatrix.errors import UsageError
 from xpmatrix.gate.compare import Gate
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.session.options import build_plan, load_baseline
+from xpmatrix.plugin import own_options
+from xpmatrix.session.cells import select_cells
+from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight
 from xpmatrix.worker.memory import collect_seldom
 
 CELL_PROPERTY = "xpmatrix_cell"
 POOL = pytest.StashKey[Pool]()
 """Workers that the command line has started already."""
-_OPTIONS = ("backend", "op", "dtype", "profile", "seed", "python", "api_version", "in_process")
 
 
 class Items:
     """The cells of one pytest process, and the workers that run them."""
 
     def __init__(self, config: pytest.Config, plan_json: str | None) -> None:
+        """The command line hands over a plan; under plain pytest it comes from the options."""
         self.report_only = plan_json is not None
         self.gate: Gate | None = None
         try:
             if plan_json is None:
-                options = {name: config.getoption(f"xpm_{name}") for name in _OPTIONS}
-                self.plan = build_plan(options)
-                baseline = load_baseline({"baseline": config.getoption("xpm_baseline")}, self.plan)
-                self.gate = Gate(baseline) if baseline else None
+                self.plan, self.gate = _from_options(config)
             else:
                 self.plan = msgspec.json.decode(plan_json, type=Plan)
             self.pool = config.stash.get(POOL, None) or Pool(self.plan)
             config.add_cleanup(self.pool.close)
-            self._addresses = select(self.plan)
+            self._addresses = select_cells(self.plan)
             if self.report_only:
                 collect_seldom()
-            if plan_json is None and self.plan.selection.backend:
-                backends = select_backends(self.plan.selection.backend)
-                preflight(self.plan, self.pool, backends, ["math"])
+            elif self.plan.selection.backend:
+                preflight(self.plan, self.pool, ["math"])
         except UsageError as error:
             pytest.exit(f"xpmatrix: {error}", returncode=2)
 
@@ -73,6 +70,13 @@ class Item:
             pytest.fail(_account(cell), pytrace=False)
         elif cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
             pytest.skip(f"{cell.verdict}: {cell.findings[0].message}")
+
+
+def _from_options(config: pytest.Config) -> tuple[Plan, Gate | None]:
+    options = with_defaults(own_options(config))
+    plan = build_plan(options)
+    baseline = load_baseline(options, plan)
+    return plan, Gate(baseline) if baseline else None
 
 
 def _account(cell: Cell) -> str:

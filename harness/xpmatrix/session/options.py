@@ -12,6 +12,7 @@ from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.baseline import Baseline
 from xpmatrix.model.results import Example
 from xpmatrix.model.traits import API_VERSIONS
+from xpmatrix.selection import PARTS, comma_list
 from xpmatrix.store.baseline import baseline_path, read_baseline, require_profile
 from xpmatrix.store.settings import read_settings
 
@@ -19,14 +20,16 @@ from xpmatrix.store.settings import read_settings
 def with_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
     """An option that is None or empty comes from the environment, else from pyproject.toml."""
     given = {key: value for key, value in options.items() if value not in (None, [], "")}
+    if options.get("baseline") == "":
+        # This is how a run does without the project's baseline.
+        given["baseline"] = ""
     return {**read_settings(Path.cwd()), **_peer_defaults(), **given}
 
 
-def build_plan(options: Mapping[str, Any]) -> Plan:
-    given = with_defaults(options)
-    backends = _names("backend", given)
+def build_plan(given: Mapping[str, Any]) -> Plan:
+    """From the options as `with_defaults` gives them."""
     plan = Plan(
-        Selection(_names("suite", given), _names("op", given), _names("dtype", given), backends),
+        Selection(**{part: _patterns(part, given) for part in PARTS}),
         profile=_one_of("profile", given.get("profile", "default"), PROFILES),
         seed=given.get("seed", 0),
         cases=given.get("cases"),
@@ -49,10 +52,10 @@ def build_plan(options: Mapping[str, Any]) -> Plan:
     return plan
 
 
-def load_baseline(options: Mapping[str, Any], plan: Plan) -> Baseline | None:
+def load_baseline(given: Mapping[str, Any], plan: Plan) -> Baseline | None:
     """The baseline that the options name, with its counterexamples put into the plan."""
-    named = with_defaults(options).get("baseline")
-    if not named or options.get("baseline") == "":
+    named = given.get("baseline")
+    if not named:
         return None
     path = baseline_path(named, plan.profile)
     baseline = read_baseline(path)
@@ -74,9 +77,9 @@ def _peer_defaults() -> dict[str, Any]:
     return {key: value for key, value in found.items() if value}
 
 
-def _names(part: str, given: Mapping[str, Any]) -> tuple[str, ...]:
+def _patterns(part: str, given: Mapping[str, Any]) -> tuple[str, ...]:
     texts = given.get(part, [])
-    names = tuple(name.strip() for text in texts for name in text.split(",") if name.strip())
+    names = tuple(comma_list(texts))
     if texts and not names:
         raise UsageError(f"--{part} needs a name")
     return names

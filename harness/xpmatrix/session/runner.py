@@ -11,12 +11,12 @@ from pathlib import Path
 from msgspec import structs
 
 import xpmatrix
-from xpmatrix.engine.catalog import select, select_backends
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run
 from xpmatrix.model.traits import Traits
+from xpmatrix.session.cells import select_cells
 from xpmatrix.session.driver import drive
 from xpmatrix.session.journal import Journal, fingerprint
 from xpmatrix.session.preflight import preflight
@@ -33,10 +33,10 @@ def run_plan(
 ) -> Results:
     """Run, and write the results to `out`: incomplete ones, if the run was interrupted."""
     _check_remotes(remotes)
-    addresses = [str(address) for address in select(plan)]
+    addresses = [str(address) for address in select_cells(plan)]
     suites = list(dict.fromkeys(address.partition("/")[0] for address in addresses))
     with contextlib.closing(Pool(plan)) as pool, terminate_as_interrupt():
-        traits = preflight(plan, pool, select_backends(plan.selection.backend), suites)
+        traits = preflight(plan, pool, suites)
         try:
             out.mkdir(parents=True, exist_ok=True)
             journal = Journal(out / JOURNAL, fingerprint(plan, traits), resume=resume)

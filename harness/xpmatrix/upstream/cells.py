@@ -8,6 +8,7 @@ from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.model.results import Cell, Example, Finding
 from xpmatrix.model.verdict import Kind, Verdict, combine
+from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 from xpmatrix.upstream.names import HAS_NAMES, subject_of
 from xpmatrix.upstream.outcomes import Outcome
 
@@ -20,7 +21,7 @@ _OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
 def cells_of(tests: Iterable[Outcome], backend: str) -> list[Cell]:
-    sections = {op.name: op.section for s in ("math", "linalg", "fft") for op in load_suite(s).ops}
+    sections = {op.name: op.section for s in STANDARD_SUITES for op in load_suite(s).ops}
     grouped: dict[tuple[str, str], dict[str, Outcome]] = collections.defaultdict(dict)
     for test in tests:
         # A test that was run again counts by its last outcome.
@@ -35,7 +36,7 @@ def cells_of(tests: Iterable[Outcome], backend: str) -> list[Cell]:
         skipped = sum(map(_skipped, own.values()))
         cells.append(
             Cell(
-                *("upstream", op, dtype, backend, combine(checks.values())),
+                *(UPSTREAM, op, dtype, backend, combine(checks.values())),
                 calls=len(own) - skipped,
                 values=0,
                 checks=dict(sorted(checks.items())),

@@ -1,0 +1,75 @@
+"""The backends and the cells that a selection picks."""
+
+import difflib
+import importlib.machinery
+import sys
+
+from xpmatrix.backends.registry import BUILT_IN, entry_points
+from xpmatrix.engine.catalog import load_suite
+from xpmatrix.engine.cell import Address
+from xpmatrix.engine.plan import Plan
+from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.inputs.fill import seed_of
+from xpmatrix.selection import SUITES, is_glob, matching
+
+
+def _is_installed(backend: str) -> bool:
+    package = backend.replace(":", ".").partition(".")[0]
+    return importlib.machinery.PathFinder.find_spec(package, [*sys.path, "."]) is not None
+
+
+def reject_misspelt(backends: list[str]) -> None:
+    """Without loading any. A name that is like no known one may be another interpreter's."""
+    known = [*BUILT_IN, *entry_points()]
+    for name in backends:
+        alike = name not in known and difflib.get_close_matches(name.lower(), known, cutoff=0.7)
+        if alike and not _is_installed(name):
+            raise unknown_name("backend", name, known)
+
+
+def select_backends(patterns: tuple[str, ...]) -> list[str]:
+    """Known names in any letter case; any other plain name is taken for a module."""
+    chosen = [] if patterns else list(BUILT_IN)
+    for pattern in patterns:
+        if pattern.casefold() in BUILT_IN:
+            chosen.append(pattern.casefold())
+            continue
+        known = [*BUILT_IN, *entry_points()]
+        if is_glob(pattern) or pattern.casefold() in map(str.casefold, known):
+            chosen += matching("backend", (pattern,), known)
+        elif all(part.isidentifier() for part in pattern.replace(":", ".").split(".")):
+            lowered = not _is_installed(pattern) and _is_installed(pattern.lower())
+            chosen.append(pattern.lower() if lowered else pattern)
+        elif pattern.replace("-", "_").isidentifier():
+            chosen.append(pattern.replace("-", "_"))
+        else:
+            raise unknown_name("backend", pattern, known)
+    return list(dict.fromkeys(chosen))
+
+
+def select_cells(plan: Plan) -> list[Address]:
+    """The cells of a plan. Those of one op and dtype are neighbours, and share their cases."""
+    selection, records = plan.selection, tuple(plan.records)
+    suites = matching("suite", selection.suite, SUITES)
+    ops = [(suite, op) for suite in suites for op in load_suite(suite, records, plan.root).ops]
+    names = set(matching("op", selection.op, (op.name for _, op in ops)))
+    dtypes = set(matching("dtype", selection.dtype, (d for _, op in ops for d in op.dtypes)))
+    backends = select_backends(selection.backend)
+    for budget in plan.budgets:
+        every = (op.name for name in SUITES for op in load_suite(name, records, plan.root).ops)
+        matching("op in a budget", (budget.op,), every)
+    cells = [
+        Address(suite, op, dtype, backend)
+        for suite, op in ops
+        if op.name in names
+        for dtype in op.dtypes
+        if dtype in dtypes
+        for backend in backends
+        if not op.backends or backend in op.backends
+    ]
+    if not cells:
+        raise UsageError("the selection holds no cell: no chosen op takes a chosen dtype there")
+    if plan.shard:
+        index, count = plan.shard
+        return [c for c in cells if seed_of(c.suite, c.op.name, c.dtype) % count == index - 1]
+    return cells
