@@ -44,6 +44,8 @@ class Refusal:
     message: str
     stage: str
     """``lookup`` (the op is absent), ``input``, ``call``, ``output``, or a backend's own."""
+    ours: bool = False
+    """The harness's own adapter lacks something, so the backend was never asked."""
 
     def __str__(self) -> str:
         return f"{self.exception}: {self.message}" if self.message else self.exception

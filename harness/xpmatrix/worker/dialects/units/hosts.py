@@ -55,12 +55,14 @@ class BorrowedHost(Host):
 
     @contextlib.contextmanager
     def active(self, *, creating: bool) -> Iterator[None]:
+        from xpmatrix.worker.dialects.units.gaps import owning_gaps  # It needs the extra onert.
+
         dispatch, original = self._dispatch, self._dispatch._try_import
         # No other library's array can occur, and each cell's new process would import them anew.
         dispatch._try_import = {self.name: self._cupy}.get
         dispatch._XP_CACHE[self.name] = self.namespace
         try:
-            with super().active(creating=creating):
+            with super().active(creating=creating), owning_gaps():
                 yield
         finally:
             dispatch._try_import = original

@@ -1,0 +1,49 @@
+"""What brainunit asks of NumPy's interface, and the harness does not compose for onert.
+
+brainunit rewords a failed lookup and a rejected keyword, so only the error's text is left to read.
+"""
+
+import contextlib
+import re
+import traceback
+from collections.abc import Iterator
+
+from xpmatrix.backends.onert.array import Tracer
+from xpmatrix.backends.onert.namespace import NO_ROUTE
+from xpmatrix.backends.program import Refused
+from xpmatrix.model.outcome import Refusal
+
+_FUNCTION = re.compile(r"(?:has no operation '|no route for )([\w.]+)")
+_KEYWORD = re.compile(r"(.) got an unexpected keyword argument '(\w+)'")
+_OUR_CALLERS = ("xpmatrix.backends.onert.errors", "xpmatrix.worker.dialects.units.numpy_names")
+
+
+@contextlib.contextmanager
+def owning_gaps() -> Iterator[None]:
+    """An error that comes of such a gap becomes a refusal that names the harness."""
+    try:
+        yield
+    except Exception as error:
+        if gap := _gap(error):
+            message = f"the harness has no composition of {gap} from onert's builtins"
+            raise Refused(Refusal("NoComposition", message, "call", ours=True)) from error
+        raise
+
+
+def _gap(error: Exception) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
+        return "what brainunit does in cupy itself"
+    if isinstance(error, AttributeError):
+        if isinstance(error.obj, Tracer):
+            return f"NumPy's ndarray.{error.name}"
+        if (function := _FUNCTION.search(str(error))) and function[1] not in NO_ROUTE:
+            return f"NumPy's {function[1]}"
+    # brainunit quotes the name of a function of ours; Python's own words may be of brainunit's.
+    if (keyword := _KEYWORD.search(str(error))) and (keyword[1] == "'" or _raised_by_us(error)):
+        return f"the keyword {keyword[2]}"
+    return ""
+
+
+def _raised_by_us(error: Exception) -> bool:
+    *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+    return innermost.f_globals.get("__name__") in _OUR_CALLERS
