@@ -21,6 +21,8 @@ _UNUSED_PLUGINS = (
     *("pastebin", "stepwise", "threadexception", "unittest", "unraisableexception", "warnings"),
 )
 _ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
+_TAIL = 2000
+"""Characters to keep of a traceback."""
 
 
 class _Controller:
@@ -44,17 +46,20 @@ class _Controller:
         for name, text in report.user_properties if report.when == "call" else ():
             if name == CELL_PROPERTY:
                 self._collect(msgspec.json.decode(str(text), type=Cell))
-        self.pytest_collectreport(report)
+        self._note_failure(report)
         # pytest keeps every report to the end, and with it a second copy of each cell.
         if report.when != "setup":
             report.user_properties.clear()
 
-    def pytest_collectreport(self, report: pytest.CollectReport | pytest.TestReport) -> None:
-        if report.failed:
-            self.problems.append(f"{report.nodeid}: {report.longreprtext[-2000:]}")
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._note_failure(report)
 
     def pytest_internalerror(self, excrepr: object) -> None:
-        self.problems.append(str(excrepr)[-2000:])
+        self.problems.append(str(excrepr)[-_TAIL:])
+
+    def _note_failure(self, report: pytest.CollectReport | pytest.TestReport) -> None:
+        if report.failed:
+            self.problems.append(f"{report.nodeid}: {report.longreprtext[-_TAIL:]}")
 
 
 def drive(

@@ -7,10 +7,13 @@ from pathlib import Path
 import msgspec
 
 from xpmatrix.engine.plan import Plan
+from xpmatrix.errors import UsageError
 from xpmatrix.model.results import Cell
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.worker.service import source_stamp
+
+JOURNAL_NAME = "journal.jsonl"
 
 
 def fingerprint(plan: Plan, traits: dict[str, Traits]) -> str:
@@ -22,25 +25,32 @@ def fingerprint(plan: Plan, traits: dict[str, Traits]) -> str:
 
 class Journal:
     def __init__(self, path: Path, stamp: str, *, resume: bool) -> None:
-        self._path = path
-        self.earlier = self._read(stamp) if resume else []
-        self._file = path.open("wb")
-        self._file.write(stamp.encode() + b"\n")
-        for cell in self.earlier:
-            self.append(cell)
-
-    def _read(self, stamp: str) -> list[Cell]:
-        cells = []
-        # The last line may have been cut short.
-        with contextlib.suppress(OSError, msgspec.MsgspecError), self._path.open("rb") as lines:
-            if lines.readline().strip() == stamp.encode():
-                for line in lines:
-                    cells.append(msgspec.json.decode(line, type=Cell))
-        return [cell for cell in cells if cell.verdict is not Verdict.ERROR]
+        self.cells: dict[str, Cell] = {}
+        """By address."""
+        earlier = _read(path, stamp) if resume else []
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = path.open("wb")
+            self._file.write(stamp.encode() + b"\n")
+            for cell in earlier:
+                self.append(cell)
+        except OSError as error:
+            raise UsageError(f"cannot write to {path.parent}: {error.strerror}") from error
 
     def append(self, cell: Cell) -> None:
+        self.cells[cell.address] = cell
         self._file.write(msgspec.json.encode(cell) + b"\n")
         self._file.flush()
 
     def close(self) -> None:
         self._file.close()
+
+
+def _read(path: Path, stamp: str) -> list[Cell]:
+    cells = []
+    # The last line may have been cut short.
+    with contextlib.suppress(OSError, msgspec.MsgspecError), path.open("rb") as lines:
+        if lines.readline().strip() == stamp.encode():
+            for line in lines:
+                cells.append(msgspec.json.decode(line, type=Cell))
+    return [cell for cell in cells if cell.verdict is not Verdict.ERROR]

@@ -1,0 +1,29 @@
+"""Spreading a run over cores and machines, which pytest-xdist does."""
+
+import os
+import re
+import sys
+
+from xpmatrix.engine.plan import Plan
+from xpmatrix.errors import UsageError
+
+_CELLS_PER_JOB = 150
+_MOST_JOBS = 8
+
+
+def check_remotes(remotes: list[str]) -> None:
+    for remote in remotes:
+        if not re.match(r"(\d+\*)?(popen|ssh=|socket=|vagrant_ssh=)", remote):
+            raise UsageError(f"--tx takes popen, ssh=HOST or socket=HOST:PORT, not {remote!r}")
+
+
+def xdist_options(plan: Plan, jobs: int | None, remotes: list[str], cells: int) -> list[str]:
+    """Empty where the run stays in this process."""
+    # Small chunks even out slow cells, and still keep the backends of one op together.
+    chunks = ["--dist=load", "--maxschedchunk=48"]
+    if remotes:
+        return [*chunks, *(f"--tx={remote}" for remote in remotes)]
+    if jobs is None:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        jobs = 1 if plan.in_process else min(cores, cells // _CELLS_PER_JOB, _MOST_JOBS)
+    return [*chunks, f"-n{jobs}"] if jobs > 1 else []
