@@ -81,7 +81,7 @@ def test_an_unwritten_output_is_always_a_wrong_value(op, builtin):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_crash_is_traced_to_its_builtin_and_spares_the_process(backend, monkeypatch):
-    monkeypatch.setattr(blame, "_can_fork", lambda: True)
+    monkeypatch.setattr(blame, "can_fork", lambda: True)
     graph = read(backend.model_of(Case(call("tan", X)))[0])
     runtime = Planted(COS=lambda y: os.kill(os.getpid(), signal.SIGKILL))
     assert blame.assign_blame(runtime, graph, [X], True).cause == "onert's COS ends the process"

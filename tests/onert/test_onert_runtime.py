@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from xpmatrix.backends.onert import runtime
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import OnertError
 from xpmatrix.backends.onert.graph import Graph, Quantization, Tensor
 from xpmatrix.backends.onert.interpreter import interpret, read
 from xpmatrix.backends.onert.kernels import KERNELS
 from xpmatrix.backends.onert.writer import write
+from xpmatrix.dtypes._table import NNFW
 from xpmatrix.model.call import Case, DType, call
 from xpmatrix.model.outcome import Answer, Named, Refusal
 
@@ -83,7 +85,7 @@ def test_quantized_tensors_run_and_are_described(backend):
         assert outputs[0].tolist() == [138, 132, 123]
         np.testing.assert_allclose(outputs[1], 1 / (1 + np.exp([-2.5, -1, 1.25])), rtol=1e-5)
     info = backend.runtime.tensorinfo(model)[1][0]
-    assert (info.type_name, info.shape) == ("NNFW_TYPE_TENSOR_QUANT8_ASYMM", (3,))
+    assert (info.type, info.shape) == (NNFW["quint8"][1], (3,))
 
 
 def test_a_refusal_carries_the_runtimes_words_and_leaks_nothing(backend, capfd):
@@ -99,8 +101,6 @@ def test_a_refusal_carries_the_runtimes_words_and_leaks_nothing(backend, capfd):
 
 def test_a_write_past_an_output_shows_in_its_shape(backend, monkeypatch):
     """The runtime is told the true size of a buffer that we take to be an element shorter."""
-    from xpmatrix.backends.onert import runtime
-
     whole = runtime._Buffer.read
     monkeypatch.setattr(
         runtime._Buffer,

@@ -9,10 +9,10 @@ import numpy as np
 
 from xpmatrix.backends.layouts import LAYOUTS
 from xpmatrix.backends.program import Program, refusing
-from xpmatrix.dtypes._standard import ALL
+from xpmatrix.dtypes import _standard as standard
 from xpmatrix.model.call import Array, storage_dtype
 from xpmatrix.model.outcome import Answer, Blame
-from xpmatrix.model.traits import Variant
+from xpmatrix.model.traits import Traits, Variant
 
 _EXPORTS: dict[str, Callable[[Any], Array]] = {
     "todense": lambda array: np.asarray(array.todense()),
@@ -32,7 +32,7 @@ class Backend:
     variants: tuple[Variant, ...] = LAYOUTS
     second_opinions: tuple[str, ...] = ()
     costly_shapes = False
-    calls_per_process = 1_000_000
+    calls_per_process = Traits.calls_per_process
     """After this many calls the next cell gets a new process."""
     distributions: tuple[str, ...] = ()
 
@@ -93,7 +93,7 @@ class Backend:
 
     def dtype_name(self, value: Any) -> str | None:
         """The name of one of the library's dtype objects; None for anything else."""
-        for name in (*ALL, "float16", "bfloat16"):
+        for name in (*standard.ALL, "float16", "bfloat16"):
             with contextlib.suppress(Exception):
                 if value == self.dtype(name):
                     return name
@@ -103,10 +103,10 @@ class Backend:
         """The dtype behind each role: as declared, else as seen, else the widest."""
         xp = self.xp
         seen: dict[str, tuple[str, Callable[[], Any]]] = {
-            "real floating": ("float64", lambda: xp.asarray(1.0).dtype),
-            "complex floating": ("complex128", lambda: xp.asarray(1j).dtype),
-            "integral": ("int64", lambda: xp.asarray(1).dtype),
-            "indexing": ("int64", lambda: xp.argmax(xp.asarray([1.0])).dtype),
+            standard.DEFAULT_FLOAT: ("float64", lambda: xp.asarray(1.0).dtype),
+            standard.DEFAULT_COMPLEX: ("complex128", lambda: xp.asarray(1j).dtype),
+            standard.DEFAULT_INT: ("int64", lambda: xp.asarray(1).dtype),
+            standard.INDEX: ("int64", lambda: xp.argmax(xp.asarray([1.0])).dtype),
         }
         defaults = {}
         for role, (widest, observe) in seen.items():
@@ -116,7 +116,7 @@ class Backend:
             with contextlib.suppress(Exception):
                 name = name or self.dtype_name(observe())
             defaults[role] = name or widest
-        return {**defaults, "unsigned integral": f"u{defaults['integral']}"}
+        return {**defaults, standard.DEFAULT_UINT: f"u{defaults[standard.DEFAULT_INT]}"}
 
     def execute(self, program: Program) -> Answer:
         """Run one call. What the library raises leaves here as `Refused`."""
@@ -126,11 +126,11 @@ class Backend:
         with refusing("output"):
             outputs = [self.to_numpy(array) for array in traced.arrays]
             after = [self.to_numpy(array) for array in inputs]
-            changed = dict(changed_inputs(program.inputs, after))
+            changed = dict(_changed_inputs(program.inputs, after))
             if changed:
                 # What the way in does to an array, such as narrowing it, is not the op's doing.
                 entered = [self.to_numpy(self.from_numpy(array)) for array in program.laid_out()]
-                changed = dict(changed_inputs(entered, after))
+                changed = dict(_changed_inputs(entered, after))
         return Answer(traced.rebuild(outputs), changed)
 
     def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame | None:
@@ -138,7 +138,7 @@ class Backend:
         return None
 
 
-def changed_inputs(before: list[Array], after: list[Array]) -> Iterator[tuple[int, Array]]:
+def _changed_inputs(before: list[Array], after: list[Array]) -> Iterator[tuple[int, Array]]:
     for position, (old, new) in enumerate(zip(before, after, strict=True)):
         if (old.shape, old.dtype) != (new.shape, new.dtype) or old.tobytes() != new.tobytes():
             yield position, new

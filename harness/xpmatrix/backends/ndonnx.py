@@ -13,6 +13,7 @@ from xpmatrix.backends.base import Backend
 from xpmatrix.backends.layouts import LAYOUTS, NAMED_DIMS, argument_shapes
 from xpmatrix.backends.program import Program, Traced, refusing
 from xpmatrix.backends.spox_cache import remember_nodes
+from xpmatrix.dtypes._standard import DEFAULT_COMPLEX
 from xpmatrix.model.call import Array
 from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.traits import Variant
@@ -48,7 +49,7 @@ class _Ndonnx(Backend):
         return "2024.12" if self.xp.__version__.startswith("0.12.") else "2023.12"
 
     def default_dtypes(self) -> dict[str, str]:
-        return {**super().default_dtypes(), "complex floating": "complex128"}
+        return {**super().default_dtypes(), DEFAULT_COMPLEX: "complex128"}
 
 
 class ConstantBackend(_Ndonnx):

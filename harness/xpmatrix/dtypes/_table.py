@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, BOOL, REAL
+from xpmatrix.model.call import storage_dtype
 
 # Names and numbers are those of onnx.proto, circle_schema.fbs and nnfw.h.
 ONNX = {
@@ -85,11 +86,7 @@ NAMES = (*NUMPY, *STORAGE_OF, *NULLABLE)
 
 def numpy_dtype(value: Any) -> np.dtype[Any]:
     """`numpy.dtype`, which also knows the names of ml_dtypes and the name ``string``."""
-    if isinstance(value, str) and value in ONNX and value not in np.sctypeDict:
-        if value == "string":
-            return np.dtype(str)
-        import ml_dtypes
-
-        value = getattr(ml_dtypes, value)
+    if isinstance(value, str) and value in ONNX:
+        return np.dtype(str) if value == "string" else storage_dtype(value)
     dtype: np.dtype[Any] = np.dtype(value)
     return dtype

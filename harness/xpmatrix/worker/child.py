@@ -5,14 +5,15 @@ channel that it is handed and reports how that server ended; otherwise it serves
 """
 
 import ctypes
+import functools
 import os
 import resource
 import signal
 import socket
 import sys
-from pathlib import Path
 
 from xpmatrix.backends.base import Backend
+from xpmatrix.backends.forking import can_fork
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
 from xpmatrix.worker.memory import collect_seldom
@@ -25,7 +26,7 @@ def main(descriptor: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     control = socket.socket(fileno=descriptor)
     request = wire.receive(control)
-    backend = service.guarded(lambda: service.launch(request))
+    backend = service.outcome_of(lambda: service.launch(request))
     if not isinstance(backend, Backend):
         wire.send(control, backend)
         return
@@ -33,7 +34,7 @@ def main(descriptor: int) -> None:
     os.dup2(silence, 1)
     os.dup2(silence, 2)
     collect_seldom()
-    forks = _single_threaded()
+    forks = can_fork()
     wire.send(control, forks)
     if forks:
         _fork_servers(control, backend)
@@ -68,13 +69,8 @@ def _serve(channel: socket.socket, backend: Backend) -> None:
             wire.send(channel, Missing(str(absent)))
             continue
         reply = service.handle(backend, request)
-        packed = service.guarded(lambda: wire.pack(reply))  # noqa: B023  (called at once)
+        packed = service.outcome_of(functools.partial(wire.pack, reply))
         channel.sendall(packed if isinstance(packed, bytes) else wire.pack(packed))
-
-
-def _single_threaded() -> bool:
-    tasks = Path("/proc/self/task")
-    return tasks.is_dir() and len(list(tasks.iterdir())) == 1
 
 
 def _end_with_parent() -> None:

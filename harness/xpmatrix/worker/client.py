@@ -22,7 +22,7 @@ class InProcess:
     def __init__(self, backend: Backend | service.Launch) -> None:
         loaded = backend
         if isinstance(backend, service.Launch):
-            loaded = service.guarded(lambda: service.launch(backend))
+            loaded = service.outcome_of(lambda: service.launch(backend))
         if not isinstance(loaded, Backend):
             raise LaunchError.of(loaded)  # type: ignore[arg-type]
         self._backend = loaded

@@ -55,13 +55,13 @@ def launch(request: Launch) -> Backend:
 
 def handle(backend: Backend, request: Case | Describe | Explain) -> Any:
     if isinstance(request, Describe):
-        return guarded(lambda: _describe(backend, request))
+        return outcome_of(lambda: _describe(backend, request))
     if isinstance(request, Explain):
-        return guarded(lambda: backend.blame(Program(request.case, backend), request.right_on))
-    return guarded(lambda: backend.execute(Program(request, backend)))
+        return outcome_of(lambda: backend.blame(Program(request.case, backend), request.right_on))
+    return outcome_of(lambda: backend.execute(Program(request, backend)))
 
 
-def guarded(action: Callable[[], Any]) -> Any:
+def outcome_of(action: Callable[[], Any]) -> Any:
     """The result of `action`, or the outcome that stands for what it raised."""
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):

@@ -13,12 +13,10 @@ from xpmatrix.backends.onert.errors import NoRoute, OnertError
 from xpmatrix.backends.onert.graph import Graph, Tensor
 from xpmatrix.backends.onert.interpreter import interpret
 from xpmatrix.backends.onert.kernels import Undefined
-from xpmatrix.backends.onert.lowerings.dtypes import DEFAULT_DTYPES
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.runtime import MAX_RANK, Runtime, filler_like
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.backends.program import Program, Refused, Traced
-from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT
 from xpmatrix.model.call import Array, Call, Case, walk
 from xpmatrix.model.outcome import Answer, Blame, Refusal
 
@@ -50,9 +48,6 @@ class OnertBackend(Backend):
 
     def dtype_name(self, value: Any) -> str | None:
         return value.name if isinstance(value, DataType) else None
-
-    def default_dtypes(self) -> dict[str, str]:
-        return {**DEFAULT_DTYPES, DEFAULT_UINT: f"u{DEFAULT_DTYPES[DEFAULT_INT]}"}
 
     def model_of(self, case: Case) -> tuple[bytes, list[Array], Traced]:
         """Trace without running: the model, its inputs, and how its outputs make up the result.

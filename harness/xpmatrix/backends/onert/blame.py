@@ -5,11 +5,11 @@ import os
 import pickle
 import signal
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
+from xpmatrix.backends.forking import can_fork
 from xpmatrix.backends.onert.errors import OnertError
 from xpmatrix.backends.onert.graph import Graph, Node, Tensor
 from xpmatrix.backends.onert.interpreter import evaluate, known_values
@@ -79,14 +79,9 @@ def _each_builtin(runtime: Runtime, graph: Graph, values: _Values) -> Iterator[l
             yield runtime.run(write(graph), [values[tensor] for tensor in graph.inputs])
 
 
-def _can_fork() -> bool:
-    """Once a kernel has started threads, a child would wait for ever on them."""
-    return len(list(Path("/proc/self/task").iterdir())) == 1
-
-
 def _isolated(steps: Iterator[list[Array]]) -> tuple[list[list[Array]], bool]:
     """What `steps` yields in a child process, and whether that lived to the end."""
-    if not _can_fork():
+    if not can_fork():
         with contextlib.suppress(Undefined):
             return list(steps), True
         return [], True
@@ -154,11 +149,11 @@ def _left_unwritten(got: Array, right: Array) -> bool:
 
 
 def _same(first: Sequence[Array], second: Sequence[Array]) -> bool:
-    def text(array: Array) -> tuple[tuple[int, ...], bytes]:
+    def bits(array: Array) -> tuple[tuple[int, ...], bytes]:
         one_nan = np.where(np.isnan(array), np.nan, array) if array.dtype.kind == "f" else array
         return array.shape, one_nan.tobytes()
 
-    return [*map(text, first)] == [*map(text, second)]
+    return [*map(bits, first)] == [*map(bits, second)]
 
 
 def _lawful(node: Node, values: _Values, got: Array, right: Array) -> bool:

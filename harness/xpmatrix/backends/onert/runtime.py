@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.onert.errors import OnertError
+from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.model.call import Array
 
 MAX_RANK = 6
@@ -22,16 +23,7 @@ _FILLER = 0x5A
 _BESIDE_INPUT = 0x5B
 _MARGIN = 4096
 
-_TYPES = (
-    ("FLOAT32", "float32"),
-    ("INT32", "int32"),
-    ("QUANT8_ASYMM", "uint8"),
-    ("BOOL", "bool"),
-    ("UINT8", "uint8"),
-    ("INT64", "int64"),
-    ("QUANT8_ASYMM_SIGNED", "int8"),
-    ("QUANT16_SYMM_SIGNED", "int16"),
-)
+_STORAGES = {number: STORAGE_OF.get(name, name) for name, (_, number) in NNFW.items()}
 # The published wheels export this function under its C++ name alone.
 _LOADERS = ("nnfw_load_circle_from_buffer", "_Z28nnfw_load_circle_from_bufferP12nnfw_sessionPhm")
 
@@ -44,12 +36,8 @@ class TensorInfo:
     shape: tuple[int, ...]
 
     @property
-    def type_name(self) -> str:
-        return f"NNFW_TYPE_TENSOR_{_TYPES[self.type][0]}"
-
-    @property
     def storage(self) -> np.dtype[Any]:
-        return np.dtype(_TYPES[self.type][1])
+        return np.dtype(_STORAGES[self.type])
 
     @property
     def nbytes(self) -> int:
