@@ -54,7 +54,7 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> T
     return asarray(x if isinstance(x, Tracer) else np.from_dlpack(x), device=device, copy=copy)
 
 
-def _number(value: Any) -> str:
+def _number_dtype(value: Any) -> str:
     if dtype := scalar_dtype(value):
         return dtype
     raise InvalidType(f"expected a Python scalar, not {type(value).__name__}")
@@ -64,7 +64,7 @@ def full(
     shape: int | Shape, fill_value: complex, *, dtype: DataType | None = None, device: Any = None
 ) -> Tracer:
     check_device(device)
-    sides, name = shape_of(shape), name_of(dtype, _number(fill_value))
+    sides, name = shape_of(shape), name_of(dtype, _number_dtype(fill_value))
     return emit("FILL", [integers(sides), constant(fill_value, name)], sides, name)
 
 
@@ -113,7 +113,7 @@ def arange(
 ) -> Tracer:
     check_device(device)
     bounds = (0, start, step) if stop is None else (start, stop, step)
-    whole = {_number(bound) for bound in bounds} == {INT}
+    whole = {_number_dtype(bound) for bound in bounds} == {INT}
     name = name_of(dtype, INT if whole else FLOAT)
     if step == 0 or not all(map(math.isfinite, bounds)):
         raise InvalidValue("the bounds must be finite, and the step not zero")
@@ -142,16 +142,17 @@ def linspace(
     device: Any = None,
     endpoint: bool = True,
 ) -> Tracer:
-    name = name_of(dtype, COMPLEX if COMPLEX in (_number(start), _number(stop)) else FLOAT)
+    name = name_of(
+        dtype, COMPLEX if COMPLEX in (_number_dtype(start), _number_dtype(stop)) else FLOAT
+    )
     if name not in FLOATING:
         raise InvalidType(f"the standard does not define linspace for {name}")
     (count,) = shape_of(integer(num))
     intervals = max(count - bool(endpoint), 1)
     steps = cast(arange(count, device=device), name)
     # Weighting both ends gives each exactly, and cannot overflow as their difference can.
-    return (intervals - steps) / intervals * constant(start, name) + steps / intervals * constant(
-        stop, name
-    )
+    first, last = constant(start, name), constant(stop, name)
+    return (intervals - steps) / intervals * first + steps / intervals * last
 
 
 def eye(

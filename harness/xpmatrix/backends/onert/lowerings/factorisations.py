@@ -127,14 +127,18 @@ def solve(x1: Tracer, x2: Tracer, /) -> Tracer:
     if not math.prod(shape):
         return full(shape, 0, dtype=x1.dtype)
     sides = [_stacked(stretched(x, (*batch, *x.shape[-2:]))) for x in (x1, columns)]
-    solved: list[Tracer] = []
-    for known, row in enumerate(reversed(_eliminated(concat(sides, axis=2))[0])):
-        rest = along(row, 2, known + 1, None)
-        if solved:
-            rest = rest - along(row, 2, 1, known + 1) @ solved[0]
-        found = rest / along(row, 2, 0, 1)
-        solved = [concat([found, *solved], axis=1) if solved else found]
-    return reshaped(solved[0], shape)
+    upper, _ = _eliminated(concat(sides, axis=2))
+    return reshaped(_substituted_back(upper), shape)
+
+
+def _substituted_back(upper: list[Tracer]) -> Tracer:
+    """The solution, from the rows of the upper factor with the right-hand sides beside them."""
+    *earlier, last = upper
+    solved = along(last, 2, 1, None) / along(last, 2, 0, 1)
+    for known, row in enumerate(reversed(earlier), 1):
+        rest = along(row, 2, known + 1, None) - along(row, 2, 1, known + 1) @ solved
+        solved = concat([rest / along(row, 2, 0, 1), solved], axis=1)
+    return solved
 
 
 def inv(x: Tracer, /) -> Tracer:

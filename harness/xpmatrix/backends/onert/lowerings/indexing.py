@@ -23,6 +23,7 @@ from xpmatrix.backends.onert.lowerings.operands import (
     positions,
     promoted,
     reshaped,
+    single_axis,
     with_side,
 )
 from xpmatrix.dtypes._standard import INTEGER
@@ -31,12 +32,9 @@ __all__ = ["take", "take_along_axis"]
 
 
 def take(x: Tracer, indices: Tracer, /, *, axis: int | None = None) -> Tracer:
-    x = array(x)
-    if axis is None and x.ndim != 1:
-        raise InvalidValue("axis is required unless the array is one-dimensional")
-    indices = array(indices, INTEGER)
+    x, indices = array(x), array(indices, INTEGER)
     wide = indices if indices.dtype.name == "int64" else cast(indices, INT)
-    return gathered(x, wide, axis_of(axis or 0, x.ndim))
+    return gathered(x, wide, single_axis(axis, x.ndim))
 
 
 def take_along_axis(x: Tracer, indices: Tracer, /, *, axis: int = -1) -> Tracer:
@@ -71,12 +69,13 @@ def along(x: Tracer, axis: int, start: int | None, stop: int | None) -> Tracer:
 def select(x: Tracer, key: Any) -> Tracer:
     """``x[key]``."""
     entries = _entries(x, key)
-    if any(isinstance(entry, Tracer) for entry in entries):
-        if any(entry is None or isinstance(entry, range) for entry in entries):
-            if all(entry.ndim == 0 for entry in entries if isinstance(entry, Tracer)):
-                return _by_scalar_arrays(x, entries)
+    if arrays := [entry for entry in entries if isinstance(entry, Tracer)]:
+        if not any(entry is None or isinstance(entry, range) for entry in entries):
+            return _picked(x, entries)
+        if any(indices.ndim for indices in arrays):
             raise NoRoute("index arrays are lowered only beside integers and other index arrays")
-        return _picked(x, entries)
+        x = _narrowed(x, entries)
+        entries = [0 if isinstance(entry, Tracer) else entry for entry in entries]
     spans = [e if isinstance(e, range) else range(e, e + 1) for e in entries if e is not None]
     shape = [1 if e is None else len(e) for e in entries if not isinstance(e, int)]
     return reshaped(sliced(x, spans), shape)
@@ -141,18 +140,12 @@ def _from_start(indices: Tracer, side: int) -> Tracer:
     return indices + cast(indices < 0, INT) * side
 
 
-def _by_scalar_arrays(x: Tracer, entries: list[Any]) -> Tracer:
-    """Zero-dimensional index arrays act as integers do."""
-    axes = [entry for entry in entries if entry is not None]
-    for axis, entry in enumerate(axes):
+def _narrowed(x: Tracer, entries: list[Any]) -> Tracer:
+    """`x` with each axis that has a zero-dimensional index array cut to that one index."""
+    for axis, entry in enumerate(entry for entry in entries if entry is not None):
         if isinstance(entry, Tracer):
             x = gathered(x, _from_start(flat(entry), x.shape[axis]), axis)
-    spans = [
-        e if isinstance(e, range) else range(1) if isinstance(e, Tracer) else range(e, e + 1)
-        for e in axes
-    ]
-    shape = [1 if e is None else len(e) for e in entries if e is None or isinstance(e, range)]
-    return reshaped(sliced(x, spans), shape)
+    return x
 
 
 def _picked(x: Tracer, coordinates: Sequence[Any]) -> Tracer:

@@ -28,6 +28,7 @@ from xpmatrix.backends.onert.lowerings.operands import (
     shape_of,
     transposed,
     with_side,
+    without_axes,
 )
 
 __all__ = [
@@ -110,7 +111,7 @@ def squeeze(x: Tracer, /, axis: int | tuple[int, ...]) -> Tracer:
     axes = axes_of(integer_tuple(axis), x.ndim)
     if any(x.shape[at] != 1 for at in axes):
         raise InvalidValue(f"axis {axis} of shape {x.shape} is not of length 1")
-    shape = [side for at, side in enumerate(x.shape) if at not in axes]
+    shape = without_axes(x.shape, axes)
     # With no axes named, SQUEEZE drops every one that it can.
     return emit("SQUEEZE", [x], shape, squeezeDims=tuple(sorted(axes))) if axes else copied(x)
 

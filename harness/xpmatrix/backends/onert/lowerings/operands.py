@@ -180,6 +180,13 @@ def axis_of(axis: Any, rank: int) -> int:
     return integer(axis) % rank
 
 
+def single_axis(axis: int | None, rank: int) -> int:
+    """As `axis_of`, where None stands for the only axis of a vector."""
+    if axis is None and rank != 1:
+        raise InvalidValue("axis is required unless the array is one-dimensional")
+    return axis_of(axis or 0, rank)
+
+
 def axes_of(axes: Axes, rank: int) -> tuple[int, ...]:
     if axes is None:
         return tuple(range(rank))
@@ -192,3 +199,7 @@ def axes_of(axes: Axes, rank: int) -> tuple[int, ...]:
 def with_side(shape: Shape, axis: int, *sides: int) -> Shape:
     """`shape` with these sides, or none, in place of one."""
     return (*shape[:axis], *sides, *shape[axis + 1 :])
+
+
+def without_axes(shape: Shape, axes: Sequence[int]) -> Shape:
+    return tuple(side for axis, side in enumerate(shape) if axis not in axes)

@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, emit
-from xpmatrix.backends.onert.errors import InvalidValue
 from xpmatrix.backends.onert.lowerings.elementwise import add, multiply, sqrt, square
 from xpmatrix.backends.onert.lowerings.indexing import along
 from xpmatrix.backends.onert.lowerings.manipulation import concat
@@ -27,7 +26,9 @@ from xpmatrix.backends.onert.lowerings.operands import (
     name_of,
     reshaped,
     shape_of,
+    single_axis,
     with_side,
+    without_axes,
 )
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, SIGNED, UNSIGNED, bits
@@ -43,11 +44,7 @@ def _reduce(builtin: str, x: Tracer, axis: Axes, keepdims: bool) -> Tracer:
     # Without keepDims the runtime refuses many sets of axes.
     kept = [1 if at in axes else side for at, side in enumerate(x.shape)]
     reduced = emit(builtin, [x, integers(axes)], kept, keepDims=True)
-    return reduced if keepdims else reshaped(reduced, _without(x, axes))
-
-
-def _without(x: Tracer, axes: list[int]) -> list[int]:
-    return [side for at, side in enumerate(x.shape) if at not in axes]
+    return reduced if keepdims else reshaped(reduced, without_axes(x.shape, axes))
 
 
 def _accumulator(x: Tracer, dtype: DataType | None) -> Tracer:
@@ -139,9 +136,7 @@ def _scan(
     combine: Callable[[Tracer, Tracer], Tracer], x: Tracer, axis: int | None, initial: int | None
 ) -> Tracer:
     """Each round joins every partial result with the one `reach` before it, and doubles that."""
-    if axis is None and x.ndim != 1:
-        raise InvalidValue("axis is required unless the array is one-dimensional")
-    axis = axis_of(axis or 0, x.ndim)
+    axis = single_axis(axis, x.ndim)
     before, length, after = math.prod(x.shape[:axis]), x.shape[axis], math.prod(x.shape[axis + 1 :])
     rows, reach = copied(x, (before, length, after)), 1
     while reach < length and x.size:

@@ -22,7 +22,7 @@ from xpmatrix.backends.onert.lowerings.elementwise import (
     sqrt,
     where,
 )
-from xpmatrix.backends.onert.lowerings.operands import Operand, array, operands
+from xpmatrix.backends.onert.lowerings.operands import Operand, array, constant, operands
 from xpmatrix.dtypes._standard import FLOATING, REAL_FLOATING
 
 __all__ = [
@@ -123,14 +123,14 @@ def hypot(x1: Operand, x2: Operand, /) -> Tracer:
     x1, x2 = operands(x1, x2, among=REAL_FLOATING)
     size = abs(x1) + abs(x2)
     # A power of two scales exactly, and keeps the squares in range.
-    scale = where(size > 2.0**50, 2.0**-80, where(size < 2.0**-50, 2.0**100, _ones(size)))
+    scale = where(size > 2.0**50, 2.0**-80, where(size < 2.0**-50, 2.0**100, _one_like(size)))
     first, second = x1 * scale, x2 * scale
     length = sqrt(first * first + second * second) * (1 / scale)
     return where(isinf(x1) | isinf(x2), math.inf, length)
 
 
-def _ones(like: Tracer) -> Tracer:
-    return operands(like, 1)[1]
+def _one_like(x: Tracer) -> Tracer:
+    return constant(1, x.dtype.name)
 
 
 def _angle(rise: Tracer, run: Tracer) -> Tracer:
@@ -152,7 +152,7 @@ def _cosine_for(sine: Tracer) -> Tracer:
 
 def atan(x: Tracer, /) -> Tracer:
     x = array(x, FLOATING)
-    return _odd(x, _angle(abs(x), _ones(x)))
+    return _odd(x, _angle(abs(x), _one_like(x)))
 
 
 def asin(x: Tracer, /) -> Tracer:
@@ -178,9 +178,9 @@ def nextafter(x1: Operand, x2: Operand, /) -> Tracer:
     """
     x1, x2 = operands(x1, x2, among=REAL_FLOATING)
     size, unit = abs(x1), float(_FLOAT32.eps) / 2
-    direction = where(x2 > x1, 1, -_ones(x1))
+    direction = where(x2 > x1, 1, -_one_like(x1))
     # Near the subnormals the step would lose bits, so it is taken on a scaled copy.
-    scale = where(size < 2.0**-60, 2.0**60, _ones(x1))
+    scale = where(size < 2.0**-60, 2.0**60, _one_like(x1))
     normal = (x1 * scale + size * scale * (unit * (1 + 2 * unit)) * direction) * (1 / scale)
     evenly_spaced = x1 + direction * float(_FLOAT32.smallest_subnormal)
     stepped = where(size < 2 * float(_FLOAT32.tiny), evenly_spaced, normal)

@@ -6,7 +6,8 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import NoRoute, guarded
-from xpmatrix.backends.onert.graph import Quantization, Shape, Tensor
+from xpmatrix.backends.onert.graph import Quantization, Shape
+from xpmatrix.backends.onert.lowerings.operands import integers
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.worker.dialects.quantization.route import CARRIERS, Route, Scheme
 
@@ -43,11 +44,6 @@ def _emit_codes(
     return emit(builtin, operands, shape, scheme["storage"], quantization=parameters, **options)
 
 
-def _constant(values: Any) -> Tracer:
-    data = np.array(values, np.int32)
-    return Tracer(Tensor(data.shape, "int32", data=data))
-
-
 @guarded
 def _quantize(x: Tracer, scheme: Scheme) -> Tracer:
     return _emit_codes("QUANTIZE", [x], x.shape, scheme)
@@ -74,15 +70,15 @@ def _compute(
         return emit(builtin, operands, shape, "bool")
     if output is None:
         index_type = TENSOR_TYPES["int32"]
-        return emit(builtin, [*operands, _constant(axis)], shape, "int32", outputType=index_type)
+        return emit(builtin, [*operands, integers(axis)], shape, "int32", outputType=index_type)
     if name == "concat":
         return _emit_codes(builtin, operands, shape, output, axis=axis)
     if name == "mean":
         # Without keepDims onert refuses half of the sets of axes at rank 4.
         kept = np.zeros(first, bool).any(axis, keepdims=True).shape
-        mean = _emit_codes(builtin, [*operands, _constant(axis)], kept, output, keepDims=True)
-        return _emit_codes("RESHAPE", [mean, _constant(shape)], shape, output, glue=True)
-    return _emit_codes(builtin, [*operands, *map(_constant, options.values())], shape, output)
+        mean = _emit_codes(builtin, [*operands, integers(axis)], kept, output, keepDims=True)
+        return _emit_codes("RESHAPE", [mean, integers(shape)], shape, output, glue=True)
+    return _emit_codes(builtin, [*operands, *map(integers, options.values())], shape, output)
 
 
 def _result_shape(name: str, shapes: list[Shape], **options: Any) -> Shape:
