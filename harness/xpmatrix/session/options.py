@@ -93,7 +93,9 @@ def _one_of(what: str, name: str, known: tuple[str, ...]) -> str:
 
 def _interpreter(text: str) -> str:
     path = Path(text).expanduser()
-    found = shutil.which(path / "bin" / "python" if path.is_dir() else path)
+    # A Path drops a leading "./", and with that the name would be looked up on PATH.
+    named = path if text.startswith("~") else text
+    found = shutil.which(path / "bin" / "python" if path.is_dir() else named)
     if not found:
         raise UsageError(f"--python {text}: no such interpreter")
     # Not resolved: a virtual environment is known by the link to its interpreter.

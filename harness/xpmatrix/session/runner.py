@@ -58,7 +58,7 @@ def _run_rest(
         # Each process of xdist starts workers of its own.
         pool.close()
     rest = structs.replace(plan, finished=set(journal.cells))
-    with contextlib.suppress(KeyboardInterrupt), progress(total, len(journal.cells)) as advance:
+    with contextlib.suppress(KeyboardInterrupt), progress(total, journal.cells.values()) as advance:
 
         def collect(cell: Cell) -> None:
             journal.append(cell)
