@@ -67,7 +67,6 @@ class Assessor:
 
     def side_effects(self, trial: Trial, answer: Answer) -> Iterator[Remark]:
         """What can be wrong beside the value: a changed input, or a false declaration."""
-        yield from map(Note, answer.notes)
         for position, after in answer.changed.items():
             if position or not self.op.mutates:
                 message = f"input {position} was changed to {show(after)}"

@@ -9,6 +9,7 @@ from msgspec import structs
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
 from xpmatrix.engine.assess import COMPLEX_SINCE, Assessor, budget_for
 from xpmatrix.engine.bench import Bench, Observation, Unavailable
+from xpmatrix.engine.chance import Chance
 from xpmatrix.engine.effort import Effort
 from xpmatrix.engine.findings import findings_of, unsupported
 from xpmatrix.engine.plan import Plan
@@ -76,8 +77,6 @@ class _CellRun:
         self.effort = Effort(self.op, address.dtype, plan.depth, traits)
         self.obstacle = ""
         self.absent = False
-        self.swept: set[str] | None = None
-        """The checks of the fixed cases, once those have shown that the cell is no `pass`."""
 
     def run(self) -> Cell:
         op, dtype, plan = self.op, self.address.dtype, self.plan
@@ -87,12 +86,9 @@ class _CellRun:
         self._replay(replayed_trials(op, plan.known.get(str(self.address).casefold(), [])))
         self._try(self.effort.fixed(fixed_trials(op, dtype, plan)))
         if self.tally.answered:
-            # A lucky answer would turn such a check from unsupported to partial, and back.
-            refused = self.tally.refused if plan.depth < 2 else set()
-            if self.tally.witnesses:
-                self.swept = {*self.tally.held, *(w.check for w in self.tally.witnesses.values())}
+            chance = Chance(self.tally, plan.depth)
             drawn = self.effort.random(random_trials(op, dtype, plan))
-            self._try(trial for trial in drawn if trial.check not in refused)
+            self._try(filter(chance.admits, drawn), chance)
         return structs.replace(self._conclude(), calls=self.bench.calls, values=self.tally.values)
 
     def _absence(self) -> str:
@@ -111,7 +107,7 @@ class _CellRun:
                 if seen.faults:
                     self.tally.add(trial.check, seen, replayed=True)
 
-    def _try(self, trials: Iterable[Trial]) -> None:
+    def _try(self, trials: Iterable[Trial], chance: Chance | None = None) -> None:
         tally = self.tally
         for trial in trials:
             if self.absent or tally.hangs >= (_HANGS_PER_CELL if tally.answered else 1):
@@ -122,9 +118,7 @@ class _CellRun:
                 self.obstacle = self.obstacle or obstacle
                 continue
             seen = self.bench.observe(trial, trial.case.variant)
-            unswept = self.swept is not None and trial.check not in self.swept
-            if unswept and isinstance(seen.outcome, Refusal) and seen.faults:
-                # It cannot change the verdict, and as a finding it would follow the seed.
+            if chance and chance.is_stray_refusal(seen):
                 tally.notes.add(f"a random case of the check {trial.check} was refused")
                 continue
             tally.add(trial.check, seen)

@@ -1,21 +1,22 @@
 """From the witnesses of a cell to its findings: shrunk, explained and made storable."""
 
 import re
-from dataclasses import replace
 
 from msgspec import structs
 
 from xpmatrix.engine.bench import Bench
+from xpmatrix.engine.blame import blame_for
+from xpmatrix.engine.chance import is_outranked
 from xpmatrix.engine.minimise import minimise
 from xpmatrix.engine.tally import Tally, Witness
 from xpmatrix.model import codec
-from xpmatrix.model.call import Call, Case
-from xpmatrix.model.outcome import Answer, Blame, Death
+from xpmatrix.model.call import Call
+from xpmatrix.model.outcome import Answer, Death
 from xpmatrix.model.results import Example, Finding
 from xpmatrix.model.text import show
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle.expectation import Expectation, Fault
+from xpmatrix.oracle.expectation import Fault
 
 OUR_LIMIT = "beyond the harness's own lowering"
 _SMALL = 12
@@ -26,17 +27,17 @@ def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
     refused = tally.refused
     for first in sorted(tally.witnesses.values(), key=lambda witness: witness.preference):
         wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
-        if (wholly_refused or first.seen.trial.drawn) and _adds_nothing(first, found):
+        if (wholly_refused or first.seen.trial.drawn) and _repeats(first, found):
             continue
         small = wholly_refused and first.seen.trial.size <= _SMALL
         witness = first if small else minimise(bench, first, keep_check=wholly_refused)
-        if _adds_nothing(witness, found, drawn=first.seen.trial.drawn):
+        if _repeats(witness, found, drawn=first.seen.trial.drawn):
             continue
         if witness.fault.kind is Kind.REFUSAL and witness.check in refused:
             finding = unsupported(bench, witness)
         else:
             finding = _explained(bench, witness, first.fault)
-        if first.seen.trial.drawn and _is_outranked(finding, found):
+        if first.seen.trial.drawn and is_outranked(finding, found):
             tally.notes.add(f"a random case also fails: {finding.example.text}: {finding.message}")
         else:
             found.append(finding)
@@ -44,8 +45,8 @@ def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
     return sorted({f.key: f for f in reversed(found)}.values(), key=_worst_first)
 
 
-def _adds_nothing(witness: Witness, found: list[Finding], *, drawn: bool = True) -> bool:
-    """A random case counts only if it makes a check worse; else findings would follow the seed."""
+def _repeats(witness: Witness, found: list[Finding], *, drawn: bool = True) -> bool:
+    """Whether the check has this fault already; for a `drawn` case, or a worse one of its kind."""
     fault = witness.fault
     alike = (f for f in found if (f.check, f.kind) == (witness.check, fault.kind))
     return any(
@@ -56,22 +57,12 @@ def _adds_nothing(witness: Witness, found: list[Finding], *, drawn: bool = True)
     )
 
 
-def _is_outranked(finding: Finding, found: list[Finding]) -> bool:
-    """A check that is as bad already keeps its findings: a wild read takes any kind by chance."""
-    inaccurate = any(f.key == ("ordinary", Verdict.INEXACT, finding.kind) for f in found)
-    # An op that misses its budget on ordinary inputs misses it on any, now and then.
-    if inaccurate and finding.verdict is Verdict.INEXACT:
-        return True
-    severity = finding.verdict.severity
-    return any(f.check == finding.check and f.verdict.severity >= severity for f in found)
-
-
 def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:
     return -finding.verdict.severity, finding.check != "ordinary", finding.check, finding.kind
 
 
 def _explained(bench: Bench, witness: Witness, unshrunk: Fault) -> Finding:
-    finding, blame = describe(witness, unshrunk), _blame(bench, witness)
+    finding, blame = describe(witness, unshrunk), blame_for(bench, witness)
     if blame and blame.ours:
         message = f"{OUR_LIMIT}: {finding.message}"
         finding = Finding(finding.check, Verdict.PARTIAL, Kind.REFUSAL, message, finding.example)
@@ -80,7 +71,7 @@ def _explained(bench: Bench, witness: Witness, unshrunk: Fault) -> Finding:
 
 def unsupported(bench: Bench, witness: Witness) -> Finding:
     """The finding of a check, or a cell, whose every case was refused."""
-    blame = _blame(bench, witness)
+    blame = blame_for(bench, witness)
     cause = blame.cause if blame else ""
     return structs.replace(describe(witness), verdict=Verdict.UNSUPPORTED, cause=cause)
 
@@ -132,34 +123,3 @@ def _right(wanted: Wanted, message: str) -> str:
     if wanted.fields:
         return f"a named tuple of {', '.join(wanted.fields)}"
     return "an answer" if wanted.length is None else f"{wanted.length} results"
-
-
-def _blame(bench: Bench, witness: Witness) -> Blame | None:
-    seen = witness.seen
-    backend_says = _ask_backend(bench, witness) if witness.fault.verdict.red else None
-    explain = bench.assessor.op.explain
-    if not explain or (backend_says and backend_says.ours):
-        return backend_says
-
-    def attempt(call: Call, expectation: Expectation) -> bool:
-        outcome = bench.run(Case(call, variant=seen.variant))
-        if not isinstance(outcome, Answer):
-            return False
-        remarks = expectation.judge(outcome.value, bench.assessor.traits)
-        return not any(isinstance(remark, Fault) for remark in remarks)
-
-    cause = explain(seen.trial.case.call, attempt)
-    return Blame(cause) if cause else backend_says
-
-
-def _ask_backend(bench: Bench, witness: Witness) -> Blame | None:
-    seen = witness.seen
-    opinions = bench.worker.traits.second_opinions
-    if not opinions or witness.fault.verdict is Verdict.HANG:
-        return None
-    right_on: dict[str, bool | None] = {}
-    for opinion in opinions:
-        other = bench.observe(seen.trial, "+".join(filter(None, (seen.variant, opinion))))
-        alike = any(fault.kind is witness.fault.kind for fault in other.faults)
-        right_on[opinion] = not alike if isinstance(other.outcome, Answer) else None
-    return bench.worker.blame(replace(seen.trial.case, variant=seen.variant), right_on)

@@ -19,8 +19,6 @@ from xpmatrix.oracle.expectation import Expectation, Unspecified
 
 UNSPECIFIED = "unspecified"
 _BATCH = 24
-_THINLY_SWEPT = ("empty", "high-rank")
-"""These fail by the very shape. The quick sweep has too few to foresee what a random one finds."""
 
 
 class Trial:
@@ -95,8 +93,7 @@ def random_trials(op: Op, dtype: str, plan: Plan) -> Iterator[Trial]:
     for start in range(0, total, _BATCH):
         seed = seed_of(plan.seed, op.name, dtype, start)
         count = min(_BATCH, total - start)
-        trials = _drawn(_Source(op, dtype, plan.depth), seed, count)
-        yield from (trial for trial in trials if plan.depth or trial.check not in _THINLY_SWEPT)
+        yield from _drawn(_Source(op, dtype, plan.depth), seed, count)
 
 
 def replayed_trials(op: Op, examples: list[tuple[str, Example]]) -> Iterator[Trial]:

@@ -11,6 +11,9 @@ from xpmatrix.model.call import Array
 
 Shape = int | tuple[int, ...]
 
+QUICK, DEFAULT, THOROUGH = range(3)
+"""The depth of each profile."""
+
 ORDINARY_RANGE = (2.0**-14, 2.0**14)
 """Magnitudes outside it count as `extreme`."""
 
@@ -67,7 +70,7 @@ class Fill:
     def __init__(self, dtype: str, seed: int, depth: int) -> None:
         self.dtype = dtype
         self.depth = depth
-        """0, 1 or 2 for the profiles quick, default and thorough."""
+        """`QUICK`, `DEFAULT` or `THOROUGH`."""
         self.rng = np.random.default_rng(seed)
 
     def between(self, shape: Shape, low: float, high: float, dtype: str = "") -> Array:

@@ -29,7 +29,6 @@ class Answer:
     value: Any
     changed: dict[int, Array] = field(default_factory=dict)
     """Inputs that differ after the call, by their position in `arrays_in`."""
-    notes: tuple[str, ...] = ()
     route: str = ""
     """``native`` or ``composed`` where the harness lowers ops itself."""
     declared: tuple[tuple[str, tuple[int | None, ...]], ...] = ()
