@@ -51,18 +51,19 @@ def test_a_fault_stays_in_one_check(op, function, check, plan):
     assert failing(op, function, **plan) == {check}
 
 
-def test_an_empty_selection_is_filed_as_empty():
+@pytest.mark.parametrize(("least", "profile"), [(1, "quick"), (1000, "default")])
+def test_an_empty_selection_is_filed_as_empty(least, profile):
     class NeverEmpty(np.ndarray):
         def __getitem__(self, key):
             result = np.asarray(self)[key]
-            if self.size and not result.size:
+            if self.size >= least and not result.size:
                 raise ValueError("nothing is selected")
             return result
 
     def asarray(*args, **kwargs):
         return np.asarray(*args, **kwargs).view(NeverEmpty)
 
-    cell = judge("__getitem__", "int32", namespace(asarray=asarray), cases=0)
+    cell = judge("__getitem__", "int32", namespace(asarray=asarray), cases=0, profile=profile)
     assert {finding.check for finding in cell.findings} == {"empty"}
 
 

@@ -20,6 +20,7 @@ from xpmatrix_suites.math.arrays._keys import (
 )
 from xpmatrix_suites.math.arrays._records import (
     INDEX_DTYPES,
+    LARGE,
     Checks,
     Function,
     OnArray,
@@ -119,6 +120,8 @@ def _get_extras(f: Function, fill: Fill) -> Iterator[Call | Case]:
         yield f(x, (np.array(1), np.array(-1)))
         for mask in (_mask((2, 3), fill), np.zeros(2, bool), np.array(True), np.array(False)):
             yield f(x, mask)
+        # A kernel that copies a row of an empty selection writes far beyond its output here.
+        yield from (f(fill.ordinary(LARGE), key) for key in ((slice(0), ...), (..., slice(0))))
 
 
 def _drawn_part(side: int, draw: Draw) -> int | slice:
