@@ -74,3 +74,13 @@ def test_a_message_stays_text():
 )
 def test_a_file_cannot_put_its_own_code_in_a_script(found, where):
     assert script_for(cell(found, **where), found) is None
+
+
+def test_the_script_of_a_probe_that_crashes_exits_0_once_that_is_fixed(project):
+    probed = call("surface:buffered", [1, 2], "int16")
+    found = stored(probed, check="foreign", verdict="crash")
+    project.write("bug.py", script_for(cell(found, op="asarray", backend="mylib"), found))
+    project.library("import os\ndef asarray(*args, **kwargs):\n    os.abort()")
+    assert "the child ended with status -6" in project.python("bug.py").err
+    project.library()
+    assert project.python("bug.py").status == 0

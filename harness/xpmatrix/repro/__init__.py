@@ -1,15 +1,4 @@
-"""Private. Standalone scripts that exit 1 while a finding's fault stands, and 0 once it is fixed.
-
-A dialect supplies the text for its ops in the module ``xpmatrix.repro.<dialect>``:
-
-``expression(name, args, kwargs, script) -> str``
-    The source of one call, from the sources of its arguments. Imports and helper functions go
-    to ``script.need(...)``. Its value must have the structure that the dialect returns in the
-    worker, so that the paths of `Output` fit.
-``whole_script(script) -> str | None``, optional
-    The entire text, where the usual frame does not fit; None keeps the frame. `frame.py`,
-    `conditions.py` and `onert.py` have the parts to build it from.
-"""
+"""Private. Standalone scripts that exit 1 while a fault stands, and 0 once it is fixed."""
 
 import functools
 from pathlib import Path

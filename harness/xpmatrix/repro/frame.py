@@ -5,7 +5,7 @@ import textwrap
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.repro.conditions import compute_everything, conditions
 from xpmatrix.repro.libraries import load_inputs
-from xpmatrix.repro.script import Script, dialect_writer
+from xpmatrix.repro.script import LAZY_ANNOTATIONS, Script, comment, dialect_writer
 
 _HANG_SECONDS = 30
 _SURVIVED = 99
@@ -34,23 +34,37 @@ def write_script(script: Script) -> str:
 
 def assemble(script: Script, setup: list[str], expression: str) -> str:
     """The whole text: `setup`, then `expression` as the result, then the finding's conditions."""
-    finding = script.finding
-    dies = finding.verdict in (Verdict.CRASH, Verdict.HANG)
-    body = [f"result = {expression}"]
-    if dies or script.wanted.raises:
-        attempt = textwrap.indent("\n".join([*body, compute_everything(script)]), "    ")
-        body = ["try:", attempt, "except BaseException as error:", '    print("refused:", error)']
-        body += (
-            [f"raise SystemExit({_SURVIVED})"]
-            if dies
-            else ["else:", '    raise SystemExit("no error was raised")']
-        )
-    else:
-        if finding.message.startswith("SystemExit"):
-            body = ["try:", f"    {body[0]}", "except SystemExit:", "    raise SystemExit(1)"]
-        body += conditions(script)
-    head = [_heading(script), *([_SURVIVOR] if dies else []), "\n".join(sorted(script.imports))]
-    return "\n\n".join([*head, *script.helpers, "\n".join([*setup, *body])]) + "\n"
+    body = _checked(script, f"result = {expression}")
+    head, imports = [_heading(script)], script.imports
+    if _dies(script):
+        # Python takes a future import only at the top; libraries must load after the fork.
+        head += [*(imports & {LAZY_ANNOTATIONS}), _SURVIVOR]
+        imports = imports - {LAZY_ANNOTATIONS}
+    parts = [*head, "\n".join(sorted(imports)), *script.helpers, "\n".join([*setup, *body])]
+    return "\n\n".join(parts) + "\n"
+
+
+def _dies(script: Script) -> bool:
+    return script.finding.verdict in (Verdict.CRASH, Verdict.HANG)
+
+
+def _checked(script: Script, statement: str) -> list[str]:
+    """`statement` binds the result. With what surrounds it, it fails while the fault stands."""
+    if _dies(script):
+        return [*_attempted(script, statement), f"raise SystemExit({_SURVIVED})"]
+    if script.wanted.raises:
+        complaint = '    raise SystemExit("no error was raised")'
+        return [*_attempted(script, statement), "else:", complaint]
+    if script.finding.message.startswith("SystemExit"):
+        # The library's own exit could have status 0.
+        guarded = ["try:", f"    {statement}", "except SystemExit:", "    raise SystemExit(1)"]
+        return [*guarded, *conditions(script)]
+    return [statement, *conditions(script)]
+
+
+def _attempted(script: Script, statement: str) -> list[str]:
+    attempt = textwrap.indent(f"{statement}\n{compute_everything(script)}", "    ")
+    return ["try:", attempt, "except BaseException as error:", '    print("refused:", error)']
 
 
 def _heading(script: Script) -> str:
@@ -62,4 +76,4 @@ def _heading(script: Script) -> str:
     ]
     # The first two lines of a script can declare an encoding, so they are ours alone.
     own = ['"""Exits 1 while this fault stands, and 0 once it is fixed."""', ""]
-    return "\n".join([*own, *(f"# {ascii(line)[1:-1]}" for line in lines)])
+    return "\n".join([*own, *map(comment, lines)])

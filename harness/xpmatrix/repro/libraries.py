@@ -5,7 +5,7 @@ from xpmatrix.backends.registry import entry_points
 from xpmatrix.model.call import Array
 from xpmatrix.model.verdict import Kind
 from xpmatrix.model.wanted import Input
-from xpmatrix.repro.script import NoScript, Script
+from xpmatrix.repro.script import NUMPY_AS_BACKEND, NoScript, Script
 
 _STRIDED = """
 def strided(array):
@@ -41,7 +41,7 @@ def load_inputs(script: Script) -> list[str]:
     if backend == "ndonnx":
         return _graph_inputs(script, arrays)
     if backend == "numpy":
-        script.need("xp = np\nfetch = np.asarray")
+        script.need(NUMPY_AS_BACKEND)
         return [f"x{i} = {array}" for i, array in enumerate(arrays)]
     if backend == "ndonnx-constant":
         script.need("import ndonnx as xp")

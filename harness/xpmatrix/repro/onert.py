@@ -9,7 +9,7 @@ from xpmatrix.engine.findings import OUR_LIMIT
 from xpmatrix.model.call import Array, Case
 from xpmatrix.model.outcome import Named
 from xpmatrix.model.wanted import Input, Output
-from xpmatrix.repro.script import NoScript, Script
+from xpmatrix.repro.script import NUMPY_AS_BACKEND, NoScript, Script, comment
 
 _RUN = """
 def run(model, inputs):
@@ -82,17 +82,17 @@ def run_model(script: Script) -> tuple[list[str], str]:
 
     shaped = traced.rebuild([Output((index,)) for index in range(len(traced.arrays))])
     script.need(f"def arrange(y):\n    return {script.source(shaped, leaf)}")
-    return model_setup(script, model, inputs), "arrange(list(run(model, inputs)))"
+    return _model_setup(script, model, inputs), "arrange(list(run(model, inputs)))"
 
 
-def model_setup(script: Script, model: bytes, inputs: list[Array]) -> list[str]:
+def _model_setup(script: Script, model: bytes, inputs: list[Array]) -> list[str]:
     """Statements after which ``run(model, inputs)`` yields the model's outputs."""
     for module in ("ctypes", "importlib.util", "tempfile"):
         script.need(f"import {module}")
-    script.need("xp = np\nfetch = np.asarray")
+    script.need(NUMPY_AS_BACKEND)
     script.need(_RUN)
     return [
-        f"# The model computes {ascii(script.finding.example.text[:300])[1:-1]}",
+        comment(f"The model computes {script.finding.example.text[:300]}"),
         f"model = {script.bytes_source(model)}",
         f"inputs = {script.source(inputs)}",
     ]

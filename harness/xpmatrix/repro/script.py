@@ -5,6 +5,7 @@ Whatever comes from a results file enters a script as a literal, or as a name th
 
 import base64
 import importlib
+import inspect
 import keyword
 import math
 import textwrap
@@ -18,6 +19,10 @@ import numpy as np
 from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in, storage_name
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.wanted import Wanted
+
+LAZY_ANNOTATIONS = "from __future__ import annotations"
+"""Lets a script hold a copied function without the imports of its annotations."""
+NUMPY_AS_BACKEND = "xp = np\nfetch = np.asarray"
 
 _LISTED_ELEMENTS = 64
 _INFIX = {
@@ -63,6 +68,12 @@ class Script:
             self.imports.add(source)
         else:
             self.helpers[source] = None
+
+    def copy(self, function: Callable[..., Any], for_annotations: str = LAZY_ANNOTATIONS) -> str:
+        """Add the source of a function that the worker ran, and give its name."""
+        self.need(for_annotations)
+        self.need(inspect.getsource(function))
+        return function.__name__
 
     def call_source(self) -> str:
         """The call, with the backend's arrays named x0, x1, ... and its namespace xp."""
@@ -164,6 +175,11 @@ def arguments(args: list[str], kwargs: dict[str, str]) -> str:
     return ", ".join([*args, *named])
 
 
+def comment(text: str) -> str:
+    """One line of ASCII, whatever `text` holds."""
+    return f"# {ascii(text)[1:-1]}"
+
+
 def literal(value: Any) -> str:
     if isinstance(value, complex):
         return f"complex({literal(value.real)}, {literal(value.imag)})"
@@ -179,6 +195,6 @@ def literal(value: Any) -> str:
 
 def dialect_writer(dialect: str) -> ModuleType:
     try:
-        return importlib.import_module(f"xpmatrix.repro.{dialect}")
+        return importlib.import_module(f"xpmatrix.repro.dialects.{dialect}")
     except ModuleNotFoundError as error:
         raise NoScript(f"calls of the dialect {dialect} have no script") from error

@@ -1,6 +1,5 @@
 """Scripts for the dialect `binding`: a probe's source, and the bytes of its model."""
 
-import inspect
 from typing import Any
 
 from xpmatrix.repro.frame import assemble
@@ -18,18 +17,17 @@ def whole_script(script: Script) -> str:
     probe = (OF_MODELS | OF_PACKAGE).get(name)
     if probe is None:
         raise NoScript("it asks the C API for a type, and runs no model")
-    script.need("from __future__ import annotations")
     script.need("import onert")
     setup, given = [], ["onert"]
     if name in OF_MODELS:
         script.need("import tempfile")
-        script.need(inspect.getsource(open_session))
+        script.copy(open_session)
         setup = [
             f"# One RESHAPE that changes nothing, of {script.source(args[:2])}",
             f"model = {script.bytes_source(_model(args[:2]))}",
         ]
         given, args = ["onert", "model"], args[2:]
-    script.need(inspect.getsource(probe))
+    script.copy(probe)
     script.need("fetch = np.asarray")
     return assemble(script, setup, f"{name}({', '.join([*given, *map(script.source, args)])})")
 

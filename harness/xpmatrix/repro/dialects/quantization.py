@@ -3,7 +3,7 @@
 import ast
 from importlib import resources
 
-from xpmatrix.repro.script import NoScript, Script, arguments
+from xpmatrix.repro.script import LAZY_ANNOTATIONS, NoScript, Script, arguments
 from xpmatrix.worker.dialects.quantization.route import CARRIERS
 
 _ONNX = "onnx", ("import ndonnx", "import spox.opset.ai.onnx.v21 as op"), ("linear",)
@@ -19,7 +19,7 @@ def expression(name: str, args: list[str], kwargs: dict[str, str], script: Scrip
     if script.cell.backend not in _ROUTES:
         raise NoScript("its backend has no known route to quantization")
     module, imports, helpers = _ROUTES[script.cell.backend]
-    for source in ("from __future__ import annotations", *imports, f"CARRIERS = {CARRIERS!r}"):
+    for source in (LAZY_ANNOTATIONS, *imports, f"CARRIERS = {CARRIERS!r}"):
         script.need(source)
 
     def call(function: str, *sources: str) -> str:

@@ -1,16 +1,15 @@
 """Scripts for the dialect `units`: brainunit's own calls, and the code that reads their results."""
 
-import inspect
 import pprint
-from typing import Any
 
 from xpmatrix.model import codec
 from xpmatrix.repro.frame import assemble
-from xpmatrix.repro.script import NoScript, Script, arguments
+from xpmatrix.repro.script import NUMPY_AS_BACKEND, NoScript, Script, arguments, comment
 from xpmatrix.worker.dialects.units import portable
 from xpmatrix.worker.dialects.units.claims import PROBES
 from xpmatrix.worker.dialects.units.names import ASPECTS, BACKEND_AT_FAULT, NAMESPACES
 
+_ANY = "from typing import Any"
 _LIBRARY = """
 try:
     import brainunit as u
@@ -46,26 +45,20 @@ def expression(name: str, args: list[str], kwargs: dict[str, str], script: Scrip
         own = "(np.ndarray, np.generic)" if on_numpy else "xp.Array"
         if not on_numpy:
             script.need(_FETCH_ANY)
-        reader = _copied(portable.take_apart, script)
+        reader = script.copy(portable.take_apart, _ANY)
         return f"{reader}(u, lambda value: isinstance(value, {own}), [{', '.join(args)}])"
     if name in ("unit", "quantity") and args:
-        unit = f"{_copied(portable.make_unit, script)}(u, {args[-1]})"
+        unit = f"{script.copy(portable.make_unit, _ANY)}(u, {args[-1]})"
         return unit if name == "unit" else f"u.Quantity({args[0]}, unit={unit})"
     if name == "numpy":
         return f"np.array({', '.join(args)})"
     if space == "claim" and rest in PROBES:
-        return f"{_copied(PROBES[rest], script)}({arguments(['u', 'xp', *args], kwargs)})"
+        return f"{script.copy(PROBES[rest], _ANY)}({arguments(['u', 'xp', *args], kwargs)})"
     if space in NAMESPACES:
         return f"u.{name}({arguments(args, kwargs)})"
     if space == "Quantity" and args:
         return _member(rest, args, kwargs, script)
     raise NoScript(f"the op {name} has no script")
-
-
-def _copied(function: Any, script: Script) -> str:
-    script.need("from typing import Any")
-    script.need(inspect.getsource(function))
-    return str(function.__name__)
 
 
 def _member(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:
@@ -94,8 +87,8 @@ def whole_script(script: Script) -> str | None:
     script.need("from xpmatrix.backends.registry import load_backend")
     script.need("from xpmatrix.model.call import Case")
     script.need("from xpmatrix.model.codec import decode")
-    script.need("xp = np\nfetch = np.asarray")
+    script.need(NUMPY_AS_BACKEND)
     script.need(_TRACED)
     stored = pprint.pformat(codec.encode(script.call), width=92, sort_dicts=False)
-    setup = [f"# {ascii(script.finding.example.text[:300])[1:-1]}", f"call = {stored}"]
+    setup = [comment(script.finding.example.text[:300]), f"call = {stored}"]
     return assemble(script, setup, "run(call)")
