@@ -13,19 +13,20 @@ def diff(old: Results, new: Results) -> Iterator[str]:
     yield from version_changes(old.run.versions, new)
     before = {cell.address.casefold(): cell for cell in old.cells}
     after = {cell.address.casefold(): cell for cell in new.cells}
+    addresses = sorted(before.keys() | after.keys())
     changed = 0
-    for address in sorted(before.keys() | after.keys()):
-        lines = list(_cell_diff(before.get(address), after.get(address)))
+    for address in addresses:
+        if address in before and address in after:
+            lines = list(_cell_diff(before[address], after[address]))
+        else:
+            side, cell = ("old", before[address]) if address in before else ("new", after[address])
+            lines = [f"{cell.address}: {cell.verdict}, only in the {side} results"]
         changed += bool(lines)
         yield from lines
-    yield f"{changed} of {len(before.keys() | after.keys())} cells changed"
+    yield f"{changed} of {len(addresses)} cells changed"
 
 
-def _cell_diff(old: Cell | None, new: Cell | None) -> Iterator[str]:
-    if old is None or new is None:
-        yield from (f"{c.address}: {c.verdict}, only in the old results" for c in [old] if c)
-        yield from (f"{c.address}: {c.verdict}, only in the new results" for c in [new] if c)
-        return
+def _cell_diff(old: Cell, new: Cell) -> Iterator[str]:
     was = {finding.key: finding for finding in old.findings}
     now = {finding.key: finding for finding in new.findings}
     lines = [_line("-", finding) for key, finding in was.items() if key not in now]

@@ -98,7 +98,7 @@ class Group:
     def ops(self) -> list[str]:
         """Functions come before operators."""
         cells = sorted((m.cell for m in self.members), key=lambda c: function_of(c.op) != c.op)
-        return list(dict.fromkeys(cell.op if self.suite else op_name(cell) for cell in cells))
+        return list(dict.fromkeys(cell.op if self.suite else qualified_op(cell) for cell in cells))
 
     @property
     def dtypes(self) -> set[str]:
@@ -109,7 +109,8 @@ class Group:
         return sorted({member.finding.check for member in self.members})
 
 
-def op_name(cell: Cell) -> str:
+def qualified_op(cell: Cell) -> str:
+    """Outside the standard, where names repeat, an op comes with its suite."""
     return cell.op if cell.suite in STANDARD_SUITES else f"{cell.suite}/{cell.op}"
 
 

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, names
-from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import fold_dtypes
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
+from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.survey import Column, Survey, is_judged
 from xpmatrix.selection import UPSTREAM
-
-_UNJUDGED = (Verdict.UNAVAILABLE, Verdict.ERROR)
 
 
 def coverage(survey: Survey) -> Iterator[Block]:
@@ -43,7 +41,7 @@ def coverage(survey: Survey) -> Iterator[Block]:
 
 def _of_the_standard(column: Column) -> list[Cell]:
     asked = (c for c in column.cells() if c.since and not c.extension and c.suite != UPSTREAM)
-    return [cell for cell in asked if cell.verdict not in _UNJUDGED]
+    return [cell for cell in asked if is_judged(cell)]
 
 
 def _section(cell: Cell) -> str:
@@ -69,4 +67,4 @@ def _missing(column: Column, cells: list[Cell]) -> Iterator[Line]:
         if (cell.suite, cell.op) not in ops:
             absent.setdefault(_section(cell), []).append(cell.op)
     for section in sorted(absent):
-        yield [Code(column.label), f", {section}: ", *names(absent[section]), "."]
+        yield [Code(column.label), f", {section}: ", *code_list(absent[section]), "."]

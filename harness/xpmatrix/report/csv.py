@@ -6,7 +6,7 @@ import io
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.provenance import versions_of
-from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.survey import Column, Survey, worst_finding
 from xpmatrix.report.wording import one_line
 
 _HEADER = (
@@ -28,7 +28,7 @@ def write_csv(survey: Survey) -> str:
 def _row(cell: Cell, column: Column) -> list[str | int]:
     run = column.run_of(cell)
     failed = [f"{name}={v}" for name, v in sorted(cell.checks.items()) if v is not Verdict.PASS]
-    worst = max(cell.findings, key=lambda finding: finding.verdict.severity, default=None)
+    worst = worst_finding(cell)
     return [
         *(cell.suite, cell.op, cell.dtype, cell.backend, cell.verdict, " ".join(failed)),
         *((worst.example.text, worst.message, worst.cause) if worst else ("", "", "")),

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, Strong, Table
-from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import counted, fold_dtypes, shorten
+from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.survey import Survey, is_judged, worst_finding
+from xpmatrix.report.wording import counted, shorten
 from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
-
-_SILENT = (Verdict.UNAVAILABLE, Verdict.ERROR)
 
 
 def disagreement(survey: Survey) -> Iterator[Block]:
@@ -17,9 +16,9 @@ def disagreement(survey: Survey) -> Iterator[Block]:
     rows: list[list[Line]] = []
     for column in survey.columns:
         for op in survey.ops.get(UPSTREAM, ()):
-            theirs = [c for c in column.row(UPSTREAM, op).values() if c.verdict not in _SILENT]
+            theirs = [c for c in column.row(UPSTREAM, op).values() if is_judged(c)]
             ours = [cell for suite in STANDARD_SUITES for cell in column.row(suite, op).values()]
-            ours = [cell for cell in ours if cell.verdict not in _SILENT]
+            ours = [cell for cell in ours if is_judged(cell)]
             if not ours or not theirs:
                 continue
             compared += 1
@@ -50,7 +49,6 @@ def _says(cells: list[Cell]) -> Line:
     failed = sorted((cell for cell in cells if cell.verdict is verdict), key=lambda c: c.dtype)
     dtypes = ", ".join(fold_dtypes({cell.dtype for cell in failed} - {"none"}))
     line: Line = [Strong(verdict), f" on {dtypes}" if dtypes else ""]
-    if not failed[0].findings:
+    if (finding := worst_finding(failed[0])) is None:
         return line
-    finding = max(failed[0].findings, key=lambda finding: finding.verdict.severity)
     return [*line, f" ({finding.check}): ", Code(shorten(finding.message, 160))]

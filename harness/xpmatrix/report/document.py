@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from xpmatrix.report.wording import abridged
+
 
 @dataclass(frozen=True)
 class Code:
@@ -55,12 +57,10 @@ def joined(lines: Iterable[Line], separator: str) -> list[Span]:
     return spans
 
 
-def names(every: Iterable[str], most: int | None = None) -> list[Span]:
+def code_list(every: Iterable[str], most: int | None = None) -> list[Span]:
     """A comma list of code, cut short after `most`."""
-    distinct = list(dict.fromkeys(every))
-    shown = distinct if most is None or len(distinct) <= most + 1 else distinct[:most]
-    rest = len(distinct) - len(shown)
-    return joined(([Code(name)] for name in shown), ", ") + [f" and {rest} more"] * bool(rest)
+    shown, rest = abridged(every, most)
+    return joined(([Code(name)] for name in shown), ", ") + [rest] * bool(rest)
 
 
 def text_of(line: Line) -> str:

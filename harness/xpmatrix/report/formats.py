@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.results import Results
 from xpmatrix.report.csv import write_csv
-from xpmatrix.report.html import ScriptOf, write_fragment, write_html
+from xpmatrix.report.html import ScriptOf, write_html
+from xpmatrix.report.html_fragment import write_fragment
 from xpmatrix.report.junit import write_junit
 from xpmatrix.report.markdown import write_markdown
 from xpmatrix.report.page import page

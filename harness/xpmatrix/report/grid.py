@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from xpmatrix.model.verdict import Verdict
+from xpmatrix.report.dtype_names import dtype_order, fold_dtypes
 from xpmatrix.report.operators import function_of
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import dtype_order, fold_dtypes, one_line, shorten
+from xpmatrix.report.wording import MARKS, one_line, shorten
 
 WIDTH = 80
-MARKS = dict(zip(Verdict, "+pIWHC-?E", strict=True))
 Paint: TypeAlias = Callable[[str, Verdict], str]
 _Slot: TypeAlias = tuple[Column, str]
 

@@ -1,54 +1,24 @@
-"""HTML: tables for a page of someone else's, and the report as one file that works offline."""
+"""The HTML report: one file that works offline."""
 
-import html
 import json
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from importlib import resources
 from typing import Any, TypeAlias
 
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.verdict import Verdict
+from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.coverage import coverage
 from xpmatrix.report.disagreement import disagreement
-from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
-from xpmatrix.report.grid import MARKS
+from xpmatrix.report.dtype_names import dtype_order
+from xpmatrix.report.html_fragment import write_fragment, write_line
 from xpmatrix.report.lawful import lawful
-from xpmatrix.report.notes import evidence, headline
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import MEANINGS, TITLE, dtype_order, one_line, visible
+from xpmatrix.report.wording import MARKS, MEANINGS, TITLE, one_line, visible
 
 ScriptOf: TypeAlias = Callable[[Cell, Finding], str | None]
-
-
-def write_fragment(blocks: Iterable[Block], level: int = 3) -> str:
-    return "".join(f"{_block(block, level)}\n" for block in blocks)
-
-
-def _block(block: Block, level: int) -> str:
-    match block:
-        case Heading(text):
-            return f"<h{level}>{_line([text])}</h{level}>"
-        case Paragraph(line):
-            return f"<p>{_line(line)}</p>"
-        case Items(lines, numbered):
-            tag = "ol" if numbered else "ul"
-            return "\n".join([f"<{tag}>", *(f"<li>{_line(x)}</li>" for x in lines), f"</{tag}>"])
-        case Table(header, rows):
-            head = "".join(f'<th scope="col">{_line(cell)}</th>' for cell in header)
-            body = ("".join(f"<td>{_line(cell)}</td>" for cell in row) for row in rows)
-            opening = f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>"
-            return "\n".join([opening, *(f"<tr>{row}</tr>" for row in body), "</tbody>\n</table>"])
-
-
-def _line(line: Line) -> str:
-    parts = []
-    for span in line:
-        text = html.escape(one_line(span if isinstance(span, str) else span.text))
-        tag = {Code: "code", Strong: "strong"}.get(type(span))
-        parts.append(f"<{tag}>{text}</{tag}>" if tag else text)
-    return "".join(parts)
 
 
 def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
@@ -77,8 +47,10 @@ def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
         marks=MARKS,
         meanings=MEANINGS,
         totals=[(c.label, versions_of(c), c.totals()) for c in survey.columns],
-        warnings=[_line(line) for line in (*warnings(survey), *changed_budgets(survey))],
-        causes=[(g.verdict, _line(headline(g, survey)), _line(evidence(g))) for g in groups],
+        warnings=[write_line(line) for line in (*warnings(survey), *changed_budgets(survey))],
+        causes=[
+            (g.verdict, write_line(headline(g, survey)), write_line(evidence(g))) for g in groups
+        ],
         coverage=write_fragment([*coverage(survey), *disagreement(survey), *lawful(survey)], 2),
         provenance=write_fragment(provenance(survey), 2),
     )

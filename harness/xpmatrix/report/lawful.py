@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from xpmatrix.model.results import Cell
-from xpmatrix.report.causes import op_name
-from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, names
+from xpmatrix.report.causes import qualified_op
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
+from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import fold_dtypes
 
 _TIES = "ties round"
 _MOST_OPS = 6
@@ -26,7 +26,7 @@ def lawful(survey: Survey) -> Iterator[Block]:
         )
         yield _side_by_side(ties, survey)
     others: list[Line] = [
-        [Code(column.label), f": {text} (", *names(map(op_name, cells), _MOST_OPS), ")."]
+        [Code(column.label), f": {text} (", *code_list(map(qualified_op, cells), _MOST_OPS), ")."]
         for (column, text), cells in noted.items()
         if (column, text) not in ties
     ]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
+from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.document import (
     Block,
@@ -16,9 +17,9 @@ from xpmatrix.report.document import (
     Table,
     joined,
 )
-from xpmatrix.report.notes import evidence, headline
-from xpmatrix.report.survey import Column, Row, Survey
-from xpmatrix.report.wording import MEANINGS, fold_dtypes
+from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.survey import Column, Row, Survey, is_supported
+from xpmatrix.report.wording import MEANINGS
 
 _MOST_CHECKS = 3
 
@@ -72,8 +73,7 @@ class _Tables:
         yield Table([["op"], ["dtypes"], *([Code(column.label)] for column in columns)], rows)
 
     def _lacks(self, column: Column, suite: str, dtypes: set[str]) -> Line:
-        rows = (column.row(suite, op) for op in self.survey.ops[suite])
-        working = (row for row in rows if _answers(row))
+        working = column.supported_rows(suite)
         marks = self._marks(column, [row[d] for row in working for d in dtypes & set(row)])
         return [Code(column.label), f": no op takes {', '.join(self._fold(dtypes))}{marks}."]
 
@@ -89,7 +89,7 @@ class _Tables:
             return ["not run"]
         having = {v: {d for d, cell in row.items() if cell.verdict is v} for v in Verdict}
         passed = having.pop(Verdict.PASS)
-        if _answers(row):
+        if is_supported(row):
             having[Verdict.UNSUPPORTED] -= lacking
         parts: list[Line] = [[f"✓ {self._share(passed, every)}"]] if passed else []
         for verdict in sorted(having, key=lambda verdict: -verdict.severity):
@@ -113,10 +113,6 @@ class _Tables:
         if (len(others), len(every - dtypes)) < (len(these), len(dtypes)) and len(others) <= 2:
             return f"all but {' and '.join(others)}"
         return ", ".join(these)
-
-
-def _answers(row: Row) -> bool:
-    return any(cell.verdict is not Verdict.UNSUPPORTED for cell in row.values())
 
 
 def _only_in(cells: list[Cell]) -> str:

@@ -5,15 +5,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from xpmatrix.model.results import Cell, Results, Run
+from xpmatrix.model.results import Cell, Finding, Results, Run
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.report.wording import dtype_order
+from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.selection import SUITES, UPSTREAM
 
 _SUITE_ORDER = (*SUITES, UPSTREAM)
 
 Row: TypeAlias = dict[str, Cell]
 """The cells of one op in one column, by dtype."""
+
+
+def is_judged(cell: Cell) -> bool:
+    """Whether its verdict says anything about the backend."""
+    return cell.verdict not in (Verdict.UNAVAILABLE, Verdict.ERROR)
+
+
+def is_supported(row: Row) -> bool:
+    return any(cell.verdict is not Verdict.UNSUPPORTED for cell in row.values())
+
+
+def worst_finding(cell: Cell) -> Finding | None:
+    return max(cell.findings, key=lambda finding: finding.verdict.severity, default=None)
 
 
 @dataclass(eq=False)
@@ -41,10 +54,12 @@ class Column:
         """A cell's address, made distinct from that of the same cell in another release."""
         return cell.address.removesuffix(self.backend) + self.label
 
+    def supported_rows(self, suite: str) -> list[Row]:
+        return [row for (own, _), row in self.rows.items() if own == suite and is_supported(row)]
+
     def lacking(self, suite: str) -> set[str]:
         """The dtypes that several ops of a suite were tried on, and that none of them takes."""
-        rows = [row for (own, _), row in self.rows.items() if own == suite]
-        working = [r for r in rows if any(c.verdict is not Verdict.UNSUPPORTED for c in r.values())]
+        working = self.supported_rows(suite)
         tried = collections.Counter(dtype for row in working for dtype in row)
         taken = {d for r in working for d, c in r.items() if c.verdict is not Verdict.UNSUPPORTED}
         return {dtype for dtype, count in tried.items() if count > 1} - taken

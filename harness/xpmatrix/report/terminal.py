@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from xpmatrix.model.results import Results
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.report.causes import Group, Member, group_findings, op_name
+from xpmatrix.report.cause_text import scope_of, worst_error
+from xpmatrix.report.causes import Group, Member, group_findings, qualified_op
 from xpmatrix.report.document import text_of
-from xpmatrix.report.grid import MARKS, WIDTH, Grid, Paint, wrap
-from xpmatrix.report.notes import scope_of, worst_error
+from xpmatrix.report.grid import WIDTH, Grid, Paint, wrap
 from xpmatrix.report.provenance import changed_budgets, settings_of, versions_of, warnings
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import counted, listed, visible
+from xpmatrix.report.wording import MARKS, counted, gist, listed, visible
 
 _SMALL_RUN = 60
 """Up to this many findings, each is shown."""
@@ -102,12 +102,11 @@ def _details(group: Group, *, every: bool) -> Iterator[str]:
             example = finding.example
             call = " ".join(filter(None, (example.text, example.variant)))
             seen = f"{call}: " if call and finding.verdict is not Verdict.UNSUPPORTED else ""
-            message = finding.message.strip()
-            if finding.verdict is Verdict.ERROR:
-                message = message.rpartition("\n")[2]
-            elif not seen and message == group.witness.finding.message.strip():
+            message = gist(finding)
+            repeated = message == group.witness.finding.message.strip()
+            if repeated and not seen and finding.verdict is not Verdict.ERROR:
                 message = "the same"
-            where = f"{op_name(cell)}/{cell.dtype} {finding.check} {finding.verdict}"
+            where = f"{qualified_op(cell)}/{cell.dtype} {finding.check} {finding.verdict}"
             yield from _field("also", f"{where}: {seen}{message}")
 
 

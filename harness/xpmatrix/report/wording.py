@@ -1,12 +1,14 @@
-"""Words shared by every format: safe text, short lists, and dtypes folded into their kinds."""
+"""Words shared by every format: those for verdicts, safe text, and short lists."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
+from xpmatrix.model.results import Finding
 from xpmatrix.model.verdict import Verdict
 
 TITLE = "Support matrix"
+MARKS = dict(zip(Verdict, "+pIWHC-?E", strict=True))
 MEANINGS = {
     Verdict.PASS: "every check held",
     Verdict.PARTIAL: "some valid inputs are refused",
@@ -19,20 +21,6 @@ MEANINGS = {
     Verdict.ERROR: "the harness failed, not the backend",
 }
 
-_SIGNED = ("int8", "int16", "int32", "int64")
-_UNSIGNED = tuple(f"u{name}" for name in _SIGNED)
-_REAL = ("float32", "float64")
-_COMPLEX = ("complex64", "complex128")
-_STANDARD = ("bool", *_SIGNED, *_UNSIGNED, *_REAL, *_COMPLEX)
-# Widest first, so that a list takes the fewest words.
-_KINDS = {
-    "numeric": _STANDARD[1:],
-    "integers": _SIGNED + _UNSIGNED,
-    "signed": _SIGNED,
-    "unsigned": _UNSIGNED,
-    "floats": _REAL,
-    "complex": _COMPLEX,
-}
 _UNPRINTABLE = re.compile(r"[^\n -~]")
 
 
@@ -64,21 +52,20 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Iterable[str], most: int) -> str:
+def abridged(names: Iterable[str], most: int | None) -> tuple[list[str], str]:
+    """The distinct names to show, and words for the rest. "And 1 more" would save nothing."""
     distinct = list(dict.fromkeys(names))
-    if len(distinct) <= most + 1:
-        return ", ".join(distinct)
-    return f"{', '.join(distinct[:most])} and {len(distinct) - most} more"
+    if most is None or len(distinct) <= most + 1:
+        return distinct, ""
+    return distinct[:most], f" and {len(distinct) - most} more"
 
 
-def dtype_order(dtype: str) -> tuple[int, str]:
-    return _STANDARD.index(dtype) if dtype in _STANDARD else len(_STANDARD), dtype
+def listed(names: Iterable[str], most: int) -> str:
+    shown, rest = abridged(names, most)
+    return ", ".join(shown) + rest
 
 
-def fold_dtypes(dtypes: Iterable[str], extensions: Collection[str] = ()) -> list[str]:
-    """Names for these dtypes, with one word for each kind that is complete."""
-    words = {name: f"{name} (ext)" if name in extensions else name for name in dtypes}
-    for kind, members in _KINDS.items():
-        if all(words.get(member) == member for member in members):
-            words |= dict.fromkeys(members, kind)
-    return list(dict.fromkeys(words[name] for name in sorted(words, key=dtype_order)))
+def gist(finding: Finding) -> str:
+    """Its message; of the traceback of an `error`, the last line."""
+    message = finding.message.strip()
+    return message.rpartition("\n")[2] if finding.verdict is Verdict.ERROR else message

@@ -2,9 +2,10 @@
 
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.causes import Group
-from xpmatrix.report.document import Code, Line, Span, Strong, names
+from xpmatrix.report.document import Code, Line, Span, Strong, code_list
+from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import fold_dtypes, listed, shorten
+from xpmatrix.report.wording import gist, listed, shorten
 
 _MOST_NAMES = 8
 _LONGEST_QUOTE = 240
@@ -13,7 +14,7 @@ _LONGEST_QUOTE = 240
 def headline(group: Group, survey: Survey) -> Line:
     line: list[Span] = [Code(group.column.label), ", ", Strong(group.symptom)]
     if group.verdict is not Verdict.UNAVAILABLE:
-        line += [" in ", *names(group.ops, _MOST_NAMES), scope_of(group, survey)]
+        line += [" in ", *code_list(group.ops, _MOST_NAMES), scope_of(group, survey)]
     return [*line, f": {group.hint}." if group.hint else "."]
 
 
@@ -21,15 +22,12 @@ def evidence(group: Group) -> Line:
     cell, finding = group.witness
     example = finding.example
     line: list[Span] = []
-    message = finding.message.strip()
-    if group.verdict is Verdict.ERROR:
-        message = message.rpartition("\n")[2]
     if example.text and group.verdict is not Verdict.UNSUPPORTED:
         variant = f" ({example.variant})" if example.variant else ""
         line += [_quote(example.text), f"{variant}: "]
     elif len({m.finding.message for m in group.members}) > 1:
         line += ["For ", Code(cell.op), ": " if cell.dtype == "none" else f" on {cell.dtype}: "]
-    line += [_quote(message), "."]
+    line += [_quote(gist(finding)), "."]
     if worst := worst_error(group):
         line += [f" Inexact results are off by {worst}."]
     if cause := group.cause:
