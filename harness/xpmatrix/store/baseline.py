@@ -11,8 +11,9 @@ from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import codec
 from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.store.files import read_json, write_atomically
+from xpmatrix.store.files import write_atomically
 from xpmatrix.store.names import backend_name, op_name, version_names
+from xpmatrix.store.strict_json import read_json
 from xpmatrix.store.validate import check_schema, validate
 
 

@@ -1,18 +1,14 @@
 """Reading a file however it was saved, and writing one whole or not at all."""
 
 import codecs
-import collections
-import json
 import os
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 
 from xpmatrix.errors import UsageError
 
 MAX_BYTES = 256 * 2**20
-MAX_NESTING = 100
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -21,8 +17,6 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-# Half a surrogate pair, or a number past the range of a double, parses but cannot be written back.
-_SUSPECT = re.compile(r"\\u[dD][89a-fA-F]|[eE]\+?\d{3,}\s*[,\]}]")
 _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 
 
@@ -54,57 +48,6 @@ def _encoding(raw: bytes) -> str:
             return encoding
     # Our files start with ASCII, so a zero byte there gives UTF-16 away.
     return {0: "utf-16-be", 1: "utf-16-le"}.get(raw[:2].find(0), "utf-8")
-
-
-def read_json(path: Path) -> Any:
-    """Strict JSON within the limits of size and nesting."""
-    text = read_text(path)
-    if not text.strip():
-        raise UsageError(f"{path} is empty")
-    too_deep = UsageError(f"{path} is nested deeper than the limit of {MAX_NESTING} levels")
-    try:
-        data = json.loads(text, object_pairs_hook=_unique_keys, parse_constant=_no_constant)
-        if _SUSPECT.search(text):
-            json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
-    except json.JSONDecodeError as error:
-        rest = text[error.pos :].strip()
-        cut = error.msg.startswith("Unterminated") or (
-            len(rest) < 8 and rest[-1:] not in ("}", "]")
-        )
-        what = "is truncated" if cut and text.lstrip()[0] in "{[" else "is not JSON"
-        raise UsageError(f"{path} {what}: {error}") from error
-    except ValueError as error:
-        raise UsageError(f"{path} is not strict JSON: {error}") from error
-    except RecursionError:
-        raise too_deep from None
-    if _nesting(data) > MAX_NESTING:
-        raise too_deep
-    return data
-
-
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping = dict(pairs)
-    if len(mapping) < len(pairs):
-        repeated = collections.Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise ValueError(f"the key {repeated!r} appears twice in one object")
-    return mapping
-
-
-def _no_constant(name: str) -> Any:
-    raise ValueError(f"it holds a bare {name}")
-
-
-def _nesting(data: Any) -> int:
-    depth, level = 0, [data] if isinstance(data, dict | list) else []
-    while level:
-        depth += 1
-        children = (child for node in level for child in _children(node))
-        level = [child for child in children if isinstance(child, dict | list)]
-    return depth
-
-
-def _children(node: Any) -> Any:
-    return node.values() if isinstance(node, dict) else node
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -1,13 +1,13 @@
 """The usual spelling of names that a file may hold in another letter case."""
 
-_CAPITALISED = {"t": "T", "mt": "mT"}
+_CAPITALISED = {"t": "T", "mt": "mT", "quantity": "Quantity"}
 _BUILT_IN = ("numpy", "ndonnx", "ndonnx-constant", "onert")
+"""As in ``backends/registry.py``, which a reader of files may not import."""
 
 
 def op_name(name: str) -> str:
     """Lower case, but for the transposes and the class that own a capital."""
-    folded = {**_CAPITALISED, "quantity": "Quantity"}
-    return ".".join(folded.get(part, part) for part in name.casefold().split("."))
+    return ".".join(_CAPITALISED.get(part, part) for part in name.casefold().split("."))
 
 
 def backend_name(name: str) -> str:

@@ -8,8 +8,9 @@ import msgspec
 
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import SCHEMA, Cell, Results
-from xpmatrix.store.files import read_json, write_atomically
+from xpmatrix.store.files import write_atomically
 from xpmatrix.store.names import backend_name, op_name, version_names
+from xpmatrix.store.strict_json import read_json
 from xpmatrix.store.validate import check_schema, validate
 
 RESULTS_NAME = "results.json"

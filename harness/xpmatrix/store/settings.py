@@ -10,10 +10,11 @@ import msgspec
 
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import Budget
+from xpmatrix.selection import PARTS
 from xpmatrix.store.files import read_text
 from xpmatrix.store.validate import validate
 
-_LISTS = ("backend", "suite", "op", "dtype", "records")
+_LISTS = (*PARTS, "records")
 
 
 class _Settings(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
