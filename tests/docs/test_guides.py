@@ -9,24 +9,45 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(sh|python|toml|markdown|rst)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("reports/README.md")]
 
 
-@pytest.mark.parametrize("guide", ["gate.md", "backends.md"])
-def test_a_guide_s_commands_work(project, monkeypatch, guide):
+@pytest.fixture
+def follow(project, monkeypatch):
+    """Writes a guide's files and runs its commands, in order. Gives the number of commands."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+    def follow(guide):
+        ran = 0
+        for language, text in BLOCK.findall((ROOT / "docs" / guide).read_text("utf-8")):
+            if language != "sh":
+                # Each file's first line is a comment that holds its name.
+                project.write(text.split()[1], text)
+                continue
+            for line in text.splitlines():
+                done = subprocess.run(line, shell=True, capture_output=True, text=True)
+                assert done.returncode == line.endswith("# exits 1"), (line, done)
+                ran += 1
+        return ran
+
+    return follow
+
+
+@pytest.mark.parametrize("guide", ["gate.md", "backends.md"])
+def test_a_guide_s_commands_work(project, follow, guide):
     project.library()
-    ran = 0
-    for language, text in BLOCK.findall((ROOT / "docs" / guide).read_text()):
-        if language != "sh":
-            project.write(text.splitlines()[0].removeprefix("# "), text)
-            continue
-        for line in text.splitlines():
-            done = subprocess.run(line, shell=True, capture_output=True, text=True)
-            assert done.returncode == line.endswith("# exits 1"), (line, done.stdout, done.stderr)
-            ran += 1
-    assert ran > 5
+    assert follow(guide) > 5
+
+
+def test_a_planted_fault_shows_in_each_table_of_the_guide(project, follow):
+    project.library(
+        "cos = lambda x: np.cos(x.astype('f4') if x.dtype == 'f8' else x).astype(x.dtype)"
+    )
+    follow("tables.md")
+    for name in ("support.md", "report.html", "_build/index.html"):
+        assert "only as precise as float32" in Path(name).read_text("utf-8"), name
+    assert "import mylib" in Path("report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

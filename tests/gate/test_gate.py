@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from made_results import cell, finding, results, unsupported
+from made_results import cell, finding, results
 from xpmatrix.store.results import write_results
 
 INEXACT = {"verdict": "inexact", "measure": "ULP"}
-PARTIAL = {"verdict": "partial", "kind": "refusal"}
+PARTIAL = {"verdict": "partial"}
+UNSUPPORTED = cell(finding(verdict="unsupported"))
 
 
 @pytest.fixture
@@ -29,16 +30,16 @@ def gate(project):
         (cell(finding()), cell(finding(), finding(kind="sign")), 1),
         (cell(finding(**INEXACT, error=5)), cell(finding(**INEXACT, error=79)), 0),
         (cell(finding(**INEXACT, error=5)), cell(finding(**INEXACT, error=80)), 1),
-        (unsupported(), cell(finding("keywords", **PARTIAL)), 0),
-        (unsupported(), cell(finding()), 1),
-        (cell(finding(verdict="unsupported", kind="refusal")), cell(finding(**PARTIAL)), 0),
+        (UNSUPPORTED, cell(finding("keywords", **PARTIAL)), 0),
+        (UNSUPPORTED, cell(finding()), 1),
+        (cell(finding("empty", "unsupported")), cell(finding("empty", "partial")), 0),
         (cell(), cell(finding(**PARTIAL)), 1),
-        (cell(), unsupported(), 1),
-        (cell(finding(**PARTIAL)), unsupported(), 1),
-        (cell(), unsupported("unavailable"), 2),
+        (cell(), UNSUPPORTED, 1),
+        (cell(finding(**PARTIAL)), UNSUPPORTED, 1),
+        (cell(), cell(finding(verdict="unavailable")), 2),
         (cell(), cell(verdict="crash"), 1),
         (cell(op="sin"), cell(), 0),
-        (cell(op="sin"), unsupported(), 0),
+        (cell(op="sin"), UNSUPPORTED, 0),
         (cell(op="sin"), cell(finding(**PARTIAL)), 1),
     ],
 )
@@ -52,7 +53,7 @@ def test_strict_fails_on_a_stale_entry_of_a_cell_that_ran(gate):
     assert gate(results(cell(op="sin")), "--strict").status == 0
     fixed = gate(results(cell()), "--strict")
     assert fixed.status == 1
-    assert "stale math/cos/float32/numpy" in fixed.out
+    assert "stale math/cos/float64/lib" in fixed.out
 
 
 def test_update_keeps_reasons_and_cells_that_did_not_run(gate, project):
@@ -71,7 +72,7 @@ def test_update_keeps_reasons_and_cells_that_did_not_run(gate, project):
 
 
 def test_a_baseline_does_not_depend_on_the_order_of_cells(gate, project):
-    cells = [cell(finding(), op="sin"), cell(dtype="float64"), cell(finding())]
+    cells = [cell(finding(), op="sin"), cell(dtype="float32"), cell(finding())]
     gate(results(*cells), "--update")
     first = (project.root / "base.json").read_bytes()
     (project.root / "base.json").unlink()
@@ -81,7 +82,7 @@ def test_a_baseline_does_not_depend_on_the_order_of_cells(gate, project):
 
 @pytest.mark.parametrize("options", [(), ("--update",)])
 @pytest.mark.parametrize(
-    "unsound", [results(cell(), complete=False), results(unsupported("error"))]
+    "unsound", [results(cell(), complete=False), results(cell(finding(verdict="error")))]
 )
 def test_unsound_results_neither_pass_nor_become_a_baseline(gate, project, unsound, options):
     gate(results(cell()), "--update")
@@ -93,8 +94,8 @@ def test_unsound_results_neither_pass_nor_become_a_baseline(gate, project, unsou
 def test_another_profile_is_refused_and_another_version_named(gate):
     gate(results(cell()), "--update")
     assert gate(results(cell(), profile="default")).status == 2
-    newer = gate(results(cell(), versions={"numpy": {"numpy": "2.1"}}))
-    assert (newer.status, "numpy is 2.1, was 2.0" in newer.out) == (0, True)
+    newer = gate(results(cell(), version="2.1"))
+    assert (newer.status, "lib is 2.1, was 1.0" in newer.out) == (0, True)
 
 
 def test_a_missing_baseline_says_how_to_make_one(gate):
@@ -111,13 +112,25 @@ def test_a_message_cannot_drive_the_terminal_or_the_ci_log(gate):
 
 
 def test_diff_lists_verdicts_and_findings(project):
-    write_results(project.root / "old.json", results(cell(finding("empty")), cell(op="tan")))
-    write_results(project.root / "new.json", results(cell(finding(**INEXACT)), cell(op="tan")))
+    write_results(
+        project.root / "old.json", results(cell(finding("empty")), cell(op="sin"), cell(op="tan"))
+    )
+    write_results(
+        project.root / "new.json", results(cell(finding(**INEXACT)), cell(op="sum"), cell(op="tan"))
+    )
     finished = project.xpmatrix("diff", "old.json", "new.json")
     assert finished.status == 0
     assert finished.out.splitlines() == [
-        "math/cos/float32/numpy: wrong -> inexact",
+        "math/cos/float64/lib: wrong -> inexact",
         "  - empty wrong (value): 2 for 1",
         "  + ordinary inexact (value): 2 for 1",
-        "1 of 2 cells changed",
+        "math/sin/float64/lib: pass, only in the old results",
+        "math/sum/float64/lib: pass, only in the new results",
+        "3 of 4 cells changed",
     ]
+
+
+def test_diff_only_warns_of_unsound_results(project):
+    write_results(project.root / "cut.json", results(cell(), complete=False))
+    finished = project.xpmatrix("diff", "cut.json", "cut.json")
+    assert (finished.status, "incomplete" in finished.err) == (0, True)

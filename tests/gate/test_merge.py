@@ -38,8 +38,8 @@ def test_a_shard_that_was_cut_short_stays_so(merge):
     [
         (results(cell(op="sin"), seed=1), "seed"),
         (results(cell(op="sin"), profile="default"), "profile"),
-        (results(cell(op="sin"), versions={"numpy": {"numpy": "2.1"}}), "version of numpy"),
-        (results(cell(finding())), "math/cos/float32/numpy"),
+        (results(cell(op="sin"), version="2.1"), "version of lib"),
+        (results(cell(finding())), "math/cos/float64/lib"),
     ],
 )
 def test_conflicts_are_refused(merge, project, other, cause):

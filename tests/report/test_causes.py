@@ -2,7 +2,8 @@
 
 import pytest
 
-from report.samples import cell, finding, large, results
+from made_results import cell, finding, results
+from report.samples import large
 from xpmatrix.report.causes import group_findings
 from xpmatrix.report.survey import Survey
 
@@ -13,7 +14,7 @@ def grouped(*cells):
 
 def test_a_bug_is_one_item_across_dtypes_checks_and_operators():
     cells = [
-        cell(op, dtype, "lib", finding(), finding("inexact", "extreme"), finding(check="scalar"))
+        cell(finding(), finding("extreme", "inexact"), finding("scalar"), op=op, dtype=dtype)
         for op in ("__rrshift__", "__rshift__", "bitwise_right_shift")
         for dtype in ("int8", "int64")
     ]
@@ -22,10 +23,15 @@ def test_a_bug_is_one_item_across_dtypes_checks_and_operators():
 
 @pytest.mark.parametrize(
     "other",
-    [finding("crash"), finding(kind="sign"), finding(cause="the runtime"), finding(check="empty")],
+    [
+        finding(verdict="crash"),
+        finding(kind="sign"),
+        finding(cause="the runtime"),
+        finding("empty"),
+    ],
 )
 def test_unlike_faults_of_one_op_stay_apart(other):
-    assert len(grouped(cell("max", "float32", "lib", finding(check="special"), other))) == 2
+    assert len(grouped(cell(finding("special"), other, op="max", dtype="float32"))) == 2
 
 
 @pytest.mark.parametrize(
@@ -34,18 +40,31 @@ def test_unlike_faults_of_one_op_stay_apart(other):
         (finding(), 2),
         (finding(cause="ndonnx's graph: the model is wrong on ONNX's evaluator too"), 2),
         (finding(cause="onert's builtin DIV"), 1),
-        (finding("crash", "empty"), 1),
-        (finding("inexact", error=1e13, measure="ULP", points=[(1, 6e8), (2, 9e8), (3, 1e13)]), 1),
-        (finding("inexact", error=6e8, measure="ULP", points=[(1, 2), (2, 9), (3, 6e8)]), 2),
+        (finding("empty", "crash"), 1),
+        (
+            finding(
+                verdict="inexact", error=1e13, measure="ULP", points=[(1, 6e8), (2, 9e8), (3, 1e13)]
+            ),
+            1,
+        ),
+        (
+            finding(verdict="inexact", error=6e8, measure="ULP", points=[(1, 2), (2, 9), (3, 6e8)]),
+            2,
+        ),
     ],
 )
 def test_ops_join_only_on_shared_evidence(found, items):
-    assert len(grouped(*(cell(op, "float64", "lib", found) for op in ("cos", "tan")))) == items
+    assert len(grouped(*(cell(found, op=op) for op in ("cos", "tan")))) == items
 
 
 def test_builtins_that_die_on_the_same_shapes_are_one_item_that_names_them_all():
     cells = [
-        cell(op, "float32", "onert", finding("crash", "empty", cause=f"{op.upper()} dies"))
+        cell(
+            finding("empty", "crash", cause=f"{op.upper()} dies"),
+            op=op,
+            dtype="float32",
+            backend="onert",
+        )
         for op in ("mean", "sum")
     ]
     (group,) = group_findings(Survey([results(*cells)]))
@@ -54,14 +73,16 @@ def test_builtins_that_die_on_the_same_shapes_are_one_item_that_names_them_all()
 
 def test_refusals_join_by_reason_and_cause_whatever_values_they_quote():
     def refusing(op, values, cause):
-        return cell(op, "int8", "lib", finding("partial", message=f"got {values} km", cause=cause))
+        return cell(
+            finding(verdict="partial", message=f"got {values} km", cause=cause), op=op, dtype="int8"
+        )
 
     ours = [refusing("a", "[1.]", "units"), refusing("b", "[[-2.5e-07 3. ]\n [ 1. 2.]]", "units")]
     assert grouped(*ours, refusing("c", "[1.]", "the backend")) == [["a", "b"], ["c"]]
 
 
 def test_backends_stay_apart():
-    assert len(grouped(*(cell("cos", "float64", name, finding()) for name in "ab"))) == 2
+    assert len(grouped(*(cell(finding(), backend=name) for name in "ab"))) == 2
 
 
 def test_every_finding_is_in_one_group_and_the_worst_come_first():

@@ -6,23 +6,19 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from report.samples import HOSTILE, cell, finding, hostile, large, results
+from made_results import cell, finding, results
+from report.samples import HOSTILE, hostile, large
 from xpmatrix.report import render
 from xpmatrix.report.wording import visible
 
 SCRIPT = "import lib\n\nraise SystemExit(lib.{op}(1.0) != 2.0)\n"
 POINTS = [(-1e30, 9e8), (0.0, 0.0), (1e-300, 0.5), (2.0, 3e7)]
 SAMPLE = results(
-    cell("cos", "float32", "lib"),
-    cell(
-        "cos",
-        "float64",
-        "lib",
-        finding("inexact", error=9e8, budget=4, measure="ULP", points=POINTS),
-    ),
-    cell("cos", "float64", "other"),
-    cell("sum", "float64", "lib", finding("crash", "empty", message="SIGSEGV in cos")),
-    cell("fft.fft", "complex64", "lib", finding("unsupported"), suite="fft"),
+    cell(dtype="float32"),
+    cell(finding(verdict="inexact", error=9e8, budget=4, measure="ULP", points=POINTS)),
+    cell(backend="other"),
+    cell(finding("empty", "crash", message="SIGSEGV in cos"), op="sum"),
+    cell(finding(verdict="unsupported"), op="fft.fft", dtype="complex64", suite="fft"),
 )
 
 

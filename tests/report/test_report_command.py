@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from report.samples import cell, finding, large, results
+from made_results import cell, finding, results
+from report.samples import large
 from xpmatrix.cli import main
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.store.results import write_results
@@ -23,8 +24,8 @@ REGION = "\n".join(MARKERS["md"])
 @pytest.fixture(autouse=True)
 def _project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_results(Path("old.json"), results(cell("cos", "float64", "lib", finding()), cell("sin")))
-    write_results(Path("new.json"), results(cell("cos"), cell("sin"), version="2.0"))
+    write_results(Path("old.json"), results(cell(finding()), cell(op="sin")))
+    write_results(Path("new.json"), results(cell(), cell(op="sin"), version="2.0"))
 
 
 def report(arguments):
@@ -92,7 +93,7 @@ def test_regions_have_names():
 
 def test_a_message_cannot_end_the_region():
     fault = finding(message=f"\n{MARKERS['md'][1]}\n")
-    write_results(Path("old.json"), results(cell("cos", "int8", "lib", fault)))
+    write_results(Path("old.json"), results(cell(fault, dtype="int8")))
     Path("page.md").write_text(REGION)
     assert report("old.json --into page.md") == report("old.json --into page.md --check") == 0
 

@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 
-from report.samples import HOSTILE, cell, finding, results
+from made_results import cell, finding, results
+from report.samples import HOSTILE
 from xpmatrix.report import render
 from xpmatrix.report.wording import one_line
 from xpmatrix.store.results import write_results
@@ -22,8 +23,8 @@ def build(source, page=None):
 
 def test_the_table_follows_the_results(tmp_path):
     path = tmp_path / "results.json"
-    write_results(path, results(cell("cos", "float64", "lib", finding()), cell("tanh")))
-    odd = cell(HOSTILE[:12], "int8", "lib", finding(message=HOSTILE), notes=[HOSTILE])
+    write_results(path, results(cell(finding()), cell(op="tanh")))
+    odd = cell(finding(message=HOSTILE), op=HOSTILE[:12], dtype="int8", notes=[HOSTILE])
     write_results(tmp_path / "odd name.json", results(odd))
     directives = ".. xpmatrix:: results.json\n   :op: cos\n\n.. xpmatrix:: /odd\\ name.json\n\n"
     done, page = build(tmp_path, directives + render([results(cell())], "rst", fragment=True))
@@ -33,7 +34,7 @@ def test_the_table_follows_the_results(tmp_path):
     assert "<img src=x" not in page
     assert one_line(HOSTILE) in html.unescape(page)
 
-    write_results(path, results(cell("cos", "float64", "lib", finding("hang"))))
+    write_results(path, results(cell(finding(verdict="hang"))))
     later = path.stat().st_mtime + 5
     os.utime(path, (later, later))
     assert "<strong>hang</strong> [1]" in build(tmp_path)[1]

@@ -7,13 +7,14 @@ from xml.etree import ElementTree
 import pytest
 from msgspec import structs
 
-from report.samples import cell, finding, large, results
+from made_results import cell, finding, results
+from report.samples import large
 from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, NUMERIC, REAL_FLOATING
 from xpmatrix.model.results import Budget
 from xpmatrix.report import render
 from xpmatrix.report.formats import FORMATS
 
-REFUSED = finding("unsupported", message="no such thing")
+REFUSED = finding(verdict="unsupported", message="no such thing")
 
 
 def markdown(*every, view):
@@ -34,26 +35,28 @@ def row(text, first):
         (dict.fromkeys(NUMERIC, REFUSED), "unsupported [1]"),
         (dict.fromkeys(INTEGER + COMPLEX, REFUSED), "✓ floats; unsupported all but floats [1]"),
         (
-            {"int8": finding("crash"), **dict.fromkeys(COMPLEX, REFUSED)},
+            {"int8": finding(verdict="crash"), **dict.fromkeys(COMPLEX, REFUSED)},
             "✓ all but int8 and complex; **crash** int8 [1]; unsupported complex [2]",
         ),
     ],
 )
 def test_dtypes_are_folded(faults, entry):
-    cells = [cell("add", d, "lib", *([faults[d]] if d in faults else [])) for d in NUMERIC]
+    cells = [cell(*([faults[d]] if d in faults else []), op="add", dtype=d) for d in NUMERIC]
     assert row(markdown(results(*cells), view="support"), "`add`") == ["numeric", entry]
 
 
 def test_a_cell_that_was_not_run_is_not_called_supported():
-    cells = [cell("add", d, "a") for d in REAL_FLOATING] + [cell("add", "float32", "b")]
-    text = markdown(results(*cells, cell("cos", "float32", "a")), view="support")
+    cells = [cell(op="add", dtype=d, backend="a") for d in REAL_FLOATING] + [
+        cell(op="add", dtype="float32", backend="b")
+    ]
+    text = markdown(results(*cells, cell(dtype="float32", backend="a")), view="support")
     assert row(text, "`add`") == ["floats", "✓ all", "✓ float32"]
     assert row(text, "`cos`") == ["float32", "✓ all", "not run"]
 
 
 def test_a_dtype_that_no_op_takes_is_named_once():
     cells = [
-        cell(op, dtype, "lib", *[REFUSED] * (dtype in COMPLEX))
+        cell(*[REFUSED] * (dtype in COMPLEX), op=op, dtype=dtype)
         for op in ("add", "abs")
         for dtype in NUMERIC
     ]
@@ -63,14 +66,16 @@ def test_a_dtype_that_no_op_takes_is_named_once():
 
 
 def test_a_fault_on_one_kind_of_input_says_so():
-    text = markdown(results(cell("sum", "int8", "lib", finding("crash", "empty"))), view="support")
+    text = markdown(
+        results(cell(finding("empty", "crash"), op="sum", dtype="int8")), view="support"
+    )
     assert row(text, "`sum`") == ["int8", "**crash** (only empty) [1]"]
 
 
 def test_routes_and_extensions_are_labelled():
     cells = [
-        cell("add", "float32", "onert", route="native"),
-        cell("tan", "float16", "onert", route="composed", extension=True),
+        cell(op="add", dtype="float32", backend="onert", route="native"),
+        cell(op="tan", dtype="float16", backend="onert", route="composed", extension=True),
     ]
     text = markdown(results(*cells), view="support")
     assert row(text, "`add`") == ["float32", "✓ all; native"]
@@ -80,9 +85,13 @@ def test_routes_and_extensions_are_labelled():
 
 def test_ops_with_one_reason_share_a_note():
     def absent(op):
-        return cell(op, "int8", "lib", finding("unsupported", message=f"lib has no '{op}'"))
+        return cell(
+            finding(verdict="unsupported", message=f"lib has no '{op}'"), op=op, dtype="int8"
+        )
 
-    other = cell("tan", "int8", "lib", finding("unsupported", message="takes no integers"))
+    other = cell(
+        finding(verdict="unsupported", message="takes no integers"), op="tan", dtype="int8"
+    )
     text = markdown(results(absent("cos"), absent("sin"), other), view="support")
     assert [row(text, f"`{op}`")[1] for op in ("cos", "sin", "tan")] == [
         *("unsupported [1]", "unsupported [1]", "unsupported [2]")
@@ -94,7 +103,7 @@ def test_ops_with_one_reason_share_a_note():
 
 
 def test_releases_stand_side_by_side():
-    old = results(cell("cos", "float64", "lib", finding()), version="1.0")
+    old = results(cell(finding()), version="1.0")
     text = markdown(old, results(cell(), version="2.0"), view="support")
     assert row(text, "op") == ["dtypes", "`lib 1.0`", "`lib 2.0`"]
     assert row(text, "`cos`") == ["float64", "**wrong** [1]", "✓ all"]
@@ -111,7 +120,7 @@ def test_columns_are_told_apart_by_whatever_differs():
 
 
 def test_further_suites_of_one_release_share_its_column():
-    text = markdown(results(cell()), results(cell("fft.fft", suite="fft")), view="totals")
+    text = markdown(results(cell()), results(cell(op="fft.fft", suite="fft")), view="totals")
     assert "| `lib` | 2 |\n" in text
 
 
@@ -143,7 +152,7 @@ def test_a_lone_shard_is_flagged():
 def test_tie_rules_stand_side_by_side():
     rules = {"a": "ties round to even: 0.5 gives 0", "b": "ties round away: 0.5 gives 1"}
     cells = [
-        cell("quantize", dtype, name, notes=[rule])
+        cell(op="quantize", dtype=dtype, backend=name, notes=[rule])
         for name, rule in rules.items()
         for dtype in ("int8", "uint8")
     ]
@@ -154,16 +163,16 @@ def test_tie_rules_stand_side_by_side():
 
 def test_coverage_counts_only_what_the_standard_asks_and_what_was_judged():
     cells = [
-        cell("cos", "float32"),
-        cell("cos", "float64", "lib", finding()),
-        cell("cos", "complex64", "lib", REFUSED, since="2022.12"),
-        cell("sort", "float32", "lib", REFUSED, section="sorting"),
-        cell("tan", "float32", "lib", finding("unavailable")),
-        cell("sin", "float32", "lib", finding("error")),
-        cell("cos", "float16", extension=True),
-        cell("add", "float32", suite="units", since=""),
-        cell("cos", "none", suite="upstream"),
-        cell("cos", "float32", "absent", finding("unavailable")),
+        cell(dtype="float32"),
+        cell(finding()),
+        cell(REFUSED, dtype="complex64", since="2022.12"),
+        cell(REFUSED, op="sort", dtype="float32", section="sorting"),
+        cell(finding(verdict="unavailable"), op="tan", dtype="float32"),
+        cell(finding(verdict="error"), op="sin", dtype="float32"),
+        cell(dtype="float16", extension=True),
+        cell(op="add", dtype="float32", suite="units", since=""),
+        cell(dtype="none", suite="upstream"),
+        cell(finding(verdict="unavailable"), dtype="float32", backend="absent"),
     ]
     text = markdown(results(*cells), view="coverage")
     assert row(text, "version") == ["`lib`"]
@@ -173,7 +182,7 @@ def test_coverage_counts_only_what_the_standard_asks_and_what_was_judged():
 
 
 def test_only_all_is_a_hundred_per_cent():
-    cells = [cell(f"op{n}") for n in range(999)] + [cell("cos", "float64", "lib", finding())]
+    cells = [cell(op=f"op{n}") for n in range(999)] + [cell(finding())]
     assert row(markdown(results(*cells), view="coverage"), "2021.12") == ["99% (999 of 1000)"]
 
 
@@ -186,9 +195,9 @@ def test_disagreements_with_upstream_are_listed():
         "only_ours": ([finding(message="ours")], []),
         "only_theirs": ([], [finding(message="theirs")]),
     }
-    ours = [cell(op, "float64", "lib", *own) for op, (own, _) in pairs.items()]
-    ours.append(cell("both_pass", "complex64", "lib", REFUSED))
-    theirs = [cell(op, "none", "lib", *own, suite="upstream") for op, (_, own) in pairs.items()]
+    ours = [cell(*own, op=op) for op, (own, _) in pairs.items()]
+    ours.append(cell(REFUSED, op="both_pass", dtype="complex64"))
+    theirs = [cell(*own, op=op, dtype="none", suite="upstream") for op, (_, own) in pairs.items()]
     text = markdown(results(*ours), results(*theirs), view="upstream")
     assert "disagree about 2." in text
     assert row(text, "`only_ours`") == ["`lib`", "pass", "**wrong** on float64 (ordinary): `ours`"]
@@ -196,7 +205,7 @@ def test_disagreements_with_upstream_are_listed():
 
 
 def test_csv_has_a_row_for_each_cell():
-    cells = [cell("cos", d, "lib", *[finding(check="empty")] * (d == "int8")) for d in ALL]
+    cells = [cell(*[finding("empty")] * (d == "int8"), dtype=d) for d in ALL]
     rows = list(csv.DictReader(io.StringIO(render([results(*cells)], "csv"))))
     assert [one["dtype"] for one in rows] == list(ALL)
     wanted = {"verdict": "wrong", "failed_checks": "empty=wrong", "seed": "7", "complete": "true"}
@@ -206,7 +215,7 @@ def test_csv_has_a_row_for_each_cell():
 def test_junit_has_the_outcomes_of_pytest():
     outcomes = {"partial": "system-out", "inexact": "failure", "crash": "failure", "error": "error"}
     outcomes |= {"unsupported": "skipped", "unavailable": "skipped"}
-    cells = [cell(verdict, "int8", "lib", finding(verdict)) for verdict in outcomes]
+    cells = [cell(finding(verdict=verdict), op=verdict, dtype="int8") for verdict in outcomes]
     root = ElementTree.fromstring(render([results(cell(), *cells)], "junit"))
     seen = {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")}
     assert seen.pop("math/cos/float64/lib") == []

@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from report.samples import BACKENDS, cell, finding, large, results
+from made_results import cell, finding, results
+from report.samples import BACKENDS, large
 from support import judge, namespace
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.report.terminal import print_summary
@@ -24,14 +25,19 @@ def printed(capsys):
 
 
 def test_a_few_cells_are_spelt_out_side_by_side(printed):
-    text = printed(results(cell("cos", "float64", "a"), cell("cos", "float64", "b", finding())))
+    text = printed(results(cell(backend="a"), cell(finding(), backend="b")))
     assert text.startswith("math | a       | b\n     | float64 | float64\ncos  | pass    | wrong\n")
     assert "\x1b" not in text
 
 
 def test_each_mark_stands_under_its_dtype(printed):
     cells = [
-        cell("add", dtype, name, *[finding()] * (dtype == "uint16" and name == "onert"))
+        cell(
+            *[finding()] * (dtype == "uint16" and name == "onert"),
+            op="add",
+            dtype=dtype,
+            backend=name,
+        )
         for dtype in ALL
         for name in BACKENDS
     ]
@@ -51,16 +57,16 @@ def test_a_large_run_names_every_op_and_only_the_worst_causes(printed, backends)
 
 
 def test_many_dtypes_and_long_names_wrap(printed):
-    cells = [cell("long_" * 20, f"float8_kind{n}", extension=True) for n in range(30)]
+    cells = [cell(op="long_" * 20, dtype=f"float8_kind{n}", extension=True) for n in range(30)]
     text = printed(results(*cells))
     assert all(f"kind{n}*" in text for n in range(30))
 
 
 def test_a_small_run_shows_every_finding_and_traceback(printed):
     trace = 'Traceback:\n  File "record.py", line 3\nKeyError: 1'
-    faults = [finding(message="first"), finding(check="special", message="second")]
-    failed = cell("sin", "int8", "lib", finding("error", message=trace))
-    text = printed(results(cell("cos", "int8", "lib", *faults), failed))
+    faults = [finding(message="first"), finding("special", message="second")]
+    failed = cell(finding(verdict="error", message=trace), op="sin", dtype="int8")
+    text = printed(results(cell(*faults, dtype="int8"), failed))
     assert all(part in text for part in ("first", "second", '  File "record.py", line 3'))
 
 

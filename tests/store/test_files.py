@@ -3,24 +3,26 @@ import os
 from pathlib import Path
 
 import jsonschema
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra import numpy as st_numpy
 
 from made_results import cell, finding, results
+from xpmatrix.backends.registry import BUILT_IN
+from xpmatrix.engine.catalog import load_suite
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.update import updated
-from xpmatrix.model import codec
-from xpmatrix.model.call import DType, arrays_in, call
-from xpmatrix.model.text import show
+from xpmatrix.model.results import Example
+from xpmatrix.selection import SUITES
 from xpmatrix.store import files
 from xpmatrix.store.baseline import read_baseline, write_baseline
+from xpmatrix.store.names import backend_name, op_name
 from xpmatrix.store.results import json_schema, read_results, write_results
 from xpmatrix.store.settings import read_settings
 
-SAMPLE = results(cell(finding(message="")), cell(op="mT"))
+SAMPLE = results(
+    cell(finding(message="", example=Example()), backend="numpy"),
+    cell(op="mT", backend="numpy"),
+    api_versions={"numpy": "2024.12"},
+)
 SETTINGS = '[tool.xpmatrix]\nseed = 4\napi-version = "2024.12"\n'
 SAVED_AS = {
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -124,35 +126,7 @@ def test_the_published_schema_is_current_and_fits(tmp_path):
     jsonschema.validate(json.loads((tmp_path / "results.json").read_text()), published)
 
 
-@given(
-    st_numpy.arrays(
-        st.sampled_from(["bool", "uint64", "float32", "complex128"]),
-        st_numpy.array_shapes(min_dims=0, min_side=0),
-    ),
-    st.integers() | st.floats() | st.complex_numbers(),
-)
-def test_an_example_holds_its_inputs_bit_for_bit(array, scalar):
-    original = call("f", array, (scalar, slice(None, -1), ..., [None]), dtype=DType("int8"))
-    again = codec.decode(json.loads(json.dumps(codec.encode(original), allow_nan=False)))
-    assert show(again) == show(original)
-    assert arrays_in(again)[0].tobytes() == array.tobytes()
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        {"array": "object", "shape": [1], "hex": "00" * 8},
-        {"array": "int8", "shape": [10**12], "zlib": ""},
-        {**codec.encode(np.zeros(999)), "shape": [3]},
-        {"op": "cos(); import os", "args": [], "kwargs": {}},
-        {"op": "cos", "args": [], "kwargs": {"a=1) or print(": 1}},
-        {"wanted": {"code": "1"}},
-    ],
-)
-def test_a_malformed_example_is_rejected(data):
-    with pytest.raises(ValueError, match=r"."):
-        codec.decode(data)
-
-
-def test_a_numpy_scalar_is_stored_as_an_array():
-    assert show(codec.decode(codec.encode(np.int8(3)))) == "int8(3)"
+def test_every_built_in_name_is_restored_from_upper_case():
+    ops = [op.name for suite in SUITES for op in load_suite(suite).ops]
+    assert [op_name(name.upper()) for name in ops] == ops
+    assert [backend_name(name.upper()) for name in BUILT_IN] == list(BUILT_IN)

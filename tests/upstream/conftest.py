@@ -7,10 +7,8 @@ from xpmatrix.store.results import read_results
 
 
 @pytest.fixture(autouse=True)
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("MODULE", "VERSION", "SKIP_DTYPES"):
-        monkeypatch.delenv(f"ARRAY_API_TESTS_{name}", raising=False)
+def _in_a_project(project):
+    """Each test gets a directory of its own, and none of array-api-tests' variables."""
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ def read_results(path: Path) -> Results:
     run = results.run
     run.profile = run.profile.casefold()
     run.versions = version_names(run.versions)
+    run.api_versions = {backend_name(name): own for name, own in run.api_versions.items()}
     if not run.profile.isalpha():
         raise UsageError(f"{path}: {run.profile[:40]!r} is not the name of a profile")
     seen = set()
