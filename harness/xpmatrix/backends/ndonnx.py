@@ -18,7 +18,8 @@ from xpmatrix.model.call import Array
 from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.traits import Variant
 
-_CACHED_MODELS = 32
+_CACHED_MODELS = 256
+"""Enough to keep the models of a cell while its failures are shrunk, or it runs again."""
 
 
 class _Ndonnx(Backend):
