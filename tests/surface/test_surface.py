@@ -17,7 +17,7 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.trials import fixed_trials
 from xpmatrix.worker.dialects.surface import PROBES
 from xpmatrix_suites.math.surface import OPS
-from xpmatrix_suites.math.surface._standard import PARAMETERS, keyword_since
+from xpmatrix_suites.math.surface.standard import PARAMETERS, keyword_since
 
 BY_NAME = {op.name: op for op in OPS}
 

@@ -41,7 +41,11 @@ class Address:
     def cell(self, checks: dict[str, Verdict], findings: list[Finding]) -> Cell:
         op = self.op
         return Cell(
-            *(self.suite, op.name, self.dtype, self.backend, combine(checks.values())),
+            self.suite,
+            op.name,
+            self.dtype,
+            self.backend,
+            combine(checks.values()),
             calls=0,
             values=0,
             checks=checks,

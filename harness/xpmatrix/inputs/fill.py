@@ -3,13 +3,13 @@
 import functools
 import hashlib
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.call import Array, Shape
 
-Shape = int | tuple[int, ...]
+Extent: TypeAlias = int | Shape
 
 QUICK, DEFAULT, THOROUGH = range(3)
 """The depth of each profile."""
@@ -73,7 +73,7 @@ class Fill:
         """`QUICK`, `DEFAULT` or `THOROUGH`."""
         self.rng = np.random.default_rng(seed)
 
-    def between(self, shape: Shape, low: float, high: float, dtype: str = "") -> Array:
+    def between(self, shape: Extent, low: float, high: float, dtype: str = "") -> Array:
         """Uniform from `low` to `high`, both included, as far as the dtype reaches."""
         target = np.dtype(dtype or self.dtype)
         if target.kind == "b":
@@ -84,25 +84,25 @@ class Fill:
             return np.asarray(self.rng.integers(low, high, shape, target, endpoint=True))
         return self._floating(target, lambda: self.rng.uniform(low, high, shape))
 
-    def ordinary(self, shape: Shape, dtype: str = "") -> Array:
+    def ordinary(self, shape: Extent, dtype: str = "") -> Array:
         """Both signs: floats from 1/16 to 16 with full mantissas, integers up to 100."""
         target = np.dtype(dtype or self.dtype)
         if target.kind in "biu":
             return self.between(shape, -100, 100, target.name)
         return self._floating(target, lambda: self._magnitudes(shape, -4, 4))
 
-    def tied(self, shape: Shape, dtype: str = "") -> Array:
+    def tied(self, shape: Extent, dtype: str = "") -> Array:
         """Few distinct small whole values, zero among them."""
         target = np.dtype(dtype or self.dtype)
         if target.kind in "biu":
             return self.between(shape, -2, 2, target.name)
         return self._floating(target, lambda: self.rng.integers(-2, 3, shape))
 
-    def special(self, shape: Shape, dtype: str = "") -> Array:
+    def special(self, shape: Extent, dtype: str = "") -> Array:
         """Ordinary values, about a third of them replaced by `special_values`."""
         return self.sprinkle(self.ordinary(shape, dtype), special_values(dtype or self.dtype))
 
-    def extreme(self, shape: Shape, dtype: str = "") -> Array:
+    def extreme(self, shape: Extent, dtype: str = "") -> Array:
         """Finite values over the dtype's whole range, with `extreme_values` among them."""
         target = np.dtype(dtype or self.dtype)
         if target.kind == "b":
@@ -122,7 +122,7 @@ class Fill:
         chosen = self.rng.random(array.shape) < share
         return np.where(chosen, self.rng.choice(values, array.shape), array)
 
-    def _magnitudes(self, shape: Shape, low: int, high: int) -> Any:
+    def _magnitudes(self, shape: Extent, low: int, high: int) -> Any:
         signs = np.where(self.rng.random(shape) < 0.5, -1.0, 1.0)
         return np.ldexp(signs * self.rng.uniform(1, 2, shape), self.rng.integers(low, high, shape))
 

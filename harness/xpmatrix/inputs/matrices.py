@@ -6,9 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array
+from xpmatrix.model.call import Array, Shape
 
-Shape: TypeAlias = tuple[int, ...]
 Maker: TypeAlias = Callable[[Fill, Shape], Array]
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int, ...]
 
 TOGETHER = "()"
 """The op that returns its arguments as a tuple, so that one call holds several expressions."""

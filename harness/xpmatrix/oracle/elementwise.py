@@ -14,7 +14,7 @@ from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import FLUSHED, WRONG_SHARE, Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark
 from xpmatrix.oracle.formula import ROUNDED, Formula, Misses, Truth
-from xpmatrix.oracle.ulp import parts_of
+from xpmatrix.oracle.ulp import is_subnormal, parts_of
 
 _BATCH = 16
 _PLOT_POINTS = 60
@@ -28,7 +28,7 @@ def without_subnormals(operands: Sequence[Array]) -> Iterator[list[Array]]:
     readings = []
     for operand in operands:
         parts, tiny = parts_of(operand), np.finfo(operand.dtype).tiny
-        subnormal = (parts != 0) & (abs(parts) < tiny)
+        subnormal = is_subnormal(parts)
         # What is taken for zero is neither above nor below it, and so may get either sign.
         zeros = (parts * 0, abs(parts) * 0, -abs(parts) * 0)
         stand_ins = (*zeros, np.copysign(tiny, parts)) if subnormal.any() else ()
@@ -198,7 +198,7 @@ def _answer_readings(got: Array, operands: Sequence[Array]) -> Iterator[Array]:
     for operand in operands:
         parts = parts_of(operand)
         if parts.shape == got.shape:
-            handed_back |= (got == parts) & (parts != 0) & (abs(parts) < np.finfo(parts.dtype).tiny)
+            handed_back |= (got == parts) & is_subnormal(parts)
     if handed_back.any():
         yield from (np.where(handed_back, zero, got) for zero in (0.0, -0.0))
 

@@ -32,3 +32,11 @@ def ulp(values: Array, dtype: np.dtype[Any]) -> Array:
     limits = np.finfo(dtype)
     size = np.fmax(np.fmin(abs(values), limits.max), limits.tiny).astype(np.float64)
     return np.asarray(np.ldexp(1.0, np.frexp(size)[1] - 1 - limits.nmant))
+
+
+def is_subnormal(x: Array) -> Array:
+    """Which elements are, or have a part that is."""
+    if x.dtype.kind not in "fc":
+        return np.zeros(x.shape, bool)
+    real, imag = ((part != 0) & (abs(part) < np.finfo(x.dtype).tiny) for part in (x.real, x.imag))
+    return np.asarray(real | imag)

@@ -144,7 +144,11 @@ def _op(
     draw: Callable[[Draw], Call] | None = None,
 ) -> Op:
     return Op(
-        *(name, tuple(NNFW), reference, sweep, draw),
+        name,
+        tuple(NNFW),
+        reference,
+        sweep,
+        draw,
         section="onert's binding",
         since="",
         classify=_classify,

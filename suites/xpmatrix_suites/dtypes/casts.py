@@ -9,8 +9,8 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.inputs.shrink import shrink_elementwise
 from xpmatrix.model.call import Array, Call, DType, call
-from xpmatrix_suites.math.arrays._records import reference_of
-from xpmatrix_suites.math.arrays.conversion import _is_fixed, astype
+from xpmatrix_suites.math.arrays.conversion import astype, has_fixed_cast
+from xpmatrix_suites.math.arrays.records import reference_of
 
 
 def _limits(source: str, target: str) -> Array:
@@ -31,7 +31,7 @@ def _limits(source: str, target: str) -> Array:
 def _sweep(fill: Fill) -> Iterator[Call]:
     for target in ALL:
         x = _limits(fill.dtype, target)
-        fixed = _is_fixed(x, target)
+        fixed = has_fixed_cast(x, target)
         if fixed.any():
             yield call("astype", x[fixed], DType(target))
         if fill.depth and not fixed.all():
@@ -39,7 +39,10 @@ def _sweep(fill: Fill) -> Iterator[Call]:
 
 
 OP = Op(
-    *("astype", ALL, reference_of(astype), _sweep),
+    "astype",
+    ALL,
+    reference_of(astype),
+    _sweep,
     section="rules",
     classify=lambda asked: f"to-{asked.args[1].name}",
     shrink=shrink_elementwise,

@@ -62,7 +62,10 @@ def _sweep(fill: Fill) -> Iterator[Case]:
 
 
 OP = Op(
-    *("default_dtypes", standard.NONE, _reference, _sweep),
+    "default_dtypes",
+    standard.NONE,
+    _reference,
+    _sweep,
     section="rules",
     shrink=no_shrinking,
     vocabulary=frozenset(asked.op for calls in _CALLS.values() for asked in calls),

@@ -74,7 +74,10 @@ def _nnfw_sweep(fill: Fill) -> Iterator[Call]:
 
 OPS = (
     Op(
-        *("mapping.array_api", ALL, _standard_name, _standard_sweep),
+        "mapping.array_api",
+        ALL,
+        _standard_name,
+        _standard_sweep,
         section="mappings",
         vocabulary=frozenset({".dtype"}),
     ),
@@ -91,7 +94,10 @@ OPS = (
         tests_transport=True,
     ),
     Op(
-        *("mapping.nnfw", tuple(NNFW), _nnfw, _nnfw_sweep),
+        "mapping.nnfw",
+        tuple(NNFW),
+        _nnfw,
+        _nnfw_sweep,
         section="mappings",
         since="",
         vocabulary=frozenset({_NNFW_TYPES}),

@@ -11,9 +11,9 @@ from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, call
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
-from xpmatrix_suites.math.arrays._records import reference_of
-from xpmatrix_suites.math.arrays._rules import common_dtype
 from xpmatrix_suites.math.arrays.data_types import result_type
+from xpmatrix_suites.math.arrays.records import reference_of
+from xpmatrix_suites.math.arrays.rules import common_dtype
 
 _SCALAR_KINDS = (True, 1, 1.5, 1j)
 
@@ -59,7 +59,10 @@ def _sweep(fill: Fill) -> Iterator[Case]:
 
 
 OP = Op(
-    *("promotion", ALL, _reference, _sweep),
+    "promotion",
+    ALL,
+    _reference,
+    _sweep,
     section="rules",
     shrink=no_shrinking,
     varies_all=False,

@@ -110,14 +110,21 @@ def _edges(dtype: str) -> list[Any]:
 _VOCABULARY = frozenset({_CARRY})
 OPS = (
     Op(
-        *("transfer", (*ALL, *_NARROW, "string", *_TIMES), _reference, _sweep, _draw),
+        "transfer",
+        (*ALL, *_NARROW, "string", *_TIMES),
+        _reference,
+        _sweep,
+        _draw,
         section="transfer",
         since="",
         vocabulary=_VOCABULARY,
         tests_transport=True,
     ),
     Op(
-        *("transfer_nullable", tuple(NULLABLE), _reference, _nullable_sweep),
+        "transfer_nullable",
+        tuple(NULLABLE),
+        _reference,
+        _nullable_sweep,
         section="transfer",
         since="",
         shrink=no_shrinking,

@@ -10,14 +10,13 @@ from xpmatrix.dtypes._standard import real_of
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, call
+from xpmatrix.model.call import Array, Call, Case, Shape, call
 from xpmatrix.oracle.fourier import fit, mirror
 from xpmatrix_suites.fft.record import ROUND_TRIP, UNDOES, fft_op
 from xpmatrix_suites.fft.references import TRANSFORMS, transform_reference
 
 NORMS = ("backward", "ortho", "forward")
-_Shape = tuple[int, ...]
-_Plan = tuple[int, _Shape, dict[str, Any]]
+_Plan = tuple[int, Shape, dict[str, Any]]
 """The least depth at which a case runs, the shape of its input, and its keywords."""
 
 _ALONG_ONE: tuple[_Plan, ...] = (

@@ -11,8 +11,8 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill
-from xpmatrix.inputs.matrices import Maker, Shape
-from xpmatrix.model.call import Array, Call, Case, arrays_in, call
+from xpmatrix.inputs.matrices import Maker
+from xpmatrix.model.call import Array, Call, Case, Shape, arrays_in, call
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.statistics.cases import Keywords
 

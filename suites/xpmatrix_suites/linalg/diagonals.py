@@ -9,13 +9,12 @@ from xpmatrix.dtypes._standard import ALL, FLOATING, NUMERIC
 from xpmatrix.engine.record import Op, by_arguments
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, call
+from xpmatrix.model.call import Array, Call, DType, Shape, call
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.linalg.cases import SECTION
 from xpmatrix_suites.math.statistics.cases import (
     Keywords,
-    Shape,
     dtype_options,
     is_plain,
     random_shape,

@@ -123,7 +123,11 @@ class _Operator:
     def record(self) -> Op:
         elementwise = self.forms in (forms.UNARY, forms.BINARY)
         return Op(
-            *(self.name, ("int8", "uint8", "int16"), self.reference, self.sweep, self.draw),
+            self.name,
+            ("int8", "uint8", "int16"),
+            self.reference,
+            self.sweep,
+            self.draw,
             section="arithmetic",
             since="",
             classify=self.classify,

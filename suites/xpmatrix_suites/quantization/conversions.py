@@ -171,7 +171,11 @@ def _conversion(
     *vocabulary: str,
 ) -> Op:
     return Op(
-        *(name, tuple(GRIDS), reference, sweep, draw),
+        name,
+        tuple(GRIDS),
+        reference,
+        sweep,
+        draw,
         section="conversions",
         since="",
         classify=_classify,

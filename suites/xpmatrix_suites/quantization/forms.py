@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xpmatrix.inputs.draw import Draw
-from xpmatrix_suites.quantization.inputs import Shape
+from xpmatrix.model.call import Shape
 
 QUICK = 3
 """How many of the fixed forms the quick profile takes."""

@@ -9,10 +9,9 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array
+from xpmatrix.model.call import Array, Shape
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
 
-Shape: TypeAlias = tuple[int, ...]
 Values: TypeAlias = Callable[[Fill, Scheme, Shape], Array]
 
 _USUAL_EXPONENTS = (-10, 2)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute, guarded
-from xpmatrix.backends.onert.graph import Node, Quantization, Shape, Tensor
+from xpmatrix.backends.onert.graph import Node, Quantization, Tensor
+from xpmatrix.model.call import Shape
 from xpmatrix.model.traits import API_VERSIONS
 
 DEVICE = "cpu"

@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
-from xpmatrix.model.call import Array
-
-Shape: TypeAlias = tuple[int, ...]
+from xpmatrix.model.call import Array, Shape
 
 
 @dataclass(frozen=True)

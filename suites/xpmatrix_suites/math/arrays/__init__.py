@@ -10,6 +10,7 @@ from xpmatrix_suites.math.arrays import (
     grids,
     joining,
     ranges,
+    reshaping,
     searching,
     sets,
     sorting,
@@ -19,7 +20,8 @@ from xpmatrix_suites.math.arrays import (
 
 _MODULES = (
     *(filled, grids, ranges, conversion, data_types),
-    *(axes, broadcasting, joining, taking, subscripts, searching, sets, sorting),
+    *(axes, broadcasting, joining, reshaping),
+    *(taking, subscripts, searching, sets, sorting),
 )
 _SECTIONS = list(dict.fromkeys(op.section for module in _MODULES for op in module.OPS))
 

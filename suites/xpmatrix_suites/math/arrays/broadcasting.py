@@ -8,29 +8,22 @@ from xpmatrix.dtypes._standard import NONE
 from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case
+from xpmatrix.model.call import Array, Call, Case, Shape
 from xpmatrix.model.verdict import Kind
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Parts
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.axes import SECTION
+from xpmatrix_suites.math.arrays.records import (
     Checks,
     Function,
     OnArray,
     array_record,
-    mixed_pairs,
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays._rules import (
-    LeftOpen,
-    MustRaise,
-    Shape,
-    common_shape,
-    stretched,
-)
-from xpmatrix_suites.math.arrays._shrink import refitting, with_args
-from xpmatrix_suites.math.arrays._values import shuffled
-from xpmatrix_suites.math.arrays.axes import SECTION
+from xpmatrix_suites.math.arrays.rules import LeftOpen, MustRaise, common_shape, stretched
+from xpmatrix_suites.math.arrays.shrink import refitting, with_args
+from xpmatrix_suites.math.arrays.values import mixed_pairs, shuffled
 
 
 def broadcast_to(x: Array, /, shape: Shape) -> Expectation:

@@ -10,11 +10,12 @@ from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, partners, promote
 from xpmatrix.engine.features import ERRORS, Features, shape_class, value_class
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, DType
+from xpmatrix.model.call import Array, Call, Case, DType, Shape
 from xpmatrix.oracle.arrays import Close, Exactly, widen
 from xpmatrix.oracle.expectation import Expectation, Raises
-from xpmatrix_suites.math.arrays._copies import COPY_VOCABULARY, or_written, written
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix_suites.math.arrays.copies import COPY_VOCABULARY, or_written, written
+from xpmatrix_suites.math.arrays.records import (
     DEVICE_VOCABULARY,
     HIGH_RANK,
     LARGE,
@@ -23,12 +24,11 @@ from xpmatrix_suites.math.arrays._records import (
     record,
     reference_of,
     refusable,
-    telling,
 )
-from xpmatrix_suites.math.arrays._rules import LeftOpen, Shape, require
-from xpmatrix_suites.math.arrays._scalars import INFERRED, SECTION, held, in_dtype
-from xpmatrix_suites.math.arrays._shrink import smaller_arrays, with_args
-from xpmatrix_suites.math.arrays._values import MOVED, is_subnormal
+from xpmatrix_suites.math.arrays.rules import LeftOpen, require
+from xpmatrix_suites.math.arrays.scalars import INFERRED, SECTION, held, in_dtype
+from xpmatrix_suites.math.arrays.shrink import smaller_arrays, with_args
+from xpmatrix_suites.math.arrays.values import MOVED, telling
 
 _SHAPES = ((), (2, 0), HIGH_RANK, LARGE)
 _DENSE = (7, 8)
@@ -128,7 +128,7 @@ def _smaller_objects(node: Call) -> Iterator[Call]:
                 yield with_args(candidate, candidate.args[0].tolist())
 
 
-def _is_fixed(x: Array, target: str) -> Array:
+def has_fixed_cast(x: Array, target: str) -> Array:
     """The elements whose cast the standard fixes, but for the direction of rounding."""
     if target == "bool":
         return ~is_subnormal(x)
@@ -145,7 +145,9 @@ def _is_fixed(x: Array, target: str) -> Array:
 
 def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: Any = None) -> Expectation:
     target = dtype.name
-    if (x.dtype.kind == "c" and target not in ("bool", *COMPLEX)) or not _is_fixed(x, target).all():
+    if (x.dtype.kind == "c" and target not in ("bool", *COMPLEX)) or not has_fixed_cast(
+        x, target
+    ).all():
         raise LeftOpen(f"a value is not one that {target} holds")
     values = x.ravel().tolist()
     if target in INTEGER:
@@ -164,7 +166,7 @@ def _cast(f: Function, x: Array, target: str, **keywords: Any) -> Call:
     """A cast of the values that have a fixed result; the others give way to those."""
     if target in INTEGER and x.dtype.kind == "f":
         x = np.asarray(np.trunc(x))
-    fixed = _is_fixed(x, target)
+    fixed = has_fixed_cast(x, target)
     others = np.resize(x[fixed] if fixed.any() else np.ones(1, x.dtype), x.shape)
     return f(np.where(fixed, x, others), DType(target), **keywords)
 

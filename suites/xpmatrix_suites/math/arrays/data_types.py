@@ -12,14 +12,14 @@ from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import Array, Call, Case, DType, call
 from xpmatrix.model.verdict import Kind
 from xpmatrix.oracle.expectation import Equals, Expectation
-from xpmatrix_suites.math.arrays._records import Function, record, reference_of
-from xpmatrix_suites.math.arrays._rules import common_dtype, require
-from xpmatrix_suites.math.surface._record import NothingAmiss
+from xpmatrix_suites.math.arrays.records import Function, record, reference_of
+from xpmatrix_suites.math.arrays.rules import common_dtype, require
+from xpmatrix_suites.math.surface.record import NothingAmiss
 
 SECTION = "data types"
 _LIMIT_TYPES = "surface:limit_types"
 
-_KINDS = {
+KINDS = {
     "bool": standard.BOOL,
     "signed integer": standard.SIGNED,
     "unsigned integer": standard.UNSIGNED,
@@ -28,6 +28,7 @@ _KINDS = {
     "complex floating": standard.COMPLEX,
     "numeric": standard.NUMERIC,
 }
+"""By the names that `isdtype` takes. onert's adapter has its own, for this one to judge."""
 # IEEE 754 binary32 and binary64: the bits of the significand, and the largest exponent.
 _FORMATS = {"float32": (24, 127), "float64": (53, 1023)}
 
@@ -51,16 +52,16 @@ def _can_cast_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
 def isdtype(dtype: DType, kind: Any) -> Expectation:
     kinds = kind if isinstance(kind, tuple) else (kind,)
     return Equals(
-        any(dtype.name in ([k.name] if isinstance(k, DType) else _KINDS[k]) for k in kinds)
+        any(dtype.name in ([k.name] if isinstance(k, DType) else KINDS[k]) for k in kinds)
     )
 
 
 def _isdtype_cases(f: Function, fill: Fill) -> Iterator[Call]:
     own = DType(fill.dtype)
-    foreign = tuple(kind for kind, members in _KINDS.items() if fill.dtype not in members)
-    home = next(kind for kind in _KINDS if kind not in foreign)
+    foreign = tuple(kind for kind, members in KINDS.items() if fill.dtype not in members)
+    home = next(kind for kind in KINDS if kind not in foreign)
     unions = (foreign, (*foreign, home), (home, *foreign), (foreign[0], own), ())
-    yield from (f(own, kind) for kind in (*_KINDS, *map(DType, standard.ALL), *unions))
+    yield from (f(own, kind) for kind in (*KINDS, *map(DType, standard.ALL), *unions))
     yield f(dtype=own, kind=home)
 
 

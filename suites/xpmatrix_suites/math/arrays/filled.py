@@ -10,10 +10,10 @@ from xpmatrix.engine.features import shape_class, value_class
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values
-from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.call import Array, Call, DType, Shape
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.records import (
     DEVICE_VOCABULARY,
     HIGH_RANK,
     LARGE,
@@ -22,9 +22,9 @@ from xpmatrix_suites.math.arrays._records import (
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays._rules import Axes, Shape, as_tuple, require
-from xpmatrix_suites.math.arrays._scalars import INFERRED, SECTION, held, in_dtype, smaller_sizes
-from xpmatrix_suites.math.arrays._values import MOVED
+from xpmatrix_suites.math.arrays.rules import Axes, as_tuple, require
+from xpmatrix_suites.math.arrays.scalars import INFERRED, SECTION, held, in_dtype, smaller_sizes
+from xpmatrix_suites.math.arrays.values import MOVED
 
 _SHAPES = ((2, 3), (), (2, 0, 3), HIGH_RANK, LARGE)
 _MORE_SHAPES = ((1,), (0,), (3, 2, 1, 2), (2, 2, 1, 2, 3, 2))

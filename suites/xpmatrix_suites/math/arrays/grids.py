@@ -12,7 +12,7 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, Case, DType
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.records import (
     DEVICE_VOCABULARY,
     Function,
     OnArray,
@@ -21,9 +21,9 @@ from xpmatrix_suites.math.arrays._records import (
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays._rules import gather, grid, require, stretched
-from xpmatrix_suites.math.arrays._scalars import SECTION, by_keywords, in_dtype, smaller_sizes
-from xpmatrix_suites.math.arrays._values import MOVED
+from xpmatrix_suites.math.arrays.rules import gather, grid, require, stretched
+from xpmatrix_suites.math.arrays.scalars import SECTION, by_keywords, in_dtype, smaller_sizes
+from xpmatrix_suites.math.arrays.values import MOVED
 
 
 def eye(

@@ -6,10 +6,11 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case
+from xpmatrix.model.call import Array, Call, Case, Shape
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.axes import SECTION
+from xpmatrix_suites.math.arrays.records import (
     BAD_AXIS,
     INDEX_DTYPES,
     Checks,
@@ -18,10 +19,8 @@ from xpmatrix_suites.math.arrays._records import (
     array_record,
     bad_axes,
     inner,
-    mixed_pairs,
 )
-from xpmatrix_suites.math.arrays._rules import (
-    Shape,
+from xpmatrix_suites.math.arrays.rules import (
     axis_of,
     flattened,
     gather,
@@ -33,9 +32,8 @@ from xpmatrix_suites.math.arrays._rules import (
     reshaped,
     stretched,
 )
-from xpmatrix_suites.math.arrays._shrink import refitting, smaller_arrays, with_args
-from xpmatrix_suites.math.arrays._values import shuffled
-from xpmatrix_suites.math.arrays.axes import SECTION
+from xpmatrix_suites.math.arrays.shrink import refitting, smaller_arrays, with_args
+from xpmatrix_suites.math.arrays.values import mixed_pairs, shuffled
 
 _MOST_PIECES = 9
 

@@ -13,15 +13,15 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, Case, DType
 from xpmatrix.oracle.arrays import Close, Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.records import (
     DEVICE_VOCABULARY,
     Function,
     on_device,
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays._rules import LeftOpen, require
-from xpmatrix_suites.math.arrays._scalars import (
+from xpmatrix_suites.math.arrays.rules import LeftOpen, require
+from xpmatrix_suites.math.arrays.scalars import (
     INFERRED,
     SECTION,
     by_keywords,
@@ -29,7 +29,7 @@ from xpmatrix_suites.math.arrays._scalars import (
     in_dtype,
     smaller_sizes,
 )
-from xpmatrix_suites.math.arrays._shrink import with_args
+from xpmatrix_suites.math.arrays.shrink import with_args
 
 # In eps times the larger end M. `start + i * step` rounds both ends (M/2 each), their
 # difference, the quotient and the product (M each) and the sum (M/2): 4.5, and 6.4 by modulus.

@@ -14,17 +14,17 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, Case
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix_suites.math.arrays.records import (
     BAD_AXIS,
     Checks,
     Function,
     OnArray,
     array_record,
     inner,
-    mixed_pairs,
     unordered,
 )
-from xpmatrix_suites.math.arrays._rules import (
+from xpmatrix_suites.math.arrays.rules import (
     Axes,
     LeftOpen,
     MustRaise,
@@ -35,12 +35,12 @@ from xpmatrix_suites.math.arrays._rules import (
     require,
     stretched,
 )
-from xpmatrix_suites.math.arrays._shrink import refitting
-from xpmatrix_suites.math.arrays._values import (
+from xpmatrix_suites.math.arrays.shrink import refitting
+from xpmatrix_suites.math.arrays.values import (
     COMPARED,
     ORDERED,
     has_both_zeros,
-    is_subnormal,
+    mixed_pairs,
     require_comparable,
     require_ordered,
     shuffled,

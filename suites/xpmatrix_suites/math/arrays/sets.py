@@ -11,16 +11,15 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.records import (
     Checks,
     Function,
     OnArray,
     array_record,
-    mixed_pairs,
 )
-from xpmatrix_suites.math.arrays._rules import promoted
-from xpmatrix_suites.math.arrays._unique import Unique
-from xpmatrix_suites.math.arrays._values import COMPARED, require_comparable, shuffled
+from xpmatrix_suites.math.arrays.rules import promoted
+from xpmatrix_suites.math.arrays.unique import Unique
+from xpmatrix_suites.math.arrays.values import COMPARED, mixed_pairs, require_comparable, shuffled
 
 SECTION = "sets"
 

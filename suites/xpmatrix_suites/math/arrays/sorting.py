@@ -14,7 +14,7 @@ from xpmatrix.model.traits import Traits
 from xpmatrix.model.wanted import Output
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.records import (
     BAD_AXIS,
     Function,
     OnArray,
@@ -22,9 +22,9 @@ from xpmatrix_suites.math.arrays._records import (
     inner,
     unordered,
 )
-from xpmatrix_suites.math.arrays._rules import axis_of, from_lanes, gather, lanes, replaced
-from xpmatrix_suites.math.arrays._shrink import smaller_arrays
-from xpmatrix_suites.math.arrays._values import ORDERED, has_both_zeros, require_ordered, shuffled
+from xpmatrix_suites.math.arrays.rules import axis_of, from_lanes, gather, lanes, replaced
+from xpmatrix_suites.math.arrays.shrink import smaller_arrays
+from xpmatrix_suites.math.arrays.values import ORDERED, has_both_zeros, require_ordered, shuffled
 
 SECTION = "sorting"
 

@@ -9,36 +9,28 @@ import numpy as np
 from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, call
+from xpmatrix.model.call import TOGETHER, Array, Call, Case, Shape, call
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays._keys import (
+from xpmatrix_suites.math.arrays.keys import (
     index_arrays,
     is_supported,
     parts_of,
     selected,
 )
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.records import (
     INDEX_DTYPES,
     LARGE,
     Checks,
     Function,
     OnArray,
     array_record,
-    mixed_pairs,
     refusable,
 )
-from xpmatrix_suites.math.arrays._rules import (
-    LeftOpen,
-    Shape,
-    elements,
-    promoted,
-    replaced,
-    stretched,
-)
-from xpmatrix_suites.math.arrays._shrink import refitting, with_args
-from xpmatrix_suites.math.arrays._values import shuffled
+from xpmatrix_suites.math.arrays.rules import LeftOpen, elements, promoted, replaced, stretched
+from xpmatrix_suites.math.arrays.shrink import refitting, with_args
 from xpmatrix_suites.math.arrays.taking import SECTION, indices_into
+from xpmatrix_suites.math.arrays.values import mixed_pairs, shuffled
 
 _ALL = slice(None)
 _SLICED_SIDE = 5

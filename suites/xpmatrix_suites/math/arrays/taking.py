@@ -6,10 +6,10 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call
+from xpmatrix.model.call import Array, Call, Shape
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays._records import (
+from xpmatrix_suites.math.arrays.records import (
     INDEX_DTYPES,
     Checks,
     Function,
@@ -19,9 +19,8 @@ from xpmatrix_suites.math.arrays._records import (
     inner,
     refusable,
 )
-from xpmatrix_suites.math.arrays._rules import (
+from xpmatrix_suites.math.arrays.rules import (
     LeftOpen,
-    Shape,
     axis_of,
     common_shape,
     gather,
@@ -31,8 +30,8 @@ from xpmatrix_suites.math.arrays._rules import (
     stretched,
     unstretched,
 )
-from xpmatrix_suites.math.arrays._shrink import refitting, with_args
-from xpmatrix_suites.math.arrays._values import shuffled
+from xpmatrix_suites.math.arrays.shrink import refitting, with_args
+from xpmatrix_suites.math.arrays.values import shuffled
 
 SECTION = "indexing"
 

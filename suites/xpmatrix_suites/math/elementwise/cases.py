@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +12,12 @@ from xpmatrix.dtypes._standard import COMPLEX, FLOATING, INTEGER, REAL_FLOATING,
 from xpmatrix.engine.features import HIGH_RANK
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, seed_of, special_values
-from xpmatrix.model.call import Array
+from xpmatrix.model.call import Array, Shape
 from xpmatrix_suites.math.elementwise.functions import Function
 from xpmatrix_suites.math.elementwise.hard_values import hard_values
 from xpmatrix_suites.math.elementwise.operands import Operands, is_array
 from xpmatrix_suites.math.elementwise.ordinary import made_safe, ordinary
 from xpmatrix_suites.math.elementwise.unspecified import hazardous, left_open
-
-Shape: TypeAlias = tuple[int, ...]
 
 _LONG = BLOCK_SIZES[-1]
 _MIXED = (33,)

@@ -7,14 +7,13 @@ from typing import Any, TypeAlias
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, SIGNED, complex_of
 from xpmatrix.engine.features import HIGH_RANK
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.fill import THOROUGH, Fill
 from xpmatrix.inputs.shrink import Index, shrink_arrays
-from xpmatrix.model.call import Call, DType, call
+from xpmatrix.model.call import Call, DType, Shape, call
 from xpmatrix_suites.math.statistics.lanes import Lanes, out_of_range
 from xpmatrix_suites.math.statistics.values import SPECIAL_PATTERNS, Maker, Values
 
 Keywords: TypeAlias = dict[str, Any]
-Shape: TypeAlias = tuple[int, ...]
 
 _BLOCK = (3, 4, 5)
 _SPECIAL = (17 + SPECIAL_PATTERNS, 17)
@@ -132,7 +131,7 @@ class AlongAxes:
             yield _BLOCK, {"axis": ()}
             yield (2, 3, 2, 3), {"axis": (-1, 0, 2)}
             yield (2, 0, 3), {"axis": (0, 1)}
-        if depth > 1:
+        if depth == THOROUGH:
             yield from (((2, length), {"axis": -1}) for length in (31, 33, 127, 255, 257, 4097))
 
     def draw(self, draw: Draw) -> Call:

@@ -10,20 +10,16 @@ from xpmatrix.engine.features import ERRORS
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.call import Array, Call, Shape, call
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
-from xpmatrix_suites.math.statistics.cases import Shape, is_plain, random_shape
+from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix_suites.math.statistics.cases import is_plain, random_shape
 from xpmatrix_suites.math.statistics.checks import set_apart
 from xpmatrix_suites.math.statistics.lanes import Lanes
 from xpmatrix_suites.math.statistics.reductions import own_check
 from xpmatrix_suites.math.statistics.values import TERMS, Maker
-
-
-def _has_subnormals(rows: Array) -> bool:
-    sizes = abs(np.stack([rows.real, rows.imag]))
-    return bool(((sizes > 0) & (sizes < np.finfo(rows.dtype).tiny)).any())
 
 
 def _diff(
@@ -51,7 +47,7 @@ def _diff(
         if x.dtype.name in INTEGER and not Reach(exact, exact, exact).fits(x.dtype.name):
             return Unspecified(OVERFLOW)
         before, rows = rows, exact.astype(x.dtype)
-        if x.dtype.name in FLOATING and (_has_subnormals(before) or _has_subnormals(rows)):
+        if is_subnormal(before).any() or is_subnormal(rows).any():
             return Unspecified("a subnormal may be flushed to zero")
     return Exactly(lanes.resized(lanes.length - n).scatter(rows))
 

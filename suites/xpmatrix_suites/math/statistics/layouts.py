@@ -3,6 +3,7 @@
 import math
 
 from xpmatrix.inputs.draw import Draw
+from xpmatrix.inputs.fill import THOROUGH
 from xpmatrix_suites.math.statistics.pairs import Layout, side, stacks
 
 
@@ -37,7 +38,7 @@ def matmul_layouts(depth: int) -> list[Layout]:
             ((0,), (0,)),
             ((0, 2, 3), (1, 3, 2)),
         )
-    return layouts + (_matrices(((65, 129), (129, 67))) if depth > 1 else [])
+    return layouts + (_matrices(((65, 129), (129, 67))) if depth == THOROUGH else [])
 
 
 def in_place_layouts(depth: int) -> list[Layout]:

@@ -1,11 +1,11 @@
 """The standard beside its functions: constants, attributes, devices, DLPack and signatures."""
 
 from xpmatrix_suites.math.surface import (
-    _attributes,
-    _conversions,
-    _interchange,
-    _namespace,
-    _signatures,
+    attributes,
+    conversions,
+    interchange,
+    namespace,
+    signatures,
 )
 
-OPS = (*_namespace.OPS, *_attributes.OPS, *_conversions.OPS, *_interchange.OPS, *_signatures.OPS)
+OPS = (*namespace.OPS, *attributes.OPS, *conversions.OPS, *interchange.OPS, *signatures.OPS)

@@ -7,7 +7,6 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, check_device, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
-from xpmatrix.backends.onert.graph import Shape
 from xpmatrix.backends.onert.lowerings.elementwise import where
 from xpmatrix.backends.onert.lowerings.manipulation import broadcast_to
 from xpmatrix.backends.onert.lowerings.operands import (
@@ -27,6 +26,7 @@ from xpmatrix.backends.onert.lowerings.operands import (
     with_side,
 )
 from xpmatrix.dtypes._standard import FLOATING
+from xpmatrix.model.call import Shape
 
 __all__ = [
     "arange", "asarray", "empty", "empty_like", "eye", "from_dlpack", "full", "full_like",

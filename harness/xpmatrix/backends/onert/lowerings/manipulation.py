@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
-from xpmatrix.backends.onert.graph import Node, Shape, Tensor
+from xpmatrix.backends.onert.graph import Node, Tensor
 from xpmatrix.backends.onert.lowerings.indexing import sliced
 from xpmatrix.backends.onert.lowerings.operands import (
     Axes,
@@ -30,6 +30,7 @@ from xpmatrix.backends.onert.lowerings.operands import (
     with_side,
     without_axes,
 )
+from xpmatrix.model.call import Shape
 
 __all__ = [
     "broadcast_arrays", "broadcast_shapes", "broadcast_to", "concat", "expand_dims", "flip",

@@ -10,8 +10,9 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue, NoRoute
-from xpmatrix.backends.onert.graph import Shape, Tensor
+from xpmatrix.backends.onert.graph import Tensor
 from xpmatrix.dtypes import _standard as standard
+from xpmatrix.model.call import Shape
 
 Operand: TypeAlias = Tracer | complex
 Axes: TypeAlias = int | Sequence[int] | None

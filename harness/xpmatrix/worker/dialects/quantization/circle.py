@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import NoRoute, guarded
-from xpmatrix.backends.onert.graph import Quantization, Shape
+from xpmatrix.backends.onert.graph import Quantization
 from xpmatrix.backends.onert.lowerings.operands import integers
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.worker.dialects.quantization.route import CARRIERS, Route, Scheme

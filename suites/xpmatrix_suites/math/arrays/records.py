@@ -1,23 +1,22 @@
 """What the records of this package share: their sweeps, draws and checks."""
 
 import functools
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL, partners
+from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.features import ERRORS, shape_class, value_class
 from xpmatrix.engine.record import Op, Reference
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, arrays_in, call
+from xpmatrix.inputs.fill import THOROUGH, Fill, special_values
+from xpmatrix.model.call import TOGETHER, Array, Call, Case, Shape, arrays_in, call
 from xpmatrix.oracle.expectation import Expectation, Parts, Raises, Unspecified
-from xpmatrix_suites.math.arrays._rules import LeftOpen, MustRaise, Shape, require
-from xpmatrix_suites.math.arrays._shrink import Candidates, shrinker, smaller_arrays
-from xpmatrix_suites.math.arrays._values import MOVED, Values, shuffled
+from xpmatrix_suites.math.arrays.rules import LeftOpen, MustRaise, require
+from xpmatrix_suites.math.arrays.shrink import Candidates, shrinker, smaller_arrays
+from xpmatrix_suites.math.arrays.values import MOVED, Values, shuffled
 
 Function = Callable[..., Call]
 """Describes a call of the op at hand."""
@@ -150,7 +149,7 @@ class OnArray:
 
     @staticmethod
     def _shapes(depth: int) -> Mapping[Shape, slice]:
-        return _SHAPES[depth] if depth < 2 else dict.fromkeys(_THOROUGH_SHAPES, _EVERY)
+        return _SHAPES[depth] if depth < THOROUGH else dict.fromkeys(_THOROUGH_SHAPES, _EVERY)
 
 
 def array_record(
@@ -175,20 +174,6 @@ def bad_axes(build: Callable[[Function, Array, int], Call], added: int = 0) -> C
 
 
 BAD_AXIS = bad_axes(lambda f, x, axis: f(x, axis=axis))
-
-
-def mixed_pairs(fill: Fill, among: tuple[str, ...] = ALL) -> Iterator[tuple[Array, Array]]:
-    """Telling values of the cell's dtype and of dtypes that it promotes with, in one shape."""
-    others = partners(fill.dtype, among)
-    for other in others if fill.depth else dict.fromkeys(others[:1] + others[-1:]):
-        yield telling(fill, fill.dtype), telling(fill, other)
-
-
-def telling(fill: Fill, dtype: str, shape: Shape = (4, 16)) -> Array:
-    """Ordinary, special and extreme values side by side."""
-    share = (math.prod(shape) // 3,)
-    pools = (special_values(dtype), extreme_values(dtype), fill.ordinary(share, dtype))
-    return shuffled(fill, np.concatenate([shuffled(fill, pool, share) for pool in pools]), shape)
 
 
 def on_device(fill: Fill) -> dict[str, Call]:

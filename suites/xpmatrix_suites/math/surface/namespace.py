@@ -8,18 +8,10 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, Case
 from xpmatrix.oracle.expectation import Equals, Expectation
-from xpmatrix_suites.math.surface._record import NothingAmiss, probe, surface_op
+from xpmatrix_suites.math.arrays.data_types import KINDS
+from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
 
 _CONSTANTS = {"e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None, "pi": math.pi}
-_KINDS = {
-    "bool": dtypes.BOOL,
-    "signed integer": dtypes.SIGNED,
-    "unsigned integer": dtypes.UNSIGNED,
-    "integral": dtypes.INTEGER,
-    "real floating": dtypes.REAL_FLOATING,
-    "complex floating": dtypes.COMPLEX,
-    "numeric": dtypes.NUMERIC,
-}
 _DEFAULTS = {
     dtypes.DEFAULT_FLOAT: dtypes.REAL_FLOATING,
     dtypes.DEFAULT_COMPLEX: dtypes.COMPLEX,
@@ -49,7 +41,7 @@ def _inspection_sweep(fill: Fill) -> Iterator[Case]:
         ("integral", "signed integer"): dtypes.INTEGER,
         None: dtypes.ALL,
     }
-    for kind, names in (*_KINDS.items(), *unions.items()):
+    for kind, names in (*KINDS.items(), *unions.items()):
         yield Case(probe("listed_dtypes", names, kind=kind), "dtypes")
 
 

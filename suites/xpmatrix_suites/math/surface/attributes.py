@@ -17,7 +17,7 @@ from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Remark, Unspecified, within
-from xpmatrix_suites.math.surface._record import probe, samples, surface_op
+from xpmatrix_suites.math.surface.record import probe, samples, surface_op
 
 _SHAPES = ((2, 3), (8193,), (), (2, 0, 3), (2, 1, 3, 1, 2, 2))
 

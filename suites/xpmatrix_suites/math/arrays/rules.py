@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import promote, promote_scalar
-from xpmatrix.model.call import Array
+from xpmatrix.model.call import Array, Shape
 
-Shape = tuple[int, ...]
 Axes = int | tuple[int, ...]
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, Case
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.surface._record import NothingAmiss, probe, surface_op
-from xpmatrix_suites.math.surface._standard import PARAMETERS, keyword_since
+from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
+from xpmatrix_suites.math.surface.standard import PARAMETERS, keyword_since
 
 _Form = tuple[tuple[str, ...], tuple[str, ...]]
 """The parameters that a call passes by position, and those that it passes by keyword."""

@@ -13,7 +13,8 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.model.call import Array, Call, Case, arrays_in, call
 from xpmatrix.oracle.expectation import Equals, Expectation, Unspecified
-from xpmatrix_suites.math.surface._record import NothingAmiss, probe, surface_op
+from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
 
 _CONVERSIONS: dict[str, tuple[Callable[[Any], Any], tuple[str, ...], str]] = {
     "__bool__": (bool, ALL, "b"),
@@ -30,7 +31,7 @@ def _reference(node: Call) -> Expectation:
         return NothingAmiss().needing("2022.12")
     (x,), (convert, _, first_kinds) = node.args, _CONVERSIONS[node.op]
     value = x.item()
-    if x.dtype.kind in "fc" and any(0 < abs(p) < np.finfo(x.dtype).tiny for p in (x.real, x.imag)):
+    if is_subnormal(x):
         return Unspecified("a subnormal may be flushed to zero")
     if convert is complex and isinstance(value, float):
         if value == 0 and math.copysign(1, value) < 0:

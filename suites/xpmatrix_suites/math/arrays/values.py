@@ -1,13 +1,15 @@
 """The values that fill an op's data, by what the op does with them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from xpmatrix.dtypes._standard import ALL, partners
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array
-from xpmatrix_suites.math.arrays._rules import LeftOpen, Shape
+from xpmatrix.model.call import Array, Shape
+from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix_suites.math.arrays.rules import LeftOpen
 
 Source = Callable[[Fill, Shape], Array]
 Values = Callable[[str], list[Source]]
@@ -21,13 +23,6 @@ def shuffled(fill: Fill, pool: Array, shape: Shape) -> Array:
         return fill.ordinary(shape, pool.dtype.name)
     cycled = np.resize(fill.rng.permutation(pool.ravel()), count)
     return fill.rng.permutation(cycled).reshape(shape)
-
-
-def is_subnormal(x: Array) -> Array:
-    if x.dtype.kind not in "fc":
-        return np.zeros(x.shape, bool)
-    real, imag = ((part != 0) & (abs(part) < np.finfo(x.dtype).tiny) for part in (x.real, x.imag))
-    return np.asarray(real | imag)
 
 
 def require_comparable(*arrays: Array) -> None:
@@ -52,6 +47,20 @@ def special(fill: Fill, shape: Shape) -> Array:
 
 def extreme(fill: Fill, shape: Shape) -> Array:
     return shuffled(fill, extreme_values(fill.dtype), shape)
+
+
+def mixed_pairs(fill: Fill, among: tuple[str, ...] = ALL) -> Iterator[tuple[Array, Array]]:
+    """Telling values of the cell's dtype and of dtypes that it promotes with, in one shape."""
+    others = partners(fill.dtype, among)
+    for other in others if fill.depth else dict.fromkeys(others[:1] + others[-1:]):
+        yield telling(fill, fill.dtype), telling(fill, other)
+
+
+def telling(fill: Fill, dtype: str, shape: Shape = (4, 16)) -> Array:
+    """Ordinary, special and extreme values side by side."""
+    share = (math.prod(shape) // 3,)
+    pools = (special_values(dtype), extreme_values(dtype), fill.ordinary(share, dtype))
+    return shuffled(fill, np.concatenate([shuffled(fill, pool, share) for pool in pools]), shape)
 
 
 def _close(fill: Fill, shape: Shape) -> Array:

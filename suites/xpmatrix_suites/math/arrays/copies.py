@@ -7,8 +7,8 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, Case, call
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays._records import refusable
-from xpmatrix_suites.math.arrays._rules import require
+from xpmatrix_suites.math.arrays.records import refusable
+from xpmatrix_suites.math.arrays.rules import require
 
 COPY_VOCABULARY = frozenset({"__setitem__"})
 

@@ -10,9 +10,9 @@ from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_IN
 from xpmatrix.model.call import Array, Call, DType
 from xpmatrix.model.traits import Traits
 from xpmatrix.oracle.expectation import Expectation, Holds, Remark
-from xpmatrix_suites.math.arrays._records import refusable
-from xpmatrix_suites.math.arrays._rules import LeftOpen, replaced
-from xpmatrix_suites.math.arrays._shrink import smaller_arrays, with_args
+from xpmatrix_suites.math.arrays.records import refusable
+from xpmatrix_suites.math.arrays.rules import LeftOpen, replaced
+from xpmatrix_suites.math.arrays.shrink import smaller_arrays, with_args
 
 SECTION = "creation"
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array
-from xpmatrix_suites.math.arrays._rules import (
+from xpmatrix.model.call import Array, Shape
+from xpmatrix_suites.math.arrays.rules import (
     LeftOpen,
     MustRaise,
-    Shape,
     common_shape,
     grid,
     positions,

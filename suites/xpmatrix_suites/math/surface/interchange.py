@@ -11,8 +11,8 @@ from xpmatrix.model.call import Call, Case, DType, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Parts, Raises, Remark
-from xpmatrix_suites.math.surface._record import NothingAmiss, probe, samples, surface_op
-from xpmatrix_suites.math.surface._standard import keyword_since
+from xpmatrix_suites.math.surface.record import NothingAmiss, probe, samples, surface_op
+from xpmatrix_suites.math.surface.standard import keyword_since
 
 _DLPACK_1 = "2023.12"
 
