@@ -15,20 +15,11 @@ from xpmatrix.oracle.expectation import Equals, Expectation
 from xpmatrix_suites.math.arrays.records import Function, record, reference_of
 from xpmatrix_suites.math.arrays.rules import common_dtype, require
 from xpmatrix_suites.math.surface.record import NothingAmiss
+from xpmatrix_suites.math.surface.standard import KINDS
 
 SECTION = "data types"
 _LIMIT_TYPES = "surface:limit_types"
 
-KINDS = {
-    "bool": standard.BOOL,
-    "signed integer": standard.SIGNED,
-    "unsigned integer": standard.UNSIGNED,
-    "integral": standard.INTEGER,
-    "real floating": standard.REAL_FLOATING,
-    "complex floating": standard.COMPLEX,
-    "numeric": standard.NUMERIC,
-}
-"""By the names that `isdtype` takes. onert's adapter has its own, for this one to judge."""
 # IEEE 754 binary32 and binary64: the bits of the significand, and the largest exponent.
 _FORMATS = {"float32": (24, 127), "float64": (53, 1023)}
 

@@ -8,8 +8,8 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, Case
 from xpmatrix.oracle.expectation import Equals, Expectation
-from xpmatrix_suites.math.arrays.data_types import KINDS
 from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
+from xpmatrix_suites.math.surface.standard import KINDS
 
 _CONSTANTS = {"e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None, "pi": math.pi}
 _DEFAULTS = {

@@ -1,5 +1,18 @@
 """The parameters of the standard's functions and methods, and the versions that added them."""
 
+from xpmatrix.dtypes import _standard as dtypes
+
+KINDS = {
+    "bool": dtypes.BOOL,
+    "signed integer": dtypes.SIGNED,
+    "unsigned integer": dtypes.UNSIGNED,
+    "integral": dtypes.INTEGER,
+    "real floating": dtypes.REAL_FLOATING,
+    "complex floating": dtypes.COMPLEX,
+    "numeric": dtypes.NUMERIC,
+}
+"""By the names that `isdtype` takes. onert's adapter has its own, for this one to judge."""
+
 # A name that starts with a dot is a method of the array, whose `self` is left out.
 _NAMES_BY_PARAMETERS = {
     "": (
