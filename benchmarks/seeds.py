@@ -1,41 +1,106 @@
-"""Do verdicts follow the seed? Gates further seeds against a baseline made with seed 0.
+"""Do findings follow the seed? Runs each cell under ten seeds, and gates all against the first.
 
-Other arguments go to ``xpmatrix run``.
+A cell's runs follow each other in one worker, so they share the references and models of the
+fixed cases. No counterexample is replayed, so each seed has to find every fault by itself.
 """
 
 import argparse
 import collections
-import tempfile
-from pathlib import Path
+import functools
+import itertools
+import multiprocessing
+import os
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 
-from benchmarks.measure import run_xpmatrix
-from xpmatrix.gate.compare import Gate
+import msgspec
+
+from xpmatrix.cli.selection import add_selection
+from xpmatrix.engine.cell import Address
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.pool import Pool
+from xpmatrix.gate.compare import Comparison, Gate
 from xpmatrix.gate.update import updated
-from xpmatrix.store.baseline import write_baseline
+from xpmatrix.model.results import SCHEMA, Cell, Results, Run
+from xpmatrix.model.verdict import Verdict
+from xpmatrix.session.cells import select_cells
+from xpmatrix.session.options import build_plan, with_defaults
+from xpmatrix.worker.memory import collect_seldom
+
+_UNJUDGED = (Verdict.ERROR, Verdict.UNAVAILABLE)
+_PROGRESS_EVERY = 500
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_selection(parser)
+    parser.add_argument("--profile")
+    parser.add_argument("--shard")
+    parser.add_argument("--seed", type=int, help="the first seed")
     parser.add_argument("--seeds", type=int, default=10)
-    args, selection = parser.parse_known_args()
-    first = run_xpmatrix(*selection, "--seed", "0")[1]
-    baseline = updated(None, first)
-    verdicts = collections.defaultdict(set, {c.address: {c.verdict} for c in first.cells})
-    red_gates = 0
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "baseline.json")
-        write_baseline(path, baseline)
-        for seed in range(1, args.seeds):
-            results = run_xpmatrix(*selection, "--seed", str(seed), "--baseline", str(path))[1]
-            for cell in results.cells:
-                verdicts[cell.address].add(cell.verdict)
-            failures = Gate(baseline).compare(results).failures
-            red_gates += bool(failures)
-            for change in failures:
-                print(f"seed {seed}: {change.address}: {change.text[:150]}\n    {change.example}")
-    steady = sum(len(seen) == 1 for seen in verdicts.values())
-    print(f"{steady} of {len(verdicts)} cells ({steady / len(verdicts):.2%}) kept their verdict")
-    print(f"the gate turned red under {red_gates} of {args.seeds - 1} further seeds")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    args = parser.parse_args()
+    plan = build_plan(with_defaults(vars(args)))
+    seeds = range(plan.seed, plan.seed + args.seeds)
+    counts: collections.Counter[str] = collections.Counter()
+    for runs in _runs_by_cell(plan, seeds, args.jobs):
+        gate = Gate(updated(None, _alone(runs[0], plan)))
+        gated = [gate.compare(_alone(cell, plan)) for cell in runs]
+        _print_changes(seeds, gated)
+        counts["ran"] += 1
+        counts["were not judged"] += any(cell.verdict in _UNJUDGED for cell in runs)
+        counts["kept their verdict"] += len({cell.verdict for cell in runs}) == 1
+        counts["kept every finding"] += not any(one.failures or one.stale for one in gated)
+        counts["turned the gate red"] += any(one.failures for one in gated)
+        if counts["ran"] % _PROGRESS_EVERY == 0:
+            print(f"{counts['ran']} cells done, up to {runs[0].address}", flush=True)
+    print(f"seeds {seeds[0]} to {seeds[-1]}, profile {plan.profile}")
+    for what, count in counts.items():
+        print(f"{count} cells {what}")
+    raise SystemExit(1 if counts["turned the gate red"] or counts["were not judged"] else 0)
+
+
+def _runs_by_cell(plan: Plan, seeds: range, jobs: int) -> Iterator[list[Cell]]:
+    encoded = msgspec.json.encode(plan)
+    task = functools.partial(_run_group, encoded, seeds)
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as processes:
+        for group in processes.map(task, range(len(_groups(plan)))):
+            yield from map(list, zip(*group, strict=True))
+
+
+def _groups(plan: Plan) -> list[list[Address]]:
+    """The cells of one op and dtype, which share their cases."""
+    grouped = itertools.groupby(select_cells(plan), key=lambda address: (address.op, address.dtype))
+    return [list(addresses) for _, addresses in grouped]
+
+
+@functools.cache
+def _own_pool(encoded: bytes) -> tuple[Plan, Pool, list[list[Address]]]:
+    plan = msgspec.json.decode(encoded, type=Plan)
+    groups = _groups(plan)
+    collect_seldom()
+    return plan, Pool(plan), groups
+
+
+def _run_group(encoded: bytes, seeds: range, index: int) -> list[list[Cell]]:
+    plan, pool, groups = _own_pool(encoded)
+    by_seed = []
+    for seed in seeds:
+        plan.seed = seed
+        by_seed.append([pool.run(address) for address in groups[index]])
+    return by_seed
+
+
+def _alone(cell: Cell, plan: Plan) -> Results:
+    return Results(SCHEMA, Run(plan.seed, plan.profile, complete=True, versions={}), [cell])
+
+
+def _print_changes(seeds: range, gated: list[Comparison]) -> None:
+    for seed, comparison in zip(seeds, gated, strict=True):
+        for label, changes in (("FAIL", comparison.failures), ("stale", comparison.stale)):
+            for change in changes:
+                text = f"{change.text[:150]!r} {change.example[:300]}"
+                print(f"seed {seed}: {label} {change.address}: {text}", flush=True)
 
 
 if __name__ == "__main__":
