@@ -12,6 +12,8 @@ from xpmatrix.worker.dialects.units.names import library
 
 _KEPT_SHARE = 3
 """One in so many is kept, or these would outnumber all other mutants."""
+_NO_ONE_ANSWER = ("empty", "empty_like", "as_numpy")
+"""An empty array holds anything; `as_numpy` scales a ratio, but is documented not to."""
 
 
 def _calls(u: Any) -> list[tuple[Any, ...]]:
@@ -42,6 +44,15 @@ def _differ(good: Any, bad: Any, fault: str) -> bool:
     return good[0] != bad[0] or not all(np.allclose(a, b, 1e-3, 0, True) for a, b in pairs)
 
 
+def _is_witnessed(u: Any, right: Any, fault: str) -> bool:
+    faulty = FAULTS[fault](u, right)
+    with warnings.catch_warnings(action="ignore"), u.using_backend("numpy"):
+        return any(
+            _differ(_physical(u, right, args), _physical(u, faulty, args), fault)
+            for args in _calls(u)
+        )
+
+
 def unit_mutants() -> Iterator[tuple[str, str]]:
     """Op and fault."""
     u = library()
@@ -49,13 +60,9 @@ def unit_mutants() -> Iterator[tuple[str, str]]:
         module = getattr(u, space)
         for name in sorted(set(module.__all__)):
             op, right = name if space == "math" else f"{space}.{name}", getattr(module, name)
-            # The elements of an empty array are anything, so they witness nothing.
-            for fault, mutate in FAULTS.items() if callable(right) and "empty" not in name else ():
-                if zlib.crc32(f"{op} {fault}".encode()) % _KEPT_SHARE == 0:
-                    with warnings.catch_warnings(action="ignore"), u.using_backend("numpy"):
-                        seen = [
-                            [_physical(u, f, args) for f in (right, mutate(u, right))]
-                            for args in _calls(u)
-                        ]
-                    if any(_differ(good, bad, fault) for good, bad in seen):
-                        yield op, fault
+            if not callable(right) or name in _NO_ONE_ANSWER:
+                continue
+            for fault in FAULTS:
+                kept = zlib.crc32(f"{op} {fault}".encode()) % _KEPT_SHARE == 0
+                if kept and _is_witnessed(u, right, fault):
+                    yield op, fault

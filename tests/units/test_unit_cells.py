@@ -33,6 +33,7 @@ def cell(op, dtype="float32", backend="numpy", **plan):
         ("clip", "mismatch accepted", "mismatch", "unit"),
         ("Quantity.__sub__", "mismatch accepted", "mismatch", "unit"),
         ("sin", "scale of a ratio ignored", "value", "value"),
+        ("deg2rad", "scale of a ratio ignored", "value", "value"),
         ("flip", "detour through numpy", "stays-on-backend", "dtype"),
     ],
 )
@@ -41,6 +42,29 @@ def test_a_planted_fault_is_caught_by_the_sweep(op, fault, check, kind):
     with planted(op, FAULTS[fault]):
         findings = {finding.key: finding for finding in cell(op, cases=0).findings}
     assert not findings[check, "wrong", kind].cause.startswith("the backend")
+
+
+@pytest.mark.parametrize("op", ["hstack", "average"])
+def test_the_plainest_call_is_tried_on_a_ratio(op):
+    known = {finding.key for finding in cell(op, cases=0).findings}
+    with planted(op, FAULTS["scale of a ratio ignored"]):
+        found = {finding.key for finding in cell(op, cases=0).findings}
+    assert ("value", "wrong", "value") in found - known
+
+
+@pytest.mark.parametrize("op", ["sum", "fft.fftfreq"])
+def test_a_factor_lost_beyond_the_prefixes_is_caught_by_the_sweep(op):
+    def forgetful(u, original):
+        def changed(*args, **kwargs):
+            q = original(*args, **kwargs)
+            remote = isinstance(q, u.Quantity) and abs(q.unit.scale) > 24
+            return u.Quantity(q.mantissa, unit=u.Unit(q.dim, q.unit.scale)) if remote else q
+
+        return changed
+
+    assert cell(op, "float64", profile="default", cases=0).verdict == "pass"
+    with planted(op, forgetful):
+        assert cell(op, "float64", profile="default", cases=0).checks["value"] == "wrong"
 
 
 @pytest.mark.parametrize("variant", LAWFUL)
@@ -115,6 +139,10 @@ def test_every_case_can_be_stored_and_replayed(op):
         stored = codec.decode(codec.encode(call))
         assert known.admits(stored)
         assert type(known.reference(stored)) is type(known.reference(call))
+
+
+def test_a_form_that_must_be_refused_is_a_mismatch_in_every_scenario():
+    assert cell("power", profile="thorough", cases=0).verdict == "pass"
 
 
 def test_a_promise_is_judged_by_running_it():

@@ -26,6 +26,8 @@ RATIOS: Kin = ("mvolt volt^-1", "degree", "inch foot^-1")
 ANGLES: Kin = ("degree", "arcmin", "minute hour^-1")
 FAR = "nmeter^-1 meter"
 """A factor that moves a mantissa nine decades down, past any absolute threshold."""
+REMOTE = "nmeter^2 Mmeter^-2 minute hour^-1"
+"""A factor that is no power of ten, and takes a unit beyond every SI prefix."""
 
 _VARYING_POWERS = ("1/2", "-1", "2/3", "-1/2", "1")
 _FURTHER_FACTORS = (

@@ -27,6 +27,8 @@ from xpmatrix_suites.units.tables import ROWS
 _GROUPS = "abc"
 _UNCONVERTED = ("bool", "int32")
 """Converting these would make floats of them, so a group has one unit."""
+_DOUBLE = ("float64", "complex128")
+"""Only these hold the size of a remote unit, and its powers."""
 _NOT_DRAWN = ("coherent", "bare")
 """These meet the other suites' tight budgets, where chance could decide a verdict."""
 
@@ -85,10 +87,21 @@ def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]
         yield scenario(VALUE, "unitless" if numbers_only else "coherent")
         if len(groups) > 1 and not whole:
             yield scenario(VALUE, "cancelling")
-    if groups and (converts or named) and effort >= (0 if in_full else 1):
+    central = in_full or index == _plainest(row)
+    if groups and (converts or named) and effort >= (0 if central else 1):
         yield scenario(VALUE, "ratio")
     if not whole and effort >= 0 and (in_full or depth):
         yield from _among_plain(row, scenario, data, groups, in_full and effort > 0)
+    if in_full and groups and not numbers_only and dtype in _DOUBLE and effort >= 0:
+        yield scenario(VALUE, "remote")
+    if in_full and rule.units and not rescales:
+        yield scenario(VALUE, usual, "next unit")
+
+
+def _plainest(row: Row) -> int:
+    """The form with the fewest operands and keywords, which may take a path of its own."""
+    sizes = [len(slots_of(form)) + len(form.kwargs) for form in row.forms]
+    return sizes.index(min(sizes))
 
 
 def _mismatches(
@@ -125,7 +138,7 @@ def _kins(pattern: str, choose: Choose) -> dict[str, tuple[str | None, ...]]:
     a, b, c = (assortment.FAMILIES * 2)[start : start + 3]
     kins: tuple[tuple[str | None, ...], ...]
     match pattern:
-        case "scaled":
+        case "scaled" | "remote":
             kins = (a, b, c)
         case "compound":
             kins = tuple(assortment.compound(kin, choose) for kin in (a, b, c))
@@ -150,12 +163,15 @@ class _Builder:
         self.kins = _kins(scenario.pattern, choose)
         if row.rule.units and scenario.pattern not in ("bare", "unitless"):
             self.kins["a"] = row.rule.units[-1 if scenario.pattern == "coherent" else 0 :]
+        if scenario.pattern == "remote":
+            for group in _GROUPS:
+                self.kins[group] = tuple(f"{text} {assortment.REMOTE}" for text in self.kins[group])
         if fill.dtype in _UNCONVERTED:
             self.kins = {group: kin[:1] for group, kin in self.kins.items()}
 
     def build(self) -> Call:
         scenario, twist = self.scenario, self.scenario.twist
-        texts = self._texts(0)
+        texts = self._texts(1 if twist == "next unit" else 0)
         if twist == "unlike":
             texts[scenario.path] = assortment.unlike(texts[scenario.path] or "", self.choose)
         elif twist in ("plain", "ratio"):
@@ -165,10 +181,10 @@ class _Builder:
         named = texts.get(("unit_to_scale",))
         mantissas = {p: self._mantissa(slot, texts[p], named) for p, slot in self.slots.items()}
         first = self._expression(texts, mantissas)
-        if twist == "foreign":
+        aspect = _fitting_aspect(first, scenario.aspect)
+        if twist == "foreign" and aspect == STAYS:
             mantissas[scenario.path] = spelling.foreign(mantissas[scenario.path])
             return spelling.checking(STAYS, first, self._expression(texts, mantissas))
-        aspect = _fitting_aspect(first, scenario.aspect)
         if aspect != RESCALING:
             return spelling.checking(aspect, first)
         others = self._texts(1)

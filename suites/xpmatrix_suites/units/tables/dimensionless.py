@@ -6,13 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.oracle.dimensions import ONE
+from xpmatrix.oracle.unit_names import parse_unit
 from xpmatrix_suites.units.forms import INT, SINGLE, UNIT, A, Row, Slot, form, rows
 from xpmatrix_suites.units.rules import COMPARE, MATCH, PURE, guarded
 from xpmatrix_suites.units.values import between, inside, positive, whole, with_nan
 
 STRICT = PURE.but(strict=True)
 BITS = A(whole(0, 9))
-_DEGREES = PURE.but(own_unit=True, units=("degree",))
+
+_DEGREE = parse_unit("degree")
+_DEGREES = PURE.but(
+    # A plain number counts degrees; an angle in any unit keeps its size.
+    result=lambda g: g.a / _DEGREE if g.a.scale else ONE,
+    own_unit=True,
+    units=("degree", "arcmin"),
+)
 
 
 def _scaled(names: str, *operands: Slot, **traits: Any) -> Iterator[Row]:

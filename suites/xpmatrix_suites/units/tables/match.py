@@ -14,6 +14,9 @@ TIES = (A.of([60, 7, 120], "second"), A.of([1, 7, 2], "minute"))
 """Equal quantities in unlike units, and unequal ones with equal mantissas."""
 
 _PAIR = [A, A]
+_STACKED = (form(_PAIR), form(_PAIR, dtype=SINGLE), form(A))
+_JOIN = MATCH.but(optional=lambda g: not isinstance(g.args[0], list))
+"""NumPy takes one array as the sequence of its rows; the standard does not."""
 _EDGES = A(increasing)[4]
 _WHOLE = A(whole(1, 30))
 
@@ -24,14 +27,13 @@ ROWS = (
     *rows("lcm gcd", MATCH.but(own_unit=True), form(_WHOLE, _WHOLE), dtypes=INT),
     *rows(
         "concatenate",
-        MATCH,
-        *(form(_PAIR), form([A, A, A], axis=None), form(_PAIR, axis=1, dtype=SINGLE)),
+        _JOIN,
+        *(form(_PAIR), form([A, A, A], axis=None), form(_PAIR, axis=1, dtype=SINGLE), form(A)),
     ),
-    *rows("stack", MATCH, form(_PAIR), form([A, A, A], axis=-1), form(_PAIR, dtype=SINGLE)),
-    *rows("vstack row_stack", MATCH, form(_PAIR), form(_PAIR, dtype=SINGLE), compute=np.vstack),
-    *rows("hstack", MATCH, form(_PAIR), form(_PAIR, dtype=SINGLE)),
-    *rows("dstack", MATCH, form(_PAIR), form(_PAIR, dtype=SINGLE), compute=np.dstack),
-    *rows("column_stack", MATCH, form([A[3], A[3]])),
+    *rows("stack", _JOIN, *_STACKED, form([A, A, A], axis=-1)),
+    *rows("vstack row_stack", _JOIN, *_STACKED, compute=np.vstack),
+    *rows("hstack dstack", _JOIN, *_STACKED),
+    *rows("column_stack", _JOIN, form([A[3], A[3]]), form(A)),
     *rows("block", MATCH, form([_PAIR, _PAIR])),
     *rows("append", MATCH, form(A, A[3]), form(A, A, axis=1)),
     *rows(
