@@ -5,15 +5,16 @@ import collections
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from benchmarks.measure import print_header, print_row
 from benchmarks.mutants import unit_rules
+from benchmarks.mutants.calls import FUNCTION_FORMS, OPERATOR_FORMS
 from benchmarks.mutants.catalog import mutants
-from benchmarks.mutants.namespace import numpy_with
+from benchmarks.mutants.namespace import numpy_with, right_function
 from benchmarks.mutants.quantities import unit_mutants
 from benchmarks.mutants.quantized import quantization_mutants
 from benchmarks.mutants.samples import arrays_of
@@ -21,6 +22,8 @@ from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.model.results import Cell
+
+FAMILIES = ("standard", "operators", "units", "quantization")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ def _as_it_is(backend: Backend) -> contextlib.AbstractContextManager[Backend]:
     return contextlib.nullcontext(backend)
 
 
-def of_the_standard(ops: list[str] | None) -> Iterator[Planted]:
+def of_the_standard(ops: Iterable[str]) -> Iterator[Planted]:
     for mutant in mutants(ops):
         dtype = next((array.dtype.name for array in arrays_of(mutant.witness)), "")
         backend = Backend(numpy_with({mutant.op: mutant.mutation.function}))
@@ -77,8 +80,9 @@ class Catcher:
         self._unchanged = functools.cache(self._unchanged_cell)
 
     def _unchanged_cell(self, suite: str, op: str, dtype: str, *, shrinks: bool) -> Cell:
-        # brainunit and the quantization route know NumPy by its module.
-        xp = np if suite in ("units", "quantization") else numpy_with({})
+        # brainunit and the quantization route know NumPy by its module. Elsewhere the right
+        # function is planted as a mutant is, so that the planting itself is never what is caught.
+        xp = np if suite in ("units", "quantization") else numpy_with({op: right_function(op)})
         return self._judge(Backend(xp)).cell(suite, op, dtype, shrinks=shrinks)
 
     def catches(self, planted: Planted) -> bool:
@@ -98,14 +102,15 @@ class Catcher:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--profile", action="append", help="quick and default unless given")
-    parser.add_argument("--op", action="append", help="only the standard's function of this name")
-    parser.add_argument("--family", action="append", choices=("standard", "units", "quantization"))
+    parser.add_argument("--op", action="append", help="only this function or operator")
+    parser.add_argument("--family", action="append", choices=FAMILIES)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     catchers = {name: Catcher(name, args.seed) for name in args.profile or ("quick", "default")}
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     families = {
-        "standard": of_the_standard(args.op),
+        "standard": of_the_standard(args.op or FUNCTION_FORMS),
+        "operators": of_the_standard(args.op or OPERATOR_FORMS),
         "units": of_units(),
         "quantization": of_quantization(),
     }

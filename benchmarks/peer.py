@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.measure import measure, print_header, print_row, run_xpmatrix
+from benchmarks.mutants.calls import FUNCTION_FORMS
 from benchmarks.mutation import Catcher, of_the_standard
 from xpmatrix.engine.catalog import load_suite
 
@@ -75,7 +76,7 @@ def compare_speed(args: argparse.Namespace) -> None:
 
 
 def compare_catches(args: argparse.Namespace) -> None:
-    sample = random.Random(0).sample(list(of_the_standard(None)), args.sample or 50)
+    sample = random.Random(0).sample(list(of_the_standard(FUNCTION_FORMS)), args.sample or 50)
     module = "benchmarks.mutants.planted"
     known = set(run_peer(args.checkout, module, sorted({each.op for each in sample})).failed)
     catchers = [Catcher("quick"), Catcher("default")]

@@ -1,4 +1,4 @@
-"""Ways to call each function, given two arrays `x` and `y` of one shape and dtype.
+"""Ways to call each function and operator, given two arrays `x` and `y` of one shape and dtype.
 
 A form need not suit every shape or dtype: array-api-strict weeds out the invalid calls.
 """
@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from benchmarks.mutants.operators import FUNCTION_OF, REFLECTED
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 Form = Callable[[Any, Any], Arguments]
@@ -56,7 +58,7 @@ _ONE_AXIS = (*_AXES, {"n": 6}, _ORTHO)
 _MANY_AXES = ({"axes": (-1,)}, {"s": (6,), "axes": (0,)}, _ORTHO)
 _RUNNING = ({"axis": -1}, {"axis": 0, "include_initial": True}, {"axis": 0, **_WIDER})
 
-FORMS: dict[str, list[Form]] = {
+FUNCTION_FORMS: dict[str, list[Form]] = {
     **{name: _alone() for name in UNARY},
     **{name: _paired() for name in BINARY},
     "pow": [lambda x, y: _(abs(x).astype(x.dtype), np.full_like(y, 2) + (y > 0))],
@@ -134,3 +136,22 @@ FORMS: dict[str, list[Form]] = {
     **{f"fft.{name}": _alone({"axes": -1}) for name in ("fftshift", "ifftshift")},
     **{f"fft.{name}": [lambda x, y: _(x.size, d=0.3)] for name in ("fftfreq", "rfftfreq")},
 }
+
+
+def _of_operator(op: str) -> list[Form]:
+    forms = FUNCTION_FORMS[FUNCTION_OF[op]]
+    return list(map(_swapped, forms)) if op in REFLECTED else forms
+
+
+def _swapped(form: Form) -> Form:
+    return lambda x, y: _(*form(x, y)[0][::-1])
+
+
+OPERATOR_FORMS: dict[str, list[Form]] = {
+    **{op: _of_operator(op) for op in FUNCTION_OF},
+    # The product must have the shape of `x`.
+    "__imatmul__": [lambda x, y: _(x, np.resize(y, (x.shape[-1],) * 2))],
+    "__getitem__": [lambda x, y: _(x, (..., slice(None, None, -1))), lambda x, y: _(x, y != 0)],
+    "__setitem__": [lambda x, y: _(x, (..., slice(1, None)), y[..., 1:])],
+}
+FORMS = FUNCTION_FORMS | OPERATOR_FORMS

@@ -1,13 +1,13 @@
-"""The mutants of the standard's functions, each with a witness that it is really wrong."""
+"""Mutants of the standard's functions and operators, each with a witness that it is wrong."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from benchmarks.mutants.calls import FORMS, Arguments
+from benchmarks.mutants.calls import Arguments
 from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.namespace import right_function
 from benchmarks.mutants.patterns import Mutation, mutations
@@ -33,8 +33,8 @@ class Mutant:
         return self.op.rpartition(".")[0] or "math"
 
 
-def mutants(ops: list[str] | None = None) -> Iterator[Mutant]:
-    for op in ops or FORMS:
+def mutants(ops: Iterable[str]) -> Iterator[Mutant]:
+    for op in ops:
         right = right_function(op)
         for mutation in mutations(op, right):
             candidates = (call for regime in mutation.regimes for call in samples(op, regime))

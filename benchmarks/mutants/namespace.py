@@ -1,4 +1,4 @@
-"""NumPy with some functions replaced."""
+"""NumPy with some functions or operators replaced."""
 
 import operator
 import types
@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.mutants import formulas
 from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.operators import as_function, asarray_with, is_operator
 
 _REPAIRS = {
     "sort": formulas.sort,
@@ -18,6 +19,8 @@ _REPAIRS = {
 
 
 def right_function(op: str) -> Function:
+    if is_operator(op):
+        return as_function(op)
     function: Function = _REPAIRS.get(op) or operator.attrgetter(op)(np)
     return function
 
@@ -25,7 +28,11 @@ def right_function(op: str) -> Function:
 def numpy_with(replaced: dict[str, Function]) -> Any:
     top, extensions = _view(np), {"linalg": _view(np.linalg), "fft": _view(np.fft)}
     vars(top).update(extensions)
-    for op, function in {**_REPAIRS, **replaced}.items():
+    operators = {op: function for op, function in replaced.items() if is_operator(op)}
+    functions = {op: function for op, function in replaced.items() if op not in operators}
+    if operators:
+        functions["asarray"] = asarray_with(operators)
+    for op, function in (_REPAIRS | functions).items():
         extension, _, name = op.rpartition(".")
         setattr(extensions.get(extension, top), name, function)
     return top

@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.mutants import formulas
 from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.operators import FUNCTION_OF, in_operand_order
 from benchmarks.mutants.samples import arrays_of, map_arrays, samples
 
 Change = Callable[[Any], Any]
@@ -17,7 +18,7 @@ Change = Callable[[Any], Any]
 _SIGNED_ZEROS = """add asin asinh atan atan2 atanh ceil copysign divide expm1 floor floor_divide
 log1p multiply pow remainder round sin sinh sqrt tan tanh trunc astype broadcast_to concat
 expand_dims flip matrix_transpose moveaxis permute_dims repeat reshape roll squeeze stack take
-take_along_axis tile unstack where""".split()  # noqa: SIM905
+take_along_axis tile unstack where __getitem__ __setitem__""".split()  # noqa: SIM905
 # It leaves their treatment of nan open.
 _NAN_IS_OPEN = ("sort", "argsort", "argm", "searchsorted", "linalg", "fft", "signbit", "copysign")
 _NARROWER = {"float64": "float32", "complex128": "complex64"}
@@ -119,7 +120,7 @@ def mutations(op: str, right: Function) -> Iterator[Mutation]:
         yield Mutation("lower precision", detail, _around(right, after=after))
     through_floats = _detour({"int64": "float64", "uint64": "float64"})
     yield Mutation("integers through floats", "", _around(right, through_floats), ("wide",))
-    if op in _SIGNED_ZEROS:
+    if FUNCTION_OF.get(op, op) in _SIGNED_ZEROS:
         unsigned = _around(right, after=lambda a: a + 0.0 if a.dtype.kind == "f" else a)
         yield Mutation("lost sign of zero", "", unsigned, ("zeros",))
     if not op.startswith(_NAN_IS_OPEN):
@@ -128,8 +129,10 @@ def mutations(op: str, right: Function) -> Iterator[Mutation]:
     for keyword in sorted({key for _, kwargs in samples(op, "ordinary") for key in kwargs}):
         yield Mutation("ignored keyword", keyword, _ignoring(right, keyword), ("ordinary", "equal"))
     yield Mutation("wrong negative axis", "", _from_wrong_end(right), ("ordinary", "equal"))
-    widening = _around(right, after=lambda a: a.astype(_WIDER.get(a.dtype.name, a.dtype)))
-    yield Mutation("wrong result dtype", "", widening)
+    # An assignment has no result.
+    if op != "__setitem__":
+        widening = _around(right, after=lambda a: a.astype(_WIDER.get(a.dtype.name, a.dtype)))
+        yield Mutation("wrong result dtype", "", widening)
     yield Mutation("changed input", "", _changing_input(right))
     yield from _conditional(op, right)
     yield from _rewritten(op)
@@ -157,5 +160,5 @@ def _rewritten(op: str) -> Iterator[Mutation]:
     )
     for pattern, variants, regimes in families:
         for detail, functions in variants.items():
-            if op in functions:
-                yield Mutation(pattern, detail, functions[op], regimes)
+            if function := functions.get(FUNCTION_OF.get(op, op)):
+                yield Mutation(pattern, detail, in_operand_order(op, function), regimes)

@@ -11,6 +11,7 @@ import array_api_strict
 import numpy as np
 
 from benchmarks.mutants.calls import FORMS, Arguments
+from benchmarks.mutants.operators import FUNCTION_OF, as_function, is_operator
 
 _DTYPES = ("float64", "float32", "complex128", "int64", "int32", "int8", "bool")
 _SHAPES = {"long": (72, 75), "deep": (2, 2, 1, 3, 4)}
@@ -92,14 +93,20 @@ def _is_defined(op: str, arguments: Arguments, integral: bool) -> bool:
     """array-api-strict accepts the call, and no integer overflows or is divided by zero."""
     with array_api_strict.ArrayAPIStrictFlags(api_version="2025.12"):
         args, kwargs = _strict_dtypes(map_arrays(arguments, array_api_strict.asarray))
-        operator.attrgetter(op)(array_api_strict)(*args, **kwargs)
-    if not integral or op.startswith(("bitwise", "logical", "take")):
+        if _function(op, array_api_strict)(*args, **kwargs) is NotImplemented:
+            return False
+    name = FUNCTION_OF.get(op, op)
+    if not integral or name.startswith(("bitwise", "logical", "take")):
         return True
-    function = operator.attrgetter(op)(np)
+    function = _function(op, np)
     wide = map_arrays(arguments, lambda a: a.astype("float64") if a.dtype.kind == "i" else a)
     exact = arrays_of(function(*arguments[0], **arguments[1]))
     rough = arrays_of(function(*wide[0], **{**wide[1], **_indices(arguments[1])}))
-    return all(np.allclose(a, b) for a, b in zip(exact, rough, strict=True)) or "equal" in op
+    return all(np.allclose(a, b) for a, b in zip(exact, rough, strict=True)) or "equal" in name
+
+
+def _function(op: str, xp: Any) -> Any:
+    return as_function(op, xp) if is_operator(op) else operator.attrgetter(op)(xp)
 
 
 def _indices(keywords: dict[str, Any]) -> dict[str, Any]:
