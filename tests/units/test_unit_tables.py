@@ -31,28 +31,26 @@ def test_each_array_function_has_a_row_or_a_note():
         assert {f"units:{name}" for name in array_functions()} == ROWS.keys()
 
 
-def test_a_new_function_is_noted_and_breaks_nothing(monkeypatch):
-    math = library().math
+@pytest.fixture
+def changing_library():
+    array_functions.cache_clear()
+    yield library()
+    array_functions.cache_clear()
+
+
+def test_a_new_function_is_noted_and_breaks_nothing(changing_library, monkeypatch):
+    math = changing_library.math
     monkeypatch.setattr(math, "novel", abs, raising=False)
     monkeypatch.setattr(math, "__all__", [*math.__all__, "novel"])
-    array_functions.cache_clear()
-    try:
-        cell = judge("coverage", "none", suite="units")
-    finally:
-        array_functions.cache_clear()
+    cell = judge("coverage", "none", suite="units")
     assert cell.verdict == "pass"
     assert "not covered: math.novel" in cell.notes
 
 
-def test_an_operator_that_is_left_to_python_s_fallback_is_judged(monkeypatch):
-    monkeypatch.delattr(library().Quantity, "__bool__", raising=False)
-    monkeypatch.setattr(library().Quantity, "__len__", lambda quantity: 1)
-    array_functions.cache_clear()
-    try:
-        cell = judge("Quantity.__bool__", "float64", suite="units")
-    finally:
-        array_functions.cache_clear()
-    assert cell.verdict == "wrong"
+def test_an_operator_that_is_left_to_python_s_fallback_is_judged(changing_library, monkeypatch):
+    monkeypatch.delattr(changing_library.Quantity, "__bool__", raising=False)
+    monkeypatch.setattr(changing_library.Quantity, "__len__", lambda quantity: 1)
+    assert judge("Quantity.__bool__", "float64", suite="units").verdict == "wrong"
 
 
 @pytest.mark.skipif(not COVERED_RELEASE, reason="another release may have further keywords")

@@ -1,4 +1,9 @@
-"""The suite units: brainunit's array functions, judged by our own dimension algebra."""
+"""The suite units: brainunit's array functions, judged by our own dimension algebra.
+
+A row of `tables` gives a function its `forms` and one of the `rules`. `scenarios` says what to try,
+and `cases` makes the calls. `expression` works out what a call means, `expect` judges the answer,
+and `blame` says whose fault it is.
+"""
 
 from xpmatrix.engine.record import Op
 from xpmatrix_suites.units.chains import CHAIN

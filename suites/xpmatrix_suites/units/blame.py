@@ -10,8 +10,9 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
 from xpmatrix.worker.dialects.units.names import BACKEND_AT_FAULT
 from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.expect import left_backend, reference
+from xpmatrix_suites.units.expect import reference
 from xpmatrix_suites.units.expression import Expression
+from xpmatrix_suites.units.parts import left_backend
 from xpmatrix_suites.units.twins import numpy_call, standard_call
 
 UNTOLD = "brainunit or the backend: the backend has no like op to try without units"
@@ -49,7 +50,7 @@ def explain(call: Call, attempt: Attempt) -> str:
         bare = named[0], reference(spelling.checking(spelling.VALUE, named[1]))
     # A backend that is a little off does not excuse a result that is far off.
     slight = answered and attempt(call, _roughly(reference(call)))
-    name = expression.row.name.removeprefix("Quantity.") if bare[0].dialect else bare[0].op
+    name = expression.row.plain_name if bare[0].dialect else bare[0].op
     if attempt(bare[0], bare[1] if slight else _roughly(bare[1])):
         return f"brainunit: the backend's {name} is right without units"
     if answered and not attempt(bare[0], _ANY_ANSWER):

@@ -13,11 +13,12 @@ from xpmatrix.oracle.dimensions import ONE, Unit, spell_dimension
 from xpmatrix.oracle.unit_names import parse_unit
 from xpmatrix_suites.units import spelling
 from xpmatrix_suites.units.forms import NUMBER, Path, substitute
-from xpmatrix_suites.units.rules import Mismatch, Operands
+from xpmatrix_suites.units.rules import Groups, Mismatch
 from xpmatrix_suites.units.tables import ROWS
 
 Shake = Callable[[Array, Unit], Array]
 """Disturbs values in SI units, given the unit that they were written in."""
+_LEFT_OUT = object()
 
 
 class Open(Exception):
@@ -72,35 +73,36 @@ class Expression:
 
     def __init__(self, call: Call, *, own_unit: bool = False) -> None:
         self.call, self.row = call, ROWS[call.op]
-        self._scaled = "unit_to_scale" in call.kwargs
+        self._has_unit_to_scale = "unit_to_scale" in call.kwargs
         self.operands: dict[Path, Operand] = {}
         self.dtype = self.row.gives
         """That the call asks for, if any."""
-        substitute(call, self._note)
-        groups: dict[str, list[Path]] = collections.defaultdict(list)
+        substitute(call, self._collect)
+        members: dict[str, list[Path]] = collections.defaultdict(list)
         for path in self.operands:
-            groups[self._group(path)].append(path)
+            members[self._group(path)].append(path)
         self._mismatch = ""
         self.unlike = False
         """Dimensions differ, in a comparison that may answer so."""
-        self._bases = {name: self._base(name, paths, own_unit) for name, paths in groups.items()}
+        self._bases = {name: self._base(name, paths, own_unit) for name, paths in members.items()}
         numbers = self.numbers()
         bases = {name: base for name, base in self._bases.items() if name != NUMBER}
         plain = all(operand.plain or operand.is_unit for operand in self.operands.values())
-        units = {} if self._scaled else bases
-        self._view = Operands(numbers.args, numbers.kwargs, plain=plain, **units)
+        units = {} if self._has_unit_to_scale else bases
+        self._groups = Groups(numbers.args, numbers.kwargs, plain=plain, **units)
         self._outputs = self._compute(numbers, self.row.function)
-        result = self.row.rule.result(self._view)
+        result = self.row.rule.result(self._groups)
         # Only now, so that a call which is invalid in any units does not count as a mismatch.
         if self._mismatch:
             raise Mismatch(self._mismatch)
         count = len(self._outputs)
         self.units = list(result[:count] if isinstance(result, tuple) else [result] * count)
+        """Of each output."""
 
     def _group(self, path: Path) -> str:
-        return "a" if self._scaled else self.row.slots[path].group
+        return "a" if self._has_unit_to_scale else self.row.slots[path].group
 
-    def _note(self, path: Path, node: Any) -> Any:
+    def _collect(self, path: Path, node: Any) -> Any:
         if isinstance(node, DType):
             self.dtype = node.name
         elif isinstance(node, Call | np.ndarray | float) and path in self.row.slots:
@@ -114,18 +116,18 @@ class Expression:
         rule = self.row.rule
         named = next((self.operands[p].unit for p in paths if self.operands[p].is_unit), None)
         for path in paths:
-            if named and (rule.attaches or self._scaled) and self.operands[path].plain:
+            if named and (rule.attaches or self._has_unit_to_scale) and self.operands[path].plain:
                 self.operands[path] = replace(self.operands[path], unit=named)
         members = [self.operands[path] for path in paths]
         first = named or members[0].unit
         pure = group == NUMBER or (rule.pure and not named)
         for member in members:
             if member.unit.dimension != (ONE if pure else first).dimension:
-                self._differ(ONE if pure else first, member.unit, paths)
+                self._note_mismatch(ONE if pure else first, member.unit, paths)
         keeps = (rule.own_unit and group != NUMBER) or (own_unit and bool(first.dimension))
         return first if named or keeps else first.coherent
 
-    def _differ(self, wanted: Unit, found: Unit, paths: list[Path]) -> None:
+    def _note_mismatch(self, wanted: Unit, found: Unit, paths: list[Path]) -> None:
         plain = [path for path in paths if self.operands[path].plain]
         if not self.row.rule.checks_match or any(self.row.slots[path].plain for path in plain):
             raise Open("the documentation does not ask for matching dimensions")
@@ -196,14 +198,11 @@ class Expression:
                 return True
         return (
             self.unlike
-            or (self._scaled and bool(plain_groups))
+            or (self._has_unit_to_scale and bool(plain_groups))
             or (ratios and rule.strict)
             or any(keyword in self.call.kwargs for keyword in row.jax_only)
-            or bool(rule.optional and rule.optional(self._view))
+            or bool(rule.optional and rule.optional(self._groups))
         )
-
-
-_LEFT_OUT = object()
 
 
 def _as_double(path: Path, node: Any) -> Any:

@@ -14,7 +14,9 @@ from xpmatrix_suites.units.rules import Rule
 from xpmatrix_suites.units.values import Shape, Values, given, signed
 
 Path: TypeAlias = tuple[int | str, ...]
+"""Where an argument stands in a call: positions and keywords, from the outside in."""
 NUMBER = "1"
+"""The group of operands that must be dimensionless."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,6 @@ class Slot:
 
 A, B, C = Slot("a"), Slot("b"), Slot("c")
 N = Slot(NUMBER)
-"""An operand that must be dimensionless."""
 UNIT = Slot("a", is_unit=True)
 OWN = DType("own")
 """Stands for the cell's dtype."""
@@ -117,8 +118,17 @@ class Row:
         return f"units:{'' if '.' in self.name else 'math.'}{self.name}"
 
     @property
+    def is_method(self) -> bool:
+        return self.name.startswith("Quantity.")
+
+    @property
+    def plain_name(self) -> str:
+        """That of the like function on plain arrays."""
+        return self.name.removeprefix("Quantity.")
+
+    @property
     def function(self) -> Callable[..., Any]:
-        return self.compute or operator.attrgetter(self.name.removeprefix("Quantity."))(np)
+        return self.compute or operator.attrgetter(self.plain_name)(np)
 
     @functools.cached_property
     def slots(self) -> dict[Path, Slot]:

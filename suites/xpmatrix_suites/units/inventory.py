@@ -14,7 +14,7 @@ from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
 from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.expect import dimension_faults, scale_faults
+from xpmatrix_suites.units.parts import dimension_faults, scale_faults
 from xpmatrix_suites.units.tables import ROWS
 
 _PUBLIC_NAMES = "units:public_names"

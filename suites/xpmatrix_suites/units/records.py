@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.shrink import Index, shrink_arrays
 from xpmatrix.model.call import Call, arrays_in
-from xpmatrix_suites.units import scenarios, spelling
+from xpmatrix_suites.units import cases, spelling
 from xpmatrix_suites.units.blame import explain
 from xpmatrix_suites.units.expect import reference
 from xpmatrix_suites.units.forms import Row
@@ -30,9 +30,9 @@ def record_of(row: Row) -> Op:
         row.name,
         row.dtypes,
         reference,
-        functools.partial(scenarios.sweep, row),
-        functools.partial(scenarios.draw, row),
-        section="Quantity" if row.name.startswith("Quantity.") else row.rule.name,
+        functools.partial(cases.sweep, row),
+        functools.partial(cases.draw, row),
+        section="Quantity" if row.is_method else row.rule.name,
         since="",
         classify=spelling.aspect_of,
         shrink=shrink,

@@ -17,7 +17,7 @@ class Mismatch(Exception):
 
 
 @dataclass(frozen=True)
-class Operands:
+class Groups:
     """The unit of each group of operands, and the arguments as numbers in those units."""
 
     args: tuple[Any, ...]
@@ -32,7 +32,7 @@ class Operands:
 @dataclass(frozen=True)
 class Rule:
     name: str
-    result: Callable[[Operands], Unit | tuple[Unit, ...]]
+    result: Callable[[Groups], Unit | tuple[Unit, ...]]
     """The unit of every output, or of each in turn."""
     pure: bool = False
     """Operands must be dimensionless, unless the call names a unit to scale them by."""
@@ -40,7 +40,7 @@ class Rule:
     """It works on the mantissa by nature, as `round` does, so it is not rescaled."""
     strict: bool = False
     """It may refuse scaled dimensionless units, such as mV/V."""
-    optional: Callable[[Operands], bool] | None = None
+    optional: Callable[[Groups], bool] | None = None
     """Calls that have a right answer, but that may as well be refused."""
     attaches: bool = False
     """A plain array takes on the unit that the call names."""
@@ -62,11 +62,11 @@ def raised(power: Fraction | int) -> Rule:
     return Rule("power", lambda g: g.a**power)
 
 
-def per_output(result: Callable[[Operands], Unit | tuple[Unit, ...]]) -> Rule:
+def per_output(result: Callable[[Groups], Unit | tuple[Unit, ...]]) -> Rule:
     return Rule("per output", result)
 
 
-def _by_exponent(g: Operands) -> Unit:
+def _by_exponent(g: Groups) -> Unit:
     exponents = np.unique(g.args[1])
     if not g.a.dimension:
         return ONE
@@ -78,7 +78,7 @@ def _by_exponent(g: Operands) -> Unit:
 def by_count(counted: Callable[[Any], Any]) -> Rule:
     """The unit to the power of how many of the elements that `counted` marks are multiplied."""
 
-    def result(g: Operands) -> Unit:
+    def result(g: Groups) -> Unit:
         chosen = {key: value for key, value in g.kwargs.items() if key in ("axis", "where")}
         return _by_exponent(replace(g, args=(None, np.sum(counted(g.args[0]), **chosen))))
 
@@ -88,14 +88,14 @@ def by_count(counted: Callable[[Any], Any]) -> Rule:
 def transform(sign: int, axes: int | None) -> Rule:
     """brainunit's convention: each transformed axis is time. None counts the axes of the call."""
 
-    def result(g: Operands) -> Unit:
+    def result(g: Groups) -> Unit:
         named = g.kwargs.get("axes") or g.kwargs.get("s") or np.shape(g.args[0])
         return ONE if g.plain else g.a * SECOND ** (sign * (axes or len(named)))
 
     return Rule("fft", result)
 
 
-def _has_dimension(g: Operands) -> bool:
+def _has_dimension(g: Groups) -> bool:
     return bool(g.a.dimension or g.b.dimension)
 
 

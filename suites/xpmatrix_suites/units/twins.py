@@ -1,4 +1,4 @@
-"""The same op without units: its record in another suite, and whether the backend gets it right."""
+"""The same op without units: its record in another suite, or NumPy's name for it."""
 
 import functools
 from typing import Any
@@ -36,8 +36,7 @@ def _records(suite: str) -> dict[str, Op]:
 
 
 def _twin(row: Row) -> Op | None:
-    name = row.name.removeprefix("Quantity.")
-    name = STANDARD_NAMES.get(name, name)
+    name = STANDARD_NAMES.get(row.plain_name, row.plain_name)
     head = name.partition(".")[0]
     return _records(head if head in ("linalg", "fft") else "math").get(name)
 
@@ -81,6 +80,5 @@ def numpy_call(expression: Expression) -> tuple[Call, Call] | None:
     plain = without_units(expression)
     if "dtype" in expression.call.kwargs:
         plain = Call(plain.op, plain.args, {**plain.kwargs, "dtype": DType(expression.dtype)})
-    name = row.name.removeprefix("Quantity.")
-    bare = Call(f"units:bare.{name}", plain.args, plain.kwargs)
+    bare = Call(f"units:bare.{row.plain_name}", plain.args, plain.kwargs)
     return spelling.checking(spelling.VALUE, bare), plain

@@ -14,7 +14,6 @@ from xpmatrix_suites.units.values import between, inside, positive, whole, with_
 
 STRICT = PURE.but(strict=True)
 BITS = A(whole(0, 9))
-
 _DEGREE = parse_unit("degree")
 _DEGREES = PURE.but(
     # A plain number counts degrees; an angle in any unit keeps its size.

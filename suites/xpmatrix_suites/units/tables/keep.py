@@ -20,6 +20,11 @@ from xpmatrix_suites.units.values import between, positive, special, tied, with_
 
 CUBE = A[2, 3, 2]
 REDUCED = (form(A), form(A, axis=-1, keepdims=True))
+TAKEN = (
+    form(A, INDICES, axis=1),
+    form(A, np.sort(INDICES), unique_indices=True, indices_are_sorted=True),
+    form(A, INDICES * 4, mode="fill", fill_value=A.scalar),
+)
 _NAN = A(with_nan)
 _NAN_REDUCED = (form(_NAN), form(_NAN, axis=-1, keepdims=True))
 _SHARE, _PERCENT = N(between(0.1, 0.9))[2], N(between(10, 90))[2]
@@ -76,9 +81,7 @@ ROWS = (
     *rows(
         "take",
         KEEP,
-        form(A, INDICES, axis=1),
-        form(A, np.sort(INDICES), unique_indices=True, indices_are_sorted=True),
-        form(A, INDICES * 4, mode="fill", fill_value=A.scalar),
+        *TAKEN,
         compute=plain.take,
         jax_only=("unique_indices", "indices_are_sorted", "fill_value"),
     ),

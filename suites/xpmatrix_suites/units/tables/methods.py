@@ -26,13 +26,13 @@ from xpmatrix_suites.units.rules import (
     POWER,
     PROD,
     ROUND,
-    Operands,
+    Groups,
     raised,
 )
 from xpmatrix_suites.units.tables import plain
 from xpmatrix_suites.units.tables.dimensionless import STRICT
 from xpmatrix_suites.units.tables.drop import SEARCHES, SPARSE
-from xpmatrix_suites.units.tables.keep import CUBE, REDUCED
+from xpmatrix_suites.units.tables.keep import CUBE, REDUCED, TAKEN
 from xpmatrix_suites.units.tables.match import HIGH, LOW
 from xpmatrix_suites.units.tables.products import CROSS, NAN_FACTORS, POWERS
 from xpmatrix_suites.units.values import special, with_nan
@@ -51,7 +51,7 @@ _UPDATES = (
 )
 
 
-def _partly_raised(g: Operands) -> Unit:
+def _partly_raised(g: Groups) -> Unit:
     x, index, _ = g.args
     if len(set(index)) == len(x):
         raise ValueError("with every element raised, the unit may be too")
@@ -94,14 +94,7 @@ ROWS = (
     *_rows("split", KEEP, form(A, 2), form(A, (1,), axis=1)),
     *_rows("diagonal trace", KEEP, form(A), form(CUBE, offset=-1, axis1=1, axis2=2)),
     *_rows("sort", KEEP, form(A), form(A, axis=0, stable=False), mutates=True),
-    *_rows(
-        "take",
-        KEEP,
-        form(A, INDICES, axis=1),
-        form(A, np.sort(INDICES), unique_indices=True, indices_are_sorted=True),
-        form(A, INDICES * 4, mode="fill", fill_value=A.scalar),
-        compute=plain.take,
-    ),
+    *_rows("take", KEEP, *TAKEN, compute=plain.take),
     *_rows("at.get", KEEP, form(A[3], INDICES), compute=np.take),
     *(
         row

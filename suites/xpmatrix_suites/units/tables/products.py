@@ -25,7 +25,7 @@ from xpmatrix_suites.units.rules import (
     NANPROD,
     POWER,
     PROD,
-    Operands,
+    Groups,
     per_output,
     raised,
 )
@@ -48,11 +48,11 @@ CROSS = (form(A, B), form(A[3, 2], B, axisa=0, axisb=1, axisc=0), form(A[3, 2], 
 _SQUARE = A(regular)[3, 3]
 
 
-def _gradient(g: Operands) -> Unit | tuple[Unit, ...]:
+def _gradient(g: Groups) -> Unit | tuple[Unit, ...]:
     return (g.a / g.b, g.a / g.c) if len(g.args) == 3 else g.a / g.b
 
 
-def _einreduce(g: Operands) -> Unit:
+def _einreduce(g: Groups) -> Unit:
     return g.a ** (g.args[0].shape[1] if g.args[2] == "prod" else 1)
 
 

@@ -1,0 +1,73 @@
+"""Reading a result, which the dialect returns as one record for each of its arrays."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from xpmatrix.model.call import Array, Call, arrays_in
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.oracle.dimensions import Unit, spell_dimension
+from xpmatrix.oracle.expectation import Fault, Remark
+from xpmatrix_suites.units.expression import Expression
+from xpmatrix_suites.units.tolerance import precision, viewed
+
+Part: TypeAlias = dict[str, Any]
+"""Holds mantissa, exponents, scale and holder."""
+Parts: TypeAlias = list[Part]
+Judge: TypeAlias = Callable[[Parts, Traits], Iterator[Remark]]
+
+SLACK = 1e-12
+"""Exponents and scales are doubles in brainunit, rounded once for each factor."""
+_SINGLE_EPS = float(np.finfo(np.float32).eps)
+
+
+def dimension_faults(part: Part, unit: Unit) -> Iterator[Remark]:
+    right = tuple(map(float, unit.exponents))
+    if any(abs(a - b) > SLACK for a, b in zip(part["exponents"], right, strict=True)):
+        message = f"dimension {spell_dimension(part['exponents'])} in place of "
+        wanted = Wanted(array_at("exponents"), np.array(right), SLACK)
+        yield Fault(Verdict.WRONG, Kind.UNIT, message + spell_dimension(right), wanted)
+
+
+def scale_faults(part: Part, unit: Unit) -> Iterator[Remark]:
+    if abs(part["scale"] - (size := float(unit.size))) > SLACK * size:
+        message = f"a unit of size {part['scale']!r} in place of {size!r}"
+        wanted = Wanted(array_at("scale"), np.array(size), SLACK * size)
+        yield Fault(Verdict.WRONG, Kind.UNIT, message, wanted)
+
+
+def array_at(*path: int | str) -> Call:
+    """How a script reads a field of the result."""
+    return Call("asarray", (Output(path),))
+
+
+def left_backend(part: Part) -> Fault:
+    message = f"the result has left the backend: its mantissa is held by {part['holder']}"
+    return Fault(Verdict.WRONG, Kind.DTYPE, message, Wanted(Output(("holder",)), "backend"))
+
+
+def physical(part: Part, names: tuple[str, ...]) -> Array:
+    """The values in SI units, through the views that `names` name."""
+    mantissa = np.asarray(part["mantissa"])
+    return viewed(mantissa if part["scale"] == 1 else mantissa * np.float64(part["scale"]), names)
+
+
+def physical_source(names: tuple[str, ...], *path: int) -> Call:
+    """How a script computes `physical`."""
+    source = Call("multiply", (Output((*path, "mantissa")), array_at(*path, "scale")))
+    for name in names:
+        source = Call(name, (source,))
+    return source
+
+
+def eps_of(expression: Expression, parts: Parts) -> float:
+    """jax computes in single precision, which `stays-on-backend` reports and no other check."""
+    on_jax = any(part["holder"] == "jax" for part in parts)
+    # Where no array and no keyword names a dtype, the backend chooses.
+    chosen = not (expression.dtype or arrays_in(expression.call)) and any(
+        np.asarray(part["mantissa"]).dtype == np.float32 for part in parts
+    )
+    return max(precision(expression), _SINGLE_EPS if on_jax or chosen else 0)

@@ -1,0 +1,78 @@
+"""The check `rescaling`: the same input in other units must give the same physical output."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xpmatrix.model.call import Call, walk
+from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Wanted
+from xpmatrix.oracle.arrays import position_of
+from xpmatrix.oracle.dimensions import spell_dimension
+from xpmatrix.oracle.expectation import Fault, Remark
+from xpmatrix_suites.units.expression import Expression
+from xpmatrix_suites.units.parts import (
+    SLACK,
+    Judge,
+    Parts,
+    array_at,
+    eps_of,
+    physical,
+    physical_source,
+)
+from xpmatrix_suites.units.tolerance import Bounded, bounds, precision
+
+
+def rescaling_judge(first: Expression, second: Expression) -> Judge:
+    usual_eps, count = precision(first), len(first.units)
+    _require_same_input(first, second, usual_eps)
+    usual = bounds(second, usual_eps, either_reading=False)
+
+    def judge(parts: Parts, traits: Traits) -> Iterator[Remark]:
+        eps = eps_of(first, parts)
+        limits = usual if eps == usual_eps else bounds(second, eps, either_reading=False)
+        for i, limit in enumerate(limits):
+            yield from _disagreement(parts, (i, count + i), first.row.views.get(i, ()), limit)
+
+    return judge
+
+
+def _disagreement(
+    parts: Parts, pair: tuple[int, int], names: tuple[str, ...], limit: Bounded
+) -> Iterator[Remark]:
+    one, other = (parts[i] for i in pair)
+    if not np.allclose(one["exponents"], other["exponents"], 0, SLACK):
+        spelt = [spell_dimension(part["exponents"]) for part in (one, other)]
+        gap = Call("subtract", tuple(array_at(i, "exponents") for i in pair))
+        message = "dimension {}, but {} in other units".format(*spelt)
+        yield Fault(Verdict.WRONG, Kind.UNIT, message, Wanted(gap, np.zeros(7), SLACK))
+        return
+    if one["mantissa"] is None or other["mantissa"] is None:
+        return
+    a, b = (physical(part, names) for part in (one, other))
+    sources = tuple(physical_source(names, i) for i in pair)
+    if a.shape != b.shape:
+        shapes = Call("array_equal", tuple(Call("shape", (source,)) for source in sources))
+        message = f"shape {a.shape}, but {b.shape} in other units"
+        yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(shapes, True))
+        return
+    # A result of the wrong shape is the fault of `value`; the two must agree all the same.
+    allowed = limit.tolerance if a.shape == limit.value.shape else limit.tolerance.max(initial=0)
+    allowed = np.asarray(2 * allowed, np.float64)
+    apart = ~((a == b) | ((a != a) & (b != b)) | (abs(a * 1.0 - b) <= allowed) | np.isinf(allowed))
+    if apart.any():
+        at = position_of(apart)
+        wanted = Wanted(
+            Call("subtract", sources), np.zeros(a.shape), np.where(apart, allowed, np.inf)
+        )
+        message = f"{a[at]!s}, but {b[at]!s} for the same input in other units"
+        yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
+
+
+def _require_same_input(first: Expression, second: Expression, eps: float) -> None:
+    for one, other in zip(walk(first.numbers()), walk(second.numbers()), strict=True):
+        if isinstance(one, np.ndarray | np.generic | float) and not (
+            np.shape(one) == np.shape(other) and np.allclose(one, other, 4 * eps, 0, equal_nan=True)
+        ):
+            raise ValueError("the two calls differ in more than their units")
