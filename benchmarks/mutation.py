@@ -15,9 +15,9 @@ from benchmarks.mutants import unit_rules
 from benchmarks.mutants.calls import FUNCTION_FORMS, OPERATOR_FORMS
 from benchmarks.mutants.catalog import mutants
 from benchmarks.mutants.namespace import numpy_with, right_function
-from benchmarks.mutants.quantities import unit_mutants
 from benchmarks.mutants.quantized import quantization_mutants
 from benchmarks.mutants.samples import arrays_of
+from benchmarks.mutants.unit_catalog import unit_mutants
 from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite

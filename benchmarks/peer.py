@@ -77,7 +77,7 @@ def compare_speed(args: argparse.Namespace) -> None:
 
 def compare_catches(args: argparse.Namespace) -> None:
     sample = random.Random(0).sample(list(of_the_standard(FUNCTION_FORMS)), args.sample or 50)
-    module = "benchmarks.mutants.planted"
+    module = "benchmarks.mutants.for_peer"
     known = set(run_peer(args.checkout, module, sorted({each.op for each in sample})).failed)
     catchers = [Catcher("quick"), Catcher("default")]
     rows = []

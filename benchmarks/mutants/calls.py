@@ -18,8 +18,12 @@ def _(*args: Any, **kwargs: Any) -> Arguments:
     return args, kwargs
 
 
+def _of(shaped: Callable[[Any], Any], *keywords: dict[str, Any]) -> list[Form]:
+    return [lambda x, y, k=k: _(shaped(x), **k) for k in ({}, *keywords)]  # type: ignore[misc]
+
+
 def _alone(*keywords: dict[str, Any]) -> list[Form]:
-    return [lambda x, y, k=k: _(x, **k) for k in ({}, *keywords)]  # type: ignore[misc]
+    return _of(np.asarray, *keywords)
 
 
 def _paired(*keywords: dict[str, Any]) -> list[Form]:
@@ -37,10 +41,6 @@ def _square(x: Any) -> Any:
 def _definite(x: Any) -> Any:
     matrix = _square(x)
     return np.asarray(matrix + matrix.conj().mT, order="F" if x.flags.f_contiguous else "C")
-
-
-def _of(shaped: Callable[[Any], Any], *keywords: dict[str, Any]) -> list[Form]:
-    return [lambda x, y, k=k: _(shaped(x), **k) for k in ({}, *keywords)]  # type: ignore[misc]
 
 
 UNARY = """abs acos acosh asin asinh atan atanh bitwise_invert ceil conj cos cosh exp expm1 floor
