@@ -9,7 +9,7 @@ from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.trials import Trial
 from xpmatrix.inputs.fill import QUICK, THOROUGH
 from xpmatrix.model.outcome import Refusal
-from xpmatrix.model.results import Finding
+from xpmatrix.model.results import Finding, Key
 from xpmatrix.model.verdict import Verdict
 
 _THINLY_SWEPT = ("empty", "high-rank")
@@ -35,11 +35,10 @@ class Chance:
         return refused and bool(self._failing) and seen.trial.check not in self._swept
 
 
-def is_outranked(drawn: Finding, found: list[Finding]) -> bool:
+def is_outranked(drawn: Finding, known: set[Key]) -> bool:
     """A check that is as bad already keeps its findings: a wild read takes any kind by chance."""
-    inaccurate = any(f.key == ("ordinary", Verdict.INEXACT, drawn.kind) for f in found)
     # An op that misses its budget on ordinary inputs misses it on any, now and then.
-    if inaccurate and drawn.verdict is Verdict.INEXACT:
+    if drawn.verdict is Verdict.INEXACT and ("ordinary", Verdict.INEXACT, drawn.kind) in known:
         return True
-    severity = drawn.verdict.severity
-    return any(f.check == drawn.check and f.verdict.severity >= severity for f in found)
+    severities = (verdict.severity for check, verdict, _ in known if check == drawn.check)
+    return any(severity >= drawn.verdict.severity for severity in severities)

@@ -12,7 +12,7 @@ from xpmatrix.engine.tally import Tally, Witness
 from xpmatrix.model import codec
 from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Answer, Death
-from xpmatrix.model.results import Example, Finding
+from xpmatrix.model.results import Example, Finding, Key
 from xpmatrix.model.text import show
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Wanted
@@ -24,37 +24,40 @@ _SMALL = 12
 
 def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
     found: list[Finding] = []
+    # Each fault under the check that it was first seen in, which shrinking may have left.
+    origins: set[Key] = set()
     refused = tally.refused
     for first in sorted(tally.witnesses.values(), key=lambda witness: witness.preference):
+        drawn = first.seen.trial.drawn
+        known = {finding.key for finding in found} | (origins if drawn else set())
         wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
-        if (wholly_refused or first.seen.trial.drawn) and _repeats(first, found):
+        if (wholly_refused or drawn) and _repeats(first, known, drawn=drawn):
             continue
         small = wholly_refused and first.seen.trial.size <= _SMALL
         witness = first if small else minimise(bench, first, keep_check=wholly_refused)
-        if _repeats(witness, found, drawn=first.seen.trial.drawn):
+        if _repeats(witness, known, drawn=drawn):
+            origins.add((first.check, first.fault.verdict, first.fault.kind))
             continue
         if witness.fault.kind is Kind.REFUSAL and witness.check in refused:
             finding = unsupported(bench, witness)
         else:
             finding = _explained(bench, witness, first.fault)
-        if first.seen.trial.drawn and is_outranked(finding, found):
+        if drawn and is_outranked(finding, known):
             tally.notes.add(f"a random case also fails: {finding.example.text}: {finding.message}")
         else:
             found.append(finding)
+            origins.add((first.check, finding.verdict, finding.kind))
     # Our own limit is filed as a refusal, which the check may have already.
     return sorted({f.key: f for f in reversed(found)}.values(), key=_worst_first)
 
 
-def _repeats(witness: Witness, found: list[Finding], *, drawn: bool = True) -> bool:
+def _repeats(witness: Witness, known: set[Key], *, drawn: bool) -> bool:
     """Whether the check has this fault already; for a `drawn` case, or a worse one of its kind."""
     fault = witness.fault
-    alike = (f for f in found if (f.check, f.kind) == (witness.check, fault.kind))
-    return any(
-        fault.kind is Kind.REFUSAL
-        or finding.verdict is fault.verdict
-        or (drawn and finding.verdict is Verdict.WRONG and fault.verdict is Verdict.INEXACT)
-        for finding in alike
-    )
+    alike = {v for check, v, kind in known if check == witness.check and kind is fault.kind}
+    if drawn and fault.verdict is Verdict.INEXACT and Verdict.WRONG in alike:
+        return True
+    return bool(alike) if fault.kind is Kind.REFUSAL else fault.verdict in alike
 
 
 def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:

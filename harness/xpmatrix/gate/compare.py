@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from xpmatrix.model.baseline import Baseline, Entry
-from xpmatrix.model.results import Cell, Finding, Results
+from xpmatrix.model.results import Cell, Finding, Key, Results
 from xpmatrix.model.verdict import Kind, Verdict, combine
 
 GROWTH_LIMIT = 16
@@ -89,9 +89,7 @@ def is_alike(old: float | None, new: float | None) -> bool:
     return not old or not new or 1 / GROWTH_LIMIT < new / old < GROWTH_LIMIT
 
 
-def _is_progress(
-    finding: Finding, before: Verdict | None, known: dict[tuple[str, Verdict, Kind], Entry]
-) -> bool:
+def _is_progress(finding: Finding, before: Verdict | None, known: dict[Key, Entry]) -> bool:
     """Refusing some inputs is a step up from refusing all."""
     if finding.kind is not Kind.REFUSAL or finding.verdict is Verdict.ERROR:
         return False

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from xpmatrix.model.results import Key
 from xpmatrix.model.verdict import Kind, Verdict
 
 BASELINE_SCHEMA = 1
@@ -25,7 +26,7 @@ class Entry(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The counterexample, as in `Example`."""
 
     @property
-    def key(self) -> tuple[str, Verdict, Kind]:
+    def key(self) -> Key:
         return self.check, self.verdict, self.kind
 
 

@@ -1,12 +1,15 @@
 """The contents of results.json."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 
 from xpmatrix.model.verdict import Kind, Verdict
 
 SCHEMA = 1
+
+Key: TypeAlias = tuple[str, Verdict, Kind]
+"""What tells the findings of a cell apart: the check, the verdict and the kind."""
 
 
 class Example(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -39,7 +42,7 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Pairs of input and error, for a plot."""
 
     @property
-    def key(self) -> tuple[str, Verdict, Kind]:
+    def key(self) -> Key:
         """What the gate compares."""
         return self.check, self.verdict, self.kind
 
