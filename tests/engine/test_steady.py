@@ -86,7 +86,7 @@ def test_finfo_holds_python_floats(number, checks):
     assert failing("finfo", finfo) == checks
 
 
-def with_random(drawn, function, fixed=(1.0,), **plan):
+def with_random(drawn, function, fixed=(1.0,), shrink=no_shrinking, **plan):
     """A cell with one case for each `fixed` value, and whose random cases are all `drawn`."""
     op = Op(
         "positive",
@@ -94,7 +94,7 @@ def with_random(drawn, function, fixed=(1.0,), **plan):
         lambda made: Exactly(made.args[0]),
         lambda fill: [call("positive", np.array([value])) for value in fixed],
         lambda draw: call("positive", np.array(drawn)),
-        shrink=no_shrinking,
+        shrink=shrink,
     )
     return judge(op, "float64", namespace(positive=function), **plan)
 
@@ -110,6 +110,38 @@ def test_a_random_fault_that_makes_a_check_worse_is_a_finding():
     assert [f.key for f in cell.findings] == [("ordinary", "wrong", "shape")]
     cell = with_random([np.inf], lambda x: np.full_like(x, 2))
     assert {f.check for f in cell.findings} == {"ordinary", "special"}
+
+
+def refuse_unless_one(x):
+    if (x != 1).any():
+        raise ValueError("only ones")
+    return x
+
+
+@pytest.mark.parametrize("function", [np.ones_like, refuse_unless_one])
+def test_a_random_fault_adds_nothing_where_a_fixed_one_shrank_out_of_its_check(function):
+    def shrink(failed, at):
+        return [call("positive", np.array([2.0]))] * (failed.args[0].size == 1)
+
+    fixed = [1.0, *(np.full((1,) * 4, value) for value in (1.0, 1e9))]
+    drawn = np.full((1, 1, 1, 1, 2), 3.0)
+    cell = with_random(drawn, function, fixed, shrink, profile="default")
+    assert [finding.check for finding in cell.findings] == ["ordinary"]
+
+
+def test_a_shift_by_a_count_of_a_narrower_dtype_needs_no_luck():
+    class NarrowPowers(np.ndarray):
+        def __rrshift__(self, other):
+            count = np.asarray(self)
+            lost = (count >= 32) & (other.dtype == np.int64) & (count.dtype == np.uint8)
+            return np.asarray(other) >> np.where(lost, np.zeros_like(count), count)
+
+    def asarray(*args, **kwargs):
+        x = np.asarray(*args, **kwargs)
+        return x.view(NarrowPowers) if x.dtype == np.uint8 else x
+
+    cell = judge("__rrshift__", "uint8", namespace(asarray=asarray), profile="default", cases=0)
+    assert cell.checks["promotion"] == "wrong"
 
 
 def test_quick_draws_no_empty_or_high_rank_case():

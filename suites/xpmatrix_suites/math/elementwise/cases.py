@@ -14,9 +14,9 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, seed_of, special_values
 from xpmatrix.model.call import Array, Shape
 from xpmatrix_suites.math.elementwise.functions import Function
-from xpmatrix_suites.math.elementwise.hard_values import hard_values
-from xpmatrix_suites.math.elementwise.operands import Operands, is_array
-from xpmatrix_suites.math.elementwise.ordinary import made_safe, ordinary
+from xpmatrix_suites.math.elementwise.hard_values import hard_values, mixed_integers
+from xpmatrix_suites.math.elementwise.operands import Operands, Spread, is_array
+from xpmatrix_suites.math.elementwise.ordinary import made_safe, ordinary, unsafe
 from xpmatrix_suites.math.elementwise.unspecified import hazardous, left_open
 
 _LONG = BLOCK_SIZES[-1]
@@ -97,10 +97,9 @@ def _forms(function: Function, fill: Fill) -> Iterator[tuple[int, Operands]]:
             yield first, _arrays(function, fill, [left, right, right][: function.arity])
         if function.arity == 3:
             continue
-        others = _partners(function, fill.dtype)
-        for other in (dict.fromkeys(others[:1] + others[-1:]), others[1:-1], ())[first]:
+        for other in _partners(function, fill.dtype)[first]:
             for dtypes in ((fill.dtype, other), (other, fill.dtype)):
-                yield first, _promoting(function, fill, _MIXED, dtypes)
+                yield first, _with_corners(function, _promoting(function, fill, _MIXED, dtypes))
         if first == 1 and fill.dtype in REAL_FLOATING:
             # A broadcasting kernel is often a separate one, with special cases of its own.
             values = np.append(special_values(fill.dtype), fill.ordinary(3))
@@ -117,8 +116,10 @@ def _arrays(
     return tuple(ordinary(fill, function.name, i, shape, dtype) for i, (shape, dtype) in forms)
 
 
-def _partners(function: Function, dtype: str) -> tuple[str, ...]:
-    return partners(dtype, function.dtypes) if function.promotes and function.arity == 2 else ()
+def _partners(function: Function, dtype: str) -> tuple[tuple[str, ...], ...]:
+    """By the first depth that runs them."""
+    others = partners(dtype, function.dtypes) if function.promotes and function.arity == 2 else ()
+    return others[:1] + others[1:][-1:], others[1:-1], ()
 
 
 def _promoting(function: Function, fill: Fill, shape: Shape, dtypes: Sequence[str]) -> Operands:
@@ -132,6 +133,14 @@ def _promoting(function: Function, fill: Fill, shape: Shape, dtypes: Sequence[st
     narrow, wide = sorted(arrays, key=lambda array: array.real.itemsize)
     np.copyto(narrow, wide.real, casting="unsafe", where=fill.rng.random(shape) < 0.25)
     return tuple(arrays)
+
+
+def _with_corners(function: Function, arrays: Operands) -> Operands:
+    if arrays[0].dtype.name not in INTEGER:
+        return arrays
+    corners = mixed_integers(*(array.dtype.name for array in arrays))
+    safe = ~unsafe(function.name, Spread.of(corners))
+    return tuple(np.append(x, more[safe]) for x, more in zip(arrays, corners, strict=True))
 
 
 def _scalars(function: Function, dtype: str) -> tuple[tuple[Any, ...], ...]:
@@ -176,7 +185,7 @@ def drawn(function: Function, draw: Draw, *, own: int, widening: bool) -> Operan
     shape = draw.shape(max_rank=HIGH_RANK - 1, min_side=1)
     shapes = [shape] * function.arity
     form = draw.integer(0, 2 if function.arity == 1 else 5)
-    others = _partners(function, draw.dtype)
+    others = [name for tier in _partners(function, draw.dtype)[: draw.depth + 1] for name in tier]
     if form == 3:
         shapes[1:] = [draw.broadcastable(shape)] * (function.arity - 1)
         if widening and draw.boolean():

@@ -182,6 +182,13 @@ def _integer_pairs(fill: Fill) -> Iterator[tuple[Array, Array]]:
     yield firsts[:, None], np.arange(bits(fill.dtype) + 2, dtype=fill.dtype)
 
 
+def mixed_integers(first: str, second: str) -> list[Array]:
+    """Flat operands of two dtypes: their corners, and counts at which a narrower one gives out."""
+    counts = np.array([width + step for width in (8, 16, 32, 64) for step in (-2, -1, 0)], second)
+    seconds = np.unique(np.concatenate([_corners(second), counts]))
+    return [x.ravel() for x in np.meshgrid(np.unique(_corners(first)), seconds)]
+
+
 _MORE_PAIRS = {"f": _real_pairs, "i": _integer_pairs, "u": _integer_pairs}
 
 

@@ -65,11 +65,11 @@ class Spelling:
         return expectation.needing(_WIDER_OPERANDS) if self._is_recent(operands) else expectation
 
     def sweep(self, fill: Fill) -> Iterator[Case]:
-        # These mostly hand arrays over to the plain operator, so they get a shallower run of them.
+        # These mostly hand arrays over to the plain operator, so they get fewer of its shapes.
         depth = max(fill.depth - (self.style in ("reflected", "in-place")), 0)
         for entry in cases.sweep(self.function, fill.dtype, fill.depth):
-            wanted = entry.depth <= depth or not all(map(is_array, entry.operands))
-            if wanted and self._belongs(entry.operands, fill.dtype):
+            mixed = len({x.dtype if is_array(x) else type(x) for x in entry.operands}) > 1
+            if (entry.depth <= depth or mixed) and self._belongs(entry.operands, fill.dtype):
                 yield Case(self._call(entry.operands), entry.check)
         # Python itself would fill the memory with 2 to the power of such a number.
         exponential = self.function.name.endswith(("shift", "pow"))
