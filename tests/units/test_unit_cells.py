@@ -10,6 +10,7 @@ from xpmatrix.model import codec
 from xpmatrix.model.call import Call, walk
 from xpmatrix.repro import require_script
 from xpmatrix.worker.dialects.units.names import library
+from xpmatrix_suites.units import spelling
 
 pytest.importorskip("saiunit")
 
@@ -139,6 +140,13 @@ def test_every_case_can_be_stored_and_replayed(op):
         stored = codec.decode(codec.encode(call))
         assert known.admits(stored)
         assert type(known.reference(stored)) is type(known.reference(call))
+
+
+def test_a_lone_operand_meets_ratios_with_a_prefix_and_with_a_factor():
+    calls = record("units", "prod").sweep(Fill("float32", 0, 1))
+    masked = [c for c in calls if c.op == "units:value" and "where" in c.args[0].kwargs]
+    quantities = [node for node in walk(masked) if spelling.is_call(node, spelling.QUANTITY)]
+    assert {"mvolt volt^-1", "degree"} <= {quantity.args[1] for quantity in quantities}
 
 
 def test_a_form_that_must_be_refused_is_a_mismatch_in_every_scenario():

@@ -166,8 +166,9 @@ def _in_turn(turn: int, options: Sequence[Any]) -> Any:
 
 def sweep(row: Row, fill: Fill) -> Iterator[Call]:
     for position, scenario in enumerate(scenarios_of(row, fill.dtype, fill.depth)):
-        # The usual call keeps to the most familiar units; the others go round the rest.
-        turn = 0 if scenario.aspect == VALUE and scenario.form == 0 else position
+        # The usual call and ratios keep to the most familiar units; the others go round the rest.
+        familiar = scenario.form == 0 or scenario.units is Units.RATIO
+        turn = 0 if scenario.aspect == VALUE and familiar else position
         yield _Builder(row, scenario, fill, functools.partial(_in_turn, turn)).build()
 
 

@@ -105,6 +105,8 @@ MULTIPLY = Rule("multiply", lambda g: g.a * g.b * g.c)
 DIVIDE = Rule("divide", lambda g: g.a / g.b)
 SOLVE = Rule("divide", lambda g: g.b / g.a)
 POWER = Rule("power", _by_exponent)
+SCALAR_POWER = POWER.but(optional=lambda g: not g.plain and np.ndim(g.args[1]) > 0)
+"""`Quantity` documents its exponent as one number."""
 COMPARE = Rule("match, then drop", lambda g: ONE)
 DROP = Rule("drop", lambda g: ONE)
 PURE = Rule("dimensionless only", lambda g: ONE, pure=True)

@@ -122,6 +122,9 @@ def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]
         yield scenario(VALUE, Units.REMOTE)
     if in_full and rule.units and not rescales:
         yield scenario(VALUE, usual, Twist.NEXT_UNIT)
+    if groups and converts and len(data) == 1 and effort > 0:
+        # A prefix and any other factor are stored apart, and a lone operand has only one of them.
+        yield scenario(VALUE, Units.RATIO, Twist.NEXT_UNIT)
 
 
 def _plainest(row: Row) -> int:

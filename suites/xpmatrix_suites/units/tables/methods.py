@@ -26,6 +26,7 @@ from xpmatrix_suites.units.rules import (
     POWER,
     PROD,
     ROUND,
+    SCALAR_POWER,
     Groups,
     raised,
 )
@@ -125,7 +126,7 @@ ROWS = (
     *_rows("nanprod", NANPROD, *NAN_FACTORS),
     *_rows("cumprod", STRICT, form(A[3]), form(A, axis=1)),
     *_rows("nancumprod", STRICT, form(A(with_nan)), form(A(with_nan), axis=1)),
-    *_rows("pow", POWER, *POWERS, compute=np.power),
+    *_rows("pow", SCALAR_POWER, *POWERS, compute=np.power),
     *_rows("dot", MULTIPLY, form(A, B[3, 2])),
     *_rows("outer", MULTIPLY, form(A[2], B[3])),
     *_rows("cross", MULTIPLY, *CROSS),

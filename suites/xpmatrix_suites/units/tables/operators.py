@@ -17,9 +17,9 @@ from xpmatrix_suites.units.rules import (
     KEEP,
     MATCH,
     MULTIPLY,
-    POWER,
     PURE,
     ROUND,
+    SCALAR_POWER,
     SOLVE,
     Rule,
     per_output,
@@ -63,7 +63,7 @@ ROWS = (
     *_sides("matmul", MULTIPLY, MULTIPLY, _MATRICES),
     *_sides("truediv", DIVIDE, SOLVE, PRODUCT),
     *_sides("floordiv", DIVIDE, SOLVE, PRODUCT),
-    *_sides("pow", POWER, STRICT, POWERS, backward=(form(A, 2),)),
+    *_sides("pow", SCALAR_POWER, STRICT, POWERS, backward=(form(A, 2),)),
     *(
         row
         for name in ("and", "or", "xor")
