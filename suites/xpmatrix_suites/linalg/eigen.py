@@ -72,7 +72,7 @@ def eigvals(x: Array, /) -> Expectation:
 
 
 def eig(x: Array, /) -> Expectation:
-    """As LAPACK's dget22. A matrix that is not normal has no orthogonal eigenvectors."""
+    """After LAPACK's dget22. A matrix that is not normal has no orthogonal eigenvectors."""
 
     def residuals(values: Term, vectors: Term) -> Iterator[Residual]:
         original, lengths = known(x), vectors.column_norms()
