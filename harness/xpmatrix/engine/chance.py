@@ -35,10 +35,10 @@ class Chance:
         return refused and bool(self._failing) and seen.trial.check not in self._swept
 
 
-def is_outranked(drawn: Finding, known: set[Key]) -> bool:
+def is_outranked(drawn: Finding, filed: set[Key]) -> bool:
     """A check that is as bad already keeps its findings: a wild read takes any kind by chance."""
     # An op that misses its budget on ordinary inputs misses it on any, now and then.
-    if drawn.verdict is Verdict.INEXACT and ("ordinary", Verdict.INEXACT, drawn.kind) in known:
+    if drawn.verdict is Verdict.INEXACT and ("ordinary", Verdict.INEXACT, drawn.kind) in filed:
         return True
-    severities = (verdict.severity for check, verdict, _ in known if check == drawn.check)
+    severities = (verdict.severity for check, verdict, _ in filed if check == drawn.check)
     return any(severity >= drawn.verdict.severity for severity in severities)

@@ -24,29 +24,31 @@ _SMALL = 12
 
 def findings_of(bench: Bench, tally: Tally) -> list[Finding]:
     found: list[Finding] = []
-    # Each fault under the check that it was first seen in, which shrinking may have left.
-    origins: set[Key] = set()
+    # The faults of fixed cases, under the checks that they were seen in before shrinking.
+    swept: set[Key] = set()
     refused = tally.refused
     for first in sorted(tally.witnesses.values(), key=lambda witness: witness.preference):
         drawn = first.seen.trial.drawn
-        known = {finding.key for finding in found} | (origins if drawn else set())
+        filed = {finding.key for finding in found}
+        known = filed | swept if drawn else filed
         wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
         if (wholly_refused or drawn) and _repeats(first, known, drawn=drawn):
             continue
         small = wholly_refused and first.seen.trial.size <= _SMALL
         witness = first if small else minimise(bench, first, keep_check=wholly_refused)
         if _repeats(witness, known, drawn=drawn):
-            origins.add((first.check, first.fault.verdict, first.fault.kind))
-            continue
-        if witness.fault.kind is Kind.REFUSAL and witness.check in refused:
+            finding = None
+        elif witness.fault.kind is Kind.REFUSAL and witness.check in refused:
             finding = unsupported(bench, witness)
         else:
             finding = _explained(bench, witness, first.fault)
-        if drawn and is_outranked(finding, known):
+        if not drawn:
+            judged = finding or first.fault
+            swept.add((first.check, judged.verdict, judged.kind))
+        if finding and drawn and is_outranked(finding, filed):
             tally.notes.add(f"a random case also fails: {finding.example.text}: {finding.message}")
-        else:
+        elif finding:
             found.append(finding)
-            origins.add((first.check, finding.verdict, finding.kind))
     # Our own limit is filed as a refusal, which the check may have already.
     return sorted({f.key: f for f in reversed(found)}.values(), key=_worst_first)
 
