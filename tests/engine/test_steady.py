@@ -1,11 +1,12 @@
 """A fault falls under the feature that it needs, and the quick sweep finds it without luck."""
 
 import types
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from support import judge, namespace
+from support import judge, namespace, record
 from xpmatrix import Exactly, Op, call
 from xpmatrix.inputs.shrink import no_shrinking
 
@@ -67,6 +68,41 @@ def test_an_empty_selection_is_filed_as_empty(least, profile):
     assert {finding.check for finding in cell.findings} == {"empty"}
 
 
+def test_a_wrong_slice_beside_an_empty_one_is_not_filed_as_empty():
+    class NeverBackwards(np.ndarray):
+        def __getitem__(self, key):
+            parts = key if isinstance(key, tuple) else (key,)
+            backwards = [isinstance(p, slice) and (p.start, p.step) == (0, -1) for p in parts]
+            whole = (slice(None) if back else p for p, back in zip(parts, backwards, strict=True))
+            return np.asarray(self)[tuple(whole)]
+
+    failed = call("__getitem__", np.ones((2, 2), "int32"), (slice(0, 0), slice(0, None, -1)))
+    op = replace(record("math", "__getitem__"), sweep=lambda fill: [failed])
+    planted = namespace(asarray=lambda *a, **k: np.asarray(*a, **k).view(NeverBackwards))
+    assert [f.check for f in judge(op, "int32", planted, cases=0).findings] == ["ordinary"]
+
+
+def test_narrow_indices_are_swept_with_an_axis():
+    def take(x, indices, axis=None):
+        if x.ndim > 1 and indices.dtype == "int32" and (indices >= 0).all():
+            raise TypeError("int64 only")
+        return np.take(x, indices, axis)
+
+    assert failing("take", take, "bool") == {"keywords"}
+
+
+@pytest.mark.parametrize(("op", "sign"), [("argmin", 1), ("argmax", -1)])
+def test_neighbours_at_the_losing_end_must_be_told_apart(op, sign):
+    def blurred_far_from_winning(x, **keywords):
+        return getattr(np, op)(np.where(np.sign(x) == sign, x // 4 * 4, x), **keywords)
+
+    def planted(x, **keywords):
+        wide = x.size and abs(x.astype(float)).max() > 2**60
+        return (blurred_far_from_winning if wide else getattr(np, op))(x, **keywords)
+
+    assert failing(op, planted, "int64") == {"extreme"}
+
+
 def test_clip_takes_min_alone_by_position():
     def both_or_neither(x, *bounds, min=None, max=None):
         min, max = bounds or (min, max)
@@ -118,15 +154,26 @@ def refuse_unless_one(x):
     return x
 
 
-@pytest.mark.parametrize("function", [np.ones_like, refuse_unless_one])
-def test_a_random_fault_adds_nothing_where_a_fixed_one_shrank_out_of_its_check(function):
+def ones_of_one_column(x):
+    return np.ones_like(x[..., :1])
+
+
+@pytest.mark.parametrize(
+    ("function", "keys"),
+    [
+        (np.ones_like, [("ordinary", "wrong", "value")]),
+        (refuse_unless_one, [("ordinary", "partial", "refusal")]),
+        (ones_of_one_column, [("ordinary", "wrong", "value"), ("high-rank", "wrong", "shape")]),
+    ],
+)
+def test_where_a_fixed_fault_shrank_out_of_a_check_only_another_kind_is_new(function, keys):
     def shrink(failed, at):
         return [call("positive", np.array([2.0]))] * (failed.args[0].size == 1)
 
     fixed = [1.0, *(np.full((1,) * 4, value) for value in (1.0, 1e9))]
     drawn = np.full((1, 1, 1, 1, 2), 3.0)
     cell = with_random(drawn, function, fixed, shrink, profile="default")
-    assert [finding.check for finding in cell.findings] == ["ordinary"]
+    assert [finding.key for finding in cell.findings] == keys
 
 
 def test_a_shift_by_a_count_of_a_narrower_dtype_needs_no_luck():

@@ -41,6 +41,7 @@ from xpmatrix_suites.math.arrays.values import (
     ORDERED,
     has_both_zeros,
     mixed_pairs,
+    neighbours,
     require_comparable,
     require_ordered,
     shuffled,
@@ -87,6 +88,8 @@ def _arg_extras(f: Function, fill: Fill) -> Iterator[Call]:
         x = fill.between(8200, 40, 60)
         x[-1] = 50 + 20 * sign
         yield f(x)
+    # In a longer lane the lowest or the highest value wins, and the others never decide.
+    yield f(neighbours(fill.dtype), axis=-1)
 
 
 def _arg_drawn(f: Function, x: Array, draw: Draw) -> Call:

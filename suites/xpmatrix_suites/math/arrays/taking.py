@@ -80,6 +80,7 @@ def _take_extras(f: Function, fill: Fill) -> Iterator[Call]:
     x = fill.ordinary((3,))
     yield f(x, np.array([3], "int32"))
     yield f(x, np.array([2, 0], "int32"))
+    yield f(fill.ordinary((2, 3)), np.array([2, 0], "int32"), axis=1)
     if fill.depth:
         yield f(x, np.array([], "int32"))
         yield f(x, np.array([2, 0], "uint8"))

@@ -85,6 +85,15 @@ def _normal_extreme(fill: Fill, shape: Shape) -> Array:
     return shuffled(fill, pool, shape)
 
 
+def neighbours(dtype: str) -> Array:
+    """A row for each extreme value and the next one towards zero, in either order."""
+    edges = extreme_values(dtype)
+    inwards = np.nextafter(edges, 0) if edges.dtype.kind == "f" else edges - np.sign(edges)
+    pairs = np.stack([edges, inwards], axis=1)
+    pairs = pairs[~is_subnormal(pairs).any(axis=1)]
+    return np.concatenate([pairs, pairs[:, ::-1]])
+
+
 def _ordered_special(fill: Fill, shape: Shape) -> Array:
     return shuffled(fill, np.array([-0.0, 1, -1, np.inf, -np.inf], fill.dtype), shape)
 
