@@ -4,8 +4,8 @@ from typing import Any
 
 import pytest
 
-PLAN = pytest.StashKey[str]()
-"""Set by ``xpmatrix run``: the plan as JSON. Items then report their cells and never fail."""
+from xpmatrix.session.pytest_config import PLAN, own_options
+
 _ITEMS = pytest.StashKey[Any]()
 
 
@@ -37,12 +37,6 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     marker = metafunc.definition.get_closest_marker("xpm_suite")
     if marker is not None:
         metafunc.parametrize("cell", _items(metafunc.config).of_suite(marker.args[0]), ids=str)
-
-
-def own_options(config: pytest.Config) -> dict[str, Any]:
-    """The ``--xpm-`` options, under the names that they have in ``xpmatrix run``."""
-    every = vars(config.option).items()
-    return {name.removeprefix("xpm_"): value for name, value in every if name.startswith("xpm_")}
 
 
 def _items(config: pytest.Config) -> Any:

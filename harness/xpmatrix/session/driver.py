@@ -13,8 +13,8 @@ import pytest
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.model.results import Cell
-from xpmatrix.plugin import PLAN
 from xpmatrix.session.items import CELL_PROPERTY, POOL
+from xpmatrix.session.pytest_config import PLAN
 
 _UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "debugging", "doctest", "faulthandler", "junitxml", "logging"),

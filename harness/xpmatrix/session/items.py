@@ -12,10 +12,10 @@ from xpmatrix.errors import UsageError
 from xpmatrix.gate.compare import Gate
 from xpmatrix.model.results import Cell
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.plugin import own_options
 from xpmatrix.session.cells import select_cells
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight
+from xpmatrix.session.pytest_config import own_options
 from xpmatrix.worker.memory import collect_seldom
 
 CELL_PROPERTY = "xpmatrix_cell"

@@ -1,0 +1,14 @@
+"""What a pytest configuration holds of ours. The plugin loads this in every test run."""
+
+from typing import Any
+
+import pytest
+
+PLAN = pytest.StashKey[str]()
+"""Set by ``xpmatrix run``: the plan as JSON. Items then report their cells and never fail."""
+
+
+def own_options(config: pytest.Config) -> dict[str, Any]:
+    """The ``--xpm-`` options, under the names that they have in ``xpmatrix run``."""
+    every = vars(config.option).items()
+    return {name.removeprefix("xpm_"): value for name, value in every if name.startswith("xpm_")}
