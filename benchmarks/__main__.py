@@ -3,8 +3,13 @@
 import importlib
 import sys
 
+from xpmatrix.errors import UsageError
+
 NAMES = ("speed", "scale", "mutation", "lawful", "seeds", "peer", "releases", "scripts")
 
 if len(sys.argv) < 2 or sys.argv[1] not in NAMES:
     raise SystemExit(f"name a benchmark: {', '.join(NAMES)}")
-importlib.import_module(f"benchmarks.{sys.argv.pop(1)}").main()
+try:
+    importlib.import_module(f"benchmarks.{sys.argv.pop(1)}").main()
+except UsageError as error:
+    raise SystemExit(str(error)) from None

@@ -22,6 +22,7 @@ from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.model.results import Cell
+from xpmatrix.selection import matching
 
 FAMILIES = ("standard", "operators", "units", "quantization")
 
@@ -108,13 +109,14 @@ def main() -> None:
     args = parser.parse_args()
     catchers = {name: Catcher(name, args.seed) for name in args.profile or ("quick", "default")}
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    ops = matching("op", args.op or (), [*FUNCTION_FORMS, *OPERATOR_FORMS])
     families = {
-        "standard": of_the_standard(args.op or FUNCTION_FORMS),
-        "operators": of_the_standard(args.op or OPERATOR_FORMS),
+        "standard": of_the_standard(op for op in ops if op in FUNCTION_FORMS),
+        "operators": of_the_standard(op for op in ops if op in OPERATOR_FORMS),
         "units": of_units(),
         "quantization": of_quantization(),
     }
-    chosen = args.family or (["standard"] if args.op else families)
+    chosen = args.family or (["standard", "operators"] if args.op else families)
     planted_faults = itertools.chain.from_iterable(families[name] for name in chosen)
     for _, group in itertools.groupby(planted_faults, key=lambda each: each.op):
         of_one_op = sorted(group, key=lambda each: each.likely_dtype)

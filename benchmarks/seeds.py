@@ -19,6 +19,7 @@ from xpmatrix.cli.selection import add_selection
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
+from xpmatrix.errors import UsageError
 from xpmatrix.gate.compare import Comparison, Gate
 from xpmatrix.gate.update import updated
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run
@@ -54,6 +55,8 @@ def main() -> None:
         counts["turned the gate red"] += any(one.failures for one in gated)
         if counts["ran"] % _PROGRESS_EVERY == 0:
             print(f"{counts['ran']} cells done, up to {runs[0].address}", flush=True)
+    if not counts:
+        raise UsageError("the shard holds no cell")
     print(f"seeds {seeds[0]} to {seeds[-1]}, profile {plan.profile}")
     for what, count in counts.items():
         print(f"{count} cells {what}")
