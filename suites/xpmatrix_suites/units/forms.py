@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.dtypes._standard import REAL_FLOATING
-from xpmatrix.model.call import Call, DType
+from xpmatrix.model.call import Call, DType, Shape
 from xpmatrix_suites.units.rules import Rule
-from xpmatrix_suites.units.values import Shape, Values, given, signed
+from xpmatrix_suites.units.values import Values, given, signed
 
 Path: TypeAlias = tuple[int | str, ...]
 """Where an argument stands in a call: positions and keywords, from the outside in."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from xpmatrix.inputs.fill import THOROUGH
 from xpmatrix_suites.units.forms import NUMBER, Path, Row, Slot, slots_of
 from xpmatrix_suites.units.rules import PURE
 from xpmatrix_suites.units.spelling import DIMENSION, MISMATCH, RESCALING, STAYS, VALUE
@@ -91,8 +92,8 @@ def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]
     if numbers_only and (rule.strict or whole):
         usual = rich = Units.UNITLESS
     # Units do not depend on the dtype, so all but the first are tried as at one profile less.
-    effort = depth - (dtype != row.dtypes[0] and depth < 2)
-    in_full = index == 0 or depth > 1
+    effort = depth - (dtype != row.dtypes[0] and depth < THOROUGH)
+    in_full = index == 0 or depth == THOROUGH
 
     yield scenario(VALUE, usual)
     if any(slot.pinned for slot in slots.values()):

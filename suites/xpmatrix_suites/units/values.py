@@ -8,9 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.call import Array, Shape
 
-Shape: TypeAlias = tuple[int, ...]
 Values: TypeAlias = Callable[[np.random.Generator, Shape], Array]
 
 
