@@ -162,3 +162,12 @@ def test_a_promise_is_judged_by_running_it():
 def test_a_conversion_to_a_missing_library_is_unavailable(monkeypatch):
     monkeypatch.setitem(sys.modules, "ndonnx", None)
     assert cell("Quantity.to_ndonnx").verdict == "unavailable"
+
+
+def test_no_random_case_meets_the_tight_budget_of_a_plain_function():
+    def twenty_ulp_off_on_rare_inputs(u, right):
+        return lambda x, **keywords: (y := right(x, **keywords)) * (1 + 4e-15 * (abs(y) < 0.05))
+
+    with planted("sin", twenty_ulp_off_on_rare_inputs):
+        fixed, drawn = (cell("sin", "float64", profile="default", cases=n) for n in (0, 1200))
+    assert drawn.checks == fixed.checks

@@ -25,8 +25,6 @@ from xpmatrix_suites.units.spelling import MISMATCH, RESCALING, STAYS, VALUE
 from xpmatrix_suites.units.tables import ROWS
 
 _GROUPS = "abc"
-_NOT_DRAWN = (Units.COHERENT, Units.BARE)
-"""These meet the other suites' tight budgets, where chance could decide a verdict."""
 
 
 def _kins(units: Units, choose: Choose) -> dict[str, tuple[str | None, ...]]:
@@ -172,7 +170,13 @@ def sweep(row: Row, fill: Fill) -> Iterator[Call]:
         yield _Builder(row, scenario, fill, functools.partial(_in_turn, turn)).build()
 
 
+def _meets_tight_budgets(scenario: Scenario) -> bool:
+    """With nothing to convert, the other suites' budgets apply, and chance could decide."""
+    unitless_value = scenario.units is Units.UNITLESS and scenario.aspect == VALUE
+    return unitless_value or scenario.units in (Units.COHERENT, Units.BARE)
+
+
 def draw(row: Row, source: Draw) -> Call:
     known = scenarios_of(row, source.dtype, source.depth)
-    scenario = source.choice([s for s in known if s.units not in _NOT_DRAWN])
+    scenario = source.choice([s for s in known if not _meets_tight_budgets(s)])
     return _Builder(row, scenario, source, source.choice).build()
