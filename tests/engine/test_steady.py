@@ -263,3 +263,11 @@ def test_quick_finds_a_product_of_bytes_that_passes_through_floats(dtype):
         return right.astype("float64").astype(right.dtype)
 
     assert failing("prod", prod, dtype)
+
+
+def test_quick_finds_an_approximation_that_is_seldom_off_near_saturation():
+    def tanh(x):
+        seldom = (abs(x) > 16.5) & (abs(x) < 17.5) & (x * 1000 % 1 < 0.1)
+        return np.tanh(x) * (1 - 2e-15 * seldom)
+
+    assert failing("tanh", tanh, "float64") == {"ordinary"}

@@ -14,7 +14,7 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, seed_of, special_values
 from xpmatrix.model.call import Array, Shape
 from xpmatrix_suites.math.elementwise.functions import Function
-from xpmatrix_suites.math.elementwise.hard_values import hard_values, mixed_integers
+from xpmatrix_suites.math.elementwise.hard_values import hard_values, mixed_integers, saturating
 from xpmatrix_suites.math.elementwise.operands import Operands, Spread, is_array
 from xpmatrix_suites.math.elementwise.ordinary import made_safe, ordinary, unsafe
 from xpmatrix_suites.math.elementwise.unspecified import hazardous, left_open
@@ -60,6 +60,8 @@ def sweep(function: Function, dtype: str, depth: int) -> list[Entry]:
         if (operands := made_safe(function.name, raw))
     ]
     entries[1:1] = _hard(function, fill)
+    if function.arity == 1 and dtype in REAL_FLOATING:
+        entries.append(Entry(0, (saturating(fill, _LONG),)))
     for array in (x for entry in entries for x in entry.operands if is_array(x)):
         array.flags.writeable = False
     return entries

@@ -107,6 +107,12 @@ def _regions(fill: Fill, dtype: str, count: int) -> Array:
     return np.concatenate([sizes, -sizes])
 
 
+def saturating(fill: Fill, count: int) -> Array:
+    """Evenly up to where exp(-x) is lost beside 1: an approximation errs most near its end."""
+    sizes = fill.between(count, 1, -math.log(np.finfo(fill.dtype).eps))
+    return np.where(fill.rng.random(count) < 0.5, sizes, -sizes)
+
+
 def _complex(real: Any, imag: Any, dtype: str) -> Array:
     return np.stack(np.broadcast_arrays(real, imag), axis=-1).astype(real_of(dtype)).view(dtype)
 
