@@ -1,6 +1,6 @@
 """Do findings follow the seed? Runs each cell under ten seeds, and gates all against the first.
 
-A cell's runs follow each other in one worker, so they share the references and models of the
+A cell's runs follow each other in one worker, so they share the references of the
 fixed cases. No counterexample is replayed, so each seed has to find every fault by itself.
 """
 

@@ -18,8 +18,7 @@ from xpmatrix.model.call import Array
 from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.traits import Variant
 
-_CACHED_MODELS = 256
-"""Enough to keep the models of a cell while its failures are shrunk, or it runs again."""
+_CACHED_MODELS = 32
 
 
 class _Ndonnx(Backend):
