@@ -271,3 +271,14 @@ def test_quick_finds_an_approximation_that_is_seldom_off_near_saturation():
         return np.tanh(x) * (1 - 2e-15 * seldom)
 
     assert failing("tanh", tanh, "float64") == {"ordinary"}
+
+
+def test_a_refused_corner_hides_no_wrong_value_of_mixed_dtypes():
+    def bitwise_xor(x1, x2):
+        mixed = len({getattr(x, "dtype", None) for x in (x1, x2)} - {None}) > 1
+        if mixed and np.size(x2) > 40:
+            raise ValueError("a corner")
+        return np.bitwise_xor(x1, x2) ^ mixed
+
+    cell = judge("bitwise_xor", "int16", namespace(bitwise_xor=bitwise_xor), profile="default")
+    assert cell.checks["promotion"] == "wrong"

@@ -101,7 +101,10 @@ def _forms(function: Function, fill: Fill) -> Iterator[tuple[int, Operands]]:
             continue
         for other in _partners(function, fill.dtype)[first]:
             for dtypes in ((fill.dtype, other), (other, fill.dtype)):
-                yield first, _with_corners(function, _promoting(function, fill, _MIXED, dtypes))
+                yield first, _promoting(function, fill, _MIXED, dtypes)
+                # In a call of their own, or a refused corner would hide a wrong value.
+                if fill.depth and fill.dtype in INTEGER:
+                    yield 1, _safe_corners(function, *dtypes)
         if first == 1 and fill.dtype in REAL_FLOATING:
             # A broadcasting kernel is often a separate one, with special cases of its own.
             values = np.append(special_values(fill.dtype), fill.ordinary(3))
@@ -137,12 +140,10 @@ def _promoting(function: Function, fill: Fill, shape: Shape, dtypes: Sequence[st
     return tuple(arrays)
 
 
-def _with_corners(function: Function, arrays: Operands) -> Operands:
-    if arrays[0].dtype.name not in INTEGER:
-        return arrays
-    corners = mixed_integers(*(array.dtype.name for array in arrays))
+def _safe_corners(function: Function, first: str, second: str) -> Operands:
+    corners = mixed_integers(first, second)
     safe = ~unsafe(function.name, Spread.of(corners))
-    return tuple(np.append(x, more[safe]) for x, more in zip(arrays, corners, strict=True))
+    return tuple(x[safe] for x in corners)
 
 
 def _scalars(function: Function, dtype: str) -> tuple[tuple[Any, ...], ...]:
