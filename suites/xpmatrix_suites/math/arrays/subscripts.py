@@ -230,12 +230,12 @@ def _refit(node: Call) -> Call:
     return with_args(node, x, key, *fitted)
 
 
-def _candidates(node: Call) -> Iterator[Call]:
+def _get_candidates(node: Call) -> Iterator[Call]:
     """Whole axes come first, so that a fault of one index is not filed under another's feature."""
-    x, key, *values = node.args
+    x, key = node.args
     for position, part in enumerate(key if isinstance(key, tuple) and len(key) > 1 else ()):
         if isinstance(part, slice) and part != _ALL:
-            yield _refit(with_args(node, x, replaced(key, position, _ALL), *values))
+            yield with_args(node, x, replaced(key, position, _ALL))
     yield from refitting(_refit)(node)
 
 
@@ -246,7 +246,7 @@ OPS = (
         getitem,
         OnArray(_get_forms, _get_drawn, [_get_extras]),
         classify=Checks(plain=_by_key),
-        candidates=_candidates,
+        candidates=_get_candidates,
     ),
     array_record(
         "__setitem__",
@@ -254,7 +254,7 @@ OPS = (
         setitem,
         OnArray(_set_forms, _set_drawn, [_set_extras]),
         classify=_set_check,
-        candidates=_candidates,
+        candidates=refitting(_refit),
         mutates=True,
     ),
 )
