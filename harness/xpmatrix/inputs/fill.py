@@ -58,6 +58,12 @@ def extreme_values(dtype: str) -> Array:
     return np.unique(np.concatenate([held, -held]))
 
 
+def inwards(values: Array) -> Array:
+    """The next value towards zero from each real one."""
+    nearer = np.nextafter(values, 0) if values.dtype.kind == "f" else values - np.sign(values)
+    return np.asarray(nearer)
+
+
 def _pairs(parts: Array, dtype: str) -> Array:
     pairs = np.empty((len(parts), len(parts)), dtype)
     pairs.real, pairs.imag = parts[:, None], parts[None, :]

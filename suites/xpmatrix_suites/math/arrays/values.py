@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, partners
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
+from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
 from xpmatrix.model.call import Array, Shape
 from xpmatrix.oracle.ulp import is_subnormal
 from xpmatrix_suites.math.arrays.rules import LeftOpen
@@ -88,8 +88,7 @@ def _normal_extreme(fill: Fill, shape: Shape) -> Array:
 def neighbours(dtype: str) -> Array:
     """A row for each extreme value and the next one towards zero, in either order."""
     edges = extreme_values(dtype)
-    inwards = np.nextafter(edges, 0) if edges.dtype.kind == "f" else edges - np.sign(edges)
-    pairs = np.stack([edges, inwards], axis=1)
+    pairs = np.stack([edges, inwards(edges)], axis=1)
     pairs = pairs[~is_subnormal(pairs).any(axis=1)]
     return np.concatenate([pairs, pairs[:, ::-1]])
 

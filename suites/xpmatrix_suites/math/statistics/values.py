@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
+from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
 from xpmatrix.model.call import Array
 
 Maker: TypeAlias = Callable[[Fill, int, int], Array]
@@ -182,8 +182,7 @@ def _extreme_ranked(fill: Fill, count: int, length: int) -> Array:
     lanes = fill.extreme((count, length))
     edges = extreme_values(fill.dtype)
     centres = np.resize(np.concatenate([edges[[-1, 0]], fill.rng.permutation(edges)]), (count, 1))
-    inwards = np.nextafter(centres, 0) if edges.dtype.kind == "f" else centres - np.sign(centres)
-    close = np.where(fill.rng.random(lanes.shape) < 0.5, centres, inwards)
+    close = np.where(fill.rng.random(lanes.shape) < 0.5, centres, inwards(centres))
     quarter = (count + 3) // 4
     lanes[:quarter] = close[:quarter]
     alone = lanes[quarter : 3 * quarter]
