@@ -12,9 +12,10 @@ from xpmatrix.engine.assess import Assessor
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.trials import Trial, fixed_trials, random_trials
 from xpmatrix.model.call import walk
+from xpmatrix.model.program import Program
 from xpmatrix.model.text import show
 from xpmatrix.oracle.expectation import Fault
-from xpmatrix.worker.service import Describe, handle
+from xpmatrix.worker.service import Describe, Execute, handle
 from xpmatrix_suites.math.arrays import OPS
 
 MODULES = {
@@ -50,7 +51,7 @@ def assert_strict_agrees(op, trials):
     for trial in trials:
         assert op.admits(trial.case.call)
         assert not any(isinstance(node, np.generic) for node in walk(trial.case.call))
-        remarks = assessor.assess(trial, handle(BACKEND, trial.case))
+        remarks = assessor.assess(trial, handle(BACKEND, Execute(Program.of(trial.case.call))))
         faults = [remark.message for remark in remarks if isinstance(remark, Fault)]
         assert not faults or departs(trial.case.call), (show(trial.case.call), faults)
 

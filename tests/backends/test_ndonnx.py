@@ -3,8 +3,9 @@ import pytest
 
 from support import judge
 from xpmatrix.backends.registry import load_backend
-from xpmatrix.model.call import Case, call
-from xpmatrix.worker.service import handle
+from xpmatrix.model.call import call
+from xpmatrix.model.program import Program
+from xpmatrix.worker.service import Execute, handle
 
 ndonnx = pytest.importorskip("ndonnx")
 
@@ -16,7 +17,7 @@ def test_a_changed_input_is_seen(backend, monkeypatch):
         return x
 
     monkeypatch.setattr(ndonnx, "negative", negative)
-    answer = handle(load_backend(backend), Case(call("negative", np.array([1, -2]))))
+    answer = handle(load_backend(backend), Execute(Program.of(call("negative", np.array([1, -2])))))
     assert answer.changed[0].tolist() == [-1, 2]
 
 

@@ -9,10 +9,11 @@ import pytest
 
 from support import namespace
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.program import Program
-from xpmatrix.model.call import Case, call
+from xpmatrix.backends.program import BoundProgram
+from xpmatrix.model.call import call
 from xpmatrix.model.outcome import Refusal
-from xpmatrix.worker.service import handle
+from xpmatrix.model.program import Program
+from xpmatrix.worker.service import Execute, handle
 
 MATRIX = np.float32([[1, 2, 3], [4, 5, 6]])
 
@@ -21,12 +22,14 @@ import sys
 sys.modules["ml_dtypes"] = None
 import numpy as np
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.call import Case, call
+from xpmatrix.model.call import call
+from xpmatrix.model.program import Program
+from xpmatrix.worker.service import Execute
 from xpmatrix.worker.service import handle
 for storage, carrier in [("int4", "int8"), ("float8_e5m2", "float32"), ("int8", "int8")]:
     scheme = {"storage": storage, "scale": 1.0}
     for op, dtype in [("quantize", "float32"), ("dequantize", carrier)]:
-        case = Case(call(f"quantization:{op}", np.ones(2, dtype), scheme))
+        case = Execute(Program.of(call(f"quantization:{op}", np.ones(2, dtype), scheme)))
         print(type(handle(Backend(np), case)).__name__)
 """
 
@@ -38,16 +41,16 @@ def test_a_storage_type_that_needs_ml_dtypes_is_missing_without_it():
 
 def test_a_failed_import_of_the_librarys_own_is_a_refusal():
     backend = Backend(namespace(exp=lambda x: __import__("mylib_kernels")))
-    assert isinstance(handle(backend, Case(call("exp", MATRIX))), Refusal)
+    assert isinstance(handle(backend, Execute(Program.of(call("exp", MATRIX)))), Refusal)
 
 
 @pytest.mark.parametrize("variant", ["fortran", "fortran+unoptimised"])
 def test_a_second_opinion_keeps_the_layout(variant):
-    (laid_out,) = Program(Case(call("exp", MATRIX), variant=variant), Backend(np)).laid_out()
+    (laid_out,) = BoundProgram(Program.of(call("exp", MATRIX)), Backend(np), variant).laid_out()
     assert laid_out.flags.f_contiguous
 
 
 @pytest.mark.parametrize(("op", "hinted"), [("linalg.matmul", True), ("fft.fft", False)])
 def test_only_a_function_at_the_top_level_is_hinted_at(op, hinted):
     backend = Backend(namespace(linalg=types.ModuleType("linalg"), fft=types.ModuleType("fft")))
-    assert ("the top level has" in handle(backend, Case(call(op))).message) is hinted
+    assert ("the top level has" in handle(backend, Execute(Program.of(call(op)))).message) is hinted

@@ -12,8 +12,9 @@ from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
 from xpmatrix.backends.onert.lowerings.elementwise import exp
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.runtime import filler_like
-from xpmatrix.model.call import Case, call
+from xpmatrix.model.call import call
 from xpmatrix.model.outcome import Death
+from xpmatrix.model.program import Program
 
 X = np.float32([0.25, 2.0])
 
@@ -82,15 +83,17 @@ def test_an_unwritten_output_is_always_a_wrong_value(op, builtin):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_crash_is_traced_to_its_builtin_and_spares_the_process(backend, monkeypatch):
     monkeypatch.setattr(blame, "can_fork", lambda: True)
-    graph = read(backend.model_of(Case(call("tan", X)))[0])
+    graph = read(backend.model_of(Program.of(call("tan", X)))[0])
     runtime = Planted(COS=lambda y: os.kill(os.getpid(), signal.SIGKILL))
     assert blame.assign_blame(runtime, graph, [X], True).cause == "onert's COS ends the process"
 
 
 def test_the_real_worker_names_the_builtin_of_a_real_crash(worker):
-    case = Case(call("remainder", np.int64([1]), np.int64([0])))
+    case = Program.of(call("remainder", np.int64([1]), np.int64([0])))
     if not isinstance(worker.run(case), Death):
         pytest.skip("this wheel survives an integer division by zero")
     # SUM starts threads in the runtime, which a process forked from it would lack.
-    worker.run(Case(call("sum", np.ones((64, 64), "float32"), axis=1)))
-    assert worker.blame(case, {"interpreter": True}).cause == "onert's FLOOR_MOD ends the process"
+    worker.run(Program.of(call("sum", np.ones((64, 64), "float32"), axis=1)))
+    assert (
+        worker.blame(case, "", {"interpreter": True}).cause == "onert's FLOOR_MOD ends the process"
+    )

@@ -13,9 +13,10 @@ from xpmatrix.backends.onert.interpreter import interpret, read
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.backends.program import HarnessBug
-from xpmatrix.model.call import Case, call
+from xpmatrix.model.call import call
 from xpmatrix.model.outcome import Failure, Refusal
-from xpmatrix.worker.service import handle
+from xpmatrix.model.program import Program
+from xpmatrix.worker.service import Execute, handle
 
 MATRIX = np.float32([[1, 2, 3], [4, 5, 6]])
 
@@ -36,12 +37,14 @@ def test_numpy_cannot_compute_on_a_traced_array():
 
 
 def test_the_model_does_not_depend_on_the_values_of_its_inputs(backend):
-    models = {backend.model_of(Case(call("sort", x)))[0] for x in (MATRIX, -MATRIX)}
+    models = {backend.model_of(Program.of(call("sort", x)))[0] for x in (MATRIX, -MATRIX)}
     assert len(models) == 1
 
 
 def test_a_model_and_its_trace_give_the_result(backend):
-    model, inputs, trace = backend.model_of(Case(call("linalg.slogdet", -2 * np.eye(3, dtype="f"))))
+    model, inputs, trace = backend.model_of(
+        Program.of(call("linalg.slogdet", -2 * np.eye(3, dtype="f")))
+    )
     result = trace.rebuild(interpret(model, inputs))
     assert result.fields == ("sign", "logabsdet")
     np.testing.assert_allclose(result.values, (-1, np.log(8)), rtol=1e-6)
@@ -60,7 +63,7 @@ def test_a_model_and_its_trace_give_the_result(backend):
     ],
 )
 def test_a_refusal_gives_its_reason(backend, refused, stage, reason):
-    outcome = handle(backend, Case(refused))
+    outcome = handle(backend, Execute(Program.of(refused)))
     assert isinstance(outcome, Refusal)
     assert outcome.stage == stage
     assert reason in outcome.message
@@ -73,7 +76,7 @@ def test_a_refusal_gives_its_reason(backend, refused, stage, reason):
 )
 def test_a_mistake_in_a_lowering_is_no_refusal(backend, monkeypatch, mistake):
     monkeypatch.setattr(xp, "sin", guarded(mistake))
-    assert isinstance(handle(backend, Case(call("sin", MATRIX))), Failure)
+    assert isinstance(handle(backend, Execute(Program.of(call("sin", MATRIX)))), Failure)
 
 
 def test_the_interpreter_rejects_a_wrongly_declared_shape():
@@ -104,7 +107,7 @@ def test_the_schema_reads_back_what_was_written():
     ],
 )
 def test_glue_does_not_make_a_route_composed(backend, routed, route):
-    assert handle(backend, Case(routed, variant="interpreter")).route == route
+    assert handle(backend, Execute(Program.of(routed), "interpreter")).route == route
 
 
 @pytest.mark.parametrize("absent", ["onert", "circle_schema"])

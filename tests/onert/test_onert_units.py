@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from xpmatrix.model.call import Case, call
-from xpmatrix.worker.service import handle
+from xpmatrix.model.call import call
+from xpmatrix.model.program import Program
+from xpmatrix.worker.service import Execute, handle
 
 pytest.importorskip("saiunit")
 
@@ -12,7 +13,7 @@ METRES = call("units:quantity", np.float32([[1, 2], [3, 5]]), "meter")
 
 
 def refusal(backend, name, *args, **keywords):
-    return handle(backend, Case(call(f"units:{name}", METRES, *args, **keywords)))
+    return handle(backend, Execute(Program.of(call(f"units:{name}", METRES, *args, **keywords))))
 
 
 @pytest.mark.parametrize(

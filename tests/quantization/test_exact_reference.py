@@ -6,7 +6,7 @@ import pytest
 
 from xpmatrix.dtypes import QuantizedDType, quantize
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import storage_dtype
+from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine
 from xpmatrix_suites.quantization import inputs
 

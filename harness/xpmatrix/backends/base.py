@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.layouts import LAYOUTS
-from xpmatrix.backends.program import Program, refusing
+from xpmatrix.backends.program import BoundProgram, refusing
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model.call import Array, storage_dtype
+from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.traits import Traits, Variant
 
@@ -118,7 +119,7 @@ class Backend:
             defaults[role] = name or widest
         return {**defaults, standard.DEFAULT_UINT: f"u{defaults[standard.DEFAULT_INT]}"}
 
-    def execute(self, program: Program) -> Answer:
+    def execute(self, program: BoundProgram) -> Answer:
         """Run one call. What the library raises leaves here as `Refused`."""
         with refusing("input"):
             inputs = [self.from_numpy(array) for array in program.laid_out()]
@@ -133,7 +134,7 @@ class Backend:
                 changed = dict(_changed_inputs(entered, after))
         return Answer(traced.rebuild(outputs), changed)
 
-    def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame | None:
+    def blame(self, program: BoundProgram, right_on: dict[str, bool | None]) -> Blame | None:
         """Explain a fault, given which `second_opinions` were right (None: gave no answer)."""
         return None
 

@@ -11,7 +11,7 @@ import onnxruntime
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.layouts import LAYOUTS, NAMED_DIMS, argument_shapes
-from xpmatrix.backends.program import Program, Traced, refusing
+from xpmatrix.backends.program import BoundProgram, Traced, refusing
 from xpmatrix.backends.spox_cache import remember_nodes
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX
 from xpmatrix.model.call import Array
@@ -73,7 +73,7 @@ class GraphBackend(_Ndonnx):
         super().__init__()
         self._models: collections.OrderedDict[Any, _Model] = collections.OrderedDict()
 
-    def execute(self, program: Program) -> Answer:
+    def execute(self, program: BoundProgram) -> Answer:
         shapes = argument_shapes(program.inputs, NAMED_DIMS in program.variant)
         executor = next((e for e in self.second_opinions if e in program.variant), "")
         key = (program.structure(), *(a.dtype for a in program.inputs), *shapes, executor)
@@ -87,7 +87,7 @@ class GraphBackend(_Ndonnx):
         after = dict(zip(model.rebound, outputs[len(model.declared) :], strict=True))
         return Answer(model.traced.rebuild(outputs), after, declared=model.declared)
 
-    def _build(self, program: Program, shapes: list[Any], executor: str) -> _Model:
+    def _build(self, program: BoundProgram, shapes: list[Any], executor: str) -> _Model:
         xp = self.xp
         with refusing("input"):
             arguments = [
@@ -118,7 +118,7 @@ class GraphBackend(_Ndonnx):
         name = self.dtype_name(array.dtype) or ""
         return name, tuple(side if isinstance(side, int) else None for side in sides)
 
-    def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame:
+    def blame(self, program: BoundProgram, right_on: dict[str, bool | None]) -> Blame:
         if right_on["unoptimised"]:
             return Blame("onnxruntime's optimiser: the same model is right unoptimised")
         if right_on["reference"]:

@@ -1,4 +1,4 @@
-"""A `Call` bound to a backend: evaluating its tree, and taking its result apart."""
+"""A program bound to a backend: evaluating it, and taking its result apart."""
 
 import contextlib
 import functools
@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from xpmatrix.backends.layouts import lay_out
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, map_leaves
+from xpmatrix.model.call import TOGETHER, Array, Call, DType, map_arguments, map_leaves
 from xpmatrix.model.outcome import Named, Opaque, Refusal
+from xpmatrix.model.program import Program
 
 if TYPE_CHECKING:
     from xpmatrix.backends.base import Backend
@@ -88,11 +89,11 @@ class Traced:
         return map_leaves(self.skeleton, fill)
 
 
-class Program:
-    def __init__(self, case: Case, backend: "Backend") -> None:
-        self.call = case.call
-        self.variant = case.variant
-        self.inputs = arrays_in(case.call)
+class BoundProgram:
+    def __init__(self, program: Program, backend: "Backend", variant: str = "") -> None:
+        self.program = program
+        self.variant = variant
+        self.inputs = list(program.inputs)
         self._backend = backend
 
     def laid_out(self) -> list[Array]:
@@ -101,34 +102,27 @@ class Program:
         return [lay_out(array, layout, i) for i, array in enumerate(self.inputs)]
 
     def structure(self) -> str:
-        """Equal for calls that differ only in their arrays."""
-        return repr(map_leaves(self.call, _signature))
+        """Equal for programs that differ only in their arrays."""
+        return repr([map_arguments(node, _signature) for node in self.program.nodes])
 
     def apply(self, inputs: list[Any]) -> Traced:
-        """Evaluate the tree, with the backend's `inputs` in place of its array leaves."""
-        result = self._evaluate(self.call, iter(inputs))
+        """Evaluate the program on the backend's own `inputs`."""
+        with refusing("lookup"):
+            self._resolve(self.program.nodes[-1])
+        result = self.program.evaluate(inputs, self._call, self._constant)[-1]
         arrays: list[Any] = []
         with refusing("output"):
             return Traced(arrays, self._take_apart(result, arrays))
 
-    def _evaluate(self, node: Any, inputs: Iterator[Any]) -> Any:
-        if isinstance(node, np.ndarray):
-            return next(inputs)
-        if isinstance(node, DType):
-            with refusing("input"):
-                return self._backend.dtype(node.name)
-        if isinstance(node, tuple | list):
-            return type(node)([self._evaluate(child, inputs) for child in node])
-        if isinstance(node, dict):
-            return {key: self._evaluate(child, inputs) for key, child in node.items()}
-        if not isinstance(node, Call):
-            return node
-        with refusing("lookup" if node is self.call else "call"):
-            function = self._resolve(node)
-        args = self._evaluate(node.args, inputs)
-        kwargs = self._evaluate(dict(node.kwargs), inputs)
+    def _constant(self, leaf: Any) -> Any:
+        if not isinstance(leaf, DType):
+            return leaf
+        with refusing("input"):
+            return self._backend.dtype(leaf.name)
+
+    def _call(self, node: Call) -> Any:
         with refusing("call"):
-            return function(*args, **kwargs)
+            return self._resolve(node)(*node.args, **node.kwargs)
 
     def _resolve(self, node: Call) -> Any:
         op = node.op
@@ -173,8 +167,6 @@ class Program:
 
 
 def _signature(leaf: Any) -> Any:
-    if isinstance(leaf, np.ndarray):
-        return "array"
     return (leaf, np.signbit(leaf)) if isinstance(leaf, float) else leaf
 
 

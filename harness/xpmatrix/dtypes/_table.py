@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, BOOL, REAL
-from xpmatrix.model.call import storage_dtype
+from xpmatrix.model.dtype import storage_dtype
 
 # Names and numbers are those of onnx.proto, circle_schema.fbs and nnfw.h.
 ONNX = {

@@ -12,11 +12,12 @@ from xpmatrix.engine.record import Op
 from xpmatrix.engine.trials import Trial
 from xpmatrix.model.call import Array, walk
 from xpmatrix.model.outcome import Answer, Death, Named, Refusal
+from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
-from xpmatrix.model.wanted import Input, Wanted
+from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.expectation import Fault, Note, Raises, Remark, Unspecified
 
 COMPLEX_SINCE = "2022.12"
@@ -81,7 +82,7 @@ class Assessor:
             ):
                 message = f"declares shape {shape} but computes {array.shape}"
                 yield Fault(Verdict.WRONG, Kind.SHAPE, message)
-            elif None in shape and not trial.case.variant:
+            elif None in shape and not trial.variant:
                 yield Note("a dimension of the result is unknown until it is computed")
 
     def _later_version(self, trial: Trial) -> str:

@@ -1,14 +1,15 @@
 """Putting one trial to the backend, and counting the calls."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.engine.assess import Assessor
 from xpmatrix.engine.trials import Trial
-from xpmatrix.model.call import Case
+from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Answer, Death, Failure, Missing, Named, Refusal
+from xpmatrix.model.program import Program
 from xpmatrix.oracle.expectation import Fault, Remark
 from xpmatrix.worker.client import Worker
 
@@ -35,9 +36,9 @@ class Bench:
         self.assessor = assessor
         self.calls = 0
 
-    def run(self, case: Case) -> Answer | Refusal | Death:
+    def run(self, call: Call, variant: str = "") -> Answer | Refusal | Death:
         self.calls += 1
-        outcome = self.worker.run(case)
+        outcome = self.worker.run(Program.of(call), variant)
         if isinstance(outcome, Missing):
             raise Unavailable(outcome.message)
         if isinstance(outcome, Failure):
@@ -46,7 +47,7 @@ class Bench:
 
     def observe(self, trial: Trial, variant: str, right: Answer | None = None) -> Observation:
         """Run and judge. An answer that repeats the `right` one needs no second judgement."""
-        outcome = self.run(replace(trial.case, variant=variant))
+        outcome = self.run(trial.case.call, variant)
         if right and isinstance(outcome, Answer) and _identical(outcome.value, right.value):
             effects = self.assessor.side_effects(trial, outcome)
             if not any(isinstance(effect, Fault) for effect in effects):

@@ -1,11 +1,10 @@
 """The cause of a fault, from the backend's second executors and from the op's own record."""
 
-from dataclasses import replace
-
 from xpmatrix.engine.bench import Bench
 from xpmatrix.engine.tally import Witness
-from xpmatrix.model.call import Call, Case
+from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Answer, Blame, Refusal
+from xpmatrix.model.program import Program
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault
 
@@ -20,7 +19,7 @@ def blame_for(bench: Bench, witness: Witness) -> Blame | None:
         return backend_says
 
     def attempt(call: Call, expectation: Expectation) -> bool:
-        outcome = bench.run(Case(call, variant=seen.variant))
+        outcome = bench.run(call, seen.variant)
         if not isinstance(outcome, Answer):
             return False
         remarks = expectation.judge(outcome.value, bench.assessor.traits)
@@ -40,4 +39,4 @@ def _ask_backend(bench: Bench, witness: Witness) -> Blame | None:
         other = bench.observe(seen.trial, "+".join(filter(None, (seen.variant, opinion))))
         alike = any(fault.kind is witness.fault.kind for fault in other.faults)
         right_on[opinion] = not alike if isinstance(other.outcome, Answer) else None
-    return bench.worker.blame(replace(seen.trial.case, variant=seen.variant), right_on)
+    return bench.worker.blame(Program.of(seen.trial.case.call), seen.variant, right_on)

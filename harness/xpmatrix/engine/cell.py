@@ -17,7 +17,7 @@ from xpmatrix.engine.record import Op
 from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.transport import Transport
 from xpmatrix.engine.trials import UNSPECIFIED, Trial, fixed_trials, random_trials, replayed_trials
-from xpmatrix.model.call import Call, Case
+from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Answer, Refusal
 from xpmatrix.model.results import Cell, Example, Finding
 from xpmatrix.model.verdict import Kind, Verdict, combine
@@ -99,14 +99,14 @@ class _CellRun:
         """Why a function of an extension cannot be looked up, which outranks a missing dtype."""
         if not self.op.since or self.op.name.partition(".")[0] not in _EXTENSIONS:
             return ""
-        outcome = self.bench.run(Case(Call(self.op.name)))
+        outcome = self.bench.run(Call(self.op.name))
         return str(outcome) if isinstance(outcome, Refusal) and outcome.stage == "lookup" else ""
 
     def _replay(self, trials: Iterable[Trial]) -> None:
         variants = {"", *(variant.name for variant in self.bench.worker.traits.variants)}
         for trial in trials:
-            if trial.case.variant in variants:
-                seen = self.bench.observe(trial, trial.case.variant)
+            if trial.variant in variants:
+                seen = self.bench.observe(trial, trial.variant)
                 # A stored input that now passes says nothing new, and would inflate the counts.
                 if seen.faults:
                     self.tally.add(trial.check, seen, replayed=True)
@@ -121,7 +121,7 @@ class _CellRun:
             if not self.op.tests_transport and (obstacle := self.transport.obstacle(trial)):
                 self.obstacle = self.obstacle or obstacle
                 continue
-            seen = self.bench.observe(trial, trial.case.variant)
+            seen = self.bench.observe(trial, trial.variant)
             if chance and chance.is_stray_refusal(seen):
                 tally.notes.add(f"a random case of the check {trial.check} was refused")
                 continue

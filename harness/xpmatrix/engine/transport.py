@@ -9,8 +9,10 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL, promote
 from xpmatrix.engine.trials import Trial
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import TOGETHER, Array, Case, call, storage_name
+from xpmatrix.model.call import TOGETHER, Array, call
+from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.outcome import Answer, Death, Failure, Refusal
+from xpmatrix.model.program import Program
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Fault, Parts
 from xpmatrix.worker.client import Worker
@@ -65,7 +67,7 @@ class Transport:
         return _Carriage("", frozenset(k for k, v in samples.items() if self._round_trip(v)[1]))
 
     def _round_trip(self, array: Array) -> tuple[object, str]:
-        outcome = self._worker.run(Case(call(TOGETHER, array)))
+        outcome = self._worker.run(Program.of(call(TOGETHER, array)))
         if not isinstance(outcome, Answer):
             return outcome, ""
         remarks = Parts([Exactly(array)]).judge(outcome.value, self._worker.traits)

@@ -13,7 +13,8 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import draw_batch
 from xpmatrix.inputs.fill import Fill, seed_of
 from xpmatrix.model import codec
-from xpmatrix.model.call import Array, Call, Case, DType, arrays_in, storage_name, walk
+from xpmatrix.model.call import Array, Call, Case, DType, arrays_in, walk
+from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.results import Example
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 
@@ -27,6 +28,7 @@ class Trial:
     def __init__(self, op: Op, case: Call | Case, *, drawn: bool = False) -> None:
         self.case = case if isinstance(case, Case) else Case(case)
         self.drawn = drawn
+        self.variant = ""
         self.arrays: list[Array] = arrays_in(self.case.call)
         self.size = sum(array.size for array in self.arrays)
         self._op = op
@@ -104,7 +106,8 @@ def replayed_trials(op: Op, examples: list[tuple[str, Example]]) -> Iterator[Tri
         except ValueError:
             continue
         # For an input that is valid no longer, the gate lists the entry as stale.
-        if op.admits(call) and (trial := valid_trial(op, Case(call, check, example.variant))):
+        if op.admits(call) and (trial := valid_trial(op, Case(call, check))):
+            trial.variant = example.variant
             yield trial
 
 

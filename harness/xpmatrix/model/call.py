@@ -1,10 +1,11 @@
-"""What a backend is asked: a small expression tree.
+"""A call of one op, from which programs are written.
 
-A node is a NumPy array, a Python scalar, a string, None, Ellipsis, a slice, a `DType`, a `Call`,
-or a tuple, list or dict of nodes. NumPy scalars are not nodes: a backend would see a foreign type.
+An argument is a NumPy array, a Python scalar, a string, None, Ellipsis, a slice, a `DType`, another
+`Call`, or a tuple, list or dict of those. A NumPy scalar would be foreign to a backend.
+An array or a call that is passed twice is one and the same, so calls form a graph of any depth.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -52,68 +53,88 @@ def call(op: str, /, *args: Any, **kwargs: Any) -> Call:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A call, and how it is run and filed."""
+    """A call, and how it is filed."""
 
     call: Call
     check: str = ""
     """Empty where the check follows from the call's own features."""
-    variant: str = ""
-    """A backend's other way to run the same call, such as strided memory.
-
-    A second opinion follows a plus sign: ``strided+unoptimised``.
-    """
 
 
-def walk(node: Any) -> Iterator[Any]:
-    """Every node of a tree, parents first, arguments before keywords."""
-    yield node
+def _children(node: Any) -> Sequence[Any]:
     if isinstance(node, Call):
-        children: Any = (*node.args, *node.kwargs.values())
-    elif isinstance(node, dict):
-        children = node.values()
-    elif isinstance(node, tuple | list):
-        children = node
-    else:
-        return
-    for child in children:
-        yield from walk(child)
-
-
-def arrays_in(node: Any) -> list[Array]:
-    """The array leaves, in the order of `walk`. Their positions number a call's inputs."""
-    return [leaf for leaf in walk(node) if isinstance(leaf, np.ndarray)]
-
-
-def map_leaves(node: Any, change: Callable[[Any], Any]) -> Any:
-    """The same tree with `change` applied to each leaf, in the order of `walk`."""
-    if isinstance(node, Call):
-        return Call(node.op, map_leaves(node.args, change), map_leaves(dict(node.kwargs), change))
+        return (*node.args, *node.kwargs.values())
     if isinstance(node, dict):
-        return {key: map_leaves(child, change) for key, child in node.items()}
+        return list(node.values())
+    return node if isinstance(node, tuple | list) else ()
+
+
+def walk(root: Any) -> Iterator[Any]:
+    """All that is under `root`: parents first, arguments before keywords, what is shared once."""
+    seen: set[int] = set()
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, np.ndarray | Call):
+            if id(node) in seen:
+                continue
+            seen.add(id(node))
+        yield node
+        stack += reversed(_children(node))
+
+
+def arrays_in(root: Any) -> list[Array]:
+    """The arrays, in the order of `walk`. Their positions number a program's inputs."""
+    return [leaf for leaf in walk(root) if isinstance(leaf, np.ndarray)]
+
+
+def calls_in(root: Any) -> list[Call]:
+    """The calls in the order in which Python would make them, each once."""
+    ordered: list[Call] = []
+    seen: set[int] = set()
+    stack = [(root, False)]
+    while stack:
+        node, ready = stack.pop()
+        if ready:
+            ordered.append(node)
+        elif id(node) not in seen:
+            if isinstance(node, Call):
+                seen.add(id(node))
+                stack.append((node, True))
+            stack += [(child, False) for child in reversed(_children(node))]
+    return ordered
+
+
+def _map_plain(node: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(node, dict):
+        return {key: _map_plain(child, change) for key, child in node.items()}
     if isinstance(node, tuple | list):
-        return type(node)(map_leaves(child, change) for child in node)
+        return type(node)([_map_plain(child, change) for child in node])
     return change(node)
 
 
-def with_arrays(original: Call, arrays: list[Any]) -> Call:
-    """`original` with its array leaves replaced, in order."""
-    supply = iter(arrays)
-    changed: Call = map_leaves(
-        original, lambda leaf: next(supply) if isinstance(leaf, np.ndarray) else leaf
-    )
+def map_arguments(node: Call, change: Callable[[Any], Any]) -> Call:
+    """One call with `change` applied to the leaves of its arguments, other calls among them."""
+    return Call(node.op, _map_plain(node.args, change), _map_plain(dict(node.kwargs), change))
+
+
+def map_leaves(root: Any, change: Callable[[Any], Any]) -> Any:
+    """The same graph with `change` applied to all but its calls. What was shared stays so."""
+    changed: dict[int, Any] = {}
+
+    def once(leaf: Any) -> Any:
+        if not isinstance(leaf, np.ndarray | Call):
+            return change(leaf)
+        if id(leaf) not in changed:
+            changed[id(leaf)] = change(leaf)
+        return changed[id(leaf)]
+
+    for node in calls_in(root):
+        changed[id(node)] = map_arguments(node, once)
+    return _map_plain(root, once)
+
+
+def with_arrays(original: Call, arrays: Sequence[Any]) -> Call:
+    """`original` with its arrays replaced, in the order of `arrays_in`."""
+    new = dict(zip(map(id, arrays_in(original)), arrays, strict=True))
+    changed: Call = map_leaves(original, lambda leaf: new.get(id(leaf), leaf))
     return changed
-
-
-def storage_dtype(name: str) -> np.dtype[Any]:
-    """The NumPy dtype of this name; ml_dtypes supplies those that NumPy lacks."""
-    try:
-        return np.dtype(name)
-    except TypeError:
-        import ml_dtypes  # noqa: F401  (registers its names with NumPy)
-
-        return np.dtype(name)
-
-
-def storage_name(dtype: np.dtype[Any]) -> str:
-    """The inverse of `storage_dtype`."""
-    return dtype.str if dtype.kind in "US" else dtype.name

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, DType, storage_dtype, storage_name
-from xpmatrix.model.wanted import Input, Output, Wanted
+from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.dtype import storage_dtype, storage_name
+from xpmatrix.model.program import Input
+from xpmatrix.model.wanted import Output, Wanted
 
 MAX_ARRAY_BYTES = 64 * 2**20
 _HEX_BYTES = 128

@@ -11,19 +11,12 @@ class Output:
     path: tuple[int | str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Input:
-    """An input array after the call, by its position in `arrays_in`."""
-
-    position: int
-
-
 @dataclass(frozen=True, eq=False)
 class Wanted:
     """Conditions that a right answer meets. With none set, any answer does."""
 
     of: Any = Output()
-    """What they hold of: an `Output`, an `Input`, or a `Call` of NumPy functions on those."""
+    """What they hold of: an `Output`, an `Input` after the call, or NumPy calls on those."""
     value: Any = None
     """An array, or plain data that is compared with ``==``."""
     tolerance: Any = None

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Call, DType, walk
-from xpmatrix.model.wanted import Input, Output, Wanted
+from xpmatrix.model.program import Input
+from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.repro.script import NoScript, Script
 
 _PART = """

@@ -3,8 +3,8 @@
 from xpmatrix.backends.layouts import NAMED_DIMS, argument_shapes
 from xpmatrix.backends.registry import entry_points
 from xpmatrix.model.call import Array
+from xpmatrix.model.program import Input
 from xpmatrix.model.verdict import Kind
-from xpmatrix.model.wanted import Input
 from xpmatrix.repro.script import NUMPY_AS_BACKEND, NoScript, Script
 
 _STRIDED = """

@@ -6,9 +6,10 @@ from typing import Any
 from xpmatrix.backends.program import NotInstalled, Refused
 from xpmatrix.backends.registry import load_backend
 from xpmatrix.engine.findings import OUR_LIMIT
-from xpmatrix.model.call import Array, Case
+from xpmatrix.model.call import Array
 from xpmatrix.model.outcome import Named
-from xpmatrix.model.wanted import Input, Output
+from xpmatrix.model.program import Input, Program
+from xpmatrix.model.wanted import Output
 from xpmatrix.repro.script import NUMPY_AS_BACKEND, NoScript, Script, comment
 
 _RUN = """
@@ -65,7 +66,7 @@ def run_model(script: Script) -> tuple[list[str], str]:
     if isinstance(script.wanted.of, Input) or script.finding.message.startswith(OUR_LIMIT):
         raise NoScript("the limit is the harness's own lowering, not onert")
     try:
-        model, inputs, traced = _backend().model_of(Case(script.call))
+        model, inputs, traced = _backend().model_of(Program.of(script.call))
     except NotInstalled as absent:
         raise NoScript(f"building its model needs the extra onert ({absent})") from absent
     except Refused as refused:

@@ -16,7 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in, storage_name
+from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in
+from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.wanted import Wanted
 

@@ -11,8 +11,9 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool, launch_advice
 from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError
-from xpmatrix.model.call import Case, call
+from xpmatrix.model.call import call
 from xpmatrix.model.outcome import Answer
+from xpmatrix.model.program import Program
 from xpmatrix.worker.client import Worker
 from xpmatrix.worker.process import LaunchError
 
@@ -55,7 +56,7 @@ def inspect_backend(backend: str, plan: Plan) -> Target:
 def _module(backend: str, worker: Worker) -> str:
     if ":" not in backend and backend not in (*BUILT_IN, *entry_points()):
         return backend
-    outcome = worker.run(Case(call("surface:attribute", "__name__")))
+    outcome = worker.run(Program.of(call("surface:attribute", "__name__")))
     if not isinstance(outcome, Answer):
         raise UsageError(
             f"array-api-tests imports a namespace by name, and that of {backend} has none;"

@@ -3,8 +3,8 @@
 from typing import Any, Protocol
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.call import Case
 from xpmatrix.model.outcome import Blame, Death, Failure, Outcome, Refusal
+from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Traits
 from xpmatrix.worker import service
 from xpmatrix.worker.process import LaunchError
@@ -55,22 +55,25 @@ class Worker:
             self._channel.renew()
             self._calls_served = 0
 
-    def run(self, case: Case) -> Outcome:
-        outcome: Outcome = self._channel.request(case)
+    def run(self, program: Program, variant: str = "") -> Outcome:
+        request = service.Execute(program, variant)
+        outcome: Outcome = self._channel.request(request)
         # A call that was refused before it ran leaves nothing behind.
         self._calls_served += not isinstance(outcome, Refusal) or outcome.stage == "run"
         if isinstance(outcome, Death):
             # An earlier call may have done the damage, so only a second death counts.
-            first, outcome = outcome, self._channel.request(case)
+            first, outcome = outcome, self._channel.request(request)
             if not isinstance(outcome, Death):
                 self.unconfirmed.add(first.reason)
         return outcome
 
-    def blame(self, case: Case, right_on: dict[str, bool | None]) -> Blame | None:
+    def blame(
+        self, program: Program, variant: str, right_on: dict[str, bool | None]
+    ) -> Blame | None:
         if self._calls_served >= self.traits.calls_per_process:
             # The account must not rest on what earlier calls left behind, such as threads.
             self._channel.renew()
-        reply = self._channel.request(service.Explain(case, right_on))
+        reply = self._channel.request(service.Explain(program, variant, right_on))
         if isinstance(reply, Failure):
             raise RuntimeError(reply.traceback)
         return reply if isinstance(reply, Blame) else None

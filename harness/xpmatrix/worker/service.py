@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.base import Backend, installed_versions
-from xpmatrix.backends.program import HarnessBug, NotInstalled, Program, Refused, load_dialect
+from xpmatrix.backends.program import BoundProgram, HarnessBug, NotInstalled, Refused, load_dialect
 from xpmatrix.backends.registry import load_backend
-from xpmatrix.model.call import Case
 from xpmatrix.model.outcome import Failure, Missing
+from xpmatrix.model.program import Program
 from xpmatrix.model.traits import API_VERSIONS, Traits
 
 
@@ -36,8 +36,19 @@ class Describe:
 
 
 @dataclass(frozen=True)
+class Execute:
+    program: Program
+    variant: str = ""
+    """A backend's other way to run it, such as strided memory.
+
+    A second opinion follows a plus sign: ``strided+unoptimised``.
+    """
+
+
+@dataclass(frozen=True)
 class Explain:
-    case: Case
+    program: Program
+    variant: str
     right_on: dict[str, bool | None]
 
 
@@ -53,12 +64,13 @@ def launch(request: Launch) -> Backend:
     return backend
 
 
-def handle(backend: Backend, request: Case | Describe | Explain) -> Any:
+def handle(backend: Backend, request: Execute | Describe | Explain) -> Any:
     if isinstance(request, Describe):
         return outcome_of(lambda: _describe(backend, request))
+    bound = BoundProgram(request.program, backend, request.variant)
     if isinstance(request, Explain):
-        return outcome_of(lambda: backend.blame(Program(request.case, backend), request.right_on))
-    return outcome_of(lambda: backend.execute(Program(request, backend)))
+        return outcome_of(lambda: backend.blame(bound, request.right_on))
+    return outcome_of(lambda: backend.execute(bound))
 
 
 def outcome_of(action: Callable[[], Any]) -> Any:

@@ -11,7 +11,8 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.inputs.shrink import no_shrinking
-from xpmatrix.model.call import TOGETHER, Array, Call, call, storage_dtype
+from xpmatrix.model.call import TOGETHER, Array, Call, call
+from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind
 from xpmatrix.oracle.arrays import Exactly

@@ -16,9 +16,10 @@ from xpmatrix.backends.onert.kernels import Undefined
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.runtime import MAX_RANK, Runtime, filler_like
 from xpmatrix.backends.onert.writer import write
-from xpmatrix.backends.program import Program, Refused, Traced
-from xpmatrix.model.call import Array, Call, Case, walk
+from xpmatrix.backends.program import BoundProgram, Refused, Traced
+from xpmatrix.model.call import Array
 from xpmatrix.model.outcome import Answer, Blame, Refusal
+from xpmatrix.model.program import Program
 
 INTERPRETER = "interpreter"
 
@@ -49,18 +50,18 @@ class OnertBackend(Backend):
     def dtype_name(self, value: Any) -> str | None:
         return value.name if isinstance(value, DataType) else None
 
-    def model_of(self, case: Case) -> tuple[bytes, list[Array], Traced]:
+    def model_of(self, asked: Program) -> tuple[bytes, list[Array], Traced]:
         """Trace without running: the model, its inputs, and how its outputs make up the result.
 
         Output ``i`` is ``traced.arrays[i]``; then come the inputs that the call changed, and the
         conditions computed on the way.
         Raises `Refused` where the call has no model.
         """
-        program = Program(case, self)
+        program = BoundProgram(asked, self)
         trace = self._trace(program)
         return _serialised(trace.graph), program.inputs, trace.result
 
-    def execute(self, program: Program) -> Answer:
+    def execute(self, program: BoundProgram) -> Answer:
         trace = self._trace(program)
         graph, outputs = trace.graph, list[Array]()
         try:
@@ -75,14 +76,14 @@ class OnertBackend(Backend):
         after = dict(zip(trace.rebound, outputs[len(trace.result.arrays) :], strict=False))
         return Answer(trace.result.rebuild(outputs), after, route=graph.route())
 
-    def blame(self, program: Program, right_on: dict[str, bool | None]) -> Blame | None:
+    def blame(self, program: BoundProgram, right_on: dict[str, bool | None]) -> Blame | None:
         graph = self._trace(program).graph
         blame = assign_blame(self.runtime, graph, program.inputs, right_on[INTERPRETER])
-        foreign = any(isinstance(node, Call) and node.dialect for node in walk(program.call))
+        foreign = any(node.dialect for node in program.program.nodes)
         # Where another library shaped the graph, a wrong graph may be its doing and not ours.
         return None if foreign and blame.ours and not right_on[INTERPRETER] else blame
 
-    def _trace(self, program: Program) -> _Trace:
+    def _trace(self, program: BoundProgram) -> _Trace:
         inputs = [Tensor(array.shape, array.dtype.name) for array in program.inputs]
         handed = [Tracer(tensor) for tensor in inputs]
         result = program.apply(handed)

@@ -13,7 +13,8 @@ from xpmatrix.backends.onert.graph import Graph, Node, Quantization, Tensor
 from xpmatrix.backends.onert.kernels import KERNELS, Undefined
 from xpmatrix.backends.onert.writer import BUILTINS, TENSOR_TYPES
 from xpmatrix.backends.program import HarnessBug
-from xpmatrix.model.call import Array, storage_dtype
+from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import storage_dtype
 
 _BUILTIN_NAMES = {code: name for name, code in BUILTINS.items()}
 _DTYPE_NAMES = {code: name for name, code in TENSOR_TYPES.items()}

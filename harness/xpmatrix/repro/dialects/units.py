@@ -31,7 +31,7 @@ _TRACED = """
 def run(call):
     backend = load_backend("onert")
     try:
-        return backend.execute(Program(Case(decode(call)), backend)).value
+        return backend.execute(BoundProgram(Program.of(decode(call)), backend)).value
     except Refused as refused:
         raise RuntimeError(str(refused.refusal)) from None
 """
@@ -83,9 +83,9 @@ def whole_script(script: Script) -> str | None:
     """On onert, a stored model would go on showing a fault of brainunit's after its fix."""
     if script.cell.backend != "onert" or script.finding.cause.startswith(BACKEND_AT_FAULT):
         return None
-    script.need("from xpmatrix.backends.program import Program, Refused")
+    script.need("from xpmatrix.backends.program import BoundProgram, Refused")
     script.need("from xpmatrix.backends.registry import load_backend")
-    script.need("from xpmatrix.model.call import Case")
+    script.need("from xpmatrix.model.program import Program")
     script.need("from xpmatrix.model.codec import decode")
     script.need(NUMPY_AS_BACKEND)
     script.need(_TRACED)

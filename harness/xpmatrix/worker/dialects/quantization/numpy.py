@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix import dtypes
-from xpmatrix.model.call import Array, storage_dtype
+from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.worker.dialects.quantization.route import CARRIERS, Scheme, through_floats
 
 
