@@ -25,6 +25,7 @@ def merge(parts: dict[str, Results]) -> tuple[Results, list[str]]:
         versions=_versions(parts),
         api_versions=_api_versions(parts),
         selection=_selection([part.run.selection for part in parts.values()]),
+        hypothesis=_hypothesis(parts),
         merged=True,
         shards=shards if not gaps else [],
         shard_count=count if not gaps else 0,
@@ -84,6 +85,14 @@ def _api_versions(parts: dict[str, Results]) -> dict[str, str]:
             seen = sources.setdefault(backend, (name, version))
             _agree(f"the version of the standard for {backend}", seen, (name, version))
     return {backend: version for backend, (_, version) in sources.items()}
+
+
+def _hypothesis(parts: dict[str, Results]) -> str:
+    """Results of schema 1, and those of array-api-tests, record none."""
+    known = [(name, part.run.hypothesis) for name, part in parts.items() if part.run.hypothesis]
+    for other in known:
+        _agree("the version of Hypothesis", known[0], other)
+    return known[0][1] if known else ""
 
 
 def _selection(selections: list[dict[str, list[str]]]) -> dict[str, list[str]]:

@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from xpmatrix.model.call import Array
+from xpmatrix.model.verdict import Layer
+
+HARNESS = "xpmatrix"
+UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +81,21 @@ Outcome: TypeAlias = Answer | Refusal | Death | Missing | Failure
 
 @dataclass(frozen=True)
 class Blame:
-    """A backend's account of a fault."""
+    """Whose fault a finding is. Reports show the `cause`, and group by the other fields."""
 
     cause: str
-    ours: bool = False
-    """The harness's own lowering is the limit, so the backend is not charged."""
+    """The same in a sentence."""
+    party: str = UNKNOWN
+    """A library, a backend's name, `HARNESS` or `UNKNOWN`."""
+    layer: Layer = Layer.UNKNOWN
+    kernel: str = ""
+    """The ONNX operator or Circle builtin, where there is one."""
+    step: str = ""
+    """The function that was tried alone to tell, such as ``matmul`` for a fault of ``dot``."""
+    symptom: str = ""
+    """A fixed tag, such as ``unwritten-output``, that tells two bugs of one layer apart."""
+
+    @property
+    def ours(self) -> bool:
+        """The harness's own route is the limit, so the backend is not charged."""
+        return self.party == HARNESS

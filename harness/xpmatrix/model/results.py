@@ -2,9 +2,10 @@
 
 from typing import Any, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.outcome import Blame
+from xpmatrix.model.verdict import Kind, Layer, Origin, Verdict
 
 SCHEMA = 1
 
@@ -26,6 +27,16 @@ class Example(Struct, omit_defaults=True, forbid_unknown_fields=True):
     right: str = ""
 
 
+class Culprit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Whose fault a finding is: a `Blame` without its sentence."""
+
+    party: str
+    layer: Layer
+    kernel: str = ""
+    step: str = ""
+    symptom: str = ""
+
+
 class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     check: str
     verdict: Verdict
@@ -40,11 +51,22 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Which layer is at fault, where that could be told."""
     points: list[tuple[float, float]] = []
     """Pairs of input and error, for a plot."""
+    origin: Origin | None = None
+    """Absent where no call was made, and in a file of schema 1."""
+    blame: Culprit | None = None
+    """The `cause` as data."""
 
     @property
     def key(self) -> Key:
         """What the gate compares."""
         return self.check, self.verdict, self.kind
+
+    def blamed(self, blame: Blame | None) -> "Finding":
+        """A copy with this `cause` and `blame`."""
+        if blame is None:
+            return self
+        culprit = Culprit(blame.party, blame.layer, blame.kernel, blame.step, blame.symptom)
+        return structs.replace(self, cause=blame.cause, blame=culprit)
 
 
 class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -105,6 +127,8 @@ class Run(Struct, omit_defaults=True, forbid_unknown_fields=True):
     cases: int | None = None
     """Random cases per cell, where that was not left to the profile."""
     budgets: list[Budget] = []
+    hypothesis: str = ""
+    """The version of Hypothesis, on which the random cases of a seed depend."""
 
 
 class Results(Struct, forbid_unknown_fields=True):

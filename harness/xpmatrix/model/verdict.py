@@ -1,4 +1,4 @@
-"""Verdicts, and how those of checks combine into that of a cell."""
+"""Verdicts and the other fixed words of a finding, and how verdicts combine."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -34,6 +34,25 @@ class Kind(StrEnum):
     DTYPE = "dtype"
     UNIT = "unit"
     REFUSAL = "refusal"
+
+
+class Origin(StrEnum):
+    """Where the case that first showed a finding came from."""
+
+    FIXED = "fixed"
+    RANDOM = "random"
+    REPLAYED = "replayed"
+
+
+class Layer(StrEnum):
+    """The part of a backend, or of the way to it, that is at fault."""
+
+    FRONTEND = "frontend"
+    OPTIMISER = "optimiser"
+    KERNEL = "kernel"
+    BINDING = "binding"
+    ADAPTER = "adapter"
+    UNKNOWN = "unknown"
 
 
 _SEVERITY = {

@@ -40,7 +40,8 @@ def versions_of(column: Column) -> str:
 def settings_of(run: Run) -> str:
     cases = "" if run.cases is None else f", {run.cases} random cases"
     harness = f", xpmatrix {run.xpmatrix}" if run.xpmatrix else ""
-    return f"profile {run.profile}, seed {run.seed}{cases}{harness}"
+    search = f", Hypothesis {run.hypothesis}" if run.hypothesis else ""
+    return f"profile {run.profile}, seed {run.seed}{cases}{harness}{search}"
 
 
 def provenance(survey: Survey) -> Iterator[Block]:

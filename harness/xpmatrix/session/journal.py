@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -19,7 +20,7 @@ JOURNAL_NAME = "journal.jsonl"
 def fingerprint(plan: Plan, traits: dict[str, Traits]) -> str:
     """Equal only where the same cells would get the same verdicts."""
     own = ("xpmatrix", *(name.partition(".")[0] for name in plan.records))
-    facts = [source_stamp(own), plan, traits]
+    facts = [source_stamp(own), metadata.version("hypothesis"), plan, traits]
     return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()
 
 

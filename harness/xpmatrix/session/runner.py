@@ -4,6 +4,7 @@ import contextlib
 import signal
 import sys
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 
 from msgspec import structs
@@ -87,6 +88,7 @@ def _describe(plan: Plan, traits: dict[str, Traits], complete: bool) -> Run:
         shard_count=plan.shard[1] if plan.shard else 0,
         cases=plan.cases,
         budgets=plan.budgets,
+        hypothesis=metadata.version("hypothesis"),
     )
 
 

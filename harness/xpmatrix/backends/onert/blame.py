@@ -18,7 +18,7 @@ from xpmatrix.backends.onert.runtime import Runtime, unwritten
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.backends.program import HarnessBug
 from xpmatrix.model.call import Array
-from xpmatrix.model.outcome import Blame
+from xpmatrix.model.outcome import HARNESS, Blame
 
 _Values: TypeAlias = dict[Tensor, Array]
 
@@ -59,7 +59,7 @@ def _charged(node: Node, how: str) -> Blame:
 
 def _ours(graph: Graph) -> Blame:
     limit = "the harness's lowering" if graph.nodes else "the harness's tracing array"
-    return Blame(f"{limit} is the limit, not a builtin of onert", ours=True)
+    return Blame(f"{limit} is the limit, not a builtin of onert", HARNESS)
 
 
 def _each_builtin(runtime: Runtime, graph: Graph, values: _Values) -> Iterator[list[Array]]:
