@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct, structs
 
 from xpmatrix.model.outcome import Blame
-from xpmatrix.model.verdict import Kind, Layer, Origin, Verdict
+from xpmatrix.model.verdict import Kind, Layer, Origin, Topic, Verdict
 
 SCHEMA = 1
 
@@ -37,6 +37,17 @@ class Culprit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     symptom: str = ""
 
 
+class Reason(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Why a finding is `partial` or `unsupported`: its message as data."""
+
+    raised: str = ""
+    """The backend's exception, with its text."""
+    needs: str = ""
+    """The version of the standard that the call needs, if the backend declares an earlier one."""
+    lacks_dtype: bool = False
+    """A dtype cannot get into the backend and out again, so the op was never asked."""
+
+
 class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     check: str
     verdict: Verdict
@@ -55,6 +66,7 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Absent where no call was made, and in a file of schema 1."""
     blame: Culprit | None = None
     """The `cause` as data."""
+    reason: Reason | None = None
 
     @property
     def key(self) -> Key:
@@ -67,6 +79,13 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
             return self
         culprit = Culprit(blame.party, blame.layer, blame.kernel, blame.step, blame.symptom)
         return structs.replace(self, cause=blame.cause, blame=culprit)
+
+
+class NoteData(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """A note without its sentence."""
+
+    topic: Topic
+    values: dict[str, str] = {}
 
 
 class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -87,6 +106,8 @@ class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The first version of the standard that has this op on this dtype; empty outside it."""
     extension: bool = False
     """The dtype is beyond the standard."""
+    note_data: list[NoteData] = []
+    """One for each of the `notes`, in their order; or none."""
 
     @property
     def address(self) -> str:

@@ -55,6 +55,24 @@ class Layer(StrEnum):
     UNKNOWN = "unknown"
 
 
+class Topic(StrEnum):
+    """What a note is about."""
+
+    TIES = "ties"
+    """With the values ``rule`` (``half_even`` or ``half_away``), ``input`` and ``code``."""
+    SUBNORMALS = "subnormals"
+    NANS = "nans"
+    ZEROS = "zeros"
+    SHAPE = "shape"
+    DTYPE = "dtype"
+    COVERAGE = "coverage"
+    """What was left out, or judged on something else."""
+    BUDGET = "budget"
+    FLAKY = "flaky"
+    """A crash or a hang that did not repeat."""
+    OTHER = "other"
+
+
 _SEVERITY = {
     Verdict.UNSUPPORTED: 1,
     Verdict.PARTIAL: 2,

@@ -1,7 +1,7 @@
 """Expectations of one array: its form, its exact elements, or its elements within a bound."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,13 @@ import numpy as np
 from xpmatrix.model.call import Array
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
 WRONG_SHARE = 0.01
 """An error over its budget is `wrong`, not `inexact`, past this share of the result's scale."""
-FLUSHED = Note("subnormals are flushed to zero")
+FLUSHED = Note("subnormals are flushed to zero", Topic.SUBNORMALS)
 
 
 def widen(array: Array) -> Array:
@@ -87,9 +87,8 @@ class Exactly(Expectation):
             if marks.any():
                 at = position_of(marks)
                 wanted_ = Wanted(value=right, zero_sign=kind is Kind.SIGN)
-                yield Fault(
-                    Verdict.WRONG, kind, f"{value[at]!s} in place of {right[at]!s}", wanted_, at
-                )
+                message = f"{value[at]!s} in place of {right[at]!s}"
+                yield Fault(Verdict.WRONG, kind, message, wanted_, at, right=str(right[at]))
 
 
 @dataclass(eq=False)
@@ -140,9 +139,10 @@ class Close(Expectation):
         if wrong.any():
             at = position_of(wrong)
             message = f"{value[at]!s} in place of {stored[at]!s}"
-            yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at)
+            yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at, right=str(stored[at]))
         if ratio.any():
             at = position_of(ratio)
             worst = float(min(ratio[at], 1e300))
             message = f"{value[at]!s} in place of {stored[at]!s}, {worst:.3g} times the error bound"
-            yield Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, worst, 1.0, "bounds")
+            fault = Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, right=str(stored[at]))
+            yield replace(fault, error=worst, budget=1.0, measure="bounds")

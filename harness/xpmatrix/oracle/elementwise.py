@@ -147,7 +147,7 @@ class Computed(Expectation):
             message = f"{got[row].view(self._dtype)[0]!s} in place of {right!s}"
             wanted = self._wanted(int(rows[row]), truth, misses, (row, part))
             index = tuple(map(int, np.unravel_index(rows[row], self.shape)))
-            fault = Fault(*sort, message, wanted, index)
+            fault = Fault(*sort, message, wanted, index, right=str(right))
             if sort == _INEXACT:
                 error = max(float(misses.error[row, part]), 1.0)
                 budget = max(float(truth.allowed[row, part]), ROUNDED)

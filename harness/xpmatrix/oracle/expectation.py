@@ -1,14 +1,14 @@
 """What a reference returns: an object that judges any backend's answer to one call."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from xpmatrix.model.call import map_leaves
+from xpmatrix.model.call import Call, map_leaves
 from xpmatrix.model.outcome import Named
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 
 
@@ -25,6 +25,28 @@ class Fault:
     measure: str = ""
     points: tuple[tuple[float, float], ...] = ()
     """Pairs of input and error, for a plot."""
+    right: str = ""
+    """The right value where the fault shows, as a person reads it."""
+    needs: str = ""
+    """The version of the standard that the call needs, if the backend declares an earlier one."""
+
+    @property
+    def right_answer(self) -> str:
+        wanted = self.wanted
+        if wanted.raises:
+            return "an error"
+        if wanted.value is not None:
+            if isinstance(wanted.of, Call):
+                # The value is that of a condition on the result, and says nothing by itself.
+                return self.right or "a result without the fault described"
+            return show(wanted.value)
+        if wanted.dtypes:
+            return f"dtype {' or '.join(wanted.dtypes)}"
+        if wanted.shape is not None:
+            return f"an array of shape {wanted.shape}"
+        if wanted.fields:
+            return f"a named tuple of {', '.join(wanted.fields)}"
+        return "an answer" if wanted.length is None else f"{wanted.length} results"
 
 
 @dataclass(frozen=True)
@@ -32,6 +54,9 @@ class Note:
     """Something lawful that a reader of the table would want to know."""
 
     text: str
+    topic: Topic = Topic.OTHER
+    values: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """What reports need of the `text`, as the topic lists it."""
 
 
 Remark: TypeAlias = Fault | Note

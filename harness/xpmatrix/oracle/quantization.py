@@ -172,7 +172,7 @@ class Between(Expectation):
                 value=np.asarray((low + high) / 2), tolerance=np.asarray(high - low) / 2
             )
         if wrong.any():
-            yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at)
+            yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at, right=right)
         else:
             message += ", as if by a few more float32 roundings"
-            yield Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at)
+            yield Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, right=right)

@@ -69,7 +69,7 @@ class Bounded(Close):
             signs = call("logical_and", call("signbit", Output()), np.asarray(fixed))
             wanted = Wanted(signs, np.asarray(np.signbit(right) & fixed))
             message = f"{value[at]!s} in place of {float(right[at])}"
-            yield Fault(Verdict.WRONG, Kind.SIGN, message, wanted, at)
+            yield Fault(Verdict.WRONG, Kind.SIGN, message, wanted, at, right=str(float(right[at])))
 
 
 @dataclass(frozen=True, eq=False)

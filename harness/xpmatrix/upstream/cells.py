@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import load_suite
-from xpmatrix.model.results import Cell, Example, Finding
-from xpmatrix.model.verdict import Kind, Verdict, combine
+from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
+from xpmatrix.model.verdict import Kind, Topic, Verdict, combine
 from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 from xpmatrix.upstream.names import HAS_NAMES, subject_of
 from xpmatrix.upstream.outcomes import Outcome
@@ -42,6 +42,7 @@ def cells_of(tests: Iterable[Outcome], backend: str) -> list[Cell]:
                 checks=dict(sorted(checks.items())),
                 findings=findings,
                 notes=[f"{skipped} of {len(own)} tests were skipped"] if skipped else [],
+                note_data=[NoteData(Topic.COVERAGE)] if skipped else [],
                 section=sections.get(op, ""),
             )
         )
@@ -85,8 +86,9 @@ def _finding(test: Outcome) -> Finding:
         raised = _RAISED.match(stage.crash.message.partition("\n")[0])
         verdict = Verdict.PARTIAL if raised else Verdict.WRONG
     kind = Kind.VALUE if verdict.red else Kind.REFUSAL
-    shown = _OBJECT_ADDRESS.sub("", " ".join(message.split()))[:400]
-    return Finding(_check(test), verdict, kind, _valid(shown), Example(text=_valid(test.id)))
+    shown = _valid(_OBJECT_ADDRESS.sub("", " ".join(message.split()))[:400])
+    why = None if verdict.red or verdict is Verdict.ERROR else Reason(raised=shown)
+    return Finding(_check(test), verdict, kind, shown, Example(text=_valid(test.id)), reason=why)
 
 
 def _valid(text: str) -> str:

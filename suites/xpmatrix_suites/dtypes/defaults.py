@@ -12,6 +12,7 @@ from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import Call, Case, call
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
+from xpmatrix.model.verdict import Topic
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Holds, Note, Remark
 
@@ -48,7 +49,7 @@ def _reference(asked: Call) -> Expectation:
             yield from faults
         elif role != "bool":
             yield from Form(shape, _lawful(role, traits)).judge(value, traits)
-            yield Note(f"the default {role} dtype is {value.dtype.name}")
+            yield Note(f"the default {role} dtype is {value.dtype.name}", Topic.DTYPE)
 
     expectation = Holds(judge)
     # A library without complex dtypes has that said in their own cells.

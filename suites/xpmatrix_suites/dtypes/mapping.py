@@ -12,7 +12,7 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import Call, Case, DType, call
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind
+from xpmatrix.model.verdict import Kind, Topic
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
 from xpmatrix.oracle.quantization import GRIDS
 from xpmatrix_suites.quantization.inputs import Granularity, make_scheme
@@ -61,7 +61,9 @@ def _nnfw(asked: Call) -> Expectation:
     def judge(value: Any, traits: Traits) -> Iterator[Remark]:
         # Circle has one UINT8 for both, and nnfw.h does not say which of them a bare one is.
         if name == "uint8" and value == [NNFW["quint8"][1]] * 2:
-            yield Note("a uint8 tensor with no quantization parameters is reported as quint8")
+            yield Note(
+                "a uint8 tensor with no quantization parameters is reported as quint8", Topic.DTYPE
+            )
         else:
             yield from Equals([number] * 2, Kind.DTYPE).judge(value, traits)
 

@@ -14,7 +14,7 @@ from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import TOGETHER, Array, Call, call
 from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind
+from xpmatrix.model.verdict import Kind, Topic
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
 
@@ -38,7 +38,7 @@ def _arrives(x: Array) -> Expectation:
         remarks = list(Exactly(x).judge(value, traits))
         yield from remarks
         if not remarks and value.tobytes() != x.tobytes():
-            yield Note("a nan comes back with other bits, which the standard allows")
+            yield Note("a nan comes back with other bits, which the standard allows", Topic.NANS)
 
     return Holds(judge)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.model.call import TOGETHER, Array, Call, arrays_in, call
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import position_of
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, Unspecified, within
@@ -107,8 +107,8 @@ def _by_own_rule(asked: Call) -> Expectation:
         remarks = list(lawful[rule].judge(codes, traits))
         yield from within(0, f"ties must round {TIE_RULES[rule]}" if remarks else "", remarks)
         if not remarks and x.size == 1 and (scheme["scale"], scheme["zero_point"]) == (1, 0):
-            yield Note(
-                f"ties round {TIE_RULES[rule]}: {x.item():g} at scale 1 gives {codes.item():g}"
-            )
+            tie, code = f"{x.item():g}", f"{codes.item():g}"
+            text = f"ties round {TIE_RULES[rule]}: {tie} at scale 1 gives {code}"
+            yield Note(text, Topic.TIES, {"rule": rule, "input": tie, "code": code})
 
     return Holds(judge)

@@ -11,7 +11,7 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import Call, Case, call
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
@@ -33,7 +33,7 @@ class _Promise(Expectation):
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         if "library" in value:
-            yield Note(f"judged on {value['library']}")
+            yield Note(f"judged on {value['library']}", Topic.COVERAGE)
         if value["seen"] != self.promised:
             sort = (Verdict.PARTIAL, Kind.REFUSAL) if self.in_part else (Verdict.WRONG, Kind.VALUE)
             message = f"the page promises {self.promised}, but there is {value['seen']}"

@@ -10,7 +10,7 @@ from xpmatrix.engine.record import Op
 from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import Call, call
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
 from xpmatrix_suites.units import spelling
@@ -33,7 +33,7 @@ def _definition(asked: Call) -> Expectation:
 def _coverage(names: list[str], traits: Traits) -> Iterator[Remark]:
     """A new function is a note and not a fault, so that a new release fails no gate by it."""
     lacking = [name for name in names if f"units:{name}" not in ROWS]
-    yield from (Note(f"not covered: {name}") for name in lacking)
+    yield from (Note(f"not covered: {name}", Topic.COVERAGE) for name in lacking)
     if len(lacking) == len(names):
         yield Fault(Verdict.WRONG, Kind.VALUE, "the library lists none of its array functions")
 

@@ -27,16 +27,17 @@ _SINGLE_EPS = float(np.finfo(np.float32).eps)
 def dimension_faults(part: Part, unit: Unit) -> Iterator[Remark]:
     right = tuple(map(float, unit.exponents))
     if any(abs(a - b) > SLACK for a, b in zip(part["exponents"], right, strict=True)):
-        message = f"dimension {spell_dimension(part['exponents'])} in place of "
+        spelt = spell_dimension(right)
+        message = f"dimension {spell_dimension(part['exponents'])} in place of {spelt}"
         wanted = Wanted(array_at("exponents"), np.array(right), SLACK)
-        yield Fault(Verdict.WRONG, Kind.UNIT, message + spell_dimension(right), wanted)
+        yield Fault(Verdict.WRONG, Kind.UNIT, message, wanted, right=spelt)
 
 
 def scale_faults(part: Part, unit: Unit) -> Iterator[Remark]:
     if abs(part["scale"] - (size := float(unit.size))) > SLACK * size:
         message = f"a unit of size {part['scale']!r} in place of {size!r}"
         wanted = Wanted(array_at("scale"), np.array(size), SLACK * size)
-        yield Fault(Verdict.WRONG, Kind.UNIT, message, wanted)
+        yield Fault(Verdict.WRONG, Kind.UNIT, message, wanted, right=repr(size))
 
 
 def array_at(*path: int | str) -> Call:

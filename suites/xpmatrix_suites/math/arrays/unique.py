@@ -6,7 +6,7 @@ the elements are judged in groups: all nans are one, and so are both zeros.
 
 import collections
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from xpmatrix.dtypes._standard import INDEX
 from xpmatrix.model.call import Array, Call, call
 from xpmatrix.model.outcome import Named
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Parts, Remark, within
@@ -30,6 +30,11 @@ def _groups(array: Array) -> list[Hashable]:
 
 def _fault(message: str, of: Call, value: Any, tolerance: float | None = None) -> Fault:
     return Fault(Verdict.WRONG, Kind.VALUE, message, Wanted(of, np.asarray(value), tolerance))
+
+
+def _other_number(field: str, group: Hashable, got: int, of: Call, due: int) -> Fault:
+    right = f"{due} for {group}"
+    return replace(_fault(f"{field}: {got} in place of {right}", of, due), right=right)
 
 
 @dataclass(eq=False)
@@ -65,9 +70,12 @@ class Unique(Expectation):
                 return
         nans = found.count(_NAN)
         if nans < self._counts[_NAN]:
-            yield Note("nans are merged, though the standard recommends keeping each")
+            yield Note("nans are merged, though the standard recommends keeping each", Topic.NANS)
         if len(found) - nans > len(self._counts) - (_NAN in self._counts):
-            yield Note("signed zeros are kept apart, though the standard recommends merging them")
+            yield Note(
+                "signed zeros are kept apart, though the standard recommends merging them",
+                Topic.ZEROS,
+            )
 
     def _forms(self, parts: dict[str, Any], traits: Traits) -> Iterator[Remark]:
         values = parts["values"]
@@ -117,7 +125,7 @@ class Unique(Expectation):
         for group, count in self._counts.items():
             if totals[group] != count:
                 of = call("sum", call("extract", self._marks(group), self._output("counts")))
-                yield _fault(f"counts: {totals[group]} in place of {count} for {group}", of, count)
+                yield _other_number("counts", group, totals[group], of, count)
 
     def _indices(self, found: list[Hashable], indices: list[int]) -> Iterator[Fault]:
         output = self._output("indices")
@@ -132,7 +140,7 @@ class Unique(Expectation):
         for group, first in firsts.items():
             if least[group] != first:
                 of = call("min", call("extract", self._marks(group), output))
-                yield _fault(f"indices: {least[group]} in place of {first} for {group}", of, first)
+                yield _other_number("indices", group, least[group], of, first)
 
     def _inverse(self, found: list[Hashable], inverse: list[int]) -> Iterator[Fault]:
         if _looked_up(found, inverse) != self._members:

@@ -10,7 +10,7 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import Array, Call, Case
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
@@ -26,7 +26,9 @@ class NothingAmiss(Expectation):
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         if value is None:
-            yield Note("functions that are absent, or cannot be introspected, are left out")
+            yield Note(
+                "functions that are absent, or cannot be introspected, are left out", Topic.COVERAGE
+            )
         elif value:
             yield Fault(Verdict.WRONG, Kind.VALUE, "; ".join(value), Wanted(value=[]))
 
