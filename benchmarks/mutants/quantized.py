@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix import dtypes
-from xpmatrix.worker.dialects.quantization.numpy import ROUTE, dequantize, operate, quantize
-from xpmatrix.worker.dialects.quantization.route import Route, Scheme, through_floats
+from xpmatrix.dialects.quantization.numpy import ROUTE, dequantize, operate, quantize
+from xpmatrix.dialects.quantization.route import Route, Scheme, through_floats
 
 _STORAGES = ("int8", "uint8", "int16", "uint16")
 _ARITHMETIC = ("add", "subtract", "multiply", "matmul", "less", "greater")

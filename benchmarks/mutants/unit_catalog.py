@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.mutants.unit_rules import FAULTS
-from xpmatrix.worker.dialects.units.names import library
+from xpmatrix.dialects.units.names import library
 
 _KEPT_SHARE = 3
 """One in so many is kept, or these would outnumber all other mutants."""

@@ -10,7 +10,7 @@ from unittest import mock
 
 import numpy as np
 
-from xpmatrix.worker.dialects.units.names import library
+from xpmatrix.dialects.units.names import library
 
 Mutate = Callable[[Any, Any], Any]
 

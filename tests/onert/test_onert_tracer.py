@@ -14,7 +14,7 @@ from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.backends.program import HarnessBug
 from xpmatrix.model.call import call
-from xpmatrix.model.outcome import Failure, Refusal
+from xpmatrix.model.outcome import HarnessError, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
 
@@ -76,7 +76,7 @@ def test_a_refusal_gives_its_reason(backend, refused, stage, reason):
 )
 def test_a_mistake_in_a_lowering_is_no_refusal(backend, monkeypatch, mistake):
     monkeypatch.setattr(xp, "sin", guarded(mistake))
-    assert isinstance(handle(backend, Execute(Program.of(call("sin", MATRIX)))), Failure)
+    assert isinstance(handle(backend, Execute(Program.of(call("sin", MATRIX)))), HarnessError)
 
 
 def test_the_interpreter_rejects_a_wrongly_declared_shape():

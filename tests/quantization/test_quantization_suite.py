@@ -11,10 +11,10 @@ from msgspec import structs
 from support import judge
 from xpmatrix import dtypes
 from xpmatrix.backends.base import Backend
+from xpmatrix.dialects.quantization.numpy import ROUTE, dequantize, operate, quantize
+from xpmatrix.dialects.quantization.route import through_floats
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.repro import require_script
-from xpmatrix.worker.dialects.quantization.numpy import ROUTE, dequantize, operate, quantize
-from xpmatrix.worker.dialects.quantization.route import through_floats
 
 
 def cell(op, storage, route):

@@ -13,9 +13,9 @@ import pytest
 
 from support import judge, namespace
 from xpmatrix.backends.base import Backend
+from xpmatrix.dialects.surface import PROBES
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.trials import fixed_trials
-from xpmatrix.worker.dialects.surface import PROBES
 from xpmatrix_suites.math.surface import OPS
 from xpmatrix_suites.math.surface.standard import PARAMETERS, keyword_since
 

@@ -5,7 +5,7 @@ from benchmarks.mutants.catalog import mutants
 from benchmarks.mutants.namespace import numpy_with, right_function
 from benchmarks.mutants.samples import arrays_of, map_arrays
 from benchmarks.mutation import Catcher, of_the_standard
-from xpmatrix.backends.program import operator_named
+from xpmatrix.model.operators import operator_named
 
 OPS = ["__neg__", "__rsub__", "__imatmul__", "__getitem__", "__setitem__"]
 

@@ -5,11 +5,11 @@ import pytest
 
 from benchmarks.mutants.unit_rules import FAULTS, LAWFUL, planted
 from support import judge, namespace, record
+from xpmatrix.dialects.units.names import library
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model import codec
 from xpmatrix.model.call import Call, walk
 from xpmatrix.repro import require_script
-from xpmatrix.worker.dialects.units.names import library
 from xpmatrix_suites.units import spelling
 
 pytest.importorskip("saiunit")

@@ -7,8 +7,8 @@ import pytest
 
 from support import judge
 from xpmatrix.backends.base import Backend
-from xpmatrix.worker.dialects.units import resolve
-from xpmatrix.worker.dialects.units.names import array_functions, library
+from xpmatrix.dialects.units import resolve
+from xpmatrix.dialects.units.names import array_functions, library
 from xpmatrix_suites.units.forms import slots_of
 from xpmatrix_suites.units.tables import ROWS
 

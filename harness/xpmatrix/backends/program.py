@@ -5,7 +5,7 @@ import functools
 import importlib
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -14,15 +14,14 @@ import numpy as np
 
 from xpmatrix.backends.layouts import lay_out
 from xpmatrix.model.call import TOGETHER, Array, Call, DType, map_arguments, map_leaves
+from xpmatrix.model.operators import PLAIN, operator_named
 from xpmatrix.model.outcome import Named, Opaque, Refusal
 from xpmatrix.model.program import Program
 
 if TYPE_CHECKING:
     from xpmatrix.backends.base import Backend
 
-_CONVERSIONS = {"__bool__": bool, "__int__": int, "__float__": float, "__complex__": complex}
 _OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
-_PLAIN = (bool, int, float, complex, str, type(None))
 
 
 class Refused(BaseException):
@@ -65,7 +64,7 @@ def _message(error: BaseException) -> str:
 
 @functools.cache
 def load_dialect(name: str) -> ModuleType:
-    return importlib.import_module(f"xpmatrix.worker.dialects.{name}")
+    return importlib.import_module(f"xpmatrix.dialects.{name}")
 
 
 @dataclass(frozen=True)
@@ -149,7 +148,7 @@ class BoundProgram:
             raise
 
     def _take_apart(self, value: Any, arrays: list[Any]) -> Any:
-        if type(value) in _PLAIN or isinstance(value, DType | Opaque):
+        if type(value) in PLAIN or isinstance(value, DType | Opaque):
             return value
         if isinstance(value, tuple | list):
             parts = [self._take_apart(part, arrays) for part in value]
@@ -168,28 +167,3 @@ class BoundProgram:
 
 def _signature(leaf: Any) -> Any:
     return (leaf, np.signbit(leaf)) if isinstance(leaf, float) else leaf
-
-
-def operator_named(name: str) -> Callable[..., Any]:
-    """The function that applies a special method the way Python's syntax does."""
-    if name in _CONVERSIONS:
-        return _CONVERSIONS[name]
-    if name == "__setitem__":
-        return _assign
-    if hasattr(operator, name):
-        function: Callable[..., Any] = getattr(operator, name)
-        return function
-    forward = getattr(operator, name.replace("__r", "__", 1))
-
-    def reflected(array: Any, other: Any) -> Any:
-        if type(other) in _PLAIN or not hasattr(array, name):
-            return forward(other, array)
-        result = getattr(array, name)(other)
-        return forward(other, array) if result is NotImplemented else result
-
-    return reflected
-
-
-def _assign(array: Any, key: Any, value: Any) -> Any:
-    array[key] = value
-    return array

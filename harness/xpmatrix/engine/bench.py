@@ -8,7 +8,7 @@ import numpy as np
 from xpmatrix.engine.assess import Assessor
 from xpmatrix.engine.trials import Trial
 from xpmatrix.model.call import Call
-from xpmatrix.model.outcome import Answer, Death, Failure, Missing, Named, Refusal
+from xpmatrix.model.outcome import Answer, Death, HarnessError, Missing, Named, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.oracle.expectation import Fault, Remark
 from xpmatrix.worker.client import Worker
@@ -41,7 +41,7 @@ class Bench:
         outcome = self.worker.run(Program.of(call), variant)
         if isinstance(outcome, Missing):
             raise Unavailable(outcome.message)
-        if isinstance(outcome, Failure):
+        if isinstance(outcome, HarnessError):
             raise RuntimeError(f"in the worker:\n{outcome.traceback}")
         return outcome
 

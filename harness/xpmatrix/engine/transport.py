@@ -11,7 +11,7 @@ from xpmatrix.engine.trials import Trial
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.model.call import TOGETHER, Array, call
 from xpmatrix.model.dtype import storage_name
-from xpmatrix.model.outcome import Answer, Death, Failure, Refusal
+from xpmatrix.model.outcome import Answer, Death, HarnessError, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Fault, Parts
@@ -51,7 +51,7 @@ class Transport:
     def _probe(self, dtype: str) -> _Carriage:
         fill = Fill(dtype, 0, 0)
         outcome, fault = self._round_trip(fill.ordinary((2, 3)))
-        if isinstance(outcome, Failure):
+        if isinstance(outcome, HarnessError):
             raise RuntimeError(outcome.traceback)
         if not isinstance(outcome, Answer) or fault:
             reason = outcome.reason if isinstance(outcome, Death) else fault or str(outcome)

@@ -33,7 +33,7 @@ class Call:
     ``add``, ``linalg.det``   a function of the backend's namespace
     ``__add__``               an operator; ``__setitem__`` returns the array that it changed
     ``.mT``, ``.copy()``      an attribute or a method of the first argument
-    ``units:math.add``        a name of the dialect ``xpmatrix.worker.dialects.units``
+    ``units:math.add``        a name of the dialect ``xpmatrix.dialects.units``
     """
 
     op: str

@@ -70,13 +70,13 @@ class Missing:
 
 
 @dataclass(frozen=True)
-class Failure:
+class HarnessError:
     """The harness itself failed inside the worker."""
 
     traceback: str
 
 
-Outcome: TypeAlias = Answer | Refusal | Death | Missing | Failure
+Outcome: TypeAlias = Answer | Refusal | Death | Missing | HarnessError
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.outcome import Blame, Death, Failure, Outcome, Refusal
+from xpmatrix.model.outcome import Blame, Death, HarnessError, Outcome, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Traits
 from xpmatrix.worker import service
@@ -46,7 +46,9 @@ class Worker:
         traits = channel.request(service.Describe(distributions))
         if not isinstance(traits, Traits):
             channel.close()
-            raise LaunchError.of(traits if isinstance(traits, Failure) else Failure(str(traits)))
+            raise LaunchError.of(
+                traits if isinstance(traits, HarnessError) else HarnessError(str(traits))
+            )
         self.traits = traits
 
     def begin_cell(self) -> None:
@@ -74,7 +76,7 @@ class Worker:
             # The account must not rest on what earlier calls left behind, such as threads.
             self._channel.renew()
         reply = self._channel.request(service.Explain(program, variant, right_on))
-        if isinstance(reply, Failure):
+        if isinstance(reply, HarnessError):
             raise RuntimeError(reply.traceback)
         return reply if isinstance(reply, Blame) else None
 

@@ -10,7 +10,7 @@ import tempfile
 from typing import Any
 
 import xpmatrix
-from xpmatrix.model.outcome import Death, Failure, Missing
+from xpmatrix.model.outcome import Death, HarnessError, Missing
 from xpmatrix.worker import wire
 from xpmatrix.worker.service import Launch
 
@@ -38,7 +38,7 @@ class LaunchError(Exception):
         self.missing = missing
 
     @classmethod
-    def of(cls, outcome: Missing | Failure) -> "LaunchError":
+    def of(cls, outcome: Missing | HarnessError) -> "LaunchError":
         if isinstance(outcome, Missing):
             return cls(outcome.message, missing=True)
         # The innermost frame and all that follows it: the place, the exception and its message.
@@ -124,7 +124,7 @@ class ChildProcess:
                 log.seek(0)
                 said = log.read().decode(errors="replace").strip().splitlines()
                 how = _describe_exit(self._exit_status(5)) if self._process else str(error)
-                reply = Failure("\n".join([*said[-3:], how]))
+                reply = HarnessError("\n".join([*said[-3:], how]))
         if not isinstance(reply, bool):
             self.close()
             raise LaunchError.of(reply)

@@ -15,7 +15,7 @@ import numpy as np
 from xpmatrix.backends.base import Backend, installed_versions
 from xpmatrix.backends.program import BoundProgram, HarnessBug, NotInstalled, Refused, load_dialect
 from xpmatrix.backends.registry import load_backend
-from xpmatrix.model.outcome import Failure, Missing
+from xpmatrix.model.outcome import HarnessError, Missing
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import API_VERSIONS, Traits
 
@@ -84,7 +84,7 @@ def outcome_of(action: Callable[[], Any]) -> Any:
     except NotInstalled as absent:
         return Missing(str(absent))
     except (Exception, HarnessBug):
-        return Failure(traceback.format_exc())
+        return HarnessError(traceback.format_exc())
 
 
 def _describe(backend: Backend, request: Describe) -> Traits:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.dialects.units.names import ASPECTS
 from xpmatrix.model.call import Array, Call
-from xpmatrix.worker.dialects.units.names import ASPECTS
 
 DIMENSION, VALUE, RESCALING, MISMATCH, STAYS = (name.replace("_", "-") for name in ASPECTS)
 QUANTITY, UNIT, NUMPY = LEAVES = ("units:quantity", "units:unit", "units:numpy")

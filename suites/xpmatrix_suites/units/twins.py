@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.dialects.units.numpy_names import STANDARD_NAMES
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.record import Op
 from xpmatrix.model.call import Call, DType
 from xpmatrix.oracle.expectation import Expectation, Unspecified
-from xpmatrix.worker.dialects.units.numpy_names import STANDARD_NAMES
 from xpmatrix_suites.units import spelling
 from xpmatrix_suites.units.expression import Expression
 from xpmatrix_suites.units.forms import Path, Row, substitute

@@ -1,4 +1,4 @@
-"""The source of calls of each dialect in ``worker/dialects/``, in a module of the same name.
+"""The source of calls of each dialect in ``dialects/``, in a module of the same name.
 
 ``expression(name, args, kwargs, script) -> str``
     The source of one call, from the sources of its arguments. Imports and helper functions go

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from xpmatrix.dialects.binding import identity_model
+from xpmatrix.dialects.binding.probes import OF_MODELS, OF_PACKAGE, open_session
 from xpmatrix.repro.frame import assemble
 from xpmatrix.repro.script import NoScript, Script
-from xpmatrix.worker.dialects.binding import identity_model
-from xpmatrix.worker.dialects.binding.probes import OF_MODELS, OF_PACKAGE, open_session
 
 
 def expression(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:

@@ -1,7 +1,7 @@
 """Scripts for the dialect `dtypes`: each holds the source of its probe."""
 
+from xpmatrix.dialects.dtypes import probe
 from xpmatrix.repro.script import Script, arguments
-from xpmatrix.worker.dialects.dtypes import probe
 
 
 def expression(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:

@@ -3,8 +3,8 @@
 import ast
 from importlib import resources
 
+from xpmatrix.dialects.quantization.route import CARRIERS
 from xpmatrix.repro.script import LAZY_ANNOTATIONS, NoScript, Script, arguments
-from xpmatrix.worker.dialects.quantization.route import CARRIERS
 
 _ONNX = "onnx", ("import ndonnx", "import spox.opset.ai.onnx.v21 as op"), ("linear",)
 _NUMPY = (
@@ -42,7 +42,7 @@ def expression(name: str, args: list[str], kwargs: dict[str, str], script: Scrip
 
 def _source(module: str, function: str) -> str:
     """Read, not imported: the route's library need not be installed here."""
-    text = (resources.files("xpmatrix.worker.dialects.quantization") / f"{module}.py").read_text()
+    text = (resources.files("xpmatrix.dialects.quantization") / f"{module}.py").read_text()
     found = (
         n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef) and n.name == function
     )

@@ -1,7 +1,7 @@
 """Scripts for the dialect `surface`: each holds the source of its probe."""
 
+from xpmatrix.dialects.surface import PROBES
 from xpmatrix.repro.script import NoScript, Script, arguments
-from xpmatrix.worker.dialects.surface import PROBES
 
 
 def expression(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:

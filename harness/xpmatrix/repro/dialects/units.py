@@ -2,12 +2,12 @@
 
 import pprint
 
+from xpmatrix.dialects.units import portable
+from xpmatrix.dialects.units.claims import PROBES
+from xpmatrix.dialects.units.names import ASPECTS, BACKEND_AT_FAULT, NAMESPACES
 from xpmatrix.model import codec
 from xpmatrix.repro.frame import assemble
 from xpmatrix.repro.script import NUMPY_AS_BACKEND, NoScript, Script, arguments, comment
-from xpmatrix.worker.dialects.units import portable
-from xpmatrix.worker.dialects.units.claims import PROBES
-from xpmatrix.worker.dialects.units.names import ASPECTS, BACKEND_AT_FAULT, NAMESPACES
 
 _ANY = "from typing import Any"
 _LIBRARY = """

@@ -16,7 +16,7 @@ from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
 
 def probe(name: str, /, *args: Any, **kwargs: Any) -> Call:
-    """A call of a function in ``xpmatrix.worker.dialects.surface``."""
+    """A call of a function in ``xpmatrix.dialects.surface``."""
     return Call(f"surface:{name}", args, kwargs)
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.base import Backend
+from xpmatrix.dialects.binding.probes import OF_MODELS, OF_PACKAGE
 from xpmatrix.dtypes._table import STORAGE_OF
-from xpmatrix.worker.dialects.binding.probes import OF_MODELS, OF_PACKAGE
 
 
 def identity_model(tensor_type: str, shape: tuple[int, ...]) -> bytes:

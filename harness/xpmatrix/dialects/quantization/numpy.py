@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from xpmatrix import dtypes
+from xpmatrix.dialects.quantization.route import CARRIERS, Scheme, through_floats
 from xpmatrix.model.call import Array
 from xpmatrix.model.dtype import storage_dtype
-from xpmatrix.worker.dialects.quantization.route import CARRIERS, Scheme, through_floats
 
 
 def quantize(x: Array, scheme: Scheme) -> Array:

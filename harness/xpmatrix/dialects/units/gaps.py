@@ -15,7 +15,7 @@ from xpmatrix.model.outcome import Refusal
 
 _FUNCTION = re.compile(r"(?:has no operation '|no route for )([\w.]+)")
 _KEYWORD = re.compile(r"(.) got an unexpected keyword argument '(\w+)'")
-_OUR_CALLERS = ("xpmatrix.backends.onert.errors", "xpmatrix.worker.dialects.units.numpy_names")
+_OUR_CALLERS = ("xpmatrix.backends.onert.errors", "xpmatrix.dialects.units.numpy_names")
 
 
 @contextlib.contextmanager

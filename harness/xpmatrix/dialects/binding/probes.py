@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.worker.dialects import by_name
+from xpmatrix.dialects import by_name
 
 
 def open_session(onert: Any, model: bytes) -> Any:

@@ -9,8 +9,8 @@ from xpmatrix.backends.onert.errors import NoRoute, guarded
 from xpmatrix.backends.onert.graph import Quantization
 from xpmatrix.backends.onert.lowerings.operands import integers
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
+from xpmatrix.dialects.quantization.route import CARRIERS, Route, Scheme
 from xpmatrix.model.call import Shape
-from xpmatrix.worker.dialects.quantization.route import CARRIERS, Route, Scheme
 
 _BUILTINS = {
     "subtract": "SUB",

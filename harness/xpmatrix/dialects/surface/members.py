@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.worker.dialects import by_name
+from xpmatrix.dialects import by_name
 
 
 def attribute(xp: Any, name: str) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.worker.dialects import by_name
+from xpmatrix.dialects import by_name
 
 
 def import_with_extra(u: Any, xp: Any) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xpmatrix.worker.dialects import by_name
+from xpmatrix.dialects import by_name
 
 
 def device_equality(xp: Any, x: Any, y: Any) -> tuple[bool, bool]:

@@ -10,7 +10,7 @@ import ndonnx
 import numpy as np
 import spox.opset.ai.onnx.v21 as op
 
-from xpmatrix.worker.dialects.quantization.route import CARRIERS, Scheme, through_floats
+from xpmatrix.dialects.quantization.route import CARRIERS, Scheme, through_floats
 
 
 def linear(operator: Any, x: Any, storage: str, scale: Any, zero_point: Any, **where: int) -> Any:

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.base import Backend
+from xpmatrix.dialects.units.names import library
+from xpmatrix.dialects.units.numpy_names import NumpyNamed
 from xpmatrix.model.call import Array
-from xpmatrix.worker.dialects.units.names import library
-from xpmatrix.worker.dialects.units.numpy_names import NumpyNamed
 
 
 class Host:
@@ -55,7 +55,7 @@ class BorrowedHost(Host):
 
     @contextlib.contextmanager
     def active(self, *, creating: bool) -> Iterator[None]:
-        from xpmatrix.worker.dialects.units.gaps import owning_gaps  # It needs the extra onert.
+        from xpmatrix.dialects.units.gaps import owning_gaps  # It needs the extra onert.
 
         dispatch, original = self._dispatch, self._dispatch._try_import
         # No other library's array can occur, and each cell's new process would import them anew.

@@ -18,12 +18,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.program import NotInstalled, operator_named
+from xpmatrix.backends.program import NotInstalled
+from xpmatrix.dialects.units.claims import PROBES
+from xpmatrix.dialects.units.hosts import Host, host_of
+from xpmatrix.dialects.units.names import ASPECTS, OPERATORS, array_functions, library
+from xpmatrix.dialects.units.portable import make_unit, take_apart
 from xpmatrix.model.call import walk
-from xpmatrix.worker.dialects.units.claims import PROBES
-from xpmatrix.worker.dialects.units.hosts import Host, host_of
-from xpmatrix.worker.dialects.units.names import ASPECTS, OPERATORS, array_functions, library
-from xpmatrix.worker.dialects.units.portable import make_unit, take_apart
+from xpmatrix.model.operators import operator_named
 
 _BUILT_IN: dict[str, Callable[..., Any]] = {
     "__divmod__": divmod,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xpmatrix.worker.dialects import by_name
+from xpmatrix.dialects import by_name
 
 
 def capabilities(xp: Any, keys: tuple[str, ...]) -> list[str]:

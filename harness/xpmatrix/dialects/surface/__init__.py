@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.worker.dialects.surface import devices, inspection, interchange, members
+from xpmatrix.dialects.surface import devices, inspection, interchange, members
 
 PROBES = members.PROBES | devices.PROBES | interchange.PROBES | inspection.PROBES
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.worker.dialects.quantization.route import Route
+from xpmatrix.dialects.quantization.route import Route
 
 _ROUTES = {"numpy": "numpy", "ndonnx": "onnx", "onert_tracer": "circle"}
 
