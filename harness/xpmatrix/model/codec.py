@@ -1,4 +1,8 @@
-"""Calls and expectations as strict JSON, bit for bit. Decoding builds data and runs nothing."""
+"""Calls and expectations as strict JSON, bit for bit. Decoding builds data and runs nothing.
+
+A call is stored as nested calls where they can spell it, and else as the inputs and the numbered
+nodes of its `Program`.
+"""
 
 import base64
 import dataclasses
@@ -9,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.call import Array, Call, DType, walk
 from xpmatrix.model.dtype import storage_dtype, storage_name
-from xpmatrix.model.program import Input
+from xpmatrix.model.program import Input, Program, Result
 from xpmatrix.model.wanted import Output, Wanted
 
 MAX_ARRAY_BYTES = 64 * 2**20
@@ -21,6 +25,12 @@ _DTYPE = re.compile(r"[a-z]\w*(\[\w+\])?|[<|][US]\d{1,4}", re.ASCII)
 
 
 def encode(node: Any) -> Any:
+    if isinstance(node, Call) and not (program := Program.of(node)).is_small_tree():
+        return {"inputs": _encode(list(program.inputs)), "nodes": _encode(list(program.nodes))}
+    return _encode(node)
+
+
+def _encode(node: Any) -> Any:
     if node is None or isinstance(node, bool | str):
         return node
     if isinstance(node, np.ndarray):
@@ -35,38 +45,40 @@ def encode(node: Any) -> Any:
         # Arithmetic on a 0-d array gives one of these.
         return _encode_array(np.asarray(node))
     if isinstance(node, list):
-        return [encode(child) for child in node]
+        return [_encode(child) for child in node]
     return _encode_tagged(node)
 
 
 def _encode_tagged(node: Any) -> dict[str, Any]:
     match node:
         case complex():
-            return {"complex": encode([node.real, node.imag])}
+            return {"complex": _encode([node.real, node.imag])}
         case tuple():
-            return {"tuple": encode(list(node))}
+            return {"tuple": _encode(list(node))}
         case dict():
             return {"dict": _encode_values(node)}
         case slice():
-            return {"slice": encode([node.start, node.stop, node.step])}
+            return {"slice": _encode([node.start, node.stop, node.step])}
         case DType(name):
             return {"dtype": name}
         case Call(op, args, kwargs):
-            return {"op": op, "args": encode(list(args)), "kwargs": _encode_values(kwargs)}
+            return {"op": op, "args": _encode(list(args)), "kwargs": _encode_values(kwargs)}
         case Output(path):
             return {"output": list(path)}
         case Input(position):
             return {"input": position}
+        case Result(number):
+            return {"result": number}
         case Wanted():
             fields = {f.name: (getattr(node, f.name), f.default) for f in dataclasses.fields(node)}
-            return {"wanted": {k: encode(v) for k, (v, unset) in fields.items() if v is not unset}}
+            return {"wanted": {k: _encode(v) for k, (v, unset) in fields.items() if v is not unset}}
     if node is Ellipsis:
         return {"ellipsis": True}
     raise TypeError(f"cannot store a {type(node).__name__}")
 
 
 def _encode_values(mapping: Any) -> dict[str, Any]:
-    return {key: encode(child) for key, child in mapping.items()}
+    return {key: _encode(child) for key, child in mapping.items()}
 
 
 def _encode_array(array: Array) -> dict[str, Any]:
@@ -80,9 +92,38 @@ def _encode_array(array: Array) -> dict[str, Any]:
 def decode(data: Any) -> Any:
     """The inverse of `encode`. Raises ValueError on anything that it did not write."""
     try:
-        return _decode(data)
+        match data:
+            case {"inputs": list(inputs), "nodes": list(nodes)}:
+                return _decode_program(inputs, nodes).as_call()
+        decoded = _decode(data)
+        # Only the conditions of a `Wanted` name an input outside a program.
+        if isinstance(decoded, Wanted):
+            _require_defined(list(vars(decoded).values()), math.inf, 0)
+        else:
+            _require_defined(decoded, 0, 0)
+        return decoded
     except (TypeError, KeyError, AttributeError, OverflowError, RecursionError, zlib.error) as e:
         raise ValueError(f"malformed example ({type(e).__name__}: {e})") from e
+
+
+def _decode_program(inputs: list[Any], nodes: list[Any]) -> Program:
+    program = Program(tuple(_decode(inputs)), tuple(_decode(nodes)))
+    if not nodes or not all(isinstance(array, np.ndarray) for array in program.inputs):
+        raise ValueError("a program needs arrays as its inputs, and at least one node")
+    for number, node in enumerate(program.nodes):
+        held = [leaf for leaf in walk(node) if isinstance(leaf, Call | np.ndarray)]
+        if not isinstance(node, Call) or len(held) > 1:
+            raise ValueError(f"node {number} is not one call on inputs, results and constants")
+        _require_defined(node, len(inputs), number)
+    return program
+
+
+def _require_defined(root: Any, inputs: float, results: int) -> None:
+    for leaf in walk(root):
+        if isinstance(leaf, Input) and not 0 <= leaf.position < inputs:
+            raise ValueError(f"there is no input {leaf.position}")
+        if isinstance(leaf, Result) and not 0 <= leaf.node < results:
+            raise ValueError(f"the result of node {leaf.node} is used before it exists")
 
 
 def _decode(data: Any) -> Any:
@@ -115,8 +156,10 @@ def _decode(data: Any) -> Any:
             return Ellipsis
         case {"output": list(path)} if all(isinstance(step, int | str) for step in path):
             return Output(tuple(path))
-        case {"input": int(position)}:
+        case {"input": position} if type(position) is int:
             return Input(position)
+        case {"result": number} if type(number) is int:
+            return Result(number)
         case {"wanted": dict(fields)}:
             return Wanted(**_decode_values(fields))
     raise ValueError(f"malformed example: {str(data)[:60]!r}")

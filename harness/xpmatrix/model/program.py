@@ -1,12 +1,15 @@
 """A program: what a backend is asked, as a graph of numbered nodes."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, arrays_in, calls_in, map_arguments
+from xpmatrix.model.call import Array, Call, arrays_in, calls_in, map_arguments, walk
+
+_MAX_TREE_DEPTH = 16
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,20 @@ class Program:
         for node in self.nodes:
             results.append(apply(map_arguments(node, value)))
         return results
+
+    def shared(self) -> set[Input | Result]:
+        """The inputs and results that are used more than once."""
+        uses = Counter(leaf for leaf in walk(self.nodes) if isinstance(leaf, Input | Result))
+        return {leaf for leaf, count in uses.items() if count > 1}
+
+    def is_small_tree(self) -> bool:
+        """Whether nested calls can spell it: nothing is shared, and it is not deep."""
+
+        def depth(node: Call) -> int:
+            return 1 + max((leaf for leaf in walk(node) if isinstance(leaf, int)), default=0)
+
+        depths = self.evaluate([0] * len(self.inputs), depth, lambda constant: 0)
+        return depths[-1] <= _MAX_TREE_DEPTH and not self.shared()
 
     def as_call(self) -> Call:
         """The inverse of `of`."""

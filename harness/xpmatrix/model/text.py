@@ -1,21 +1,32 @@
 """Calls and values as a person reads them."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.model.call import TOGETHER, Array, Call, DType
 from xpmatrix.model.outcome import Named, Opaque
+from xpmatrix.model.program import Input, Program, Result
 
 _SHOWN_ELEMENTS = 12
+_SHOWN_STEPS = 12
+_LONGEST_INLINED = 100
+
+
+class _Shown(str):
+    """An argument that is text already."""
 
 
 def show(node: Any) -> str:
     match node:
+        case _Shown():
+            return node
         case np.ndarray():
             return _show_array(node)
         case Call():
-            return _show_call(node)
+            program = Program.of(node)
+            return _show_call(node) if program.is_small_tree() else _show_steps(program)
         case DType(name):
             return name
         case Named(fields, values):
@@ -35,6 +46,30 @@ def show(node: Any) -> str:
         case np.generic():
             return str(node)
     return "..." if node is Ellipsis else repr(node)
+
+
+def _show_steps(program: Program) -> str:
+    """Such as ``x0 = int8(1); y0 = add(x0, x0); add(y0, y0)``. What is shared or long is named."""
+    shared, numbers = program.shared(), itertools.count()
+    steps: list[str] = []
+
+    def named(name: str, text: str, is_shared: bool) -> _Shown:
+        if not is_shared and len(text) <= _LONGEST_INLINED:
+            return _Shown(text)
+        steps.append(f"{name} = {text}")
+        return _Shown(name)
+
+    def apply(node: Call) -> str:
+        number, text = next(numbers), _show_call(node)
+        is_last = number == len(program.nodes) - 1
+        return text if is_last else named(f"y{number}", text, Result(number) in shared)
+
+    inputs = [named(f"x{i}", show(x), Input(i) in shared) for i, x in enumerate(program.inputs)]
+    steps.append(program.evaluate(inputs, apply)[-1])
+    if len(steps) > _SHOWN_STEPS + 1:
+        half = _SHOWN_STEPS // 2
+        steps[half:-half] = [f"... {len(steps) - _SHOWN_STEPS} more steps ..."]
+    return "; ".join(steps)
 
 
 def _show_call(node: Call) -> str:
