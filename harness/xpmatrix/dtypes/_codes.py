@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from xpmatrix.dtypes._quantized import STORAGES, QuantizedDType, real_array
 from xpmatrix.dtypes._table import numpy_dtype
+from xpmatrix.model.dtype import dtype_info
 
 Rounding: TypeAlias = Literal["half_even", "half_away"]
 
@@ -30,7 +31,7 @@ def quantize(
     low, high = STORAGES[dtype.storage]
     with np.errstate(over="ignore", under="ignore"):
         steps = np.clip(values.astype(precision) / scale, low - zero_point, high - zero_point)
-    if dtype.storage.startswith("float"):
+    if dtype_info(dtype.storage).floating:
         codes = _round_to_float8(steps, dtype.storage, rounding)
     elif np.isnan(steps).any():
         raise ValueError(f"x holds nan, for which {dtype.storage} has no code")
@@ -63,9 +64,7 @@ def _round(steps: NDArray[Any], rounding: Rounding) -> Any:
 
 def _round_to_float8(steps: NDArray[Any], storage: str, rounding: Rounding) -> Any:
     """Rounded here, since the cast of ml_dtypes has one tie rule and may round float64 twice."""
-    import ml_dtypes
-
-    limits = ml_dtypes.finfo(numpy_dtype(storage))
+    limits = dtype_info(storage).limits
     last_bit = np.maximum(np.frexp(steps)[1] - 1, limits.minexp) - limits.nmant
     return np.ldexp(_round(np.ldexp(steps, -last_bit), rounding), last_bit)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from xpmatrix.dtypes._systems import SYSTEMS, ConversionError
+from xpmatrix.model.dtype import dtype_info
 
 STORAGES: dict[str, tuple[int, int]] = {
     "int4": (-8, 7),
@@ -80,7 +81,7 @@ def real_array(what: str, value: ArrayLike) -> NDArray[Any]:
     # Python integers beyond 64 bits make an array of objects.
     if array.dtype.hasobject and all(type(element) in (int, float) for element in array.flat):
         array = array.astype(np.float64)
-    if array.dtype.kind == "b" or not np.can_cast(array.dtype, np.longdouble):
+    if dtype_info(array).boolean or not np.can_cast(array.dtype, np.longdouble):
         raise TypeError(f"{what} must hold real numbers, not {array.dtype.name}")
     return array
 
@@ -101,7 +102,7 @@ def _zero_points(zero_point: ArrayLike, shape: tuple[int, ...], storage: str) ->
     given = real_array("zero_point", zero_point)
     if given.ndim and given.shape != shape:
         raise ValueError(f"zero_point has shape {given.shape}, but scale has shape {shape}")
-    low, high = (0, 0) if storage.startswith("float") else STORAGES[storage]
+    low, high = (0, 0) if dtype_info(storage).floating else STORAGES[storage]
     points = given.astype(np.float64)
     bad = ~((points >= low) & (points <= high) & (points == np.floor(points)))
     if bad.any():

@@ -1,4 +1,9 @@
-"""The dtypes of the Array API standard, its categories and its promotion table."""
+"""The dtypes of the Array API standard, its categories and its promotion table.
+
+The functions extend the standard's rules to float16 and bfloat16.
+"""
+
+from xpmatrix.model.dtype import dtype_info
 
 BOOL = ("bool",)
 SIGNED = ("int8", "int16", "int32", "int64")
@@ -23,16 +28,19 @@ INDEX = "indexing"
 
 
 def bits(dtype: str) -> int:
-    return 8 if dtype == "bool" else int(dtype.lstrip("abcdefghijklmnopqrstuvwxyz"))
+    info = dtype_info(dtype)
+    return int(info.limits.bits) * (2 if info.complex else 1) if info.numeric else 8
 
 
 def real_of(dtype: str) -> str:
     """The dtype of the parts of a complex dtype; any other dtype is its own."""
-    return f"float{bits(dtype) // 2}" if dtype in COMPLEX else dtype
+    info = dtype_info(dtype)
+    return str(info.limits.dtype) if info.complex else dtype
 
 
 def complex_of(dtype: str) -> str:
-    return dtype if dtype in COMPLEX else f"complex{bits(dtype) * 2}"
+    """The narrowest complex dtype of the standard that holds a floating one."""
+    return dtype if dtype_info(dtype).complex else f"complex{max(bits(dtype), 32) * 2}"
 
 
 def promote(first: str, second: str) -> str | None:
@@ -40,27 +48,32 @@ def promote(first: str, second: str) -> str | None:
     pair = (first, second)
     if first == second:
         return first
-    if first in FLOATING and second in FLOATING:
-        real = max(map(real_of, pair), key=bits)
-        return complex_of(real) if first in COMPLEX or second in COMPLEX else real
-    if first not in INTEGER or second not in INTEGER:
+    one, other = map(dtype_info, pair)
+    if one.floating and other.floating:
+        narrow, wide = sorted(map(real_of, pair), key=bits)
+        if narrow != wide and bits(narrow) == bits(wide):
+            # Neither of float16 and bfloat16 holds the other, and libraries differ on the pair.
+            return None
+        return complex_of(wide) if one.complex or other.complex else wide
+    if not (one.integer and other.integer):
         return None
-    if (first in SIGNED) == (second in SIGNED):
+    if one.signed == other.signed:
         return max(pair, key=bits)
-    width = max(bits(dtype) * (2 if dtype in UNSIGNED else 1) for dtype in pair)
+    width = max(info.limits.bits * (2 if info.unsigned else 1) for info in (one, other))
     return f"int{width}" if width <= 64 else None
 
 
 def promote_scalar(dtype: str, scalar: complex) -> str | None:
     """The result dtype of an array and a Python scalar, or None where the standard is silent."""
+    info = dtype_info(dtype)
     if isinstance(scalar, bool):
-        return dtype if dtype == "bool" else None
-    if dtype in FLOATING:
-        return complex_of(dtype) if isinstance(scalar, complex) else dtype
-    if dtype in INTEGER and isinstance(scalar, int):
-        lowest = -(2 ** (bits(dtype) - 1)) if dtype in SIGNED else 0
-        return dtype if lowest <= scalar < lowest + 2 ** bits(dtype) else None
-    return None
+        return dtype if info.boolean else None
+    if info.floating and isinstance(scalar, complex):
+        # It asks for the complex dtype of the same precision, and has none of half precision.
+        return complex_of(dtype) if dtype in FLOATING else None
+    if info.integer and isinstance(scalar, int):
+        return dtype if info.limits.min <= scalar <= info.limits.max else None
+    return dtype if info.floating else None
 
 
 def partners(dtype: str, among: tuple[str, ...] = ALL) -> tuple[str, ...]:

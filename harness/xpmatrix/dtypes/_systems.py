@@ -73,9 +73,9 @@ class _NumPy(System):
             raise self._unknown(value) from None
         if not dtype.isnative:
             raise ConversionError(f"{dtype.str} would lose its byte order")
-        if dtype.kind == "U" and dtype.itemsize:
+        if dtype.type is np.str_ and dtype.itemsize:
             raise ConversionError(f"{dtype.str} would lose its width; use numpy.dtype(str)")
-        return super().read("string" if dtype.kind == "U" else str(dtype))
+        return super().read("string" if dtype.type is np.str_ else str(dtype))
 
     def write(self, name: str) -> np.dtype[Any]:
         return _table.numpy_dtype(name)

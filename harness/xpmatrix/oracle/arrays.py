@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
@@ -20,7 +21,7 @@ FLUSHED = Note("subnormals are flushed to zero", Topic.SUBNORMALS)
 
 def widen(array: Array) -> Array:
     """The same values in the widest floating type of this machine."""
-    return array.astype(np.clongdouble if array.dtype.kind == "c" else np.longdouble)
+    return array.astype(np.clongdouble if dtype_info(array).complex else np.longdouble)
 
 
 def position_of(marks: Array) -> tuple[int, ...]:
@@ -72,11 +73,12 @@ class Exactly(Expectation):
     def _compare(self, value: Array, right: Array) -> Iterator[Remark]:
         differs = np.zeros(right.shape, bool)
         signs = np.zeros(right.shape, bool)
-        parts = (np.real, np.imag) if "c" in (right.dtype.kind, value.dtype.kind) else (np.asarray,)
+        has_parts = dtype_info(right).complex or dtype_info(value).complex
+        parts = (np.real, np.imag) if has_parts else (np.asarray,)
         for got, wanted in ((part(value), part(right)) for part in parts):
             unequal = (got != wanted) & ((got == got) | (wanted == wanted))
-            if got.dtype.kind == "f":
-                flushed = unequal & (got == 0) & (abs(wanted) < np.finfo(got.dtype).tiny)
+            if dtype_info(got).real_floating:
+                flushed = unequal & (got == 0) & (abs(wanted) < dtype_info(got).limits.tiny)
                 if flushed.any():
                     yield FLUSHED
                 unequal = unequal & ~flushed
@@ -119,11 +121,11 @@ class Close(Expectation):
         error = abs(got - right)
         if (error <= self.tolerance).all():
             return
-        limits = np.finfo(value.dtype if value.dtype.kind in "fc" else np.float64)
+        limits = dtype_info(value if dtype_info(value).floating else np.float64).limits
         # No result can be nearer than the spacing of its subnormals.
         tolerance = np.broadcast_to(self.tolerance, right.shape) + limits.smallest_subnormal
         same = (got == right) | (np.isnan(got) & np.isnan(right))
-        outward = np.sign(got) == np.sign(right) if got.dtype.kind == "f" else True
+        outward = np.sign(got) == np.sign(right) if dtype_info(got).real_floating else True
         overflows = np.isinf(got) & outward & (abs(right) + tolerance > limits.max)
         missed = ~(same | overflows | np.isinf(tolerance) | (error <= tolerance))
         flushed = missed & (got == 0) & (abs(right) < limits.tiny)
@@ -133,7 +135,7 @@ class Close(Expectation):
         scale = abs(right) if self.scale is None else self.scale
         wrong = missed & ~(np.isfinite(error) & (error <= WRONG_SHARE * scale))
         ratio = np.where(missed & ~wrong, error / tolerance, 0)
-        stored = right.astype(np.complex128 if right.dtype.kind == "c" else np.float64)
+        stored = right.astype(np.complex128 if dtype_info(right).complex else np.float64)
         allowed = np.where(overflows | flushed, np.inf, tolerance + np.abs(stored - right))
         wanted = Wanted(value=stored, tolerance=np.fmax(allowed, 0).astype(np.float64))
         if wrong.any():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
@@ -27,7 +28,7 @@ def without_subnormals(operands: Sequence[Array]) -> Iterator[list[Array]]:
     """Other readings of flat operands: a subnormal as a zero, or as the nearest normal number."""
     readings = []
     for operand in operands:
-        parts, tiny = parts_of(operand), np.finfo(operand.dtype).tiny
+        parts, tiny = parts_of(operand), dtype_info(operand).limits.tiny
         subnormal = is_subnormal(parts)
         # What is taken for zero is neither above nor below it, and so may get either sign.
         zeros = (parts * 0, abs(parts) * 0, -abs(parts) * 0)
@@ -74,7 +75,7 @@ class Computed(Expectation):
     """Report one fault alone, where a near miss beside a wrong value would be chance."""
 
     def __post_init__(self) -> None:
-        self._dtype = np.dtype(self.dtype)
+        self._dtype = dtype_info(self.dtype).dtype
         self._screened = self._truth(self.operands, precise=False)
 
     @property
@@ -160,7 +161,7 @@ class Computed(Expectation):
         """A condition on the one part that failed."""
         whole = len(self.operands[0]) == 1
         subject: Output | Call = Output() if whole else call("take", Output(), position)
-        if self._dtype.kind == "c":
+        if dtype_info(self._dtype).complex:
             subject = call(("real", "imag")[at[1]], subject)
         shape = self.shape if whole else ()
         right, also = (np.full(shape, side[at], np.float64) for side in (truth.right, truth.also))
@@ -180,7 +181,7 @@ class Computed(Expectation):
     def _points(self, misses: Misses) -> tuple[tuple[float, float], ...]:
         """The worst error in each of equally full bins of the first operand, or of its modulus."""
         first = self.operands[0]
-        inputs = (abs(first) if first.dtype.kind == "c" else first).astype(np.float64)
+        inputs = (abs(first) if dtype_info(first).complex else first).astype(np.float64)
         counted = misses.value | (misses.error <= self._screened.allowed)
         errors = np.where(counted & np.isfinite(self._screened.allowed), misses.error, 0).max(
             axis=1

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.precise import evaluate
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import has_wider_type, parts_of, ulp, wide_type
@@ -54,7 +55,7 @@ class Formula:
         right = self._evaluate(operands, dtype, precise)
         approximate = self.budget > ROUNDED
         scale = abs(right)
-        if approximate and dtype.kind == "c":
+        if approximate and dtype_info(dtype).complex:
             scale[:] = np.hypot(right[:, :1], right[:, 1:])
         truth = Truth(
             right,
@@ -64,9 +65,9 @@ class Formula:
             fixed=np.full(right.shape, self.budget == EXACT),
             signed=np.full(right.shape, self.signed),
         )
-        if approximate and dtype.kind == "c":
+        if approximate and dtype_info(dtype).complex:
             # Once the modulus overflows, there is no size to measure the parts by.
-            truth.allowed[~(scale <= np.finfo(dtype).max)] = np.inf
+            truth.allowed[~(scale <= dtype_info(dtype).limits.max)] = np.inf
         if self.adjust:
             self.adjust(truth, operands)
         if self.table:
@@ -74,7 +75,7 @@ class Formula:
         return truth
 
     def _evaluate(self, operands: Sequence[Array], dtype: np.dtype[Any], precise: bool) -> Array:
-        real = np.finfo(dtype).dtype
+        real = dtype_info(dtype).limits.dtype
         rounded = self.budget <= ROUNDED
         if self.precise is None:
             right = parts_of(self.screen(*operands))
@@ -109,7 +110,7 @@ class Misses:
 
     @classmethod
     def of(cls, got: Array, truth: Truth, dtype: np.dtype[Any], formula: Formula) -> "Misses":
-        limits, right, also = np.finfo(dtype), truth.right, truth.also
+        limits, right, also = dtype_info(dtype).limits, truth.right, truth.also
         unit = ulp(truth.scale, dtype)
         tolerance = np.where(np.isinf(truth.allowed), np.inf, truth.allowed * unit)
         error = (abs(got - right) / unit).astype(np.float64)

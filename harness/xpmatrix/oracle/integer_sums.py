@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT, SIGNED, bits
+from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT, bits
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.traits import Traits
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Remark, Unspecified
@@ -30,7 +31,7 @@ class Reach:
         return Reach(*(change(np.asarray(part, object)) for part in parts))
 
     def fits(self, dtype: str) -> bool:
-        limits = np.iinfo(dtype)
+        limits = dtype_info(dtype).limits
         return bool(np.all(self.lowest >= limits.min) and np.all(self.highest <= limits.max))
 
     def expect(self, dtype: str) -> Expectation:
@@ -40,7 +41,7 @@ class Reach:
 
     def expect_widened(self, dtype: str) -> Expectation:
         """In `dtype` or the backend's default integer of its signedness, whichever is wider."""
-        fits = self.fits("int64" if dtype in SIGNED else "uint64")
+        fits = self.fits("int64" if dtype_info(dtype).signed else "uint64")
         return _Widened(self, dtype) if fits else Unspecified(OVERFLOW)
 
 
@@ -50,7 +51,8 @@ class _Widened(Expectation):
     dtype: str
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
-        role, widest = (DEFAULT_INT, "int64") if self.dtype in SIGNED else (DEFAULT_UINT, "uint64")
+        signed = dtype_info(self.dtype).signed
+        role, widest = (DEFAULT_INT, "int64") if signed else (DEFAULT_UINT, "uint64")
         dtype = max(self.dtype, traits.default_dtypes.get(role, widest), key=bits)
         expectation = self.reach.expect(dtype)
         if isinstance(expectation, Unspecified):

@@ -7,6 +7,7 @@ import gmpy2
 import numpy as np
 
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.ulp import wide_type
 
 # Rounding twice is harmless to + - * / and sqrt from 2 * 53 + 2 bits on (Figueroa, 1995).
@@ -23,13 +24,13 @@ def evaluate(
     """
     with gmpy2.context(precision=_BITS):
         results = list(map(function, *(operand.tolist() for operand in operands)))
-        if dtype.kind == "c":
+        if dtype_info(dtype).complex:
             results = [part for result in results for part in (result.real, result.imag)]
         pieces = [(float(result), 0.0, 0) if rounded else _split(result) for result in results]
     high, low, exponent = np.array(pieces).reshape(-1, 3).T
-    wide = high.astype(wide_type(np.finfo(dtype).dtype))
+    wide = high.astype(wide_type(dtype_info(dtype).limits.dtype))
     parts = np.ldexp(np.where(low == 0, wide, wide + low), exponent.astype(np.int32))
-    return np.asarray(parts).reshape(-1, 2 if dtype.kind == "c" else 1)
+    return np.asarray(parts).reshape(-1, 2 if dtype_info(dtype).complex else 1)
 
 
 def _split(number: Any) -> tuple[float, float, int]:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array, call
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
@@ -40,14 +41,14 @@ class Bounded(Close):
         right = np.asarray(self.values)
         dtype = (self.dtype,) if isinstance(self.dtype, str) else self.dtype
         if traits.api_version < self.widened_before:
-            dtype += ("complex floating" if right.dtype.kind == "c" else "real floating",)
+            dtype += ("complex floating" if dtype_info(right).complex else "real floating",)
         if misformed := list(Form(right.shape, dtype).judge(value, traits)):
             yield from misformed
-        elif self.by_parts and right.dtype.kind == "c" and not np.isfinite(right).all():
+        elif self.by_parts and dtype_info(right).complex and not np.isfinite(right).all():
             yield from self._judge_parts(value, right, traits)
         else:
             yield from Close(right, self.tolerance, dtype, self.scale).judge(value, traits)
-            if self.zero_sign and right.dtype.kind == "f":
+            if self.zero_sign and dtype_info(right).real_floating:
                 yield from self._judge_zeros(value, right)
 
     def _judge_parts(self, value: Array, right: Array, traits: Traits) -> Iterator[Remark]:
@@ -103,13 +104,18 @@ def finite_part(wide: Array) -> Array:
     return wide if np.isfinite(wide).all() else np.nan_to_num(wide, posinf=0, neginf=0)
 
 
+def _eps(of: Any) -> float:
+    """As a Python float, since a count times the eps of float16 would be rounded to float16."""
+    return float(dtype_info(of).limits.eps)
+
+
 def _is_whole(array: Array) -> bool:
     return bool((np.round(array) == array).all())
 
 
 def _roundings(terms: Any, size: Array, dtype: str, *, whole: bool) -> Array:
     """Whole numbers add up exactly, in any order, while the dtype holds every partial sum."""
-    exact = whole & (size * np.finfo(dtype).eps <= 0.25)
+    exact = whole & (size * _eps(dtype) <= 0.25)
     return np.asarray(np.where(exact, 0, terms) + SPARE_ROUNDINGS)
 
 
@@ -123,23 +129,23 @@ def _counts(terms: Array, running: bool) -> Any:
 
 def total(terms: Array, dtype: str, *, running: bool = False) -> Estimate:
     """The error is at most (n - 1) u sum|x| (Higham, 4.4); each term may also be flushed."""
-    limits, wide, count = np.finfo(dtype), widen(terms), _counts(terms, running)
+    limits, wide, count = dtype_info(dtype).limits, widen(terms), _counts(terms, running)
     finite = finite_part(wide)
     size = _fold(np.add, abs(finite), running)
     roundings = _roundings(count, size, dtype, whole=_is_whole(finite))
-    tolerance = roundings * limits.eps * size + 4 * count * np.longdouble(limits.tiny)
+    tolerance = roundings * _eps(dtype) * size + 4 * count * np.longdouble(limits.tiny)
     estimate = Estimate(_fold(np.add, wide, running), tolerance, size)
-    has_nan = _fold(np.logical_or, np.isnan(terms), running) & (terms.dtype.kind != "c")
-    return estimate.opened((size * (1 + count * limits.eps) > limits.max) & ~has_nan)
+    has_nan = _fold(np.logical_or, np.isnan(terms), running) & (not dtype_info(terms).complex)
+    return estimate.opened((size * (1 + count * _eps(dtype)) > limits.max) & ~has_nan)
 
 
 def average(terms: Array) -> Estimate:
     """As `total`, but never exact: the terms may be divided first, or the mean kept running."""
-    limits, wide, count = np.finfo(terms.dtype), widen(terms), terms.shape[-1]
+    limits, wide, count = dtype_info(terms).limits, widen(terms), terms.shape[-1]
     finite = finite_part(wide)
     size = abs(finite).sum(-1)
     scale = size / max(count, 1)
-    tolerance = (count + SPARE_ROUNDINGS) * limits.eps * scale
+    tolerance = (count + SPARE_ROUNDINGS) * _eps(terms) * scale
     tolerance = tolerance + 4 * count * np.longdouble(limits.tiny)
     has_nan = np.isnan(terms).any(-1)
     mean = np.where(has_nan, np.nan, finite.sum(-1) / np.longdouble(count))
@@ -149,8 +155,8 @@ def average(terms: Array) -> Estimate:
 
 def product(factors: Array, dtype: str, *, running: bool = False) -> Estimate:
     """The relative error is at most (n - 1) u (Higham, lemma 3.1)."""
-    limits, wide = np.finfo(dtype), widen(factors)
-    is_complex = factors.dtype.kind == "c"
+    limits, wide = dtype_info(dtype).limits, widen(factors)
+    is_complex = dtype_info(factors).complex
     sizes = abs(wide)
     powers = np.log2(np.where(np.isfinite(sizes) & (sizes > 0), sizes, 1))
     highest = _fold(np.add, np.maximum(powers, 0), running)
@@ -159,7 +165,9 @@ def product(factors: Array, dtype: str, *, running: bool = False) -> Estimate:
     values = _fold(np.multiply, wide, running)
     size = abs(finite_part(np.asarray(values)))
     roundings = _counts(factors, running) * (COMPLEX_PRODUCT if is_complex else 1)
-    tolerance = (roundings + SPARE_ROUNDINGS) * limits.eps * size
+    tolerance = (roundings + SPARE_ROUNDINGS) * _eps(dtype) * size
+    # Beyond this, as half precision soon is, the higher-order terms outgrow the bound.
+    unsettled = unsettled | (roundings * _eps(dtype) > 2)
     if is_complex:
         # The standard leaves complex products of infinities open; one part may underflow alone.
         unsettled = unsettled | (lowest < limits.minexp + limits.nmant)
@@ -175,11 +183,11 @@ def variance(terms: Array, correction: float) -> Estimate:
     Updating formulas err by n u |x| sqrt(S), and the two-pass one by n u S + (n u |x|)**2. The
     one-pass textbook formula, at n u |x|**2, is not admitted.
     """
-    limits, count = np.finfo(terms.dtype), terms.shape[-1]
+    limits, count = dtype_info(terms).limits, terms.shape[-1]
     wide = finite_part(widen(terms))
     centred = wide - wide.sum(-1, keepdims=True) / max(count, 1)
     squares, norm = (centred**2).sum(-1), np.sqrt((wide**2).sum(-1))
-    unit = (count + 2 * SPARE_ROUNDINGS) * limits.eps
+    unit = (count + 2 * SPARE_ROUNDINGS) * _eps(terms)
     error = unit * (squares + norm * np.sqrt(squares)) + (unit * norm) ** 2
     freedom = np.longdouble(count - correction)
     undefined = np.isnan(terms).any(-1) | (freedom <= 0)
@@ -196,19 +204,19 @@ def root(square: Estimate, dtype: str) -> Estimate:
     middle, scale = np.sqrt(square.values), np.sqrt(square.scale)
     above = np.sqrt(square.scale + square.tolerance) - scale
     below = scale - np.sqrt(np.maximum(square.scale - square.tolerance, 0))
-    rounding = SPARE_ROUNDINGS * np.finfo(dtype).eps * scale
+    rounding = SPARE_ROUNDINGS * _eps(dtype) * scale
     return Estimate(middle, np.maximum(above, below) + rounding, scale)
 
 
 def matrix_product(first: Array, second: Array, dtype: str) -> Estimate:
     """Of stacks of matrices. The error is at most n u |A||B| (Higham, 3.13)."""
-    limits, count = np.finfo(dtype), first.shape[-1]
+    limits, count = dtype_info(dtype).limits, first.shape[-1]
     left, right = finite_part(widen(first)), finite_part(widen(second))
     left_size, right_size = abs(left), abs(right)
     size = left_size @ right_size
     roundings = _roundings(count, size, dtype, whole=_is_whole(left) and _is_whole(right))
-    roundings = roundings * (COMPLEX_PRODUCT if np.dtype(dtype).kind == "c" else 1)
-    tolerance = roundings * limits.eps * size + 8 * count * np.longdouble(limits.tiny)
+    roundings = roundings * (COMPLEX_PRODUCT if dtype_info(dtype).complex else 1)
+    tolerance = roundings * _eps(dtype) * size + 8 * count * np.longdouble(limits.tiny)
     if (flushed := _subnormal_part(left, first.dtype)).any():
         tolerance = tolerance + flushed @ right_size
     if (flushed := _subnormal_part(right, second.dtype)).any():
@@ -220,8 +228,10 @@ def matrix_product(first: Array, second: Array, dtype: str) -> Estimate:
 
 
 def _subnormal_part(wide: Array, dtype: np.dtype[Any]) -> Array:
-    parts = (abs(wide.real), abs(wide.imag)) if wide.dtype.kind == "c" else (abs(wide),)
-    return np.asarray(sum(np.where(part < np.finfo(dtype).tiny, part, 0) for part in parts))
+    parts = (abs(wide.real), abs(wide.imag)) if dtype_info(wide).complex else (abs(wide),)
+    return np.asarray(
+        sum(np.where(part < dtype_info(dtype).limits.tiny, part, 0) for part in parts)
+    )
 
 
 def _with_specials(estimate: Estimate, first: Array, second: Array) -> Estimate:
@@ -231,9 +241,9 @@ def _with_specials(estimate: Estimate, first: Array, second: Array) -> Estimate:
         return (left(first) @ right(second)) | (right(first) @ left(second))
 
     def vanishes(array: Array) -> Any:
-        return abs(array) < np.finfo(array.dtype).tiny
+        return abs(array) < dtype_info(array).limits.tiny
 
     unsettled = meets(lambda array: ~np.isfinite(array), vanishes)
-    if "c" in (first.dtype.kind, second.dtype.kind):
+    if dtype_info(first).complex or dtype_info(second).complex:
         unsettled |= meets(np.isinf, lambda array: np.ones(array.shape, bool))
     return replace(estimate, values=widen(first) @ widen(second)).opened(unsettled)

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 
 _MOST_SWEEPS = 60
 
 
 def wider_name(dtype: np.dtype[Any]) -> str:
-    """Double for single precision, and the machine's widest type for double."""
-    single = np.finfo(dtype).bits <= 32
-    if dtype.kind == "c":
+    """Double for single and half precision, and the machine's widest type for double."""
+    single = dtype_info(dtype).limits.bits <= 32
+    if dtype_info(dtype).complex:
         return "complex128" if single else "clongdouble"
     return "float64" if single else "longdouble"
 
@@ -91,7 +92,7 @@ def _rounds(count: int) -> list[tuple[Array, Array]]:
 
 def _orthogonalise(rows: Array, length: int) -> None:
     """One-sided Jacobi: rotate `rows` until their first `length` elements are orthogonal."""
-    eps = np.finfo(rows.dtype).eps
+    eps = dtype_info(rows).limits.eps
     negligible = eps**2 * _squares(rows[..., :length]).sum(-1, keepdims=True)
     rounds = _rounds(rows.shape[-2])
     for _ in range(_MOST_SWEEPS):
