@@ -78,8 +78,8 @@ class Script:
 
     def call_source(self) -> str:
         """The call, with the backend's arrays named x0, x1, ... and its namespace xp."""
-        names = (f"x{position}" for position in range(len(self.inputs)))
-        return self.source(self.call, lambda leaf: next(names) if _is_array(leaf) else None)
+        names = {id(array): f"x{position}" for position, array in enumerate(self.inputs)}
+        return self.source(self.call, lambda leaf: names.get(id(leaf)))
 
     def source(
         self, node: Any, leaf: Callable[[Any], str | None] | None = None, module: str = "xp"
@@ -165,10 +165,6 @@ class Script:
             return f"assign({', '.join(args)})"
         self.need("import operator")
         return f"operator.{name}({', '.join(args)})"
-
-
-def _is_array(node: Any) -> bool:
-    return isinstance(node, np.ndarray)
 
 
 def arguments(args: list[str], kwargs: dict[str, str]) -> str:
