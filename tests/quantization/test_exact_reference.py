@@ -6,9 +6,11 @@ import pytest
 
 from xpmatrix.dtypes import QuantizedDType, quantize
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.model.call import call
 from xpmatrix.model.dtype import storage_dtype
+from xpmatrix.model.traits import Traits
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine
-from xpmatrix_suites.quantization import inputs
+from xpmatrix_suites.quantization import inputs, references
 
 
 def by_fractions(value, scheme, rule):
@@ -54,3 +56,12 @@ def test_the_float8_grids_are_those_of_ml_dtypes(storage):
 def test_an_invalid_scheme_is_rejected(change):
     with pytest.raises(ValueError, match=r"scale|zero point"):
         Affine(inputs.per_tensor("int8", 1) | change, (2,))
+
+
+def test_a_long_chain_of_round_trips_gives_what_one_does():
+    y, scheme = np.float32([0.3, -100, 1.9]), inputs.per_tensor("int8", 0.5)
+    for _ in range(600):
+        y = call(references.DEQUANTIZE, call(references.QUANTIZE, y, scheme), scheme)
+    expectation = references.chained(y)
+    assert not list(expectation.judge(np.float32([0.5, -64, 2]), Traits()))
+    assert list(expectation.judge(np.float32([0.5, -64, 1.5]), Traits()))

@@ -1,6 +1,8 @@
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from benchmarks.mutants.unit_rules import FAULTS, LAWFUL, planted
@@ -8,9 +10,10 @@ from support import judge, namespace, record
 from xpmatrix.dialects.units.names import library
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model import codec
-from xpmatrix.model.call import Call, walk
+from xpmatrix.model.call import Call, call, walk
 from xpmatrix.repro import require_script
 from xpmatrix_suites.units import spelling
+from xpmatrix_suites.units.program import UnitProgram
 
 pytest.importorskip("saiunit")
 
@@ -83,6 +86,16 @@ def test_a_failing_chain_shrinks_to_the_faulty_op():
     assert calls == ["units:value", "units:math.sqrt", "units:quantity"]
 
 
+def test_a_long_chain_that_shares_its_steps_is_judged():
+    y = spelling.quantity(np.float64([1.5, -2]), "cmeter")
+    for _ in range(125):
+        y = call("units:math.negative", call("units:math.add", y, y))
+    chain = replace(record("units", "chain"), sweep=lambda fill: [spelling.checking("value", y)])
+    assert cell(chain, "float64", cases=0).checks["value"] == "pass"
+    (right,) = UnitProgram(y).last.values()
+    assert np.allclose(right, [-0.015 * 2.0**125, 0.02 * 2.0**125], 1e-15)
+
+
 def test_an_invalid_chain_must_raise():
     with planted("subtract", FAULTS["mismatch accepted"]):
         assert cell("chain").checks["mismatch"] == "wrong"
@@ -136,10 +149,10 @@ def test_a_script_fails_only_while_the_fault_stands():
 @pytest.mark.parametrize("op", ["add", "exp", "chain"])
 def test_every_case_can_be_stored_and_replayed(op):
     known = record("units", op)
-    for call in known.sweep(Fill("float32", 0, 0)):
-        stored = codec.decode(codec.encode(call))
+    for asked in known.sweep(Fill("float32", 0, 0)):
+        stored = codec.decode(codec.encode(asked))
         assert known.admits(stored)
-        assert type(known.reference(stored)) is type(known.reference(call))
+        assert type(known.reference(stored)) is type(known.reference(asked))
 
 
 def test_a_lone_operand_meets_ratios_with_a_prefix_and_with_a_factor():

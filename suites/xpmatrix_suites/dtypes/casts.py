@@ -4,28 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL, INTEGER
+from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.inputs.shrink import shrink_elementwise
 from xpmatrix.model.call import Array, Call, DType, call
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix_suites.math.arrays.conversion import astype, has_fixed_cast
 from xpmatrix_suites.math.arrays.records import reference_of
 
 
 def _limits(source: str, target: str) -> Array:
     """The source's own, and its nearest values on both sides of the target's."""
+    info = dtype_info(target)
     own = np.concatenate([special_values(source), extreme_values(source)])
-    if own.dtype.kind != "f" or target == "bool":
+    if not dtype_info(source).real_floating or info.boolean:
         return own
-    if target in INTEGER:
-        ends = np.array([np.iinfo(target).min, np.iinfo(target).max], source)
-    else:
-        limits = np.finfo(target)
-        ends = np.array([limits.min, limits.max, limits.tiny]).astype(source)
+    tiny = [info.limits.tiny] if info.floating else []
+    ends = np.array([info.limits.min, info.limits.max, *tiny], source)
     around = [np.nextafter(ends, side) for side in (-np.inf, np.inf)]
     inside = np.concatenate([ends, *around])
-    return np.concatenate([own, np.trunc(inside) if target in INTEGER else inside])
+    return np.concatenate([own, np.trunc(inside) if info.integer else inside])
 
 
 def _sweep(fill: Fill) -> Iterator[Call]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL, INTEGER
+from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, call
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.arrays.data_types import result_type
@@ -45,7 +46,7 @@ def _cases(x: Array, named: DType | complex, *others: Array | complex) -> Iterat
 
 
 def _sweep(fill: Fill) -> Iterator[Case]:
-    dtype, x = fill.dtype, np.ones(2, fill.dtype)
+    dtype, info, x = fill.dtype, dtype_info(fill.dtype), np.ones(2, fill.dtype)
     for other in ALL:
         # A zero-dimensional array promotes like any other, however small its value.
         for asked in _cases(x, DType(other), np.ones(2, other), np.ones((), other)):
@@ -53,7 +54,7 @@ def _sweep(fill: Fill) -> Iterator[Case]:
                 yield Case(asked, "ordinary" if other == dtype else "promotion")
     for scalar in _SCALAR_KINDS:
         # A scalar's value has no say in the dtype, as long as it fits.
-        limits = (np.iinfo(dtype).min, np.iinfo(dtype).max) if dtype in INTEGER else ()
+        limits = (info.limits.min, info.limits.max) if info.integer else ()
         alike = limits if type(scalar) is int else ()
         yield from (Case(asked, "scalar") for asked in _cases(x, scalar, scalar, *alike))
 

@@ -15,8 +15,8 @@ from xpmatrix.model.call import Array, Call, Case, arrays_in
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
-from xpmatrix_suites.quantization import forms
-from xpmatrix_suites.quantization.forms import Form, Forms
+from xpmatrix_suites.quantization import families
+from xpmatrix_suites.quantization.families import Args, Family
 from xpmatrix_suites.quantization.inputs import any_codes, is_symmetric, make_scheme, per_tensor
 from xpmatrix_suites.quantization.references import RESCALING_BUDGET, near_codes, real_values
 
@@ -65,7 +65,7 @@ def _spanning(low: int, high: int) -> Output:
 class _Operator:
     name: str
     real: Callable[..., Any]
-    forms: Forms
+    family: Family
     output: Output | None = _fitted
     """None for a plain result. Where it is `_shared`, the operands share their scheme too."""
     budget: float = RESCALING_BUDGET
@@ -74,7 +74,7 @@ class _Operator:
         options = dict(asked.kwargs)
         schemes, output = options.pop("inputs"), options.pop("output") if self.output else None
         operands = [real_values(*pair) for pair in zip(asked.args, schemes, strict=True)]
-        if options.keys() != self.forms.fixed[0].options.keys():
+        if options.keys() != self.family.fixed[0].options.keys():
             raise TypeError(f"{self.name} does not take the keywords {list(options)}")
         exact = np.asarray(self.real(*operands, **options))
         if output:
@@ -85,27 +85,27 @@ class _Operator:
         undecided = (abs(operands[0] - operands[1]) < margin) & (schemes[0] != schemes[1])
         return Between((1.0 * (exact & ~undecided), 1.0 * (exact | undecided)), "bool")
 
-    def ask(self, fill: Fill, form: Form, *, alike: bool) -> Call:
+    def ask(self, fill: Fill, args: Args, *, alike: bool) -> Call:
         # Real values of a few units, where the activations are neither flat nor straight.
         top = 3 - GRIDS[fill.dtype].high.bit_length()
-        schemes = [make_scheme(fill, exponents=(top - 3, top)) for _ in form.shapes]
+        schemes = [make_scheme(fill, exponents=(top - 3, top)) for _ in args.shapes]
         if alike:
             schemes = [schemes[0]] * len(schemes)
-        codes = [any_codes(fill, *pair) for pair in zip(schemes, form.shapes, strict=True)]
+        codes = [any_codes(fill, *pair) for pair in zip(schemes, args.shapes, strict=True)]
         if self.output is None and alike and len(codes) == 2:
             # Random codes are hardly ever equal.
             codes = [fill.sprinkle(operand, codes[0].flatten()[:2], 0.5) for operand in codes]
-        keywords: dict[str, Any] = {"inputs": schemes, **form.options}
+        keywords: dict[str, Any] = {"inputs": schemes, **args.options}
         if self.output:
-            exact = self.real(*map(real_values, codes, schemes), **form.options)
+            exact = self.real(*map(real_values, codes, schemes), **args.options)
             keywords["output"] = self.output(np.asarray(exact), schemes)
         return Call(f"quantization:{self.name}", tuple(codes), keywords)
 
     def sweep(self, fill: Fill) -> Iterator[Call | Case]:
         shared = self.output is _shared
-        for form in self.forms.fixed if fill.depth else self.forms.fixed[: forms.QUICK]:
-            yield self.ask(fill, form, alike=shared)
-        first = self.forms.fixed[0]
+        for args in self.family.fixed if fill.depth else self.family.fixed[: families.QUICK]:
+            yield self.ask(fill, args, alike=shared)
+        first = self.family.fixed[0]
         if len(first.shapes) == 2 and not shared:
             yield self.ask(fill, first, alike=True)
         # The specification lets only uint8 be joined from operands of different scales.
@@ -113,15 +113,15 @@ class _Operator:
             yield Case(self.ask(fill, first, alike=False), "rescaled")
 
     def draw(self, draw: Draw) -> Call:
-        return self.ask(draw, self.forms.draw(draw), alike=self.output is _shared)
+        return self.ask(draw, self.family.draw(draw), alike=self.output is _shared)
 
     def classify(self, asked: Call) -> str:
         arrays = arrays_in(asked)
-        broadcasts = self.forms is forms.BINARY and arrays[0].shape != arrays[1].shape
+        broadcasts = self.family is families.BINARY and arrays[0].shape != arrays[1].shape
         return shape_class(arrays) or ("broadcast" if broadcasts else "ordinary")
 
     def record(self) -> Op:
-        elementwise = self.forms in (forms.UNARY, forms.BINARY)
+        elementwise = self.family in (families.UNARY, families.BINARY)
         return Op(
             self.name,
             ("int8", "uint8", "int16"),
@@ -140,22 +140,22 @@ class _Operator:
 
 
 _OPERATORS = (
-    _Operator("add", np.add, forms.BINARY),
-    _Operator("subtract", np.subtract, forms.BINARY),
-    _Operator("multiply", np.multiply, forms.BINARY),
-    _Operator("matmul", np.matmul, forms.PRODUCT),
-    _Operator("mean", np.mean, forms.REDUCTION, budget=_MEAN_BUDGET),
-    _Operator("tanh", np.tanh, forms.UNARY, _spanning(-1, 1)),
-    _Operator("logistic", lambda x: (1 + np.tanh(x / 2)) / 2, forms.UNARY, _spanning(0, 1)),
-    _Operator("maximum", np.maximum, forms.BINARY, _shared),
-    _Operator("minimum", np.minimum, forms.BINARY, _shared),
-    _Operator("concat", lambda *x, axis: np.concat(x, axis=axis), forms.JOIN, _shared),
-    _Operator("pad", np.pad, forms.PADDING, _shared),
-    _Operator("equal", np.equal, forms.BINARY, None),
-    _Operator("less", np.less, forms.BINARY, None),
-    _Operator("greater", np.greater, forms.BINARY, None),
-    _Operator("argmax", np.argmax, forms.SEARCH, None),
-    _Operator("argmin", np.argmin, forms.SEARCH, None),
+    _Operator("add", np.add, families.BINARY),
+    _Operator("subtract", np.subtract, families.BINARY),
+    _Operator("multiply", np.multiply, families.BINARY),
+    _Operator("matmul", np.matmul, families.PRODUCT),
+    _Operator("mean", np.mean, families.REDUCTION, budget=_MEAN_BUDGET),
+    _Operator("tanh", np.tanh, families.UNARY, _spanning(-1, 1)),
+    _Operator("logistic", lambda x: (1 + np.tanh(x / 2)) / 2, families.UNARY, _spanning(0, 1)),
+    _Operator("maximum", np.maximum, families.BINARY, _shared),
+    _Operator("minimum", np.minimum, families.BINARY, _shared),
+    _Operator("concat", lambda *x, axis: np.concat(x, axis=axis), families.JOIN, _shared),
+    _Operator("pad", np.pad, families.PADDING, _shared),
+    _Operator("equal", np.equal, families.BINARY, None),
+    _Operator("less", np.less, families.BINARY, None),
+    _Operator("greater", np.greater, families.BINARY, None),
+    _Operator("argmax", np.argmax, families.SEARCH, None),
+    _Operator("argmin", np.argmin, families.SEARCH, None),
 )
 
 OPS = tuple(operator.record() for operator in _OPERATORS)

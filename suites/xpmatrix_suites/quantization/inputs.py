@@ -10,6 +10,7 @@ import numpy as np
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
 
 Values: TypeAlias = Callable[[Fill, Scheme, Shape], Array]
@@ -71,7 +72,7 @@ def per_tensor(storage: str, scale: float, zero_point: int = 0) -> Scheme:
 
 def is_symmetric(storage: str) -> bool:
     """Whether the zero point is usually 0: it is for float8, and onert's int16 takes no other."""
-    return storage == "int16" or storage.startswith("float")
+    return storage == "int16" or dtype_info(storage).floating
 
 
 def make_scheme(
@@ -139,7 +140,7 @@ def _beyond(fill: Fill, scheme: Scheme, shape: Shape, exponents: tuple[int, int]
     excess = 2 ** fill.rng.uniform(*exponents, shape)
     above = np.arange(math.prod(shape)).reshape(shape) % 2 == 0
     values = affine.real(np.where(above, affine.grid.high + excess, affine.grid.low - excess))
-    largest = np.finfo(np.float32).max
+    largest = dtype_info("float32").limits.max
     return np.asarray(np.clip(values, -largest, largest), np.float32)
 
 

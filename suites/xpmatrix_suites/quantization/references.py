@@ -1,4 +1,4 @@
-"""What chains of `quantize` and `dequantize` must give."""
+"""What programs of `quantize`, `dequantize` and `requantize` must give."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import TOGETHER, Array, Call, arrays_in, call
+from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import position_of
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, Unspecified, within
-from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Between, Scheme, to_float32
+from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Between, Scheme
 
 QUANTIZE = "quantization:quantize"
 DEQUANTIZE = "quantization:dequantize"
@@ -27,15 +28,11 @@ _DRIFT = 2.0**-21
 """Eight float32 roundings. What is right within them is `inexact`, not `wrong`."""
 
 
-def exact_codes(codes: Array, scheme: Scheme) -> Array:
+def real_values(codes: Array, scheme: Scheme) -> Array:
     grid = GRIDS[scheme["storage"]]
     if codes.dtype != grid.carrier or not np.isin(codes, grid.codes()).all():
         raise ValueError(f"these are no codes of {scheme['storage']}")
-    return codes.astype(np.float64)
-
-
-def real_values(codes: Array, scheme: Scheme) -> Array:
-    return Affine(scheme, codes.shape).real(exact_codes(codes, scheme))
+    return Affine(scheme, codes.shape).real(codes.astype(np.float64))
 
 
 def near_codes(values: Array, scheme: Scheme, budget: float) -> Between:
@@ -48,8 +45,7 @@ def near_codes(values: Array, scheme: Scheme, budget: float) -> Between:
 
 
 def requantized(asked: Call) -> Expectation:
-    codes, source, target = asked.args
-    return near_codes(real_values(codes, source), target, RESCALING_BUDGET)
+    return _between(asked)
 
 
 def chained(asked: Call) -> Expectation:
@@ -65,27 +61,32 @@ def chained(asked: Call) -> Expectation:
     return between
 
 
-def _between(asked: Call, rules: tuple[str, ...], drift: float = 0) -> Between:
-    dtype = "float32" if asked.op == DEQUANTIZE else GRIDS[asked.args[1]["storage"]].carrier
-    lawful = _bound(asked, rules, -1, 0), _bound(asked, rules, 1, 0)
-    return Between(lawful, dtype, (_bound(asked, rules, -1, drift), _bound(asked, rules, 1, drift)))
+def _between(asked: Call, rules: tuple[str, ...] = (), drift: float = 0) -> Between:
+    program = Program.of(asked)
+    low, high = (_bound(program, rules, side, 0) for side in (-1, 1))
+    near = (_bound(program, rules, -1, drift), _bound(program, rules, 1, drift)) if drift else None
+    return Between((low.astype(np.float64), high.astype(np.float64)), low.dtype.name, near)
 
 
-def _bound(step: Call, rules: tuple[str, ...], side: int, drift: float) -> Array:
+def _bound(program: Program, rules: tuple[str, ...], side: int, drift: float) -> Array:
     """The lowest (`side` -1) or highest (1) lawful result. Steps keep order, so bounds chain."""
-    source, scheme = step.args
-    if isinstance(source, Call):
-        values = _bound(source, rules, side, drift)
-    elif step.op == DEQUANTIZE:
-        values = exact_codes(source, scheme)
-    else:
-        values = source.astype(np.float64, casting="safe")
-    affine = Affine(scheme, values.shape)
-    if step.op == DEQUANTIZE:
-        exact = affine.real(values)
-        return to_float32(exact + abs(exact) * side * drift)
-    codes = affine.codes(values, rules, side * drift)
-    return np.asarray(codes.max(0) if side > 0 else codes.min(0))
+
+    def apply(node: Call) -> Array:
+        if node.op == DEQUANTIZE:
+            exact = real_values(*node.args)
+            return np.asarray(exact + abs(exact) * side * drift, np.float32)
+        if node.op == REQUANTIZE:
+            x, source, scheme = node.args
+            codes = np.stack(near_codes(real_values(x, source), scheme, RESCALING_BUDGET).lawful)
+        else:
+            x, scheme = node.args
+            values = x.astype(np.float32, casting="equiv").astype(np.float64)
+            codes = Affine(scheme, x.shape).codes(values, rules, side * drift)
+        bound = codes.max(0) if side > 0 else codes.min(0)
+        return np.asarray(bound).astype(GRIDS[scheme["storage"]].carrier)
+
+    output: Array = program.evaluate(program.inputs, apply)[-1]
+    return output
 
 
 def _ordered(value: Array) -> Iterator[Remark]:

@@ -1,8 +1,8 @@
 """The suite units: brainunit's array functions, judged by our own dimension algebra.
 
 A row of `tables` gives a function its `forms` and one of the `rules`. `scenarios` says what to try,
-and `cases` makes the calls. `expression` works out what a call means, `expect` judges the answer,
-and `blame` says whose fault it is.
+and `cases` makes the calls. `program` works out what a call means, one `step` at a time, `expect`
+judges the answer, and `blame` says whose fault it is.
 """
 
 from xpmatrix.engine.record import Op

@@ -11,9 +11,9 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
 from xpmatrix_suites.units import spelling
 from xpmatrix_suites.units.expect import reference
-from xpmatrix_suites.units.expression import Expression
 from xpmatrix_suites.units.parts import left_backend
-from xpmatrix_suites.units.twins import numpy_call, standard_call
+from xpmatrix_suites.units.program import UnitProgram
+from xpmatrix_suites.units.without_units import numpy_call, standard_call
 
 UNTOLD = "brainunit or the backend: the backend has no like op to try without units"
 _ANY_ANSWER = Holds(lambda value, traits: ())
@@ -43,14 +43,14 @@ def explain(call: Call, attempt: Attempt) -> str:
         units_only = spelling.checking(spelling.DIMENSION, call.args[0])
         if not attempt(units_only, reference(units_only)):
             return "brainunit: it alone knows the units"
-    expression = Expression(call.args[0])
-    if not (bare := standard_call(expression)):
-        if not (named := numpy_call(expression)):
+    program = UnitProgram(call.args[0])
+    if not (bare := standard_call(program)):
+        if not (named := numpy_call(program)):
             return UNTOLD
         bare = named[0], reference(spelling.checking(spelling.VALUE, named[1]))
     # A backend that is a little off does not excuse a result that is far off.
     slight = answered and attempt(call, _roughly(reference(call)))
-    name = expression.row.plain_name if bare[0].dialect else bare[0].op
+    name = program.last.row.plain_name if bare[0].dialect else bare[0].op
     if attempt(bare[0], bare[1] if slight else _roughly(bare[1])):
         return f"brainunit: the backend's {name} is right without units"
     if answered and not attempt(bare[0], _ANY_ANSWER):

@@ -1,4 +1,4 @@
-"""Expressions of several ops: dimensionally valid ones, and invalid ones that must raise."""
+"""Programs of several ops: dimensionally valid ones, and invalid ones that must raise."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +11,11 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import Index, shrink_arrays
 from xpmatrix.model.call import Call
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
-from xpmatrix_suites.units import assortment, spelling
-from xpmatrix_suites.units.assortment import Choose
+from xpmatrix_suites.units import sample_units, spelling
 from xpmatrix_suites.units.blame import UNTOLD, explain
 from xpmatrix_suites.units.expect import reference
-from xpmatrix_suites.units.expression import Expression
+from xpmatrix_suites.units.program import UnitProgram
+from xpmatrix_suites.units.sample_units import Choose
 from xpmatrix_suites.units.tables import ROWS
 
 _LONGEST = 6
@@ -55,11 +55,11 @@ class _Chain:
     def times(self, name: str, power: int) -> "_Chain":
         text = self.choose(_STARTS)
         return self.then(
-            name, self.leaf(text), text=f"{self.text} {assortment.raised(text, power)}"
+            name, self.leaf(text), text=f"{self.text} {sample_units.raised(text, power)}"
         )
 
     def raised(self, name: str, power: int | str, *args: Any) -> "_Chain":
-        return self.then(name, *args, text=assortment.raised(self.text, power))
+        return self.then(name, *args, text=sample_units.raised(self.text, power))
 
 
 def _matching(name: str) -> Callable[[_Chain], _Chain]:
@@ -74,6 +74,7 @@ def _converted(chain: _Chain) -> _Chain:
 _SQUARING: tuple[Callable[[_Chain], _Chain], ...] = (
     lambda chain: chain.raised("math.square", 2),
     lambda chain: chain.raised("Quantity.__pow__", 2, 2),
+    lambda chain: chain.raised("Quantity.__mul__", 2, chain.call),
 )
 _STEPS: tuple[Callable[[_Chain], _Chain], ...] = (
     *map(_matching, _MATCHING),
@@ -87,6 +88,8 @@ _STEPS: tuple[Callable[[_Chain], _Chain], ...] = (
     lambda chain: chain.then("math.mean", axis=0, keepdims=True),
     lambda chain: chain.then("math.sum", axis=-1, keepdims=True),
     lambda chain: chain.then("math.divide", chain.like(), text="").then("math.tanh"),
+    lambda chain: chain.then("Quantity.__add__", chain.call),
+    lambda chain: chain.then("math.add", _converted(chain).call),
 )
 
 
@@ -97,7 +100,7 @@ def _build(steps: Sequence[Any], valid: bool, fill: Fill, choose: Choose) -> Cal
         chain = step(chain)
     if valid:
         return spelling.checking(spelling.VALUE, chain.call)
-    spoiler = chain.leaf(assortment.unlike(chain.text, choose))
+    spoiler = chain.leaf(sample_units.unlike(chain.text, choose))
     return spelling.checking(spelling.MISMATCH, chain.then(choose(_MATCHING), spoiler).call)
 
 
@@ -132,12 +135,12 @@ def _shorter(step: Call) -> Iterator[Call]:
     if not _is_step(inner):
         return
     yield inner
-    known = Expression(inner)
-    dtype = next(known.leaves()).mantissa.dtype
-    text = spell_coherent(known.units[0]) or None
-    worked_out = spelling.quantity(known.values()[0].astype(dtype), text)
+    known = UnitProgram(inner)
+    dtype = known.leaves[0].mantissa.dtype
+    text = spell_coherent(known.last.units[0]) or None
+    worked_out = spelling.quantity(known.last.values()[0].astype(dtype), text)
     for first in (worked_out, inner.args[0], *_shorter(inner)):
-        yield Call(step.op, (first, *rest), step.kwargs)
+        yield Call(step.op, (first, *(first if a is inner else a for a in rest)), step.kwargs)
 
 
 def _shrink(call: Call, at: Index = None) -> Iterator[Call]:

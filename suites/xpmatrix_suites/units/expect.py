@@ -20,10 +20,9 @@ from xpmatrix.oracle.expectation import (
     within,
 )
 from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.expression import Expression, Open
 from xpmatrix_suites.units.parts import (
     Judge,
-    Parts,
+    Part,
     dimension_faults,
     eps_of,
     left_backend,
@@ -31,34 +30,36 @@ from xpmatrix_suites.units.parts import (
     physical_source,
     scale_faults,
 )
+from xpmatrix_suites.units.program import UnitProgram
 from xpmatrix_suites.units.rescaling import rescaling_judge
 from xpmatrix_suites.units.rules import Mismatch
+from xpmatrix_suites.units.step import Open
 from xpmatrix_suites.units.tolerance import bounds, precision
-from xpmatrix_suites.units.twins import standard_call
+from xpmatrix_suites.units.without_units import standard_call
 
 
 def reference(call: Call) -> Expectation:
     aspect = spelling.aspect_of(call)
     try:
-        expressions = [Expression(inner) for inner in call.args]
-        judge = _JUDGES[aspect](*expressions)
+        programs = [UnitProgram(inner) for inner in call.args]
+        judge = _JUDGES[aspect](*programs)
     except Mismatch as mismatch:
         if aspect != spelling.MISMATCH:
             raise
         return Raises(str(mismatch), Kind.UNIT)
     except Open as reason:
         return Unspecified(str(reason))
-    count = sum(len(expression.units) for expression in expressions)
+    count = sum(len(program.last.units) for program in programs)
 
-    def holds(parts: Parts, traits: Traits) -> Iterator[Remark]:
+    def holds(parts: list[Part], traits: Traits) -> Iterator[Remark]:
         if len(parts) == count:
             return judge(parts, traits)
         message = f"{len(parts)} results in place of {count}"
         return iter([Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(length=count))])
 
-    mixed = aspect == spelling.STAYS and len(expressions) > 1
+    mixed = aspect == spelling.STAYS and len(programs) > 1
     expectation = Holds(holds)
-    expectation.refusable = mixed or any(expression.optional for expression in expressions)
+    expectation.refusable = mixed or any(step.optional for each in programs for step in each.steps)
     return expectation
 
 
@@ -78,16 +79,16 @@ def _is_slight(remark: Remark) -> bool:
     return not isinstance(remark, Fault) or remark.verdict is not Verdict.WRONG
 
 
-def _dimension_judge(expression: Expression) -> Judge:
-    def judge(parts: Parts, traits: Traits) -> Iterator[Remark]:
-        for i, (part, unit) in enumerate(zip(parts, expression.units, strict=True)):
+def _dimension_judge(program: UnitProgram) -> Judge:
+    def judge(parts: list[Part], traits: Traits) -> Iterator[Remark]:
+        for i, (part, unit) in enumerate(zip(parts, program.last.units, strict=True)):
             yield from within(i, _label(i, len(parts)), dimension_faults(part, unit))
 
     return judge
 
 
-def _stays_judge(*expressions: Expression) -> Judge:
-    def judge(parts: Parts, traits: Traits) -> Iterator[Remark]:
+def _stays_judge(*programs: UnitProgram) -> Judge:
+    def judge(parts: list[Part], traits: Traits) -> Iterator[Remark]:
         for i, part in enumerate(parts):
             # A Python number belongs to no library, as the answer of `array_equal` does.
             if part["holder"] not in ("backend", "builtins") or part["mantissa"] is None:
@@ -96,14 +97,15 @@ def _stays_judge(*expressions: Expression) -> Judge:
     return judge
 
 
-def _value_judge(expression: Expression) -> Judge:
-    row, usual_eps = expression.row, precision(expression)
-    usual = bounds(expression, usual_eps)
-    coherent = all(not leaf.unit.scale for leaf in expression.leaves())
-    twin = standard_call(expression) if coherent and len(usual) == 1 and not row.leaves else None
+def _value_judge(program: UnitProgram) -> Judge:
+    row, usual_eps = program.last.row, precision(program)
+    usual = bounds(program, usual_eps)
+    coherent = all(not leaf.unit.scale for leaf in program.leaves)
+    unconverted = coherent and len(usual) == 1 and not row.leaves
+    standard = standard_call(program) if unconverted else None
 
-    def judge_part(i: int, parts: Parts, traits: Traits) -> Iterator[Remark]:
-        part, unit, names = parts[i], expression.units[i], row.views.get(i, ())
+    def judge_part(i: int, parts: list[Part], traits: Traits) -> Iterator[Remark]:
+        part, unit, names = parts[i], program.last.units[i], row.views.get(i, ())
         if part["mantissa"] is None:
             yield left_backend(part)
             return
@@ -111,8 +113,8 @@ def _value_judge(expression: Expression) -> Judge:
         if misfits := misfits or [*(scale_faults(part, unit) if row.rule.converts else ())]:
             yield from misfits
             return
-        eps = eps_of(expression, parts)
-        right = (usual if eps == usual_eps else bounds(expression, eps))[i]
+        eps = eps_of(program, parts)
+        right = (usual if eps == usual_eps else bounds(program, eps))[i]
         tolerance = right.tolerance if row.rule.judges_values else np.inf
         close = Close(right.value, tolerance, ())
         remarks = list(_about(physical_source(names), close.judge(physical(part, names), traits)))
@@ -121,28 +123,28 @@ def _value_judge(expression: Expression) -> Judge:
         if remarks or part["holder"] != "backend":
             return
         mantissa = part["mantissa"]
-        if expression.dtype and i == 0:
+        if program.last.dtype and i == 0:
             yield from within(
-                "mantissa", "", Form(mantissa.shape, expression.dtype).judge(mantissa, traits)
+                "mantissa", "", Form(mantissa.shape, program.last.dtype).judge(mantissa, traits)
             )
-        elif twin and part["scale"] == 1:
+        elif standard and part["scale"] == 1:
             # With nothing to convert, the op's own record and its tighter budget apply.
-            found = twin[1].judge(mantissa, traits)
+            found = standard[1].judge(mantissa, traits)
             values = (r for r in found if isinstance(r, Fault) and r.kind is Kind.VALUE)
             yield from within("mantissa", "", values)
 
-    def judge(parts: Parts, traits: Traits) -> Iterator[Remark]:
+    def judge(parts: list[Part], traits: Traits) -> Iterator[Remark]:
         for i in range(len(parts)):
             yield from within(i, _label(i, len(parts)), judge_part(i, parts, traits))
 
     return judge
 
 
-def _unlike_judge(expression: Expression) -> Judge:
+def _unlike_judge(program: UnitProgram) -> Judge:
     """For a comparison across dimensions that answers in place of raising."""
-    if not expression.unlike:
+    if not program.last.unlike:
         raise ValueError("the dimensions fit")
-    return _value_judge(expression)
+    return _value_judge(program)
 
 
 _JUDGES: dict[str, Callable[..., Judge]] = {

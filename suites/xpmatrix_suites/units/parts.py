@@ -11,17 +11,15 @@ from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.dimensions import Unit, spell_dimension
 from xpmatrix.oracle.expectation import Fault, Remark
-from xpmatrix_suites.units.expression import Expression
-from xpmatrix_suites.units.tolerance import precision, viewed
+from xpmatrix_suites.units.program import UnitProgram
+from xpmatrix_suites.units.tolerance import SINGLE_EPS, precision, viewed
 
 Part: TypeAlias = dict[str, Any]
 """Holds mantissa, exponents, scale and holder."""
-Parts: TypeAlias = list[Part]
-Judge: TypeAlias = Callable[[Parts, Traits], Iterator[Remark]]
+Judge: TypeAlias = Callable[[list[Part], Traits], Iterator[Remark]]
 
 SLACK = 1e-12
 """Exponents and scales are doubles in brainunit, rounded once for each factor."""
-_SINGLE_EPS = float(np.finfo(np.float32).eps)
 
 
 def dimension_faults(part: Part, unit: Unit) -> Iterator[Remark]:
@@ -64,11 +62,11 @@ def physical_source(names: tuple[str, ...], *path: int) -> Call:
     return source
 
 
-def eps_of(expression: Expression, parts: Parts) -> float:
+def eps_of(program: UnitProgram, parts: list[Part]) -> float:
     """jax computes in single precision, which `stays-on-backend` reports and no other check."""
     on_jax = any(part["holder"] == "jax" for part in parts)
     # Where no array and no keyword names a dtype, the backend chooses.
-    chosen = not (expression.dtype or arrays_in(expression.call)) and any(
+    chosen = not (program.last.dtype or arrays_in(program.call)) and any(
         np.asarray(part["mantissa"]).dtype == np.float32 for part in parts
     )
-    return max(precision(expression), _SINGLE_EPS if on_jax or chosen else 0)
+    return max(precision(program), SINGLE_EPS if on_jax or chosen else 0)

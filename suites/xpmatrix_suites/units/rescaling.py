@@ -11,35 +11,35 @@ from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.arrays import position_of
 from xpmatrix.oracle.dimensions import spell_dimension
 from xpmatrix.oracle.expectation import Fault, Remark
-from xpmatrix_suites.units.expression import Expression
 from xpmatrix_suites.units.parts import (
     SLACK,
     Judge,
-    Parts,
+    Part,
     array_at,
     eps_of,
     physical,
     physical_source,
 )
-from xpmatrix_suites.units.tolerance import Bounded, bounds, precision
+from xpmatrix_suites.units.program import UnitProgram
+from xpmatrix_suites.units.tolerance import Bound, bounds, precision
 
 
-def rescaling_judge(first: Expression, second: Expression) -> Judge:
-    usual_eps, count = precision(first), len(first.units)
+def rescaling_judge(first: UnitProgram, second: UnitProgram) -> Judge:
+    usual_eps, count = precision(first), len(first.last.units)
     _require_same_input(first, second, usual_eps)
     usual = bounds(second, usual_eps, either_reading=False)
 
-    def judge(parts: Parts, traits: Traits) -> Iterator[Remark]:
+    def judge(parts: list[Part], traits: Traits) -> Iterator[Remark]:
         eps = eps_of(first, parts)
         limits = usual if eps == usual_eps else bounds(second, eps, either_reading=False)
         for i, limit in enumerate(limits):
-            yield from _disagreement(parts, (i, count + i), first.row.views.get(i, ()), limit)
+            yield from _disagreement(parts, (i, count + i), first.last.row.views.get(i, ()), limit)
 
     return judge
 
 
 def _disagreement(
-    parts: Parts, pair: tuple[int, int], names: tuple[str, ...], limit: Bounded
+    parts: list[Part], pair: tuple[int, int], names: tuple[str, ...], limit: Bound
 ) -> Iterator[Remark]:
     one, other = (parts[i] for i in pair)
     if not np.allclose(one["exponents"], other["exponents"], 0, SLACK):
@@ -70,8 +70,8 @@ def _disagreement(
         yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
 
 
-def _require_same_input(first: Expression, second: Expression, eps: float) -> None:
-    for one, other in zip(walk(first.numbers()), walk(second.numbers()), strict=True):
+def _require_same_input(first: UnitProgram, second: UnitProgram, eps: float) -> None:
+    for one, other in zip(walk(first.last.numbers()), walk(second.last.numbers()), strict=True):
         if isinstance(one, np.ndarray | np.generic | float) and not (
             np.shape(one) == np.shape(other) and np.allclose(one, other, 4 * eps, 0, equal_nan=True)
         ):

@@ -17,7 +17,7 @@ _DOUBLE = ("float64", "complex128")
 """Only these hold the size of a remote unit, and its powers."""
 
 
-class Units(enum.Enum):
+class UnitKind(enum.Enum):
     """How units are dealt to the groups of operands."""
 
     SCALED = enum.auto()
@@ -38,7 +38,7 @@ class Units(enum.Enum):
     """No quantities at all."""
 
 
-class Twist(enum.Enum):
+class Change(enum.Enum):
     """What is then done to the operand at a scenario's `path`, or to all."""
 
     NONE = enum.auto()
@@ -60,8 +60,8 @@ class Twist(enum.Enum):
 class Scenario:
     form: int
     aspect: str
-    units: Units
-    twist: Twist = Twist.NONE
+    units: UnitKind
+    change: Change = Change.NONE
     path: Path = ()
 
 
@@ -86,11 +86,11 @@ def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]
     converts = any(slot.group != NUMBER for slot in data.values()) and not whole
     # Only a call's first input may change, and these scenarios hold two calls.
     rescales = converts and rule.judges_values and not (rule.own_unit or row.mutates)
-    usual, rich = Units.SCALED, Units.COMPOUND
+    usual, rich = UnitKind.SCALED, UnitKind.COMPOUND
     if numbers_only:
-        usual, rich = Units.RATIO, Units.ANGLE
+        usual, rich = UnitKind.RATIO, UnitKind.ANGLE
     if numbers_only and (rule.strict or whole):
-        usual = rich = Units.UNITLESS
+        usual = rich = UnitKind.UNITLESS
     # Units do not depend on the dtype, so all but the first are tried as at one profile less.
     effort = depth - (dtype != row.dtypes[0] and depth < THOROUGH)
     in_full = index == 0 or depth == THOROUGH
@@ -102,30 +102,30 @@ def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]
     if in_full or effort > 0:
         yield scenario(DIMENSION, rich)
         if rescales:
-            yield scenario(RESCALING, Units.RATIO if numbers_only else Units.SCALED)
+            yield scenario(RESCALING, UnitKind.RATIO if numbers_only else UnitKind.SCALED)
     if in_full and rescales and rule.name.endswith("drop") and not named:
-        yield scenario(RESCALING, Units.SCALED, Twist.FAR)
+        yield scenario(RESCALING, UnitKind.SCALED, Change.FAR)
     if in_full and not row.leaves:
         yield scenario(STAYS, usual)
         arrays = [path for path, slot in data.items() if slot.shape and not slot.foreign]
         if len(arrays) > 1 and not row.mutates:
-            yield scenario(STAYS, usual, Twist.FOREIGN, arrays[-1])
+            yield scenario(STAYS, usual, Change.FOREIGN, arrays[-1])
     if in_full and groups and effort >= 0:
-        yield scenario(VALUE, Units.UNITLESS if numbers_only else Units.COHERENT)
+        yield scenario(VALUE, UnitKind.UNITLESS if numbers_only else UnitKind.COHERENT)
         if len(groups) > 1 and not whole:
-            yield scenario(VALUE, Units.CANCELLING)
+            yield scenario(VALUE, UnitKind.CANCELLING)
     central = in_full or index == _plainest(row)
     if groups and (converts or named) and effort >= (0 if central else 1):
-        yield scenario(VALUE, Units.RATIO)
+        yield scenario(VALUE, UnitKind.RATIO)
     if not whole and effort >= 0 and (in_full or depth):
         yield from _among_plain(row, scenario, data, groups, in_full and effort > 0)
     if in_full and groups and not numbers_only and dtype in _DOUBLE and effort >= 0:
-        yield scenario(VALUE, Units.REMOTE)
+        yield scenario(VALUE, UnitKind.REMOTE)
     if in_full and rule.units and not rescales:
-        yield scenario(VALUE, usual, Twist.NEXT_UNIT)
+        yield scenario(VALUE, usual, Change.NEXT_UNIT)
     if groups and converts and len(data) == 1 and effort > 0:
         # A prefix and any other factor are stored apart, and a lone operand has only one of them.
-        yield scenario(VALUE, Units.RATIO, Twist.NEXT_UNIT)
+        yield scenario(VALUE, UnitKind.RATIO, Change.NEXT_UNIT)
 
 
 def _plainest(row: Row) -> int:
@@ -135,14 +135,14 @@ def _plainest(row: Row) -> int:
 
 
 def _mismatches(
-    scenario: _OfForm, slots: dict[Path, Slot], usual: Units, numbers_only: bool
+    scenario: _OfForm, slots: dict[Path, Slot], usual: UnitKind, numbers_only: bool
 ) -> Iterator[Scenario]:
     for path, slot in slots.items():
         mates = [other for other in slots if slots[other].group == slot.group]
         if slot.group == NUMBER or numbers_only or path in mates[1:]:
-            yield scenario(MISMATCH, usual, Twist.UNLIKE, path)
+            yield scenario(MISMATCH, usual, Change.UNLIKE, path)
         if slot.group != NUMBER and len(mates) > 1 and not slot.is_unit and not numbers_only:
-            yield scenario(MISMATCH, usual, Twist.PLAIN, path)
+            yield scenario(MISMATCH, usual, Change.PLAIN, path)
 
 
 def _among_plain(
@@ -152,12 +152,14 @@ def _among_plain(
     for path, slot in data.items():
         alone = sum(other.group == slot.group for other in data.values()) == 1
         if slot.group == NUMBER:
-            yield scenario(VALUE, Units.RATIO if row.rule.pure else Units.SCALED, Twist.RATIO, path)
+            yield scenario(
+                VALUE, UnitKind.RATIO if row.rule.pure else UnitKind.SCALED, Change.RATIO, path
+            )
         elif len(groups) > 1 and alone:
-            yield scenario(VALUE, Units.SCALED, Twist.PLAIN, path)
+            yield scenario(VALUE, UnitKind.SCALED, Change.PLAIN, path)
         elif fully and not alone:
-            yield scenario(VALUE, Units.RATIO, Twist.PLAIN, path)
+            yield scenario(VALUE, UnitKind.RATIO, Change.PLAIN, path)
     if groups and not row.is_method:
-        yield scenario(VALUE, Units.BARE)
+        yield scenario(VALUE, UnitKind.BARE)
     if fully and groups:
-        yield scenario(VALUE, Units.ANGLE if row.rule.pure else Units.COMPOUND)
+        yield scenario(VALUE, UnitKind.ANGLE if row.rule.pure else UnitKind.COMPOUND)

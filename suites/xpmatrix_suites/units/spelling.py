@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from xpmatrix.dialects.units.names import ASPECTS
 from xpmatrix.model.call import Array, Call
 
@@ -31,9 +29,3 @@ def foreign(array: Array) -> Call:
 
 def is_call(node: Any, op: str) -> bool:
     return isinstance(node, Call) and node.op == op
-
-
-def mantissa_of(node: Any) -> Any:
-    """The numbers of a quantity or of a plain operand."""
-    node = node.args[0] if is_call(node, QUANTITY) else node
-    return np.array(*node.args) if is_call(node, NUMPY) else node

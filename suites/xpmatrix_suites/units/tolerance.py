@@ -9,15 +9,17 @@ beside a step (a floor, a comparison, a bin's edge) is left open. The backend's 
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.dimensions import Unit
-from xpmatrix_suites.units.expression import Expression, Open, Shake
+from xpmatrix_suites.units.program import UnitProgram
+from xpmatrix_suites.units.step import Open, Perturb
 
-_SHAKE_EPS = 256
+SINGLE_EPS = float(dtype_info("float32").limits.eps)
+_PERTURBATION_EPS = 256
 _BACKEND_EPS = 64
 _JUMP_SHARE, _JUMP_FLOORS = 0.01, 100
 # Odd multipliers with well-mixed bits, from SplitMix64.
@@ -25,7 +27,7 @@ _MIXERS = (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
 
 
 @dataclass(frozen=True, eq=False)
-class Bounded:
+class Bound:
     """One output in SI units."""
 
     value: Array
@@ -38,47 +40,45 @@ def viewed(value: Array, names: tuple[str, ...]) -> Array:
     return np.asarray(value)
 
 
-def precision(expression: Expression) -> float:
+def precision(program: UnitProgram) -> float:
     """The eps of the coarsest floating dtype in the call."""
-    names = [np.asarray(leaf.mantissa).dtype for leaf in expression.leaves() if not leaf.is_unit]
-    floating: list[Any] = [
-        d for d in (*names, np.dtype(expression.dtype or float)) if d.kind in "fc"
-    ]
-    return max(float(np.finfo(dtype).eps) for dtype in floating)
+    dtypes = [np.asarray(leaf.mantissa).dtype for leaf in program.leaves]
+    infos = map(dtype_info, (*dtypes, program.last.dtype or "float64"))
+    return max(float(info.limits.eps) for info in infos if info.floating)
 
 
-def bounds(expression: Expression, eps: float, *, either_reading: bool = True) -> list[Bounded]:
+def bounds(program: UnitProgram, eps: float, *, either_reading: bool = True) -> list[Bound]:
     """Raises `Open` where even the shape of the result hangs on a rounding."""
     # Half precision is only ever a result's, which is rounded once.
-    rounding, eps = 2 * eps, min(eps, float(np.finfo(np.float32).eps))
-    exact = _converts_exactly(expression)
-    steps = (_SHAKE_EPS * eps, -_SHAKE_EPS * eps)
-    runs = [expression.values(_shake(m, step, exact)) for m in _MIXERS for step in steps]
-    if expression.row.also and either_reading:
-        runs.append(expression.values(second_reading=True))
+    rounding, eps = 2 * eps, min(eps, SINGLE_EPS)
+    exact = _converts_exactly(program)
+    steps = (_PERTURBATION_EPS * eps, -_PERTURBATION_EPS * eps)
+    runs = [program.perturbed(_perturbation(m, step, exact)) for m in _MIXERS for step in steps]
+    if program.last.row.also and either_reading:
+        runs.append(program.last.values(second_reading=True))
     found = []
-    for position, output in enumerate(expression.values()):
-        names = expression.row.views.get(position, ())
+    for position, output in enumerate(program.last.values()):
+        names = program.last.row.views.get(position, ())
         value, *others = (viewed(v, names) for v in (output, *(run[position] for run in runs)))
         if any(other.shape != value.shape for other in others):
             raise Open("the shape of the result hangs on how a conversion rounds")
         near = np.stack(others)
         same = (near == value) | ((near != near) & (value != value))
-        if value.dtype.kind not in "fc":
-            found.append(Bounded(value, np.where(same.all(axis=0), 0, np.inf)))
+        if not dtype_info(value).floating:
+            found.append(Bound(value, np.where(same.all(axis=0), 0, np.inf)))
             continue
         spread = np.where(same, 0, abs(near - value)).max(axis=0)
         scale = float(abs(value[np.isfinite(value)]).max(initial=0))
         floor = max(_BACKEND_EPS * eps, rounding) * scale
         # Four samples bound a smooth function, but say nothing of one that jumps between them.
         smooth = spread <= np.fmax(_JUMP_SHARE * abs(value), _JUMP_FLOORS * floor)
-        found.append(Bounded(value, np.where(smooth, spread + floor, np.inf)))
+        found.append(Bound(value, np.where(smooth, spread + floor, np.inf)))
     return found
 
 
-def _converts_exactly(expression: Expression) -> bool:
+def _converts_exactly(program: UnitProgram) -> bool:
     """Whole numbers of whole units beside a first operand in SI units: then ties must hold."""
-    leaves = [leaf for leaf in expression.leaves() if not leaf.is_unit]
+    leaves = program.leaves
     if not leaves or leaves[0].unit.scale:
         return False
     return all(
@@ -86,10 +86,10 @@ def _converts_exactly(expression: Expression) -> bool:
     )
 
 
-def _shake(mixer: np.uint64, step: float, exact: bool) -> Shake:
+def _perturbation(mixer: np.uint64, step: float, exact: bool) -> Perturb:
     """Equal numbers move alike unless they came through unlike conversions, so ties survive."""
 
-    def shake(value: Array, unit: Unit) -> Array:
+    def perturb(value: Array, unit: Unit) -> Array:
         salt = np.float64(1 if exact else unit.size).view(np.uint64) >> np.uint64(7)
         bits = np.ravel(value.real).astype(np.float64).view(np.uint64)
         for _ in range(2):
@@ -97,4 +97,4 @@ def _shake(mixer: np.uint64, step: float, exact: bool) -> Shake:
         noise = bits.view(np.int64).reshape(value.shape) / 2.0**64
         return np.asarray(value * (1 + step * (noise + np.copysign(0.5, noise))))
 
-    return shake
+    return perturb

@@ -1,4 +1,4 @@
-"""What a call on quantities means: its units by our own algebra, its values on plain numbers."""
+"""What one op on quantities means: its units by our own algebra, its values on plain numbers."""
 
 import collections
 import warnings
@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.dimensions import ONE, Unit, spell_dimension
-from xpmatrix.oracle.unit_names import parse_unit
-from xpmatrix_suites.units import spelling
 from xpmatrix_suites.units.forms import NUMBER, Path, substitute
 from xpmatrix_suites.units.rules import Groups, Mismatch
 from xpmatrix_suites.units.tables import ROWS
 
-Shake = Callable[[Array, Unit], Array]
-"""Disturbs values in SI units, given the unit that they were written in."""
+Perturb = Callable[[Array, Unit], Array]
+"""Changes values slightly. It gets them in SI units, with the unit that they were written in."""
 _LEFT_OUT = object()
 
 
@@ -29,44 +28,34 @@ class Open(Exception):
 class Operand:
     unit: Unit
     mantissa: Any = None
-    """None for a unit alone, and for the result of `inner`."""
-    inner: "Expression | None" = None
+    """None for a unit alone, and for the result of an earlier step."""
+    computed: Array | None = None
+    """The result of an earlier step, in SI units."""
     plain: bool = False
 
     @property
     def is_unit(self) -> bool:
-        return self.mantissa is None and self.inner is None
+        return self.mantissa is None and self.computed is None
 
     @property
     def is_ratio(self) -> bool:
         return not self.unit.dimension and bool(self.unit.scale)
 
-    def physical(self, shake: Shake | None = None) -> Any:
-        if self.inner:
-            (value,) = self.inner.values(shake)
+    def physical(self, perturb: Perturb | None = None) -> Any:
+        if self.computed is not None:
+            value = self.computed
         elif self.plain and isinstance(self.mantissa, float):
             return self.mantissa
         else:
             value = np.asarray(self.mantissa * self.unit.size if self.unit.scale else self.mantissa)
-        if value.dtype.kind not in "fc":
+        if not dtype_info(value).floating:
             return value
         value = value.astype(np.result_type(value, np.longdouble))
-        return shake(value, self.unit) if shake else value
+        return perturb(value, self.unit) if perturb else value
 
 
-def _read(node: Any) -> Operand:
-    if spelling.is_call(node, spelling.UNIT):
-        return Operand(parse_unit(*node.args))
-    if spelling.is_call(node, spelling.QUANTITY):
-        return Operand(parse_unit(node.args[1]), spelling.mantissa_of(node))
-    if isinstance(node, Call) and node.op != spelling.NUMPY:
-        inner = Expression(node)
-        return Operand(inner.units[0].coherent, inner=inner)
-    return Operand(ONE, spelling.mantissa_of(node), plain=True)
-
-
-class Expression:
-    """Raises `Mismatch` where the call must be refused, and anything else where it is invalid.
+class Step:
+    """A node whose arguments are `Operand`s, earlier `Step`s, plain arrays and constants.
 
     With `own_unit`, a group that has a dimension is in its first operand's unit, not in SI units.
     """
@@ -105,10 +94,16 @@ class Expression:
     def _collect(self, path: Path, node: Any) -> Any:
         if isinstance(node, DType):
             self.dtype = node.name
-        elif isinstance(node, Call | np.ndarray | float) and path in self.row.slots:
-            self.operands[path] = _read(node)
-        elif isinstance(node, Call):
-            raise ValueError(f"{self.row.name} takes no quantity at {path}")
+        elif path not in self.row.slots:
+            if isinstance(node, Operand | Step):
+                raise ValueError(f"{self.row.name} takes no quantity at {path}")
+        elif isinstance(node, Step):
+            (value,) = node.values()
+            self.operands[path] = Operand(node.units[0].coherent, computed=value)
+        elif isinstance(node, Operand):
+            self.operands[path] = node
+        elif isinstance(node, np.ndarray | float):
+            self.operands[path] = Operand(ONE, node, plain=True)
         return node
 
     def _base(self, group: str, paths: list[Path], own_unit: bool) -> Unit:
@@ -138,8 +133,11 @@ class Expression:
             self._mismatch = "the dimension is {} where it must be {}".format(*names)
         self.unlike = True
 
-    def numbers(self, shake: Shake | None = None) -> Call:
-        """The call on plain, wide numbers, without its units and dtypes."""
+    def numbers(self, call: Call | None = None, perturb: Perturb | None = None) -> Call:
+        """The call on plain, wide numbers, without its units and dtypes.
+
+        A `call` in place of the step's own holds other outputs of the earlier steps.
+        """
 
         def convert(path: Path, node: Any) -> Any:
             if isinstance(node, DType):
@@ -150,21 +148,29 @@ class Expression:
                 return _LEFT_OUT
             base = self._bases[self._group(path)]
             unconverted = base == operand.unit or self._mismatch
-            if unconverted and np.asarray(operand.mantissa).dtype.kind in "bi":
+            info = dtype_info(np.asarray(operand.mantissa))
+            if unconverted and (info.boolean or info.signed):
                 return operand.mantissa
-            value = operand.physical(shake)
+            if call and operand.computed is not None:
+                operand = replace(operand, computed=node[0])
+            value = operand.physical(perturb)
             return value / base.size if base.scale else value
 
-        whole = substitute(self.call, convert)
+        whole = substitute(call or self.call, convert)
         args = tuple(arg for arg in whole.args if arg is not _LEFT_OUT)
         return Call(whole.op, args, {k: v for k, v in whole.kwargs.items() if v is not _LEFT_OUT})
 
-    def values(self, shake: Shake | None = None, *, second_reading: bool = False) -> list[Array]:
+    def values(self, *, second_reading: bool = False) -> list[Array]:
         """The outputs in SI units."""
-        outputs = self._outputs
-        if shake or second_reading:
-            function = (second_reading and self.row.also) or self.row.function
-            outputs = self._compute(self.numbers(shake), function)
+        if second_reading and self.row.also:
+            return self._in_si(self._compute(self.numbers(), self.row.also))
+        return self._in_si(self._outputs)
+
+    def perturbed(self, node: Call, perturb: Perturb) -> list[Array]:
+        """The outputs in SI units, from the perturbed operands of `node`."""
+        return self._in_si(self._compute(self.numbers(node, perturb), self.row.function))
+
+    def _in_si(self, outputs: list[Array]) -> list[Array]:
         pairs = zip(outputs, self.units, strict=True)
         return [np.asarray(value * unit.size) if unit.scale else value for value, unit in pairs]
 
@@ -179,10 +185,6 @@ class Expression:
         if self.unlike and not self._mismatch:
             result = np.full(np.shape(result), self.row.rule.unlike)
         return list(_flatten(result))
-
-    def leaves(self) -> Iterator[Operand]:
-        for operand in self.operands.values():
-            yield from operand.inner.leaves() if operand.inner else [operand]
 
     @property
     def optional(self) -> bool:
@@ -206,8 +208,8 @@ class Expression:
 
 
 def _as_double(path: Path, node: Any) -> Any:
-    if isinstance(node, np.ndarray | np.generic) and node.dtype.kind in "fc":
-        return np.array(node, np.complex128 if node.dtype.kind == "c" else np.float64)
+    if isinstance(node, np.ndarray | np.generic) and dtype_info(node).floating:
+        return np.array(node, np.complex128 if dtype_info(node).complex else np.float64)
     return node
 
 

@@ -11,8 +11,9 @@ from xpmatrix.engine.record import Op
 from xpmatrix.model.call import Call, DType
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.expression import Expression
 from xpmatrix_suites.units.forms import Path, Row, substitute
+from xpmatrix_suites.units.program import UnitProgram
+from xpmatrix_suites.units.step import Step
 
 _SAME_MEANING = {
     "axis",
@@ -35,15 +36,15 @@ def _records(suite: str) -> dict[str, Op]:
     return {op.name: op for op in load_suite(suite).ops}
 
 
-def _twin(row: Row) -> Op | None:
+def _standard_record(row: Row) -> Op | None:
     name = STANDARD_NAMES.get(row.plain_name, row.plain_name)
     head = name.partition(".")[0]
     return _records(head if head in ("linalg", "fft") else "math").get(name)
 
 
-def without_units(expression: Expression) -> Call:
+def _without_units(step: Step) -> Call:
     """The call on plain operands of the same dtypes, each group in its first operand's unit."""
-    own = Expression(expression.call, own_unit=True)
+    own = Step(step.call, own_unit=True)
 
     def narrow(path: Path, node: Any) -> Any:
         if (operand := own.operands.get(path)) is None or operand.is_unit:
@@ -55,14 +56,15 @@ def without_units(expression: Expression) -> Call:
     return substitute(own.numbers(), narrow)
 
 
-def standard_call(expression: Expression) -> tuple[Call, Expectation] | None:
+def standard_call(program: UnitProgram) -> tuple[Call, Expectation] | None:
     """The call of the Array API that does the same, with its own record's expectation."""
-    op = _twin(expression.row)
-    if op is None or expression.dtype or not expression.call.kwargs.keys() <= _SAME_MEANING:
+    step = program.last
+    op = _standard_record(step.row)
+    if op is None or step.dtype or not step.call.kwargs.keys() <= _SAME_MEANING:
         return None
-    if any(operand.inner for operand in expression.operands.values()):
+    if len(program.steps) > 1:
         return None
-    plain = without_units(expression)
+    plain = _without_units(step)
     call = Call(op.name, plain.args, plain.kwargs)
     try:
         expectation = op.reference(call)
@@ -72,13 +74,13 @@ def standard_call(expression: Expression) -> tuple[Call, Expectation] | None:
     return None if isinstance(expectation, Unspecified) else (call, expectation)
 
 
-def numpy_call(expression: Expression) -> tuple[Call, Call] | None:
+def numpy_call(program: UnitProgram) -> tuple[Call, Call] | None:
     """The call under NumPy's name on the backend itself, and the same call on plain operands."""
-    row = expression.row
-    if row.compute or any(operand.inner for operand in expression.operands.values()):
+    step, row = program.last, program.last.row
+    if row.compute or len(program.steps) > 1:
         return None
-    plain = without_units(expression)
-    if "dtype" in expression.call.kwargs:
-        plain = Call(plain.op, plain.args, {**plain.kwargs, "dtype": DType(expression.dtype)})
+    plain = _without_units(step)
+    if "dtype" in step.call.kwargs:
+        plain = Call(plain.op, plain.args, {**plain.kwargs, "dtype": DType(step.dtype)})
     bare = Call(f"units:bare.{row.plain_name}", plain.args, plain.kwargs)
     return spelling.checking(spelling.VALUE, bare), plain

@@ -5,11 +5,11 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 Choose: TypeAlias = Callable[[Sequence[Any]], Any]
-Kin: TypeAlias = tuple[str, ...]
+Family: TypeAlias = tuple[str, ...]
 """Spellings of one dimension. No two differ more than 4,000-fold, so float32 holds their powers."""
 
 # The first of each is scaled, and the last coherent.
-FAMILIES: tuple[Kin, ...] = (
+FAMILIES: tuple[Family, ...] = (
     ("kmeter", "foot", "meter"),
     ("minute", "hour", "second"),
     ("mvolt", "cvolt", "volt"),
@@ -22,8 +22,8 @@ FAMILIES: tuple[Kin, ...] = (
     ("kcandle", "ccandle^-1 candle^2", "candle"),
     ("khertz", "csecond^-1", "hertz"),
 )
-RATIOS: Kin = ("mvolt volt^-1", "degree", "inch foot^-1")
-ANGLES: Kin = ("degree", "arcmin", "minute hour^-1")
+RATIOS: Family = ("mvolt volt^-1", "degree", "inch foot^-1")
+ANGLES: Family = ("degree", "arcmin", "minute hour^-1")
 FAR = "nmeter^-1 meter"
 """A factor that moves a mantissa nine decades down, past any absolute threshold."""
 REMOTE = "nmeter^2 Mmeter^-2 minute hour^-1"
@@ -42,9 +42,9 @@ def raised(text: str, power: Fraction | int | str) -> str:
     return " ".join(name if new == 1 else f"{name}^{new}" for name, new in powers)
 
 
-def compound(kin: Kin, choose: Choose) -> Kin:
+def compound(family: Family, choose: Choose) -> Family:
     power, rest = choose(_VARYING_POWERS), choose(_FURTHER_FACTORS)
-    return tuple(f"{raised(text, power)} {rest}" for text in kin)
+    return tuple(f"{raised(text, power)} {rest}" for text in family)
 
 
 def unlike(text: str, choose: Choose) -> str:
