@@ -9,11 +9,10 @@ from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.record import Op
 from xpmatrix.engine.transport import Transport
-from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.verdict import Verdict
+from xpmatrix.ops.record import Op
 from xpmatrix.worker.client import InProcess, Worker
 
 
@@ -36,7 +35,7 @@ class Judge:
 @functools.cache
 def _record(suite: str, op: str, shrinks: bool) -> Op:
     record = next(record for record in load_suite(suite).ops if record.name == op)
-    return record if shrinks else dataclasses.replace(record, shrink=no_shrinking)
+    return record if shrinks else dataclasses.replace(record, shrinks=False)
 
 
 def dtypes_of(suite: str, op: str) -> tuple[str, ...]:

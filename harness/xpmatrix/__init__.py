@@ -14,7 +14,7 @@ _PUBLIC = {
     "Backend": "xpmatrix.backends.base",
     "Close": "xpmatrix.oracle.arrays",
     "Exactly": "xpmatrix.oracle.arrays",
-    "Op": "xpmatrix.engine.record",
+    "Op": "xpmatrix.ops.record",
     "Unspecified": "xpmatrix.oracle.expectation",
     "call": "xpmatrix.model.call",
 }

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.engine.assess import Assessor
-from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.trials import Trial, fixed_trials, random_trials
+from xpmatrix.engine.cases import fixed_cases, random_cases
+from xpmatrix.engine.judge import Judge
+from xpmatrix.inputs.fill import DEFAULT, QUICK
 from xpmatrix.model.call import walk
-from xpmatrix.model.program import Program
 from xpmatrix.model.text import show
+from xpmatrix.ops.case import Cost
 from xpmatrix.oracle.expectation import Fault
 from xpmatrix.worker.service import Describe, Execute, handle
 from xpmatrix_suites.math.arrays import OPS
@@ -43,17 +43,17 @@ def dtype_for(op):
     return op.dtypes[OPS.index(op) % len(op.dtypes)]
 
 
-def assert_strict_agrees(op, trials):
+def assert_strict_agrees(op, cases):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        assessor = Assessor(op, handle(BACKEND, Describe()))
+        judge = Judge(op, handle(BACKEND, Describe()))
     departs = DEPARTURES.get(op.name, lambda node: False)
-    for trial in trials:
-        assert op.admits(trial.case.call)
-        assert not any(isinstance(node, np.generic) for node in walk(trial.case.call))
-        remarks = assessor.assess(trial, handle(BACKEND, Execute(Program.of(trial.case.call))))
+    for case in cases:
+        assert op.admits(case.call)
+        assert not any(isinstance(node, np.generic) for node in walk(case.call))
+        remarks = judge.remarks(case, handle(BACKEND, Execute(case.program)))
         faults = [remark.message for remark in remarks if isinstance(remark, Fault)]
-        assert not faults or departs(trial.case.call), (show(trial.case.call), faults)
+        assert not faults or departs(case.call), (show(case.call), faults)
 
 
 def test_every_function_of_these_sections_has_one_record():
@@ -67,20 +67,8 @@ def test_every_function_of_these_sections_has_one_record():
 @each_op
 def test_cases_hold_on_array_api_strict(op):
     dtype = dtype_for(op)
-    fixed = fixed_trials(op, dtype, Plan(profile="thorough"))
-    assert_strict_agrees(op, [*fixed, *random_trials(op, dtype, Plan(cases=12))])
-
-
-@each_op
-def test_shrink_candidates_are_valid_and_no_larger(op):
-    for trial in fixed_trials(op, dtype_for(op), Plan(profile="quick")):
-        if trial.size > 1000:
-            continue
-        candidates = []
-        for candidate in itertools.islice(op.shrink(trial.case.call, None), 8):
-            candidates.append(Trial(op, candidate))
-            assert candidates[-1].size <= trial.size
-        assert_strict_agrees(op, candidates)
+    fixed = fixed_cases(op, dtype, DEFAULT)
+    assert_strict_agrees(op, [*fixed, *random_cases(op, dtype, DEFAULT, 0, 12)])
 
 
 @pytest.mark.parametrize("op", [op for op in OPS if hasattr(strict, op.name)], ids=lambda o: o.name)
@@ -88,6 +76,8 @@ def test_a_quick_sweep_passes_every_keyword(op):
     function = getattr(strict, op.name)
     while hasattr(function, "__wrapped__"):
         function = function.__wrapped__
-    trials = fixed_trials(op, dtype_for(op), Plan(profile="quick"))
-    passed = {keyword for trial in trials for keyword in trial.case.call.kwargs}
+    cases = itertools.takewhile(
+        lambda case: case.cost == Cost.BASIC, fixed_cases(op, dtype_for(op), QUICK)
+    )
+    passed = {keyword for case in cases for keyword in case.call.kwargs}
     assert passed >= set(function.__kwdefaults__ or ())

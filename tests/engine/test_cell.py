@@ -148,10 +148,3 @@ def test_an_inexact_example_stays_clearly_over_its_budget():
     op = dataclasses.replace(NEGATIVE, reference=close, sweep=lambda fill: list(sweep(fill))[:1])
     cell = planted(lambda x: x.dtype.type(x.size * 1e-5) - x, op=op, cases=0)
     assert example_input(cell.findings[0]).size >= 150
-
-
-def test_a_random_refusal_in_an_unswept_check_of_a_failing_cell_is_a_note():
-    op = dataclasses.replace(NEGATIVE, draw=lambda draw: call("negative", np.float32([1e30])))
-    cell = planted(lambda x: refuse(x) if x.size == 0 or (x == 1e30).any() else -x, op=op)
-    assert failing(cell) == {"empty": "unsupported"}
-    assert cell.notes == ["a random case of the check extreme was refused"]

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from support import judge, namespace, record
-from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import call
 from xpmatrix.oracle.expectation import Unspecified
 from xpmatrix.oracle.fourier import dft
@@ -18,7 +17,7 @@ TRANSFORM_NAMES = [name.removeprefix("fft.") for name in TRANSFORMS]
 
 
 def planted(name, function, dtype=None, **plan):
-    op = replace(record("fft", f"fft.{name}"), shrink=no_shrinking)
+    op = replace(record("fft", f"fft.{name}"), shrinks=False)
     backend = namespace(**{f"fft__{name}": function})
     return judge(op, dtype or op.dtypes[-1], backend, suite="fft", **plan)
 

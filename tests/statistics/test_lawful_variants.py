@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from support import judge, namespace, record
+from xpmatrix.inputs.lanes import Lanes
 from xpmatrix.model.call import call
 from xpmatrix.model.traits import Traits
 from xpmatrix.oracle.expectation import Unspecified
 from xpmatrix_suites.math.statistics import OPS
-from xpmatrix_suites.math.statistics.lanes import Lanes
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

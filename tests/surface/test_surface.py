@@ -14,8 +14,7 @@ import pytest
 from support import judge, namespace
 from xpmatrix.backends.base import Backend
 from xpmatrix.dialects.surface import PROBES
-from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.trials import fixed_trials
+from xpmatrix.engine.cases import fixed_cases
 from xpmatrix_suites.math.surface import OPS
 from xpmatrix_suites.math.surface.standard import PARAMETERS, keyword_since
 
@@ -38,7 +37,7 @@ def test_the_strict_library_passes(op):
 @pytest.mark.parametrize("op", OPS, ids=list(BY_NAME))
 def test_a_stored_example_can_be_replayed(op):
     for dtype in op.dtypes:
-        assert all(op.admits(trial.case.call) for trial in fixed_trials(op, dtype, Plan()))
+        assert all(op.admits(case.call) for case in fixed_cases(op, dtype, 1))
 
 
 def test_a_probe_needs_nothing_from_its_module():

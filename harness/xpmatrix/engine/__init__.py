@@ -1,1 +1,1 @@
-"""Private. Runs one cell: makes its cases, judges the outcomes, and shrinks what failed."""
+"""Running one cell: its cases go to the backend, and what fails is shrunk into findings."""

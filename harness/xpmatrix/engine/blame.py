@@ -1,7 +1,7 @@
 """The cause of a fault, from the backend's second executors and from the op's own record."""
 
-from xpmatrix.engine.bench import Bench
-from xpmatrix.engine.tally import Witness
+from xpmatrix.engine.runner import Runner, faults_in
+from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Answer, Blame, Refusal
 from xpmatrix.model.program import Program
@@ -9,34 +9,33 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault
 
 
-def blame_for(bench: Bench, witness: Witness) -> Blame | None:
-    seen = witness.seen
-    if isinstance(seen.outcome, Refusal) and seen.outcome.ours:
+def blame_for(runner: Runner, example: Counterexample) -> Blame | None:
+    if isinstance(example.outcome, Refusal) and example.outcome.ours:
         return Blame("the harness's adapter is the limit, not the backend or brainunit")
-    backend_says = _ask_backend(bench, witness) if witness.fault.verdict.red else None
-    explain = bench.assessor.op.explain
+    backend_says = _ask_backend(runner, example) if example.fault.verdict.red else None
+    explain = runner.op.explain
     if not explain or (backend_says and backend_says.ours):
         return backend_says
 
     def attempt(call: Call, expectation: Expectation) -> bool:
-        outcome = bench.run(call, seen.variant)
+        outcome = runner.execute(Program.of(call), example.variant)
         if not isinstance(outcome, Answer):
             return False
-        remarks = expectation.judge(outcome.value, bench.assessor.traits)
+        remarks = expectation.judge(outcome.value, runner.judge.traits)
         return not any(isinstance(remark, Fault) for remark in remarks)
 
-    cause = explain(seen.trial.case.call, attempt)
-    return Blame(cause) if cause else backend_says
+    return explain(example.case.call, attempt) or backend_says
 
 
-def _ask_backend(bench: Bench, witness: Witness) -> Blame | None:
-    seen = witness.seen
-    opinions = bench.worker.traits.second_opinions
-    if not opinions or witness.fault.verdict is Verdict.HANG:
+def _ask_backend(runner: Runner, example: Counterexample) -> Blame | None:
+    opinions = runner.worker.traits.second_opinions
+    if not opinions or example.fault.verdict is Verdict.HANG:
         return None
     right_on: dict[str, bool | None] = {}
     for opinion in opinions:
-        other = bench.observe(seen.trial, "+".join(filter(None, (seen.variant, opinion))))
-        alike = any(fault.kind is witness.fault.kind for fault in other.faults)
-        right_on[opinion] = not alike if isinstance(other.outcome, Answer) else None
-    return bench.worker.blame(Program.of(seen.trial.case.call), seen.variant, right_on)
+        other, remarks = runner.run(
+            example.case, "+".join(filter(None, (example.variant, opinion)))
+        )
+        alike = any(fault.kind is example.fault.kind for fault in faults_in(remarks))
+        right_on[opinion] = not alike if isinstance(other, Answer) else None
+    return runner.worker.blame(example.case.program, example.variant, right_on)

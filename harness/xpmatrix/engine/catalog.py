@@ -5,8 +5,8 @@ import importlib
 import sys
 from dataclasses import dataclass
 
-from xpmatrix.engine.record import Op
 from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.ops.record import Op
 from xpmatrix.selection import SUITES
 
 

@@ -7,20 +7,22 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
-from xpmatrix.engine.assess import COMPLEX_SINCE, Assessor, budget_for
-from xpmatrix.engine.bench import Bench, Observation, Unavailable
-from xpmatrix.engine.chance import Chance
-from xpmatrix.engine.effort import Effort
+from xpmatrix.engine.cases import replayed_cases
 from xpmatrix.engine.findings import findings_of, unsupported
+from xpmatrix.engine.judge import COMPLEX_SINCE, Judge, budget_for
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.record import Op
+from xpmatrix.engine.profile import Profile
+from xpmatrix.engine.runner import Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.transport import Transport
-from xpmatrix.engine.trials import UNSPECIFIED, Trial, fixed_trials, random_trials, replayed_trials
 from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Answer, Refusal
+from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example, Finding
 from xpmatrix.model.verdict import Kind, Verdict, combine
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.checks import UNSPECIFIED
+from xpmatrix.ops.record import Op
 from xpmatrix.worker.client import Worker
 
 _EXTENSIONS = ("linalg", "fft")
@@ -76,88 +78,89 @@ class _CellRun:
         self.transport = transport
         traits = replace(worker.traits, api_version=plan.api_version or worker.traits.api_version)
         self.budget = budget_for(plan.budgets, self.op.name, address.dtype, address.backend)
-        self.bench = Bench(worker, Assessor(self.op, traits, self.budget))
+        self.runner = Runner(worker, Judge(self.op, traits, self.budget))
         self.tally = Tally()
-        self.effort = Effort(self.op, address.dtype, plan.depth, traits)
+        self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle = ""
         self.absent = False
 
     def run(self) -> Cell:
-        op, dtype, plan = self.op, self.address.dtype, self.plan
-        self.bench.worker.begin_cell()
+        op, dtype = self.op, self.address.dtype
+        self.runner.worker.begin_cell()
         if not op.tests_transport and (problem := self.transport.problem(dtype)):
             return self.address.unjudged(Verdict.UNSUPPORTED, self._absence() or problem)
-        self._replay(replayed_trials(op, plan.known.get(str(self.address).casefold(), [])))
-        self._try(self.effort.fixed(fixed_trials(op, dtype, plan)))
+        self._try(self.profile.fixed())
         if self.tally.answered:
-            chance = Chance(self.tally, plan.depth)
-            drawn = self.effort.random(random_trials(op, dtype, plan))
-            self._try(filter(chance.admits, drawn), chance)
-        return structs.replace(self._conclude(), calls=self.bench.calls, values=self.tally.values)
+            self._try(self.profile.random())
+        self._replay()
+        return structs.replace(self._conclude(), calls=self.runner.calls, values=self.tally.values)
 
     def _absence(self) -> str:
         """Why a function of an extension cannot be looked up, which outranks a missing dtype."""
         if not self.op.since or self.op.name.partition(".")[0] not in _EXTENSIONS:
             return ""
-        outcome = self.bench.run(Call(self.op.name))
+        outcome = self.runner.execute(Program.of(Call(self.op.name)))
         return str(outcome) if isinstance(outcome, Refusal) and outcome.stage == "lookup" else ""
 
-    def _replay(self, trials: Iterable[Trial]) -> None:
-        variants = {"", *(variant.name for variant in self.bench.worker.traits.variants)}
-        for trial in trials:
-            if trial.variant in variants:
-                seen = self.bench.observe(trial, trial.variant)
+    def _replay(self) -> None:
+        variants = {"", *(variant.name for variant in self.runner.worker.traits.variants)}
+        known = self.plan.known.get(str(self.address).casefold(), [])
+        for case, variant in replayed_cases(self.op, known):
+            if variant in variants and not self._is_stuck():
+                outcome, remarks = self.runner.run(case, variant)
                 # A stored input that now passes says nothing new, and would inflate the counts.
-                if seen.faults:
-                    self.tally.add(trial.check, seen, replayed=True)
+                if faults_in(remarks):
+                    self.tally.add(case, variant, case.check, outcome, remarks)
 
-    def _try(self, trials: Iterable[Trial], chance: Chance | None = None) -> None:
+    def _is_stuck(self) -> bool:
+        return self.absent or self.tally.hangs >= (_HANGS_PER_CELL if self.tally.answered else 1)
+
+    def _try(self, cases: Iterable[Case]) -> None:
         tally = self.tally
-        for trial in trials:
-            if self.absent or tally.hangs >= (_HANGS_PER_CELL if tally.answered else 1):
+        for case in cases:
+            # What is refused with each feature alone is not answered with two of them.
+            if self._is_stuck() or (
+                case.features and case.cost > Cost.BASIC and not tally.answered
+            ):
                 return
-            if tally.deaths[trial.check] >= _DEATHS_PER_CHECK:
+            if tally.deaths[case.check] >= _DEATHS_PER_CHECK:
                 continue
-            if not self.op.tests_transport and (obstacle := self.transport.obstacle(trial)):
+            if not self.op.tests_transport and (obstacle := self.transport.obstacle(case)):
                 self.obstacle = self.obstacle or obstacle
                 continue
-            seen = self.bench.observe(trial, trial.variant)
-            if chance and chance.is_stray_refusal(seen):
-                tally.notes.add(f"a random case of the check {trial.check} was refused")
-                continue
-            tally.add(trial.check, seen)
-            if isinstance(seen.outcome, Refusal) and seen.faults and not tally.answered:
-                self.absent = seen.outcome.stage == "lookup" and not trial.case.check
-            elif not seen.faults and trial.check != UNSPECIFIED:
-                self._vary(seen)
+            outcome, remarks = self.runner.run(case)
+            tally.add(case, "", case.check, outcome, remarks)
+            failed = bool(faults_in(remarks))
+            if isinstance(outcome, Refusal) and failed and not tally.answered:
+                self.absent = outcome.stage == "lookup" and not case.named_check
+            elif isinstance(outcome, Answer) and not failed and case.check != UNSPECIFIED:
+                self._vary(case, outcome)
 
-    def _vary(self, plain: Observation) -> None:
+    def _vary(self, case: Case, right: Answer) -> None:
         """Repeat a case that held in each of the backend's other ways to run it."""
-        if not isinstance(plain.outcome, Answer):
-            return
-        for variant in self.effort.variants(plain.trial):
+        for variant in self.profile.variants(case):
             if self.tally.deaths[variant.check] >= _DEATHS_PER_CHECK:
                 continue
-            seen = self.bench.observe(plain.trial, variant.name, plain.outcome)
+            outcome, remarks = self.runner.run(case, variant.name, right)
             # A library need not take in every memory layout that NumPy can make.
-            if not (isinstance(seen.outcome, Refusal) and seen.outcome.stage == "input"):
-                self.tally.add(variant.check, seen)
+            if not (isinstance(outcome, Refusal) and outcome.stage == "input"):
+                self.tally.add(case, variant.name, variant.check, outcome, remarks)
 
     def _conclude(self) -> Cell:
         tally = self.tally
-        witnesses = list(tally.witnesses.values())
-        if not tally.answered and all(w.fault.kind is Kind.REFUSAL for w in witnesses):
-            if witnesses:
-                first = min(witnesses, key=lambda w: (w.check != "ordinary", w.preference))
-                finding = unsupported(self.bench, first)
-                if first.seen.trial.size > 64:
+        examples = list(tally.counterexamples.values())
+        if not tally.answered and all(each.fault.kind is Kind.REFUSAL for each in examples):
+            if examples:
+                first = min(examples, key=lambda each: (each.check != "ordinary", each.preference))
+                finding = unsupported(self.runner, first)
+                if first.case.size > 64:
                     finding = structs.replace(finding, example=Example())
                 return self.address.cell({finding.check: finding.verdict}, [finding])
             if self.obstacle:
                 return self.address.unjudged(Verdict.UNSUPPORTED, self.obstacle)
             if not set(tally.held) - {UNSPECIFIED}:
                 raise RuntimeError("the record has no case that can fail")
-        findings = findings_of(self.bench, tally)
+        findings = findings_of(self.runner, tally)
         checks = dict.fromkeys(tally.held, Verdict.PASS)
         # Findings come worst first.
         checks |= {finding.check: finding.verdict for finding in reversed(findings)}
@@ -167,7 +170,7 @@ class _CellRun:
 
     def _notes(self) -> list[str]:
         notes = sorted(self.tally.notes)
-        for reason in sorted(self.bench.worker.unconfirmed):
+        for reason in sorted(self.runner.worker.unconfirmed):
             notes.append(f"{reason} on a call that a fresh process answered")
         if self.obstacle:
             notes.append(f"some cases were left out: {self.obstacle}")

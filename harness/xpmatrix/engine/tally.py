@@ -1,26 +1,38 @@
-"""What a cell has seen so far, with one witness for each sort of failure."""
+"""What a cell has seen so far, with one counterexample for each sort of failure."""
 
 import collections
 from dataclasses import dataclass
 from typing import Any
 
-from xpmatrix.engine.bench import Observation
-from xpmatrix.engine.trials import UNSPECIFIED
+from xpmatrix.engine.runner import Reply, faults_in
 from xpmatrix.model.outcome import Answer
-from xpmatrix.model.verdict import Kind, Verdict
-from xpmatrix.oracle.expectation import Fault, Note
+from xpmatrix.model.results import Key
+from xpmatrix.model.verdict import Kind, Origin, Verdict
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import UNSPECIFIED, value_class
+from xpmatrix.oracle.expectation import Fault, Note, Remark
 
 
 @dataclass(frozen=True, eq=False)
-class Witness:
+class Counterexample:
+    """A case that failed, on its way to becoming a finding."""
+
+    case: Case
+    variant: str
     check: str
-    seen: Observation
+    """The case's own, or that of its variant."""
+    outcome: Reply
     fault: Fault
 
     @property
-    def preference(self) -> tuple[bool, float, int]:
-        """Fixed cases come first, so that neither example nor error follows the seed."""
-        return self.seen.trial.drawn, -(self.fault.error or 0), self.seen.trial.size
+    def key(self) -> Key:
+        return self.check, self.fault.verdict, self.fault.kind
+
+    @property
+    def preference(self) -> tuple[int, float, int, int]:
+        """Fixed cases come first, so that a finding which they have does not follow the seed."""
+        case = self.case
+        return list(Origin).index(case.origin), -(self.fault.error or 0), case.cost, case.size
 
 
 class Tally:
@@ -29,7 +41,7 @@ class Tally:
         """Checks with a case that had no fault."""
         self.answered: set[str] = set()
         """Checks with a specified case that was answered, rightly or not."""
-        self.witnesses: dict[Any, Witness] = {}
+        self.counterexamples: dict[Any, Counterexample] = {}
         self.deaths: collections.Counter[str] = collections.Counter()
         self.hangs = 0
         self.notes: set[str] = set()
@@ -39,23 +51,26 @@ class Tally:
     @property
     def refused(self) -> set[str]:
         """Checks whose every case so far was refused, or ended the process."""
-        return {w.check for w in self.witnesses.values()} - self.answered - set(self.held)
+        failing = {example.check for example in self.counterexamples.values()}
+        return failing - self.answered - set(self.held)
 
-    def add(self, check: str, seen: Observation, *, replayed: bool = False) -> None:
-        faults = seen.faults
-        self.notes.update(remark.text for remark in seen.remarks if isinstance(remark, Note))
+    def add(
+        self, case: Case, variant: str, check: str, outcome: Reply, remarks: list[Remark]
+    ) -> None:
+        faults = faults_in(remarks)
+        self.notes.update(remark.text for remark in remarks if isinstance(remark, Note))
         if not faults:
             self.held[check] = None
         refused = any(fault.kind is Kind.REFUSAL for fault in faults)
-        if isinstance(seen.outcome, Answer) and not refused and check != UNSPECIFIED:
+        if isinstance(outcome, Answer) and not refused and check != UNSPECIFIED:
             self.answered.add(check)
-            self.routes.add(seen.outcome.route)
-            self.values += 0 if seen.variant or replayed else seen.trial.judged
+            self.routes.add(outcome.route)
+            self.values += 0 if variant or case.origin is Origin.REPLAYED else case.judged
         for fault in faults:
             self.deaths[check] += fault.verdict in (Verdict.CRASH, Verdict.HANG)
             self.hangs += fault.verdict is Verdict.HANG
-            # Unlike values may fail for unlike reasons, so each sort keeps its own witness.
-            key = (check, fault.verdict, fault.kind, seen.trial.features[1])
-            witness = Witness(check, seen, fault)
-            if key not in self.witnesses or witness.preference < self.witnesses[key].preference:
-                self.witnesses[key] = witness
+            new = Counterexample(case, variant, check, outcome, fault)
+            # Unlike values may fail for unlike reasons, so each sort keeps its own.
+            sort = (new.key, case.origin, value_class(case.arrays))
+            kept = self.counterexamples.setdefault(sort, new)
+            self.counterexamples[sort] = min(kept, new, key=lambda each: each.preference)

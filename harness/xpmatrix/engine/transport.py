@@ -7,19 +7,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, promote
-from xpmatrix.engine.trials import Trial
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.model.call import TOGETHER, Array, call
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.outcome import Answer, Death, HarnessError, Refusal
 from xpmatrix.model.program import Program
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Fault, Parts
 from xpmatrix.worker.client import Worker
 
 
 @dataclass(frozen=True)
-class _Carriage:
+class _RoundTrips:
     problem: str = ""
     """Why not even ordinary values get through."""
     garbled: frozenset[str] = frozenset()
@@ -29,26 +30,28 @@ class _Carriage:
 class Transport:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
-        self._carriage = functools.cache(self._probe)
+        self._round_trips = functools.cache(self._probe)
 
     def problem(self, dtype: str) -> str:
         """Why the backend cannot hold this dtype, or ""."""
-        return self._carriage(dtype).problem if dtype in ALL else ""
+        return self._round_trips(dtype).problem if dtype in ALL else ""
 
-    def obstacle(self, trial: Trial) -> str:
-        """Why a trial's result would say nothing about its op, or ""."""
-        held = sorted({storage_name(array.dtype) for array in trial.arrays}.intersection(ALL))
+    def obstacle(self, case: Case) -> str:
+        """Why a case's result would say nothing about its op, or ""."""
+        held = sorted({storage_name(array.dtype) for array in case.arrays}.intersection(ALL))
         # Operands may promote to a third dtype, as int16 and uint32 do.
         promoted = itertools.starmap(promote, itertools.combinations(held, 2))
-        for dtype in (name for name in (*trial.dtypes, *filter(None, promoted)) if name in ALL):
-            carriage = self._carriage(dtype)
-            if carriage.problem:
-                return carriage.problem
-            if carriage.garbled and (lost := carriage.garbled.intersection(trial.features)):
+        for dtype in (name for name in (*case.dtypes, *filter(None, promoted)) if name in ALL):
+            trips = self._round_trips(dtype)
+            if trips.problem:
+                return trips.problem
+            if trips.garbled and (
+                lost := trips.garbled & {shape_class(case.arrays), value_class(case.arrays)}
+            ):
                 return f"{min(lost)} {dtype} inputs do not come back unchanged, and are left out"
         return ""
 
-    def _probe(self, dtype: str) -> _Carriage:
+    def _probe(self, dtype: str) -> _RoundTrips:
         fill = Fill(dtype, 0, 0)
         outcome, fault = self._round_trip(fill.ordinary((2, 3)))
         if isinstance(outcome, HarnessError):
@@ -56,7 +59,7 @@ class Transport:
         if not isinstance(outcome, Answer) or fault:
             reason = outcome.reason if isinstance(outcome, Death) else fault or str(outcome)
             lacks = "has no" if isinstance(outcome, Refusal) else "cannot hold"
-            return _Carriage(f"the backend {lacks} {dtype}: {reason}")
+            return _RoundTrips(f"the backend {lacks} {dtype}: {reason}")
         samples = {
             "special": special_values(dtype),
             "extreme": extreme_values(dtype),
@@ -64,7 +67,7 @@ class Transport:
             "zero-dim": fill.ordinary(()),
             "high-rank": fill.ordinary((2, 1, 2, 1, 2)),
         }
-        return _Carriage("", frozenset(k for k, v in samples.items() if self._round_trip(v)[1]))
+        return _RoundTrips("", frozenset(k for k, v in samples.items() if self._round_trip(v)[1]))
 
     def _round_trip(self, array: Array) -> tuple[object, str]:
         outcome = self._worker.run(Program.of(call(TOGETHER, array)))

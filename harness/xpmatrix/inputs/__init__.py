@@ -1,1 +1,1 @@
-"""Private. Structure from Hypothesis, values from NumPy."""
+"""Inputs: structure that Hypothesis draws, and values that NumPy fills in from a seed."""

@@ -1,111 +1,99 @@
-"""Random cases: Hypothesis draws shapes, axes and keywords, and `Fill` supplies the values."""
+"""What a random case is made from: Hypothesis draws its structure, and `Fill` its values."""
 
-import contextlib
 import math
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, seed_of
-from xpmatrix.model.call import Array
+from xpmatrix.inputs.fill import BLOCK_SIZES, Fill
+from xpmatrix.model.call import Array, Shape
 
 if TYPE_CHECKING:
-    from hypothesis.internal.conjecture.data import ConjectureData
     from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
 
+MAX_RANK = 6
+_MAX_SIZE = 20_000
+_SMALL = 100
+"""Hypothesis mixes the literals of local modules into its draws, but none nearer zero than this."""
+
 
 class Draw(Fill):
-    """The source of one random case."""
+    """The source of one random case. Hypothesis shrinks each draw towards its first option."""
 
-    def __init__(self, data: "ConjectureData", dtype: str, seed: int, depth: int) -> None:
+    def __init__(self, draw: Callable[[Any], Any], dtype: str, seed: int, depth: int) -> None:
+        # Imported only here, since it takes a third of a second.
+        from hypothesis import strategies
+        from hypothesis.extra import numpy as array_strategies
+
         super().__init__(dtype, seed, depth)
-        self._data = data
+        self._draw, self._st, self._arrays = draw, strategies, array_strategies
 
     def __call__(self, strategy: "SearchStrategy[T]") -> T:
-        from hypothesis.control import BuildContext
-
-        with BuildContext(self._data, wrapped_test=draw_batch):
-            return self._data.draw(strategy)
+        drawn: T = self._draw(strategy)
+        return drawn
 
     def integer(self, low: int, high: int) -> int:
-        """From `low` to `high`, both included."""
-        return low + self._data.draw_integer(0, int(high - low), observe=False)
+        """From `low` to `high`, both included. It is the same in every installation."""
+        low, high = int(low), int(high)
+        if low > -_SMALL and high < _SMALL:
+            return self(self._st.integers(low, high))
+        span = high - low
+        hundreds = self.integer(0, span // _SMALL) if span >= _SMALL else 0
+        return low + hundreds * _SMALL + self.integer(0, min(span - hundreds * _SMALL, _SMALL - 1))
 
     def choice(self, options: Sequence[T]) -> T:
         return options[self.integer(0, len(options) - 1)]
 
     def boolean(self) -> bool:
-        return bool(self.integer(0, 1))
+        return self(self._st.booleans())
 
-    def shape(self, min_rank: int = 0, max_rank: int = 6, min_side: int = 0) -> tuple[int, ...]:
-        """Mostly ranks 1 to 3 with short sides; now and then an empty or a long axis."""
+    def shape(self, min_rank: int = 0, max_rank: int = MAX_RANK, min_side: int = 0) -> Shape:
+        """Mostly ranks 1 to 3 with short sides; now and then empty or long axes."""
         ranks = [r for r in (1, 2, 3, 2, 1, 2, 3, 4, 4, 0, 5, 6) if min_rank <= r <= max_rank]
         rank = self.choice(ranks)
-        sides = [
-            self.integer(max(min_side, 1), max(min_side, 5 if rank < 4 else 3)) for _ in range(rank)
-        ]
-        twist = self.integer(0, 9) if rank else 0
-        if twist == 9 and min_side == 0:
-            sides[self.axis(rank)] = 0
-        elif twist in (7, 8):
-            fitting = [n for n in BLOCK_SIZES if n >= min_side and n * math.prod(sides) <= 20_000]
-            sides[self.axis(rank)] = self.choice(fitting or [max(min_side, 1)])
+        shortest = max(min_side, 1)
+        longest = max(shortest, 5 if rank < 4 else 3)
+        shapes = self._arrays.array_shapes(
+            min_dims=rank, max_dims=rank, min_side=shortest, max_side=longest
+        )
+        sides = list(self(shapes))
+        for _ in range(self.choice((0, 0, 0, 0, 0, 1, 1, 2)) if rank else 0):
+            axis = self.axis(rank)
+            room = _MAX_SIZE * (sides[axis] or 1) // math.prod(side or 1 for side in sides)
+            sides[axis] = self.side(min_side, max(room, shortest))
         return tuple(sides)
+
+    def side(self, shortest: int, longest: int) -> int:
+        """Any length, with weight on the shortest and on those beside a block size."""
+        beside_blocks = [n for n in BLOCK_SIZES if shortest <= n <= longest]
+        sort = self.integer(0, 2)
+        if sort == 0 and beside_blocks:
+            return self.choice(beside_blocks)
+        if sort == 2:
+            return shortest
+        # Each order of magnitude is about as likely as the next.
+        return self.integer(shortest, max(shortest, longest >> self.integer(0, 10)))
 
     def axis(self, rank: int) -> int:
         """An axis, counted from either end."""
         return self.integer(-rank, rank - 1)
 
     def permutation(self, count: int) -> tuple[int, ...]:
-        left = list(range(count))
-        return tuple(left.pop(self.integer(0, len(left) - 1)) for _ in range(count))
+        return tuple(self(self._st.permutations(range(count))))
 
     def axes(self, rank: int, at_least: int = 1) -> tuple[int, ...]:
         """Distinct axes in any order, each counted from either end."""
-        chosen = self.permutation(rank)[: self.integer(min(at_least, rank), rank)]
-        return tuple(axis - rank * self.integer(0, 1) for axis in chosen)
+        return tuple(self(self._arrays.valid_tuple_axes(rank, min_size=min(at_least, rank))))
 
-    def broadcastable(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        """A shape that broadcasts to `shape`."""
+    def broadcastable(self, shape: Shape) -> Shape:
+        """A shape that broadcasts to `shape`; as often as not, that one."""
+        if not self.boolean():
+            return shape
         kept = shape[self.choice([0, *range(len(shape) + 1)]) :]
-        return tuple(side if self.integer(0, 2) else 1 for side in kept)
+        return tuple(side if self.integer(0, 2) < 2 else 1 for side in kept)
 
-    def values(self, shape: tuple[int, ...], dtype: str = "") -> Array:
+    def values(self, shape: Shape, dtype: str = "") -> Array:
         """Ordinary, tied, special or extreme values."""
         kinds = (self.ordinary, self.ordinary, self.tied, self.special, self.extreme)
         return self.choice(kinds)(shape, dtype)
-
-
-def draw_batch(
-    build: Callable[[Draw], T], dtype: str, seed: int, depth: int, count: int
-) -> list[T]:
-    """`count` results of `build`, the same for the same arguments in any process."""
-    # Not through @given: its engine starts from the simplest cases and mutates them, which the
-    # fixed sweep has covered, and it costs more than a quick cell does.
-    from hypothesis.internal.conjecture.data import ConjectureData
-
-    seeds = [seed_of(seed, index) for index in range(count)]
-    with _no_local_constants():
-        return [
-            build(Draw(ConjectureData(random=random.Random(own)), dtype, own, depth))
-            for own in seeds
-        ]
-
-
-@contextlib.contextmanager
-def _no_local_constants() -> Iterator[None]:
-    """Stop Hypothesis from mixing in literals of whichever local modules are imported."""
-    from hypothesis.internal.conjecture import providers
-    from hypothesis.internal.constants_ast import Constants
-
-    module: Any = providers
-    original = module._get_local_constants
-    module._get_local_constants = Constants
-    module.CONSTANTS_CACHE.cache.clear()
-    try:
-        yield
-    finally:
-        module._get_local_constants = original
-        module.CONSTANTS_CACHE.cache.clear()

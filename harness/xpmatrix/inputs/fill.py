@@ -1,5 +1,6 @@
 """Arrays of values, made in bulk."""
 
+import copy
 import functools
 import hashlib
 import math
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.dtype import DTypeInfo, dtype_info
 
 Extent: TypeAlias = int | Shape
 
@@ -29,30 +31,30 @@ def seed_of(*parts: object) -> int:
 @functools.cache
 def special_values(dtype: str) -> Array:
     """Zeros, infinities and nan, beside 1 and -1; every pair of them for a complex dtype."""
-    kind = np.dtype(dtype).kind
-    if kind in "biu":
-        return np.array([0, 1, -1] if kind == "i" else [0, 1]).astype(dtype)
+    info = dtype_info(dtype)
+    if not info.floating:
+        return np.array([0, 1, -1] if info.signed else [0, 1]).astype(dtype)
     reals = np.array([0.0, -0.0, 1.0, -1.0, np.inf, -np.inf, np.nan])
-    return _pairs(reals, dtype) if kind == "c" else reals.astype(dtype)
+    return _pairs(reals, dtype) if info.complex else reals.astype(dtype)
 
 
 @functools.cache
 def extreme_values(dtype: str) -> Array:
     """The limits of a dtype, and the places where a narrower type stops holding its values."""
-    kind = np.dtype(dtype).kind
-    if kind == "b":
+    info = dtype_info(dtype)
+    limits = info.limits
+    if info.boolean:
         return special_values(dtype)
     edges = [2**power + step for power in (7, 8, 15, 16, 24, 31, 32, 53, 63) for step in (-1, 0, 1)]
-    if kind in "iu":
-        low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    if info.integer:
+        low, high = limits.min, limits.max
         wanted = {low, low + 1, high - 1, high, *edges, *(-edge for edge in edges)}
         return np.array(sorted(value for value in wanted if low <= value <= high), dtype)
-    limits = np.finfo(dtype)
     sizes = [limits.max, limits.max / 2, np.sqrt(limits.max) * 2, limits.eps, limits.eps / 4]
     sizes += [np.sqrt(limits.tiny) / 2, limits.tiny, limits.tiny / 4, limits.smallest_subnormal]
-    if kind == "c":
+    if info.complex:
         return _pairs(np.array([*sizes, *(-size for size in sizes)]), dtype)
-    single = np.finfo(np.float32)
+    single = dtype_info("float32").limits
     sizes += [*edges[12:], 2**23 - 0.5, 2**52 - 0.5, float(single.max) * 2, float(single.tiny) / 2]
     held = np.array([size for size in map(float, sizes) if size <= float(limits.max)], dtype)
     return np.unique(np.concatenate([held, -held]))
@@ -60,8 +62,9 @@ def extreme_values(dtype: str) -> Array:
 
 def inwards(values: Array) -> Array:
     """The next value towards zero from each real one."""
-    nearer = np.nextafter(values, 0) if values.dtype.kind == "f" else values - np.sign(values)
-    return np.asarray(nearer)
+    if dtype_info(values).floating:
+        return np.asarray(np.nextafter(values, np.zeros_like(values)))
+    return np.asarray(values - np.sign(values))
 
 
 def _pairs(parts: Array, dtype: str) -> Array:
@@ -77,30 +80,45 @@ class Fill:
         self.dtype = dtype
         self.depth = depth
         """`QUICK`, `DEFAULT` or `THOROUGH`."""
-        self.rng = np.random.default_rng(seed)
+        self._seed = seed
+
+    @functools.cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self._seed)
+
+    @property
+    def samples(self) -> int:
+        """How many random values of each sort the profile pays for, in a case that has room."""
+        return (48, 256, 2048)[self.depth]
+
+    def of(self, dtype: str) -> "Fill":
+        """The same stream of values, for another dtype."""
+        other = copy.copy(self)
+        other.dtype, other.rng = dtype, self.rng
+        return other
 
     def between(self, shape: Extent, low: float, high: float, dtype: str = "") -> Array:
         """Uniform from `low` to `high`, both included, as far as the dtype reaches."""
-        target = np.dtype(dtype or self.dtype)
-        if target.kind == "b":
+        target = dtype_info(dtype or self.dtype)
+        if target.boolean:
             return np.asarray(self.rng.random(shape) < 0.5)
-        if target.kind in "iu":
-            limits = np.iinfo(target)
+        if target.integer:
+            limits = target.limits
             low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
-            return np.asarray(self.rng.integers(low, high, shape, target, endpoint=True))
+            return np.asarray(self.rng.integers(low, high, shape, target.dtype, endpoint=True))
         return self._floating(target, lambda: self.rng.uniform(low, high, shape))
 
     def ordinary(self, shape: Extent, dtype: str = "") -> Array:
         """Both signs: floats from 1/16 to 16 with full mantissas, integers up to 100."""
-        target = np.dtype(dtype or self.dtype)
-        if target.kind in "biu":
+        target = dtype_info(dtype or self.dtype)
+        if not target.floating:
             return self.between(shape, -100, 100, target.name)
         return self._floating(target, lambda: self._magnitudes(shape, -4, 4))
 
     def tied(self, shape: Extent, dtype: str = "") -> Array:
         """Few distinct small whole values, zero among them."""
-        target = np.dtype(dtype or self.dtype)
-        if target.kind in "biu":
+        target = dtype_info(dtype or self.dtype)
+        if not target.floating:
             return self.between(shape, -2, 2, target.name)
         return self._floating(target, lambda: self.rng.integers(-2, 3, shape))
 
@@ -110,15 +128,15 @@ class Fill:
 
     def extreme(self, shape: Extent, dtype: str = "") -> Array:
         """Finite values over the dtype's whole range, with `extreme_values` among them."""
-        target = np.dtype(dtype or self.dtype)
-        if target.kind == "b":
+        target = dtype_info(dtype or self.dtype)
+        if target.boolean:
             return self.ordinary(shape, target.name)
-        if target.kind in "iu":
+        if target.integer:
             whole = self.between(shape, -(2**63), 2**64, target.name)
-            shifts = self.between(shape, 0, target.itemsize * 8 - 2, target.name)
+            shifts = self.between(shape, 0, target.limits.bits - 2, target.name)
             spread = np.asarray(whole >> shifts)
         else:
-            limits = np.finfo(target)
+            limits = target.limits
             low, high = limits.minexp, limits.maxexp - 1
             spread = self._floating(target, lambda: self._magnitudes(shape, low, high))
         return self.sprinkle(spread, extreme_values(target.name))
@@ -133,8 +151,8 @@ class Fill:
         return np.ldexp(signs * self.rng.uniform(1, 2, shape), self.rng.integers(low, high, shape))
 
     @staticmethod
-    def _floating(target: np.dtype[Any], part: Any) -> Array:
-        array = np.array(part(), target)
-        if target.kind == "c":
+    def _floating(target: DTypeInfo, part: Any) -> Array:
+        array = np.array(part(), target.dtype)
+        if target.complex:
             array.imag = part()
         return array

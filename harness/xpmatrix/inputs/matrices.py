@@ -1,22 +1,19 @@
 """Stacks of matrices of chosen condition and spectrum. Each maker takes the stack's full shape."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.values import Maker
 from xpmatrix.model.call import Array, Shape
-
-Maker: TypeAlias = Callable[[Fill, Shape], Array]
+from xpmatrix.model.dtype import dtype_info
 
 
 def _double(fill: Fill) -> str:
-    return "complex128" if np.dtype(fill.dtype).kind == "c" else "float64"
+    return "complex128" if dtype_info(fill.dtype).complex else "float64"
 
 
 def _eps(fill: Fill) -> float:
-    return float(np.finfo(fill.dtype).eps)
+    return float(dtype_info(fill.dtype).limits.eps)
 
 
 def _product(first: Array, second: Array) -> Array:
@@ -95,7 +92,7 @@ def needing_pivots(fill: Fill, shape: Shape) -> Array:
 
 def graded(fill: Fill, shape: Shape) -> Array:
     """Rows of unlike sizes."""
-    grades = _grades(fill, (*shape[:-1], 1), np.finfo(fill.dtype).nmant // 6)
+    grades = _grades(fill, (*shape[:-1], 1), dtype_info(fill.dtype).limits.nmant // 6)
     return np.asarray(general(fill, shape) * grades, fill.dtype)
 
 
@@ -149,7 +146,7 @@ def scaled(maker: Maker, share: float) -> Maker:
     """Huge and tiny matrices in turn, at this share of the dtype's range of exponents."""
 
     def make(fill: Fill, shape: Shape) -> Array:
-        exponent = int(np.finfo(fill.dtype).maxexp * share)
+        exponent = int(dtype_info(fill.dtype).limits.maxexp * share)
         scales = np.ldexp(1.0, np.resize([exponent, -exponent], (*shape[:-2], 1, 1)))
         return np.asarray(maker(fill, shape) * scales, fill.dtype)
 

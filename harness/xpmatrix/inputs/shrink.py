@@ -1,7 +1,4 @@
-"""Smaller forms of a failing call, most promising first.
-
-A candidate may be no valid input at all; the engine drops those that the reference rejects.
-"""
+"""Smaller and simpler forms of a list of arrays, the most promising first."""
 
 from collections.abc import Iterator
 
@@ -9,39 +6,66 @@ import numpy as np
 
 from xpmatrix.inputs.fill import ORDINARY_RANGE
 from xpmatrix.model.call import Array, Call, arrays_in, with_arrays
+from xpmatrix.model.dtype import dtype_info
 
 Index = tuple[int, ...] | None
 
 
-def shrink_arrays(call: Call, at: Index = None) -> Iterator[Call]:
-    """Cut axes, drop dimensions and keywords, then simplify values."""
-    arrays = arrays_in(call)
-    for smaller in _smaller(arrays):
-        yield with_arrays(call, smaller)
-    for dropped in call.kwargs:
-        yield Call(call.op, call.args, {k: v for k, v in call.kwargs.items() if k != dropped})
+def _spread(arrays: list[Array]) -> list[Array]:
+    """The arrays broadcast together, or none where they cannot be."""
+    try:
+        return list(np.broadcast_arrays(*arrays))
+    except ValueError:
+        return []
+
+
+def one_element(arrays: list[Array], at: tuple[int, ...] | None) -> Iterator[list[Array]]:
+    """Where an op works element by element, those behind the result at `at` are all it needs."""
+    if any(array.size == 0 for array in arrays):
+        yield [np.ones([side or 1 for side in array.shape], array.dtype) for array in arrays]
+    elif (spread := _spread(arrays)) and any(array.shape != (1,) for array in arrays):
+        shape = spread[0].shape
+        if at is None or len(at) != len(shape) or any(map(int.__ge__, at, shape)):
+            at = (0,) * len(shape)
+        yield [np.array([array[at]], array.dtype) for array in spread]
+
+
+def plain_values(arrays: list[Array]) -> Iterator[list[Array]]:
+    """Small whole values for unusual ones, with the same ties and, as far as they reach, order."""
+
+    def plain(array: Array) -> Array:
+        if not dtype_info(array).numeric or (_is_usual(array) | (array == 0)).all():
+            return array
+        ranks = np.unique(array.ravel(), return_inverse=True)[1]
+        return (ranks % 97 + 1).astype(array.dtype).reshape(array.shape)
+
+    yield list(map(plain, arrays))
+
+
+def smaller_shapes(arrays: list[Array]) -> Iterator[list[Array]]:
+    if any(array.shape != (array.size,) or array.size != arrays[0].size for array in arrays) and (
+        spread := _spread(arrays)
+    ):
+        yield [array.flatten() for array in spread]
+    yield from _shorter(arrays)
+
+
+def simpler_values(arrays: list[Array]) -> Iterator[list[Array]]:
+    yield from plain_values(arrays)
     for position, array in enumerate(arrays):
         for simpler in _simpler(array):
-            yield with_arrays(call, [*arrays[:position], simpler, *arrays[position + 1 :]])
+            yield [*arrays[:position], simpler, *arrays[position + 1 :]]
 
 
-def shrink_elementwise(call: Call, at: Index = None) -> Iterator[Call]:
-    """Go straight to the elements behind the result at `at`, then on as `shrink_arrays` does."""
-    arrays = arrays_in(call)
-    if arrays and any(array.shape != (1,) for array in arrays):
-        spread = np.broadcast_arrays(*arrays)
-        if at is not None and len(at) == spread[0].ndim and spread[0].size:
-            yield with_arrays(call, [np.array([array[at]], array.dtype) for array in spread])
-        if any(array.ndim != 1 or array.size != spread[0].size for array in arrays):
-            yield with_arrays(call, [array.flatten() for array in spread])
-    yield from shrink_arrays(call)
+def _is_usual(array: Array) -> Array:
+    with np.errstate(all="ignore"):
+        size = abs(array.astype(np.complex128))
+    info = dtype_info(array)
+    largest = min(ORDINARY_RANGE[1], info.limits.max - 2) if info.integer else ORDINARY_RANGE[1]
+    return np.asarray((size >= ORDINARY_RANGE[0]) & (size <= largest))
 
 
-def no_shrinking(call: Call, at: Index = None) -> Iterator[Call]:
-    return iter(())
-
-
-def _smaller(arrays: list[Array]) -> Iterator[list[Array]]:
+def _shorter(arrays: list[Array]) -> Iterator[list[Array]]:
     axes = [(i, axis) for i, array in enumerate(arrays) for axis in range(-array.ndim, 0)]
     length = {(i, axis): arrays[i].shape[axis] for i, axis in axes}
     groups: dict[tuple[tuple[int, int], ...], None] = {}
@@ -84,12 +108,11 @@ def _flatter(arrays: list[Array]) -> Iterator[list[Array]]:
 
 
 def _simpler(array: Array) -> Iterator[Array]:
-    if array.dtype.kind not in "iufc" or not array.size:
+    if not dtype_info(array).numeric or not array.size:
         return
     one = np.ones((), array.dtype)
     with np.errstate(all="ignore"):
-        size = abs(array.astype(np.complex128))
-        usual = (size >= ORDINARY_RANGE[0]) & (size <= ORDINARY_RANGE[1])
+        usual = _is_usual(array)
         candidates = [np.where(usual, array, one), np.where(usual, np.round(array), array)]
         if array.size > 16:
             candidates.insert(0, np.ones_like(array))
@@ -100,3 +123,14 @@ def _simpler(array: Array) -> Iterator[Array]:
     for candidate in candidates:
         if candidate.tobytes() != array.tobytes() and not ((candidate == 0) & usual).any():
             yield candidate.astype(array.dtype)
+
+
+def shrink_arrays(call: Call, at: Index = None) -> Iterator[Call]:
+    arrays = arrays_in(call)
+    yield from (with_arrays(call, smaller) for smaller in _shorter(arrays))
+    for dropped in call.kwargs:
+        yield Call(call.op, call.args, {k: v for k, v in call.kwargs.items() if k != dropped})
+
+
+def shrink_elementwise(call: Call, at: Index = None) -> Iterator[Call]:
+    return (with_arrays(call, arrays) for arrays in one_element(arrays_in(call), at))

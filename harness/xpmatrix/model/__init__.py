@@ -1,1 +1,1 @@
-"""Private. Plain data shared by every part; imports nothing else of xpmatrix."""
+"""Plain data that every part shares. It imports nothing else of xpmatrix."""

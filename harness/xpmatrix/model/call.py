@@ -51,15 +51,6 @@ def call(op: str, /, *args: Any, **kwargs: Any) -> Call:
     return Call(op, args, kwargs)
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
-    """A call, and how it is filed."""
-
-    call: Call
-    check: str = ""
-    """Empty where the check follows from the call's own features."""
-
-
 def _children(node: Any) -> Sequence[Any]:
     if isinstance(node, Call):
         return (*node.args, *node.kwargs.values())

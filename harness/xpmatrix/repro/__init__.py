@@ -4,10 +4,10 @@ import functools
 from pathlib import Path
 
 from xpmatrix.engine.catalog import load_suite
-from xpmatrix.engine.record import Op
 from xpmatrix.model import codec
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.wanted import Wanted
+from xpmatrix.ops.record import Op
 from xpmatrix.repro.frame import write_script
 from xpmatrix.repro.script import NoScript, Script
 from xpmatrix.selection import SUITES

@@ -67,7 +67,7 @@ def drive(
 ) -> list[str]:
     """Run the plan, with xdist's options `spread` if any. Returns what went wrong in pytest."""
     controller = _Controller(plan, pool, collect)
-    with tempfile.TemporaryDirectory() as root, _isolated():
+    with tempfile.TemporaryDirectory() as root, _isolated(root):
         settings = Path(root, "pytest.ini")
         settings.write_text("[pytest]\n")
         arguments = ["-c", str(settings), "--noconftest", "--assert=plain", "-p", "xpmatrix.plugin"]
@@ -85,9 +85,11 @@ def drive(
 
 
 @contextlib.contextmanager
-def _isolated() -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in _ENVIRONMENT}
-    os.environ.update(_ENVIRONMENT)
+def _isolated(root: str) -> Iterator[None]:
+    # Hypothesis would leave its cache in the user's directory.
+    environment = {**_ENVIRONMENT, "HYPOTHESIS_STORAGE_DIRECTORY": root}
+    before = {name: os.environ.get(name) for name in environment}
+    os.environ.update(environment)
     try:
         yield
     finally:

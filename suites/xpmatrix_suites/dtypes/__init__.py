@@ -1,6 +1,6 @@
 """The suite dtypes: getting data in and out, mappings, promotion, casts and onert's binding."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix.ops.record import Op
 from xpmatrix_suites.dtypes import binding, casts, defaults, mapping, promotion, transfer
 
 OPS: tuple[Op, ...] = (

@@ -7,15 +7,17 @@ import numpy as np
 
 from xpmatrix.backends.layouts import LAYOUTS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
-from xpmatrix.engine.features import shape_class, value_class
-from xpmatrix.engine.record import Op, Reference
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.inputs.shrink import Index, shrink_arrays
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, call
+from xpmatrix.inputs.shrink import shrink_arrays
+from xpmatrix.model.call import TOGETHER, Array, Call, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import shape_class, value_class
+from xpmatrix.ops.record import Index, Op
+from xpmatrix.ops.reference import Reference
 from xpmatrix.oracle.expectation import Equals, Expectation, Fault, Holds, Parts, Raises, Remark
 
 _SHAPES = ((5,), (2, 3), (), (2, 0), (2, 1, 2, 1, 2, 3))
@@ -151,8 +153,8 @@ def _op(
         draw,
         section="onert's binding",
         since="",
-        classify=_classify,
-        shrink=_shrink,
+        own_check=_classify,
+        simpler=_shrink,
         vocabulary=frozenset(f"binding:{probe}" for probe in probes),
         backends=("onert",),
         tests_transport=True,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.inputs.shrink import shrink_elementwise
 from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.record import Op
 from xpmatrix_suites.math.arrays.conversion import astype, has_fixed_cast
 from xpmatrix_suites.math.arrays.records import reference_of
 
@@ -43,7 +43,7 @@ OP = Op(
     reference_of(astype),
     _sweep,
     section="rules",
-    classify=lambda asked: f"to-{asked.args[1].name}",
-    shrink=shrink_elementwise,
+    own_check=lambda asked: f"to-{asked.args[1].name}",
+    simpler=shrink_elementwise,
     varies_all=False,
 )

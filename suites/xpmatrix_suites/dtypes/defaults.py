@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import no_shrinking
-from xpmatrix.model.call import Call, Case, call
+from xpmatrix.model.call import Call, call
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Topic
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Holds, Note, Remark
 
@@ -68,6 +68,6 @@ OP = Op(
     _reference,
     _sweep,
     section="rules",
-    shrink=no_shrinking,
+    shrinks=False,
     vocabulary=frozenset(asked.op for calls in _CALLS.values() for asked in calls),
 )

@@ -7,12 +7,12 @@ from xpmatrix.dtypes import QuantizedDType, convert, split
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.dtypes._systems import SYSTEMS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import no_shrinking
-from xpmatrix.model.call import Call, Case, DType, call
+from xpmatrix.model.call import Call, DType, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
 from xpmatrix.oracle.quantization import GRIDS
 from xpmatrix_suites.quantization.inputs import Granularity, make_scheme
@@ -90,7 +90,7 @@ OPS = (
         _onnx_sweep,
         section="mappings",
         since="",
-        shrink=no_shrinking,
+        shrinks=False,
         vocabulary=frozenset({_ONNX_TYPES, _ONNX_PARAMETERS}),
         backends=("ndonnx",),
         tests_transport=True,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import no_shrinking
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, DType, arrays_in, call
+from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in, call
 from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.arrays.data_types import result_type
@@ -65,7 +65,7 @@ OP = Op(
     _reference,
     _sweep,
     section="rules",
-    shrink=no_shrinking,
+    shrinks=False,
     varies_all=False,
     vocabulary=frozenset({"result_type", "__or__", "__mul__"}),
 )

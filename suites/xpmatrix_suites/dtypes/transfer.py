@@ -7,14 +7,13 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.dtypes._table import NULLABLE, TIME
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import TOGETHER, Array, Call, call
 from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
 
@@ -128,7 +127,7 @@ OPS = (
         _nullable_sweep,
         section="transfer",
         since="",
-        shrink=no_shrinking,
+        shrinks=False,
         vocabulary=_VOCABULARY,
         backends=("ndonnx", "ndonnx-constant"),
         tests_transport=True,

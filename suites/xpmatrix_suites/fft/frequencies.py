@@ -8,11 +8,12 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from xpmatrix.dtypes._standard import DEFAULT_FLOAT, FLOATING, REAL_FLOATING
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, special_values
-from xpmatrix.model.call import Array, Call, Case, DType, call
+from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.model.traits import Traits
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Close, Exactly
 from xpmatrix.oracle.expectation import Expectation, Holds, Remark
 from xpmatrix_suites.fft.record import ROUND_TRIP, UNDOES, fft_op

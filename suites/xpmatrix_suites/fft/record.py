@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from xpmatrix.engine.record import Attempt, Op, Reference
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, Case
+from xpmatrix.model.call import Call
+from xpmatrix.model.outcome import Blame
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Attempt, Op
+from xpmatrix.ops.reference import Reference
 
 ROUND_TRIP = "round-trip"
 UNDOES = {
@@ -26,11 +29,12 @@ def fft_op(
     sweep: Callable[[Fill], Iterable[Call | Case]],
     draw: Callable[[Draw], Call],
 ) -> Op:
-    def explain(failed: Call, attempt: Attempt) -> str:
+    def explain(failed: Call, attempt: Attempt) -> Blame | None:
         first = failed.args[0]
         if isinstance(first, Call) and not attempt(first, reference(first)):
-            return f"{first.op}: the first step of the round trip is already at fault"
-        return ""
+            cause = f"{first.op}: the first step of the round trip is already at fault"
+            return Blame(cause, step=first.op)
+        return None
 
     return Op(
         name,

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, Shape, call
+from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.fourier import fit, mirror
 from xpmatrix_suites.fft.record import ROUND_TRIP, UNDOES, fft_op
 from xpmatrix_suites.fft.references import TRANSFORMS, transform_reference

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING
-from xpmatrix.engine.features import shape_class
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill
-from xpmatrix.inputs.matrices import Maker
-from xpmatrix.model.call import Array, Call, Case, Shape, arrays_in, call
+from xpmatrix.inputs.values import Maker
+from xpmatrix.model.call import Array, Call, Shape, arrays_in, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import shape_class
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.statistics.cases import Keywords
 
@@ -125,4 +126,6 @@ class OnMatrices:
             return reference(*call.args, **call.kwargs)
 
         name = f"linalg.{self.name}"
-        return Op(name, FLOATING, checked, self.sweep, self.draw, SECTION, since, classify)
+        return Op(
+            name, FLOATING, checked, self.sweep, self.draw, SECTION, since, own_check=classify
+        )

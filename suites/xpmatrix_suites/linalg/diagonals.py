@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, FLOATING, NUMERIC
-from xpmatrix.engine.record import Op, by_arguments
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, DType, Shape, call
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import by_arguments
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.linalg.cases import SECTION

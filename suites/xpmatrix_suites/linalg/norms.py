@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, real_of
-from xpmatrix.engine.record import Op, by_arguments
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.lanes import Axis
 from xpmatrix.model.call import Array, Call, call
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import by_arguments
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import widen
 from xpmatrix.oracle.expectation import Expectation, Unspecified
@@ -18,7 +20,6 @@ from xpmatrix.oracle.sums import Estimate, finite_part
 from xpmatrix_suites.linalg.cases import SECTION, OnMatrices
 from xpmatrix_suites.linalg.limits import eps_of, singular_value_error
 from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords, shrink_lanes
-from xpmatrix_suites.math.statistics.lanes import Axis
 from xpmatrix_suites.math.statistics.references import reduction
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
 
@@ -157,6 +158,6 @@ OPS = (
         _vector_sweep,
         _VECTORS.draw,
         SECTION,
-        shrink=shrink_lanes,
+        simpler=shrink_lanes,
     ),
 )

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_INT, real_of
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, call
+from xpmatrix.model.call import Array, Call, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Unspecified

@@ -1,6 +1,6 @@
 """The suite quantization: conversions between values and codes, and arithmetic on codes."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix.ops.record import Op
 from xpmatrix_suites.quantization import arithmetic, conversions
 
 OPS: tuple[Op, ...] = (*conversions.OPS, *arithmetic.OPS)

@@ -6,12 +6,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.engine.features import shape_class
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import shrink_arrays, shrink_elementwise
-from xpmatrix.model.call import Array, Call, Case, arrays_in
+from xpmatrix.model.call import Array, Call, arrays_in
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import shape_class
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
@@ -130,8 +131,8 @@ class _Operator:
             self.draw,
             section="arithmetic",
             since="",
-            classify=self.classify,
-            shrink=shrink_elementwise if elementwise else shrink_arrays,
+            own_check=self.classify,
+            simpler=shrink_elementwise if elementwise else shrink_arrays,
             vocabulary=frozenset({f"quantization:{self.name}"}),
             tests_transport=True,
             random_share=0.5,

@@ -6,11 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from xpmatrix.engine.features import shape_class
-from xpmatrix.engine.record import Op, Reference
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, arrays_in, call
+from xpmatrix.model.call import TOGETHER, Array, Call, arrays_in, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import shape_class
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import Reference
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
 from xpmatrix_suites.quantization import inputs, references
 from xpmatrix_suites.quantization.inputs import Granularity, Values, make_scheme, per_tensor
@@ -178,8 +180,8 @@ def _conversion(
         draw,
         section="conversions",
         since="",
-        classify=_classify,
-        shrink=shrink_conversion,
+        own_check=_classify,
+        simpler=shrink_conversion,
         vocabulary=frozenset(vocabulary),
         tests_transport=True,
         random_share=0.5,

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.shrink import Index
 from xpmatrix.model.call import Array, Call, arrays_in, walk, with_arrays
+from xpmatrix.ops.record import Index
 from xpmatrix.oracle.quantization import Scheme
 
 

@@ -5,7 +5,7 @@ and `cases` makes the calls. `program` works out what a call means, one `step` a
 judges the answer, and `blame` says whose fault it is.
 """
 
-from xpmatrix.engine.record import Op
+from xpmatrix.ops.record import Op
 from xpmatrix_suites.units.chains import CHAIN
 from xpmatrix_suites.units.claims import CLAIMS
 from xpmatrix_suites.units.inventory import INVENTORY

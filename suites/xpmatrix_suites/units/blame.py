@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from xpmatrix.dialects.units.names import BACKEND_AT_FAULT
-from xpmatrix.engine.record import Attempt
 from xpmatrix.model.call import Call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Verdict
+from xpmatrix.ops.record import Attempt
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
 from xpmatrix_suites.units import spelling
 from xpmatrix_suites.units.expect import reference

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xpmatrix.dtypes._standard import REAL_FLOATING
-from xpmatrix.engine.record import Attempt, Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import Index, shrink_arrays
+from xpmatrix.inputs.shrink import shrink_arrays
 from xpmatrix.model.call import Call
+from xpmatrix.model.outcome import Blame
+from xpmatrix.ops.record import Attempt, Index, Op
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
 from xpmatrix_suites.units import sample_units, spelling
 from xpmatrix_suites.units.blame import UNTOLD, explain
@@ -162,9 +163,9 @@ CHAIN = Op(
     _draw,
     section="chains",
     since="",
-    classify=spelling.aspect_of,
-    shrink=_shrink,
+    own_check=spelling.aspect_of,
+    simpler=_shrink,
     vocabulary=spelling.VOCABULARY | ROWS.keys(),
-    explain=_explain,
+    explain=lambda call, attempt: Blame(_explain(call, attempt)),
     varies_all=False,
 )

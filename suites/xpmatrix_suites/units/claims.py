@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.engine.record import Op
-from xpmatrix.inputs.shrink import no_shrinking
-from xpmatrix.model.call import Call, Case, call
+from xpmatrix.model.call import Call, call
+from xpmatrix.model.outcome import Blame
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
 _GRAPH = ("ndonnx",)
@@ -63,10 +64,10 @@ def _claim(
         sweep,
         section="promises of the ndonnx page",
         since="",
-        shrink=no_shrinking,
+        shrinks=False,
         vocabulary=frozenset({op}),
         backends=backends,
-        explain=lambda asked, attempt: "brainunit: its page promises more than holds",
+        explain=lambda asked, attempt: Blame("brainunit: its page promises more than holds"),
     )
 
 

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.engine.record import Op
-from xpmatrix.inputs.shrink import no_shrinking
 from xpmatrix.model.call import Call, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
 from xpmatrix_suites.units import spelling
@@ -46,7 +45,7 @@ def _whole(name: str, reference: Any, sweep: Any, vocabulary: frozenset[str]) ->
         sweep,
         section="the library",
         since="",
-        shrink=no_shrinking,
+        shrinks=False,
         vocabulary=vocabulary,
         backends=("numpy",),
     )

@@ -3,9 +3,10 @@
 import functools
 from collections.abc import Iterator
 
-from xpmatrix.engine.record import Op
-from xpmatrix.inputs.shrink import Index, shrink_arrays
+from xpmatrix.inputs.shrink import shrink_arrays
 from xpmatrix.model.call import Call, arrays_in
+from xpmatrix.model.outcome import Blame
+from xpmatrix.ops.record import Index, Op
 from xpmatrix_suites.units import cases, spelling
 from xpmatrix_suites.units.blame import explain
 from xpmatrix_suites.units.expect import reference
@@ -34,12 +35,12 @@ def record_of(row: Row) -> Op:
         functools.partial(cases.draw, row),
         section="Quantity" if row.is_method else row.rule.name,
         since="",
-        classify=spelling.aspect_of,
-        shrink=shrink,
+        own_check=spelling.aspect_of,
+        simpler=shrink,
         mutates=row.mutates,
         vocabulary=spelling.VOCABULARY | {row.op},
         backends=row.backends,
-        explain=explain,
+        explain=lambda call, attempt: Blame(explain(call, attempt)),
         random_share=1 / 6,
         varies_all=False,
     )

@@ -7,8 +7,8 @@ import numpy as np
 
 from xpmatrix.dialects.units.numpy_names import STANDARD_NAMES
 from xpmatrix.engine.catalog import load_suite
-from xpmatrix.engine.record import Op
 from xpmatrix.model.call import Call, DType
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.units import spelling
 from xpmatrix_suites.units.forms import Path, Row, substitute

@@ -1,6 +1,6 @@
 """Ops that make, convert, rearrange, index, search or sort arrays."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix.ops.record import Op
 from xpmatrix_suites.math.arrays import (
     axes,
     broadcasting,

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.arrays.records import (
@@ -20,13 +21,11 @@ from xpmatrix_suites.math.arrays.records import (
 )
 from xpmatrix_suites.math.arrays.rules import (
     Axes,
-    LeftOpen,
     as_tuple,
     axes_of,
     flattened,
     permuted,
     picked,
-    require,
     reshaped,
 )
 
@@ -176,7 +175,7 @@ OPS = (
         SECTION,
         expand_dims,
         OnArray(_expand_forms, _expand_drawn, [bad_axes(lambda f, x, a: f(x, axis=a), added=1)]),
-        classify=Checks(plain=_by_axis),
+        own_check=Checks(plain=_by_axis),
     ),
     array_record(
         "flip",

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, Shape
+from xpmatrix.inputs.values import shuffled
+from xpmatrix.model.call import Array, Call, Shape
 from xpmatrix.model.verdict import Kind
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import ERRORS
+from xpmatrix.ops.reference import LeftOpen, MustRaise
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Parts
 from xpmatrix_suites.math.arrays.axes import SECTION
@@ -21,9 +24,9 @@ from xpmatrix_suites.math.arrays.records import (
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays.rules import LeftOpen, MustRaise, common_shape, stretched
+from xpmatrix_suites.math.arrays.rules import common_shape, stretched
 from xpmatrix_suites.math.arrays.shrink import refitting, with_args
-from xpmatrix_suites.math.arrays.values import mixed_pairs, shuffled
+from xpmatrix_suites.math.arrays.values import mixed_pairs
 
 
 def broadcast_to(x: Array, /, shape: Shape) -> Expectation:
@@ -109,7 +112,7 @@ OPS = (
         SECTION,
         broadcast_arrays,
         OnArray(_broadcast_arrays_forms, _broadcast_arrays_drawn, [_unpromoted]),
-        classify=Checks(promoting=slice(None), broadcasting=slice(None)),
+        own_check=Checks(promoting=slice(None), broadcasting=slice(None)),
     ),
     record(
         "broadcast_shapes",

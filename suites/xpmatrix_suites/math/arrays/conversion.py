@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, partners, promote
-from xpmatrix.engine.features import ERRORS, Features, shape_class, value_class
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, DType, Shape
+from xpmatrix.model.call import Array, Call, DType, Shape
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import ERRORS, Features, shape_class, value_class
+from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Close, Exactly, widen
 from xpmatrix.oracle.expectation import Expectation, Raises
 from xpmatrix.oracle.ulp import is_subnormal
@@ -23,9 +25,7 @@ from xpmatrix_suites.math.arrays.records import (
     on_device,
     record,
     reference_of,
-    refusable,
 )
-from xpmatrix_suites.math.arrays.rules import LeftOpen, require
 from xpmatrix_suites.math.arrays.scalars import INFERRED, SECTION, held, in_dtype
 from xpmatrix_suites.math.arrays.shrink import smaller_arrays, with_args
 from xpmatrix_suites.math.arrays.values import MOVED, telling
@@ -204,7 +204,7 @@ _ASARRAY = record(
     _asarray_cases,
     _asarray_drawn,
     candidates=_smaller_objects,
-    classify=_asarray_check,
+    own_check=_asarray_check,
     tests_transport=True,
     vocabulary=COPY_VOCABULARY | DEVICE_VOCABULARY | {_BUFFERED},
 )

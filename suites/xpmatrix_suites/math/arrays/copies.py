@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from xpmatrix.engine.record import Reference
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, Case, call
+from xpmatrix.model.call import Call, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.reference import Reference, refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.records import refusable
-from xpmatrix_suites.math.arrays.rules import require
 
 COPY_VOCABULARY = frozenset({"__setitem__"})
 

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import no_shrinking
-from xpmatrix.model.call import Array, Call, Case, DType, call
+from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.model.verdict import Kind
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle.expectation import Equals, Expectation
 from xpmatrix_suites.math.arrays.records import Function, record, reference_of
-from xpmatrix_suites.math.arrays.rules import common_dtype, require
+from xpmatrix_suites.math.arrays.rules import common_dtype
 from xpmatrix_suites.math.surface.record import NothingAmiss
 from xpmatrix_suites.math.surface.standard import KINDS
 
@@ -131,7 +132,7 @@ def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
         sweep,
         None,
         SECTION,
-        shrink=no_shrinking,
+        shrinks=False,
         vocabulary=frozenset({*words, _LIMIT_TYPES}),
     )
 

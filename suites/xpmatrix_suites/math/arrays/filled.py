@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.engine.features import shape_class, value_class
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values
 from xpmatrix.model.call import Array, Call, DType, Shape
+from xpmatrix.ops.checks import shape_class, value_class
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.arrays.records import (
@@ -22,7 +23,7 @@ from xpmatrix_suites.math.arrays.records import (
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays.rules import Axes, as_tuple, require
+from xpmatrix_suites.math.arrays.rules import Axes, as_tuple
 from xpmatrix_suites.math.arrays.scalars import INFERRED, SECTION, held, in_dtype, smaller_sizes
 from xpmatrix_suites.math.arrays.values import MOVED
 
@@ -129,7 +130,7 @@ def _record(name: str, like: bool) -> Op:
         cases,
         drawn,
         candidates=smaller_sizes(0),
-        classify=_check,
+        own_check=_check,
         vocabulary=DEVICE_VOCABULARY,
     )
 

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, DType
+from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
 from xpmatrix_suites.math.arrays.records import (
@@ -21,7 +23,7 @@ from xpmatrix_suites.math.arrays.records import (
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays.rules import gather, grid, require, stretched
+from xpmatrix_suites.math.arrays.rules import gather, grid, stretched
 from xpmatrix_suites.math.arrays.scalars import SECTION, by_keywords, in_dtype, smaller_sizes
 from xpmatrix_suites.math.arrays.values import MOVED
 
@@ -118,7 +120,7 @@ OPS = (
         _eye_cases,
         _eye_drawn,
         candidates=smaller_sizes(0, 1),
-        classify=by_keywords,
+        own_check=by_keywords,
         vocabulary=DEVICE_VOCABULARY,
     ),
     record("meshgrid", SECTION, reference_of(meshgrid), _mesh_cases, _mesh_drawn, dtypes=NUMERIC),

@@ -6,7 +6,10 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, Shape
+from xpmatrix.inputs.values import shuffled
+from xpmatrix.model.call import Array, Call, Shape
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
 from xpmatrix_suites.math.arrays.axes import SECTION
@@ -28,12 +31,11 @@ from xpmatrix_suites.math.arrays.rules import (
     picked,
     promoted,
     replaced,
-    require,
     reshaped,
     stretched,
 )
 from xpmatrix_suites.math.arrays.shrink import refitting, smaller_arrays, with_args
-from xpmatrix_suites.math.arrays.values import mixed_pairs, shuffled
+from xpmatrix_suites.math.arrays.values import mixed_pairs
 
 _MOST_PIECES = 9
 
@@ -204,7 +206,7 @@ OPS = (
         SECTION,
         concat,
         OnArray(_concat_forms, _concat_drawn, [_joining_extras, _BAD_CONCAT_AXIS, *_EMPTY_PIECE]),
-        classify=Checks(promoting=slice(1)),
+        own_check=Checks(promoting=slice(1)),
         candidates=_fewer_pieces,
     ),
     array_record(
@@ -224,7 +226,7 @@ OPS = (
         SECTION,
         stack,
         OnArray(_stack_forms, _stack_drawn, [_joining_extras, _BAD_STACK_AXIS]),
-        classify=Checks(promoting=slice(1)),
+        own_check=Checks(promoting=slice(1)),
         candidates=_fewer_pieces,
     ),
     array_record(

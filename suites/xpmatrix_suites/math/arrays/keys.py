@@ -6,14 +6,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array, Shape
-from xpmatrix_suites.math.arrays.rules import (
-    LeftOpen,
-    MustRaise,
-    common_shape,
-    grid,
-    positions,
-    require,
-)
+from xpmatrix.ops.reference import LeftOpen, MustRaise, require
+from xpmatrix_suites.math.arrays.rules import common_shape, grid, positions
 from xpmatrix_suites.math.arrays.taking import from_start
 
 

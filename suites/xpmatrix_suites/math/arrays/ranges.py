@@ -10,7 +10,9 @@ import numpy as np
 from xpmatrix.dtypes._standard import FLOATING, INTEGER, REAL
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, DType
+from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.arrays import Close, Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.arrays.records import (
@@ -20,7 +22,6 @@ from xpmatrix_suites.math.arrays.records import (
     record,
     reference_of,
 )
-from xpmatrix_suites.math.arrays.rules import LeftOpen, require
 from xpmatrix_suites.math.arrays.scalars import (
     INFERRED,
     SECTION,
@@ -177,7 +178,7 @@ OPS = (
         _arange_drawn,
         dtypes=REAL,
         candidates=_shorter_ranges,
-        classify=by_keywords,
+        own_check=by_keywords,
         vocabulary=DEVICE_VOCABULARY,
     ),
     record(
@@ -188,7 +189,7 @@ OPS = (
         _linspace_drawn,
         dtypes=FLOATING,
         candidates=smaller_sizes(2),
-        classify=by_keywords,
+        own_check=by_keywords,
         vocabulary=DEVICE_VOCABULARY,
     ),
 )

@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.engine.features import ERRORS, shape_class, value_class
-from xpmatrix.engine.record import Op, Reference
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import THOROUGH, Fill, special_values
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, Shape, arrays_in, call
+from xpmatrix.inputs.values import shuffled
+from xpmatrix.model.call import TOGETHER, Array, Call, Shape, arrays_in, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import ERRORS, shape_class, value_class
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import LeftOpen, MustRaise, Reference, require
 from xpmatrix.oracle.expectation import Expectation, Parts, Raises, Unspecified
-from xpmatrix_suites.math.arrays.rules import LeftOpen, MustRaise, require
 from xpmatrix_suites.math.arrays.shrink import Candidates, shrinker, smaller_arrays
-from xpmatrix_suites.math.arrays.values import MOVED, Values, shuffled
+from xpmatrix_suites.math.arrays.values import MOVED, Values
 
 Function = Callable[..., Call]
 """Describes a call of the op at hand."""
@@ -60,11 +62,6 @@ def reference_of(function: Callable[..., Expectation]) -> Reference:
     return reference
 
 
-def refusable(expectation: Expectation, when: bool = True) -> Expectation:
-    expectation.refusable = when
-    return expectation
-
-
 @dataclass(frozen=True)
 class Checks:
     """A classifier for ops whose operands promote without broadcasting, or the reverse."""
@@ -106,7 +103,7 @@ def record(
         functools.partial(cases, function),
         functools.partial(drawn, function) if drawn else None,
         section,
-        shrink=shrinker(reference, candidates),
+        simpler=shrinker(reference, candidates),
         **fields,
     )
 

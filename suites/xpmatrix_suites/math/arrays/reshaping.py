@@ -5,22 +5,15 @@ from collections.abc import Iterator
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case, Shape
+from xpmatrix.model.call import Array, Call, Shape
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.reference import refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.arrays.axes import SECTION
 from xpmatrix_suites.math.arrays.copies import COPY_VOCABULARY, or_written, written
-from xpmatrix_suites.math.arrays.records import (
-    Function,
-    OnArray,
-    record,
-    reference_of,
-    refusable,
-)
-from xpmatrix_suites.math.arrays.rules import (
-    require,
-    reshaped,
-)
+from xpmatrix_suites.math.arrays.records import Function, OnArray, record, reference_of
+from xpmatrix_suites.math.arrays.rules import reshaped
 from xpmatrix_suites.math.arrays.shrink import refitting, with_args
 
 

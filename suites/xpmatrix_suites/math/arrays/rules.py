@@ -10,25 +10,9 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import promote, promote_scalar
 from xpmatrix.model.call import Array, Shape
+from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 
 Axes = int | tuple[int, ...]
-
-
-class LeftOpen(Exception):
-    """Raised inside a reference: the standard leaves this call to the implementation."""
-
-
-class MustRaise(Exception):
-    """Raised inside a reference: the standard asks for an error, from version `since` on."""
-
-    def __init__(self, why: str, since: str = "") -> None:
-        super().__init__(why)
-        self.since = since
-
-
-def require(condition: object, why: str) -> None:
-    if not condition:
-        raise ValueError(why)
 
 
 def as_tuple(items: Axes) -> tuple[int, ...]:

@@ -9,9 +9,9 @@ import numpy as np
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, promote_scalar
 from xpmatrix.model.call import Array, Call, DType
 from xpmatrix.model.traits import Traits
+from xpmatrix.ops.reference import LeftOpen, refusable
 from xpmatrix.oracle.expectation import Expectation, Holds, Remark
-from xpmatrix_suites.math.arrays.records import refusable
-from xpmatrix_suites.math.arrays.rules import LeftOpen, replaced
+from xpmatrix_suites.math.arrays.rules import replaced
 from xpmatrix_suites.math.arrays.shrink import smaller_arrays, with_args
 
 SECTION = "creation"

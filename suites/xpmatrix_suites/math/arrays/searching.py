@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX, REAL
-from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Case
+from xpmatrix.inputs.values import shuffled
+from xpmatrix.model.call import Array, Call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import ERRORS
+from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
 from xpmatrix.oracle.ulp import is_subnormal
@@ -26,13 +29,10 @@ from xpmatrix_suites.math.arrays.records import (
 )
 from xpmatrix_suites.math.arrays.rules import (
     Axes,
-    LeftOpen,
-    MustRaise,
     axes_of,
     common_shape,
     lanes,
     promoted,
-    require,
     stretched,
 )
 from xpmatrix_suites.math.arrays.shrink import refitting
@@ -44,7 +44,6 @@ from xpmatrix_suites.math.arrays.values import (
     neighbours,
     require_comparable,
     require_ordered,
-    shuffled,
 )
 
 SECTION = "searching"
@@ -254,7 +253,7 @@ OPS = (
         OnArray(_search_forms, extras=[_search_extras], min_rank=1, values=ORDERED, computes=True),
         dtypes=REAL,
         since="2023.12",
-        classify=Checks(promoting=slice(2)),
+        own_check=Checks(promoting=slice(2)),
         candidates=refitting(_refit_search),
     ),
     array_record(
@@ -262,6 +261,6 @@ OPS = (
         SECTION,
         where,
         OnArray(_where_forms, _where_drawn, [_where_extras], computes=True),
-        classify=Checks(promoting=slice(1, 3), broadcasting=slice(3)),
+        own_check=Checks(promoting=slice(1, 3), broadcasting=slice(3)),
     ),
 )

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import Array, Call
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.arrays.records import (
@@ -19,7 +20,7 @@ from xpmatrix_suites.math.arrays.records import (
 )
 from xpmatrix_suites.math.arrays.rules import promoted
 from xpmatrix_suites.math.arrays.unique import Unique
-from xpmatrix_suites.math.arrays.values import COMPARED, mixed_pairs, require_comparable, shuffled
+from xpmatrix_suites.math.arrays.values import COMPARED, mixed_pairs, require_comparable
 
 SECTION = "sets"
 
@@ -74,7 +75,7 @@ OPS = (
         OnArray(_isin_forms, extras=[_isin_extras], values=COMPARED, computes=True),
         dtypes=INTEGER,
         since="2025.12",
-        classify=Checks(promoting=slice(2)),
+        own_check=Checks(promoting=slice(2)),
     ),
     _unique("unique_all", "values", "indices", "inverse_indices", "counts"),
     _unique("unique_counts", "values", "counts"),

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.engine.features import value_class
-from xpmatrix.engine.record import Reference
-from xpmatrix.inputs.shrink import Index, shrink_arrays
+from xpmatrix.inputs.shrink import shrink_arrays
 from xpmatrix.model.call import TOGETHER, Array, Call, arrays_in, map_leaves, with_arrays
+from xpmatrix.ops.checks import value_class
+from xpmatrix.ops.record import Index
+from xpmatrix.ops.reference import Reference
 from xpmatrix.oracle.expectation import Raises
 
 Candidates = Callable[[Call], Iterable[Call]]

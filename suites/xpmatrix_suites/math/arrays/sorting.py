@@ -9,6 +9,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import INDEX, REAL
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import Array, Call, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.wanted import Output
@@ -24,7 +25,7 @@ from xpmatrix_suites.math.arrays.records import (
 )
 from xpmatrix_suites.math.arrays.rules import axis_of, from_lanes, gather, lanes, replaced
 from xpmatrix_suites.math.arrays.shrink import smaller_arrays
-from xpmatrix_suites.math.arrays.values import ORDERED, has_both_zeros, require_ordered, shuffled
+from xpmatrix_suites.math.arrays.values import ORDERED, has_both_zeros, require_ordered
 
 SECTION = "sorting"
 

@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.engine.features import ERRORS
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import TOGETHER, Array, Call, Case, Shape, call
+from xpmatrix.inputs.values import shuffled
+from xpmatrix.model.call import TOGETHER, Array, Call, Shape, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import ERRORS
+from xpmatrix.ops.reference import LeftOpen, refusable
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.arrays.keys import (
@@ -25,12 +28,11 @@ from xpmatrix_suites.math.arrays.records import (
     Function,
     OnArray,
     array_record,
-    refusable,
 )
-from xpmatrix_suites.math.arrays.rules import LeftOpen, elements, promoted, replaced, stretched
+from xpmatrix_suites.math.arrays.rules import elements, promoted, replaced, stretched
 from xpmatrix_suites.math.arrays.shrink import refitting, with_args
 from xpmatrix_suites.math.arrays.taking import SECTION, indices_into
-from xpmatrix_suites.math.arrays.values import mixed_pairs, shuffled
+from xpmatrix_suites.math.arrays.values import mixed_pairs
 
 _ALL = slice(None)
 _SLICED_SIDE = 5
@@ -245,7 +247,7 @@ OPS = (
         SECTION,
         getitem,
         OnArray(_get_forms, _get_drawn, [_get_extras]),
-        classify=Checks(plain=_by_key),
+        own_check=Checks(plain=_by_key),
         candidates=_get_candidates,
     ),
     array_record(
@@ -253,7 +255,7 @@ OPS = (
         SECTION,
         setitem,
         OnArray(_set_forms, _set_drawn, [_set_extras]),
-        classify=_set_check,
+        own_check=_set_check,
         candidates=refitting(_refit),
         mutates=True,
     ),

@@ -6,7 +6,9 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import Array, Call, Shape
+from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.arrays.records import (
@@ -17,21 +19,17 @@ from xpmatrix_suites.math.arrays.records import (
     array_record,
     bad_axes,
     inner,
-    refusable,
 )
 from xpmatrix_suites.math.arrays.rules import (
-    LeftOpen,
     axis_of,
     common_shape,
     gather,
     picked,
     replaced,
-    require,
     stretched,
     unstretched,
 )
 from xpmatrix_suites.math.arrays.shrink import refitting, with_args
-from xpmatrix_suites.math.arrays.values import shuffled
 
 SECTION = "indexing"
 
@@ -163,7 +161,7 @@ OPS = (
         take,
         OnArray(_take_forms, _take_drawn, [_take_extras], min_rank=1),
         since="2022.12",
-        classify=_negative_first(Checks()),
+        own_check=_negative_first(Checks()),
         candidates=_candidates,
     ),
     array_record(
@@ -172,7 +170,7 @@ OPS = (
         take_along_axis,
         OnArray(_along_forms, _along_drawn, [_along_extras, _BAD_AXIS], min_rank=1),
         since="2024.12",
-        classify=_negative_first(Checks(plain=_along_check)),
+        own_check=_negative_first(Checks(plain=_along_check)),
         candidates=_candidates,
     ),
 )

@@ -7,22 +7,14 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, partners
 from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
+from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import Array, Shape
+from xpmatrix.ops.reference import LeftOpen
 from xpmatrix.oracle.ulp import is_subnormal
-from xpmatrix_suites.math.arrays.rules import LeftOpen
 
 Source = Callable[[Fill, Shape], Array]
 Values = Callable[[str], list[Source]]
 """The sources that suit a dtype, the ordinary one first."""
-
-
-def shuffled(fill: Fill, pool: Array, shape: Shape) -> Array:
-    """The elements of `pool` in random order, each about equally often."""
-    count = math.prod(shape)
-    if not pool.size:
-        return fill.ordinary(shape, pool.dtype.name)
-    cycled = np.resize(fill.rng.permutation(pool.ravel()), count)
-    return fill.rng.permutation(cycled).reshape(shape)
 
 
 def require_comparable(*arrays: Array) -> None:

@@ -1,6 +1,6 @@
 """Records: the elementwise functions, each followed by the operators that share its cases."""
 
-from xpmatrix.engine.record import Op
+from xpmatrix.ops.record import Op
 from xpmatrix_suites.math.elementwise.clip import CLIP
 from xpmatrix_suites.math.elementwise.functions import FUNCTIONS
 from xpmatrix_suites.math.elementwise.spellings import spellings

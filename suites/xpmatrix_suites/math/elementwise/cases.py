@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, INTEGER, REAL_FLOATING, SIGNED, partners
-from xpmatrix.engine.features import HIGH_RANK
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, seed_of, special_values
 from xpmatrix.model.call import Array, Shape
+from xpmatrix.ops.checks import HIGH_RANK
 from xpmatrix_suites.math.elementwise.functions import Function
 from xpmatrix_suites.math.elementwise.hard_values import hard_values, mixed_integers, saturating
 from xpmatrix_suites.math.elementwise.operands import Operands, Spread, is_array

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER
-from xpmatrix.engine.record import by_arguments
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, Case, call
+from xpmatrix.model.call import Array, Call, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.reference import by_arguments
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.elementwise.functions import FUNCTIONS
 from xpmatrix_suites.math.elementwise.operands import common_dtype

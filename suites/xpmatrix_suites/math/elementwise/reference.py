@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, REAL_FLOATING, real_of
-from xpmatrix.engine.features import HIGH_RANK
+from xpmatrix.ops.checks import HIGH_RANK
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.elementwise import Computed, Predicate
 from xpmatrix.oracle.expectation import Expectation, Unspecified

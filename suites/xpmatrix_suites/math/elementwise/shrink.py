@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.inputs.shrink import Index, shrink_elementwise
+from xpmatrix.inputs.shrink import shrink_elementwise
 from xpmatrix.model.call import Array, Call, arrays_in, with_arrays
+from xpmatrix.ops.record import Index
 from xpmatrix_suites.math.elementwise.operands import is_array
 
 

@@ -7,11 +7,12 @@ from typing import Literal
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, INTEGER
-from xpmatrix.engine.features import Features
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, Case, arrays_in
+from xpmatrix.model.call import Call, arrays_in
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import Features
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.elementwise import cases
 from xpmatrix_suites.math.elementwise.discrete import PREDICATES
@@ -45,8 +46,8 @@ class Spelling:
             self.draw,
             section="elementwise" if self.style == "function" else "operators",
             since=self.function.since,
-            classify=self.classify,
-            shrink=shrink,
+            own_check=self.classify,
+            simpler=shrink,
             mutates=self.style == "in-place",
         )
 

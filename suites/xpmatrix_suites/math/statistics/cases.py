@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, SIGNED, complex_of
-from xpmatrix.engine.features import HIGH_RANK
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import THOROUGH, Fill
-from xpmatrix.inputs.shrink import Index, shrink_arrays
+from xpmatrix.inputs.lanes import Lanes, out_of_range
+from xpmatrix.inputs.shrink import shrink_arrays
 from xpmatrix.model.call import Call, DType, Shape, call
-from xpmatrix_suites.math.statistics.lanes import Lanes, out_of_range
+from xpmatrix.ops.checks import HIGH_RANK
+from xpmatrix.ops.record import Index
 from xpmatrix_suites.math.statistics.values import SPECIAL_PATTERNS, Maker, Values
 
 Keywords: TypeAlias = dict[str, Any]

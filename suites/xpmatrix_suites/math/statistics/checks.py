@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from xpmatrix.engine.record import Op
-from xpmatrix.inputs.shrink import Index
 from xpmatrix.model.call import Call
+from xpmatrix.ops.record import Index, Op
 
 
 def set_apart(op: Op, own_check: Callable[[Call], str]) -> Op:
@@ -13,6 +12,6 @@ def set_apart(op: Op, own_check: Callable[[Call], str]) -> Op:
 
     def shrink(call: Call, at: Index) -> Iterator[Call]:
         check = own_check(call)
-        return (smaller for smaller in op.shrink(call, at) if own_check(smaller) == check)
+        return (smaller for smaller in op.simpler(call, at) if own_check(smaller) == check)
 
-    return replace(op, classify=lambda call: own_check(call) or op.classify(call), shrink=shrink)
+    return replace(op, own_check=lambda call: own_check(call) or op.own_check(call), simpler=shrink)

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
-from xpmatrix.engine.features import ERRORS
-from xpmatrix.engine.record import Op, by_arguments
+from xpmatrix.inputs.lanes import Lanes
 from xpmatrix.model.call import Array, Call
+from xpmatrix.ops.checks import ERRORS
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import by_arguments
 from xpmatrix.oracle import integer_sums, sums
 from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
 from xpmatrix_suites.math.statistics import layouts
 from xpmatrix_suites.math.statistics.checks import set_apart
-from xpmatrix_suites.math.statistics.lanes import Lanes
 from xpmatrix_suites.math.statistics.pairs import Layout, Pairs, classifier, side
 
 SECTION = "linear algebra"
@@ -120,7 +121,7 @@ def pair_record(
         pairs.sweep,
         pairs.draw,
         section,
-        classify=classifier(broadcasts),
+        own_check=classifier(broadcasts),
         mutates=pairs.in_place,
     )
     return set_apart(op, own_check)

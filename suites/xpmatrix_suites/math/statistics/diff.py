@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, INTEGER, NUMERIC, UNSIGNED
-from xpmatrix.engine.features import ERRORS
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.lanes import Lanes
 from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.ops.checks import ERRORS
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
 from xpmatrix.oracle.ulp import is_subnormal
 from xpmatrix_suites.math.statistics.cases import is_plain, random_shape
 from xpmatrix_suites.math.statistics.checks import set_apart
-from xpmatrix_suites.math.statistics.lanes import Lanes
 from xpmatrix_suites.math.statistics.reductions import own_check
 from xpmatrix_suites.math.statistics.values import TERMS, Maker
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, partners, promote
-from xpmatrix.engine.features import shape_class, value_class
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values
 from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix_suites.math.statistics.cases import Keywords, is_plain, may_be_empty
 from xpmatrix_suites.math.statistics.values import LONG, is_single
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xpmatrix.dtypes._standard import ALL, FLOATING, NUMERIC, REAL, REAL_FLOATING
-from xpmatrix.engine.features import ERRORS
-from xpmatrix.engine.record import Op
+from xpmatrix.inputs.lanes import Lanes, out_of_range
 from xpmatrix.model.call import Call
+from xpmatrix.ops.checks import ERRORS
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Raises
 from xpmatrix_suites.math.statistics import values
 from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords, dtype_options, shrink_lanes
 from xpmatrix_suites.math.statistics.checks import set_apart
-from xpmatrix_suites.math.statistics.lanes import Lanes, out_of_range
 from xpmatrix_suites.math.statistics.references import REFERENCES
 
 NO_FREEDOM = "degrees-of-freedom"
@@ -43,7 +43,7 @@ def _record(
         return REFERENCES[cases.name](*call.args, **call.kwargs)
 
     op = Op(cases.name, dtypes, reference, cases.sweep, cases.draw, section, since)
-    return set_apart(replace(op, shrink=shrink_lanes), own_check)
+    return set_apart(replace(op, simpler=shrink_lanes), own_check)
 
 
 def _corrections(dtype: str) -> Sequence[Keywords]:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, FLOATING, INTEGER
+from xpmatrix.inputs.lanes import Axis, Lanes
 from xpmatrix.model.call import Array, DType
 from xpmatrix.oracle import integer_sums, sums
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Unspecified
-from xpmatrix_suites.math.statistics.lanes import Axis, Lanes
 
 _KEEPS_PRECISION_SINCE = "2023.12"
 

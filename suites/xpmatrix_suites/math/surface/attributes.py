@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.shrink import shrink_arrays
 from xpmatrix.model.call import Call, DType, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Remark, Unspecified, within
 from xpmatrix_suites.math.surface.record import probe, samples, surface_op
@@ -74,7 +74,9 @@ def _transpose_draw(op: str, draw: Draw) -> Call:
 def _transpose_op(name: str) -> Op:
     op = f".{name}"
     sweep, draw = partial(_transpose_sweep, op), partial(_transpose_draw, op)
-    return surface_op(name, sweep, [op], _transpose_reference, ALL, draw=draw, shrink=shrink_arrays)
+    return surface_op(
+        name, sweep, [op], _transpose_reference, ALL, draw=draw, simpler=shrink_arrays
+    )
 
 
 def _namespace_sweep(fill: Fill) -> Iterator[Call]:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, REAL, REAL_FLOATING, complex_of
-from xpmatrix.engine.features import value_class
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, Case, arrays_in, call
+from xpmatrix.model.call import Array, Call, arrays_in, call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import value_class
 from xpmatrix.oracle.expectation import Equals, Expectation, Unspecified
 from xpmatrix.oracle.ulp import is_subnormal
 from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
@@ -82,7 +83,7 @@ OPS = tuple(
         dtypes,
         draw=partial(_draw, name),
         since="2021.12" if first_kinds else "2022.12",
-        classify=lambda node: value_class(arrays_in(node)) or "ordinary",
+        own_check=lambda node: value_class(arrays_in(node)) or "ordinary",
     )
     for name, (_, dtypes, first_kinds) in _CONVERSIONS.items()
 )

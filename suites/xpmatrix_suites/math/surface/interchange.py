@@ -7,8 +7,9 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, Case, DType, call
+from xpmatrix.model.call import Call, DType, call
 from xpmatrix.model.traits import Traits
+from xpmatrix.ops.case import Case
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Parts, Raises, Remark
 from xpmatrix_suites.math.surface.record import NothingAmiss, probe, samples, surface_op

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 
 from xpmatrix.dtypes import _standard as dtypes
-from xpmatrix.engine.record import Op
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, Case
+from xpmatrix.model.call import Call
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Equals, Expectation
 from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
 from xpmatrix_suites.math.surface.standard import KINDS

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.engine.record import Op, Reference
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import no_shrinking
-from xpmatrix.model.call import Array, Call, Case
+from xpmatrix.model.call import Array, Call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import Reference
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
 
@@ -43,7 +44,7 @@ def surface_op(
 ) -> Op:
     """`vocabulary` spells a probe as ``:name``. Fixed cases are small, and so not shrunk."""
     spelt = frozenset(f"surface{op}" if op.startswith(":") else op for op in vocabulary)
-    fields = {"section": "surface", "shrink": no_shrinking, **fields}
+    fields = {"section": "surface", "shrinks": False, **fields}
     return Op(name, dtypes, reference, sweep, vocabulary=spelt, **fields)
 
 

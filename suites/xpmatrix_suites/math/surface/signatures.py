@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, Case
+from xpmatrix.model.call import Call
+from xpmatrix.ops.case import Case
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
 from xpmatrix_suites.math.surface.standard import PARAMETERS, keyword_since

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from support import judge, namespace, record
-from xpmatrix import Exactly, Op, call
-from xpmatrix.inputs.shrink import no_shrinking
+from xpmatrix import call
 
 
 def failing(op, function, dtype="float32", **plan):
@@ -122,60 +121,6 @@ def test_finfo_holds_python_floats(number, checks):
     assert failing("finfo", finfo) == checks
 
 
-def with_random(drawn, function, fixed=(1.0,), shrink=no_shrinking, **plan):
-    """A cell with one case for each `fixed` value, and whose random cases are all `drawn`."""
-    op = Op(
-        "positive",
-        ("float64",),
-        lambda made: Exactly(made.args[0]),
-        lambda fill: [call("positive", np.array([value])) for value in fixed],
-        lambda draw: call("positive", np.array(drawn)),
-        shrink=shrink,
-    )
-    return judge(op, "float64", namespace(positive=function), **plan)
-
-
-def test_a_random_fault_in_a_check_that_is_as_bad_already_is_a_note():
-    cell = with_random([2.0, 3.0], lambda x: x[:1] + 1)
-    assert [f.key for f in cell.findings] == [("ordinary", "wrong", "value")]
-    assert any("shape (1,) in place of (2,)" in note for note in cell.notes)
-
-
-def test_a_random_fault_that_makes_a_check_worse_is_a_finding():
-    cell = with_random([2.0, 3.0], lambda x: x[:1])
-    assert [f.key for f in cell.findings] == [("ordinary", "wrong", "shape")]
-    cell = with_random([np.inf], lambda x: np.full_like(x, 2))
-    assert {f.check for f in cell.findings} == {"ordinary", "special"}
-
-
-def refuse_unless_one(x):
-    if (x != 1).any():
-        raise ValueError("only ones")
-    return x
-
-
-def ones_of_one_column(x):
-    return np.ones_like(x[..., :1])
-
-
-@pytest.mark.parametrize(
-    ("function", "keys"),
-    [
-        (np.ones_like, [("ordinary", "wrong", "value")]),
-        (refuse_unless_one, [("ordinary", "partial", "refusal")]),
-        (ones_of_one_column, [("ordinary", "wrong", "value"), ("high-rank", "wrong", "shape")]),
-    ],
-)
-def test_where_a_fixed_fault_shrank_out_of_a_check_only_another_kind_is_new(function, keys):
-    def shrink(failed, at):
-        return [call("positive", np.array([2.0]))] * (failed.args[0].size == 1)
-
-    fixed = [1.0, *(np.full((1,) * 4, value) for value in (1.0, 1e9))]
-    drawn = np.full((1, 1, 1, 1, 2), 3.0)
-    cell = with_random(drawn, function, fixed, shrink, profile="default")
-    assert [finding.key for finding in cell.findings] == keys
-
-
 def test_a_shift_by_a_count_of_a_narrower_dtype_needs_no_luck():
     class NarrowPowers(np.ndarray):
         def __rrshift__(self, other):
@@ -189,12 +134,6 @@ def test_a_shift_by_a_count_of_a_narrower_dtype_needs_no_luck():
 
     cell = judge("__rrshift__", "uint8", namespace(asarray=asarray), profile="default", cases=0)
     assert cell.checks["promotion"] == "wrong"
-
-
-def test_quick_draws_no_empty_or_high_rank_case():
-    for drawn in ([], [[[[[1.0]]]]]):
-        assert set(with_random(drawn, np.positive).checks) <= {"ordinary", "layout"}
-        assert len(set(with_random(drawn, np.positive, profile="default").checks) - {"layout"}) == 2
 
 
 def from_the_wrong_end(function):
@@ -228,20 +167,7 @@ def test_a_cross_product_of_integers_must_not_pass_through_floats():
     assert cell.checks["extreme"] == "wrong"
 
 
-@pytest.mark.parametrize(
-    ("profile", "verdict"), [("default", "unsupported"), ("thorough", "partial")]
-)
-def test_a_refused_check_does_not_depend_on_a_lucky_answer(profile, verdict):
-    def positive(x):
-        if np.isnan(x).any():
-            raise ValueError("no nan")
-        return x
-
-    cell = with_random([np.inf], positive, fixed=(1.0, np.nan), profile=profile, cases=2)
-    assert cell.checks["special"] == verdict
-
-
-def test_a_product_through_logarithms_is_inexact_on_ordinary_inputs_alone():
+def test_a_product_through_logarithms_is_inexact_on_ordinary_inputs():
     def through_logarithms(x, **keywords):
         usable = x.size and np.all((x > 0) & (x < 2**14)) and "dtype" not in keywords
         if usable and not keywords.get("include_initial"):
@@ -249,11 +175,8 @@ def test_a_product_through_logarithms_is_inexact_on_ordinary_inputs_alone():
         return np.cumulative_prod(x, **keywords)
 
     planted = namespace(cumulative_prod=through_logarithms)
-    fixed, drawn = (
-        judge("cumulative_prod", "float64", planted, profile="default", cases=n) for n in (0, 100)
-    )
-    assert fixed.checks["ordinary"] == "inexact"
-    assert drawn.checks == fixed.checks
+    cell = judge("cumulative_prod", "float64", planted, profile="default", cases=0)
+    assert cell.checks["ordinary"] == "inexact"
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint8"])

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX
-from xpmatrix.engine.record import Op
-from xpmatrix.engine.trials import Trial
 from xpmatrix.model.call import Array, walk
 from xpmatrix.model.outcome import Answer, Death, Named, Refusal
 from xpmatrix.model.program import Input
@@ -18,6 +16,8 @@ from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Wanted
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Fault, Note, Raises, Remark, Unspecified
 
 COMPLEX_SINCE = "2022.12"
@@ -37,19 +37,21 @@ def budget_for(budgets: list[Budget], op: str, dtype: str, backend: str) -> Budg
 
 
 @dataclass(frozen=True)
-class Assessor:
+class Judge:
     op: Op
     traits: Traits
     budget: Budget | None = None
 
-    def assess(self, trial: Trial, outcome: Answer | Refusal | Death) -> list[Remark]:
+    def remarks(
+        self, case: Case, outcome: Answer | Refusal | Death, variant: str = ""
+    ) -> list[Remark]:
         if isinstance(outcome, Death):
             verdict = Verdict.HANG if outcome.hang else Verdict.CRASH
             return [Fault(verdict, Kind.VALUE, outcome.reason)]
-        expectation = trial.expectation
+        expectation = case.expectation
         if isinstance(expectation, Unspecified):
             return []
-        later = self._later_version(trial)
+        later = self._later_version(case)
         if isinstance(outcome, Refusal):
             if expectation.refusable:
                 return []
@@ -59,19 +61,19 @@ class Assessor:
         with np.errstate(all="ignore"):
             remarks = [*expectation.judge(outcome.value, self.traits)]
         remarks = [remark for remark in remarks if not self._within_budget(remark)]
-        remarks += self.side_effects(trial, outcome)
+        remarks += self.side_effects(case, outcome, variant)
         faults = [remark for remark in remarks if isinstance(remark, Fault)]
         if later and faults:
             message = f"needs {later}; {faults[0].message}"
             return [replace(refused(message), wanted=faults[0].wanted)]
         return remarks
 
-    def side_effects(self, trial: Trial, answer: Answer) -> Iterator[Remark]:
+    def side_effects(self, case: Case, answer: Answer, variant: str) -> Iterator[Remark]:
         """What can be wrong beside the value: a changed input, or a false declaration."""
         for position, after in answer.changed.items():
             if position or not self.op.mutates:
                 message = f"input {position} was changed to {show(after)}"
-                wanted = Wanted(Input(position), trial.arrays[position], zero_sign=True)
+                wanted = Wanted(Input(position), case.arrays[position], zero_sign=True)
                 yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
         for (dtype, shape), array in zip(answer.declared, _arrays(answer.value), strict=False):
             if dtype and dtype != array.dtype.name:
@@ -82,15 +84,15 @@ class Assessor:
             ):
                 message = f"declares shape {shape} but computes {array.shape}"
                 yield Fault(Verdict.WRONG, Kind.SHAPE, message)
-            elif None in shape and not trial.variant:
+            elif None in shape and not variant:
                 yield Note("a dimension of the result is unknown until it is computed")
 
-    def _later_version(self, trial: Trial) -> str:
+    def _later_version(self, case: Case) -> str:
         """The version that a call needs, if the backend declares an earlier one."""
         if not self.op.since:
             return ""
-        complex_since = COMPLEX_SINCE if any(name in COMPLEX for name in trial.dtypes) else ""
-        needed = max(self.op.since, trial.expectation.since, complex_since)
+        complex_since = COMPLEX_SINCE if any(name in COMPLEX for name in case.dtypes) else ""
+        needed = max(self.op.since, case.expectation.since, complex_since)
         return needed if needed > self.traits.api_version else ""
 
     def _within_budget(self, remark: Remark) -> bool:

@@ -1,0 +1,76 @@
+"""What a profile pays for: which of a cell's cases run, and which repeats of them."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+from xpmatrix.engine.cases import fixed_cases, random_cases
+from xpmatrix.engine.plan import Plan
+from xpmatrix.inputs.fill import DEFAULT, QUICK, THOROUGH
+from xpmatrix.model.traits import Traits, Variant
+from xpmatrix.model.verdict import Origin
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.record import Op
+
+_SHAPE_CHECKS = ("empty", "zero-dim", "high-rank", "broadcast")
+_PLAIN_CHECKS = ("ordinary", "keywords", "broadcast")
+_OTHER_INTEGERS = ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64")
+_SPARED_SHARE = 4
+
+
+class Profile:
+    def __init__(self, op: Op, dtype: str, plan: Plan, traits: Traits) -> None:
+        self._op, self._dtype, self._plan, self._traits = op, dtype, plan, traits
+        self._depth = plan.depth
+        self._repeated: set[tuple[str, object]] = set()
+        self._turns = itertools.count()
+        # Where each new shape costs a model, int64 takes the shapes for all integer dtypes.
+        follows = dtype in _OTHER_INTEGERS and "int64" in op.dtypes
+        self._spares_shapes = follows and traits.costly_shapes and self._depth < THOROUGH
+
+    def fixed(self) -> Iterator[Case]:
+        quick = Cost.BASIC if self._traits.costly_shapes else Cost.PAIR
+        limit = (quick, Cost.EXTRA, Cost.THOROUGH)[self._depth]
+        cases = fixed_cases(self._op, self._dtype, self._depth)
+        for case in itertools.takewhile(lambda case: case.cost <= limit, cases):
+            spared = self._spares_shapes and (self._depth == QUICK or case.cost == Cost.PAIR)
+            if not (spared and case.check in _SHAPE_CHECKS):
+                yield case
+
+    def random(self) -> Iterator[Case]:
+        count = math.ceil(self._plan.random_cases * self._op.random_share)
+        if self._spares_shapes and self._depth == QUICK:
+            return iter(())
+        cases = random_cases(self._op, self._dtype, self._depth, self._plan.seed, count)
+        return itertools.islice(cases, 0, None, _SPARED_SHARE if self._spares_shapes else 1)
+
+    def variants(self, case: Case) -> list[Variant]:
+        """The other ways in which to repeat a case that held."""
+        rank = max((array.ndim for array in case.arrays), default=0)
+        fitting = [variant for variant in self._traits.variants if rank >= variant.min_rank]
+        if self._depth == THOROUGH:
+            return fitting
+        # A layout shows only in an array of several elements.
+        telling = case.size > 3
+        if not self._op.varies_all:
+            return [v for v in fitting if self._is_first(v, case, v.costly or telling)]
+        cheap = [variant for variant in fitting if not variant.costly]
+        if case.cost == Cost.PAIR and self._depth == QUICK:
+            return []
+        if cheap and (self._depth == QUICK or case.cost == Cost.PAIR):
+            turn = cheap[next(self._turns) % len(cheap)]
+            cheap = [v for v in cheap if v is turn or (telling and self._is_first(v, case))]
+        return cheap + [v for v in fitting if v.costly and self._pays_for(v, case)]
+
+    def _pays_for(self, costly: Variant, case: Case) -> bool:
+        if self._depth == DEFAULT and not self._spares_shapes:
+            return case.origin is Origin.FIXED and case.cost != Cost.PAIR
+        if self._depth == QUICK and (self._spares_shapes or case.check not in _PLAIN_CHECKS):
+            return False
+        return self._is_first(costly, case, case.check)
+
+    def _is_first(self, variant: Variant, case: Case, sort: object = None) -> bool:
+        """Whether this is the first fixed case of its sort to ask for the variant."""
+        first = (variant.name, sort) not in self._repeated
+        self._repeated.add((variant.name, sort))
+        return first and case.origin is Origin.FIXED

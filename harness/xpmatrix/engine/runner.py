@@ -1,0 +1,63 @@
+"""Putting one case to the backend, and counting the calls."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from xpmatrix.engine.judge import Judge
+from xpmatrix.model.outcome import Answer, Death, HarnessError, Missing, Named, Refusal
+from xpmatrix.model.program import Program
+from xpmatrix.ops.case import Case
+from xpmatrix.oracle.expectation import Fault, Remark
+from xpmatrix.worker.client import Worker
+
+Reply: TypeAlias = Answer | Refusal | Death
+"""An outcome that is the backend's own doing."""
+
+
+class Unavailable(Exception):
+    """A library that the cell needs is not installed."""
+
+
+def faults_in(remarks: list[Remark]) -> list[Fault]:
+    return [remark for remark in remarks if isinstance(remark, Fault)]
+
+
+class Runner:
+    def __init__(self, worker: Worker, judge: Judge) -> None:
+        self.worker, self.judge, self.op = worker, judge, judge.op
+        self.calls = 0
+
+    def execute(self, program: Program, variant: str = "") -> Reply:
+        self.calls += 1
+        outcome = self.worker.run(program, variant)
+        if isinstance(outcome, Missing):
+            raise Unavailable(outcome.message)
+        if isinstance(outcome, HarnessError):
+            raise RuntimeError(f"in the worker:\n{outcome.traceback}")
+        return outcome
+
+    def run(
+        self, case: Case, variant: str = "", right: Answer | None = None
+    ) -> tuple[Reply, list[Remark]]:
+        """Execute and judge. An answer that repeats the `right` one needs no second judgement."""
+        outcome = self.execute(case.program, variant)
+        repeats = right and isinstance(outcome, Answer) and _identical(outcome.value, right.value)
+        if repeats and isinstance(outcome, Answer):
+            return outcome, list(self.judge.side_effects(case, outcome, variant))
+        return outcome, self.judge.remarks(case, outcome, variant)
+
+
+def _identical(first: Any, second: Any) -> bool:
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, np.ndarray):
+        same_form = (first.shape, first.dtype) == (second.shape, second.dtype)
+        return same_form and first.tobytes() == second.tobytes()
+    if isinstance(first, Named):
+        return first.fields == second.fields and _identical(first.values, second.values)
+    if isinstance(first, dict):
+        return _identical(list(first.items()), list(second.items()))
+    if isinstance(first, tuple | list):
+        return len(first) == len(second) and all(map(_identical, first, second))
+    return repr(first) == repr(second)

@@ -1,0 +1,117 @@
+"""Shrinking a counterexample to the least that still fails in the same way."""
+
+import contextlib
+from collections.abc import Container
+from dataclasses import replace
+
+import numpy as np
+
+from xpmatrix.engine.runner import Runner, faults_in
+from xpmatrix.engine.tally import Counterexample
+from xpmatrix.model.outcome import Refusal
+from xpmatrix.model.results import Key
+from xpmatrix.model.verdict import Verdict
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import UNSPECIFIED
+from xpmatrix.ops.reduce import candidates
+from xpmatrix.oracle.expectation import Fault, Raises
+
+_CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 20}
+_CALLS_OTHERWISE = 120
+_CLEARLY_OVER = 1.5
+
+
+class _OutOfCalls(BaseException):
+    """Not an Exception, which Hypothesis would take for a failure of the case."""
+
+
+def shrink(
+    runner: Runner, first: Counterexample, filed: Container[Key], *, keep_check: bool = False
+) -> Counterexample:
+    """The smallest counterexample found, under the check that it then falls under."""
+    if not runner.op.shrinks:
+        return first
+    reduced = _Shrinker(runner, first, keep_check).reduce(filed)
+    if not first.case.shrink or reduced.key in filed:
+        return reduced
+    # Hypothesis's cases have new values, so they may slip to another fault: the key must hold.
+    simplest = _Shrinker(runner, first, keep_check).search()
+    other = _Shrinker(runner, simplest, keep_check).reduce(filed)
+    return other if other.key == reduced.key and other.case.size <= reduced.case.size else reduced
+
+
+class _Shrinker:
+    def __init__(self, runner: Runner, start: Counterexample, keep_check: bool) -> None:
+        self._runner, self._best, self._keep_check = runner, start, keep_check
+        self._limit = runner.calls + _CALLS.get(start.fault.verdict, _CALLS_OTHERWISE)
+        self._failed = {_identity(start.case): True}
+
+    def search(self) -> Counterexample:
+        """Have Hypothesis shrink the draws of a random case."""
+
+        def fails(case: Case) -> bool:
+            if (identity := _identity(case)) not in self._failed:
+                self._failed[identity] = self._improves(case)
+            return self._failed[identity]
+
+        assert self._best.case.shrink
+        with contextlib.suppress(_OutOfCalls):
+            self._best.case.shrink(fails)
+        return self._best
+
+    def reduce(self, filed: Container[Key]) -> Counterexample:
+        """Take the reducer's candidates, until none fails or a known plain fault is reached."""
+        with contextlib.suppress(_OutOfCalls), np.errstate(all="ignore"):
+            while not (self._best.check == "ordinary" and self._best.key in filed) and self._step():
+                pass
+        return self._best
+
+    def _step(self) -> bool:
+        op, best = self._runner.op, self._best
+        for call in candidates(op, best.case, best.fault.index):
+            unprepared = Case(call, best.case.named_check)
+            if (identity := _identity(unprepared)) not in self._failed:
+                case = op.valid_case(unprepared)
+                self._failed[identity] = case is not None and self._improves(case)
+                if self._failed[identity]:
+                    return True
+        return False
+
+    def _improves(self, case: Case) -> bool:
+        """Whether `case` fails as the best one does, whose place it then takes."""
+        best = self._best
+        check = best.check if best.variant and case.check != UNSPECIFIED else case.check
+        # A case that gains a feature, or loses its required error, may meet another fault.
+        raises = {isinstance(each.expectation, Raises) for each in (case, best.case)}
+        if (
+            case.rank < best.case.rank
+            or len(raises) > 1
+            or (self._keep_check and check != best.check)
+        ):
+            return False
+        if self._runner.calls >= self._limit:
+            raise _OutOfCalls
+        outcome, remarks = self._runner.run(case, best.variant)
+        for fault in faults_in(remarks) if _exception(outcome) == _exception(best.outcome) else ():
+            alike = (fault.verdict, fault.kind) == (best.fault.verdict, best.fault.kind)
+            if alike and _margin(fault) >= _margin(best.fault):
+                case.origin = best.case.origin
+                self._best = replace(best, case=case, check=check, outcome=outcome, fault=fault)
+                return True
+        return False
+
+
+def _identity(case: Case) -> int:
+    inputs = [(array.dtype.name, array.shape, array.tobytes()) for array in case.arrays]
+    return hash((repr(case.program.nodes), *inputs))
+
+
+def _margin(fault: Fault) -> float:
+    """An example that shrank to just over its budget would convince nobody."""
+    if fault.verdict is not Verdict.INEXACT or not fault.error or not fault.budget:
+        return _CLEARLY_OVER
+    return min(fault.error / fault.budget, _CLEARLY_OVER)
+
+
+def _exception(outcome: object) -> str:
+    return outcome.exception if isinstance(outcome, Refusal) else ""

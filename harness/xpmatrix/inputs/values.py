@@ -1,0 +1,61 @@
+"""The features of an array's values: ordinary, extreme, special, and those hard for some op."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from xpmatrix.inputs.fill import Fill, extreme_values, special_values
+from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.dtype import dtype_info
+
+Maker: TypeAlias = Callable[[Fill, Shape], Array]
+"""Makes an array of the fill's dtype."""
+
+
+def shuffled(fill: Fill, pool: Array, shape: Shape) -> Array:
+    """The elements of `pool` in random order, each about equally often."""
+    if not pool.size:
+        return fill.ordinary(shape, pool.dtype.name)
+    cycled = np.resize(fill.rng.permutation(pool.ravel()), math.prod(shape))
+    return fill.rng.permutation(cycled).reshape(shape)
+
+
+def extreme(fill: Fill, shape: Shape) -> Array:
+    return shuffled(fill, extreme_values(fill.dtype), shape)
+
+
+def special_with(value: float) -> Maker:
+    """Special values, with this one among them however small the array is."""
+
+    def make(fill: Fill, shape: Shape) -> Array:
+        array = shuffled(fill, special_values(fill.dtype), shape)
+        array.flat[fill.rng.integers(array.size)] = value
+        return array
+
+    return make
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    ordinary: Maker = Fill.ordinary
+    extreme: Maker | None = extreme
+    special: tuple[Maker, ...] = tuple(map(special_with, (np.nan, -0.0, -np.inf, np.inf)))
+    hard: Mapping[str, Maker] = field(default_factory=dict)
+    """By name, further values on which a careless implementation fails."""
+
+    def of(self, dtype: str) -> dict[str, list[Maker]]:
+        """The features that this dtype can have."""
+        info = dtype_info(dtype)
+        return {
+            "ordinary": [self.ordinary],
+            "extreme": [self.extreme] if self.extreme and info.numeric else [],
+            "special": list(self.special) if info.floating else [],
+            **{name: [make] for name, make in self.hard.items()},
+        }
+
+
+MOVED = Values()
+"""For an op that hands its elements on unchanged."""

@@ -1,0 +1,69 @@
+"""A case: a call, what is right for it, and how it is filed and paid for."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from xpmatrix.model.call import Array, Call, DType, walk
+from xpmatrix.model.dtype import storage_name
+from xpmatrix.model.program import Program
+from xpmatrix.model.verdict import Origin
+from xpmatrix.oracle.expectation import Expectation, Unspecified
+
+
+class Cost(IntEnum):
+    """How far down the list a fixed case stands. `engine/profile.py` says who pays for each."""
+
+    BASIC = 0
+    """One feature alone, or a hard input."""
+    PAIR = 1
+    """Two features together."""
+    EXTRA = 2
+    """A further instance of a feature, or a pair with a large array."""
+    THOROUGH = 3
+
+
+@dataclass(eq=False)
+class Case:
+    call: Call
+    named_check: str = ""
+    """Empty where the check follows from the call's own features."""
+    cost: Cost = Cost.BASIC
+    origin: Origin = Origin.FIXED
+    features: dict[str, str] = field(default_factory=dict)
+    """Of a case made from an op's arguments: the feature that it has for each choice."""
+    shrink: Callable[[Callable[["Case"], bool]], None] | None = None
+    """Of a random case: has Hypothesis put ever simpler ones to a test that says if they fail."""
+
+    # `Op.prepare` sets these.
+    expectation: Expectation = field(init=False)
+    check: str = field(init=False)
+    rank: int = field(init=False)
+    """The place of its check in `checks.ORDER`. Shrinking never lowers it."""
+
+    @functools.cached_property
+    def program(self) -> Program:
+        return Program.of(self.call)
+
+    @property
+    def arrays(self) -> list[Array]:
+        return list(self.program.inputs)
+
+    @property
+    def size(self) -> int:
+        return sum(array.size for array in self.program.inputs)
+
+    @functools.cached_property
+    def dtypes(self) -> list[str]:
+        named = {node.name for node in walk(self.call) if isinstance(node, DType)}
+        if any(isinstance(argument, complex) for argument in self.call.args):
+            named.add("complex64")
+        return sorted(named | {storage_name(array.dtype) for array in self.arrays})
+
+    @property
+    def judged(self) -> int:
+        """How many input elements a verdict on it speaks for."""
+        if isinstance(self.expectation, Unspecified):
+            return 0
+        return self.size if self.expectation.judged is None else self.expectation.judged

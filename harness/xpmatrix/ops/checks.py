@@ -1,0 +1,121 @@
+"""Which check a call falls under.
+
+The check follows from the call, not from who made it. So a shrunk failure is filed under the
+feature that it still needs, whichever case first showed it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.model.call import Array, Call, arrays_in
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import Argument, bind
+from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
+
+HIGH_RANK = 5
+UNSPECIFIED = "unspecified"
+ERRORS = "errors"
+"""The check of calls that the standard requires to raise."""
+
+_OF_THE_OP, _OF_AN_ARGUMENT = "<the op's own>", "<an argument's own>"
+ORDER = (
+    *(UNSPECIFIED, _OF_THE_OP, ERRORS, "empty", "high-rank", "zero-dim"),
+    *("scalar", "promotion", "broadcast", "special", "extreme", _OF_AN_ARGUMENT),
+    *("keywords", "ordinary"),
+)
+"""A call falls under the first that fits it."""
+
+
+def classify(
+    call: Call, expectation: Expectation, arguments: Sequence[Argument], own: str
+) -> tuple[int, str]:
+    """The check with its place in `ORDER`. `own` is one that the op's record names, or ""."""
+    if isinstance(expectation, Unspecified):
+        return _ranked(UNSPECIFIED)
+    if own or isinstance(expectation, Raises):
+        return _ranked(own or ERRORS, _OF_THE_OP)
+    given = bind(arguments, call)
+    seen = [each.seen(given[each.name]) for each in arguments if each.name in given]
+    arrays = arrays_in(seen if arguments else call)
+    required = {argument.name for argument in arguments if argument.required}
+    found = [
+        shape_class(arrays),
+        value_class(arrays),
+        *(argument.check(given) for argument in arguments),
+        "keywords" if call.kwargs.keys() - required else "ordinary",
+    ]
+    # An op that makes an empty or high-rank array needs that feature as one that takes it does.
+    if isinstance(expectation, Exactly) and np.ndim(expectation.values):
+        found.append(shape_class([np.asarray(expectation.values)]))
+    return min(_ranked(check, _OF_AN_ARGUMENT) for check in found if check)
+
+
+def _ranked(check: str, otherwise: str = "") -> tuple[int, str]:
+    return ORDER.index(check if check in ORDER else otherwise), check
+
+
+def shape_class(arrays: list[Array]) -> str:
+    if any(array.size == 0 for array in arrays):
+        return "empty"
+    if any(array.ndim >= HIGH_RANK for array in arrays):
+        return "high-rank"
+    return "zero-dim" if arrays and all(array.ndim == 0 for array in arrays) else ""
+
+
+def value_class(arrays: list[Array], zero_is_special: bool = False) -> str:
+    """``special``, ``extreme``, or "" for ordinary values."""
+    found = ""
+    for array in arrays:
+        info = dtype_info(array)
+        if array.size and info.integer:
+            limit = min(ORDINARY_RANGE[1], info.limits.max - 2)
+            if int(array.max()) > limit or int(array.min()) < -limit:
+                found = "extreme"
+        if not array.size or not info.floating:
+            continue
+        for part in (array.real, array.imag) if info.complex else (array,):
+            size = abs(part)
+            smallest, largest = size.min(), size.max()
+            if not np.isfinite(largest):
+                return "special"
+            if smallest == 0:
+                if zero_is_special or np.signbit(part[size == 0]).any():
+                    return "special"
+                smallest = size.min(where=size > 0, initial=1)
+            if largest > ORDINARY_RANGE[1] or smallest < ORDINARY_RANGE[0]:
+                found = "extreme"
+    return found
+
+
+@dataclass(frozen=True)
+class Features:
+    """The usual classifier: the first feature that a call has, in the order below."""
+
+    operands: tuple[int, ...] = ()
+    """Positions of the arguments that promote and broadcast together."""
+    zero_is_special: bool = False
+
+    def __call__(self, call: Call) -> str:
+        arrays = arrays_in(call)
+        if shape := shape_class(arrays):
+            return shape
+        operands = [call.args[i] for i in self.operands if i < len(call.args)]
+        if mixed := _mixture(operands):
+            return mixed
+        return value_class(arrays, self.zero_is_special) or (
+            "keywords" if call.kwargs else "ordinary"
+        )
+
+
+def _mixture(operands: list[Any]) -> str:
+    if any(isinstance(operand, int | float | complex) for operand in operands):
+        return "scalar"
+    arrays = arrays_in(operands)
+    if len({array.dtype for array in arrays}) > 1:
+        return "promotion"
+    return "broadcast" if len({array.shape for array in arrays}) > 1 else ""

@@ -1,0 +1,130 @@
+"""The one record that says everything about an op."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import ALL
+from xpmatrix.inputs.draw import Draw
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.model.call import TOGETHER, Call, calls_in
+from xpmatrix.model.outcome import Blame
+from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.checks import classify
+from xpmatrix.ops.pairs import Sweep
+from xpmatrix.ops.reference import Invalid, Reference, by_arguments
+from xpmatrix.oracle.expectation import Expectation
+
+Index: TypeAlias = tuple[int, ...] | None
+"""Where in a result a fault shows, if in any one place."""
+Attempt: TypeAlias = Callable[[Call, Expectation], bool]
+"""Runs one more call on the backend at hand, and says whether it was answered rightly."""
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    name: str
+    dtypes: tuple[str, ...]
+    """One cell for each."""
+    reference: Reference
+    """Must raise on an invalid call: shrinking and replay rely on that."""
+    sweep: Callable[[Fill], Iterable[Call | Case]] = lambda fill: ()
+    """Fixed cases beside those of the `arguments`: the op's hard inputs."""
+    draw: Callable[[Draw], Call | Case] | None = None
+    """One random case, in place of one from the `arguments`."""
+    section: str = ""
+    since: str = "2021.12"
+    """The version of the standard that added it; empty for an op from elsewhere."""
+    arguments: Sequence[Argument] = ()
+    """Its parameters in order. Fixed and random cases, checks and reduction follow from them."""
+    constrain: Callable[[Fill, Call], Call] = lambda fill, call: call
+    """Mends a call made from the `arguments`, where their values must suit each other."""
+    own_check: Callable[[Call], str] = lambda call: ""
+    """Names a check that outranks the usual ones, unless the `Case` names one."""
+    shrinks: bool = True
+    simpler: Callable[[Call, Index], Iterable[Call]] = lambda call, at: ()
+    """Candidates for the reducer that take knowledge of the op, beyond that of its arguments."""
+    mutates: bool = False
+    """It may change its first input."""
+    vocabulary: frozenset[str] = frozenset()
+    """Other ops that its calls hold. A stored example with any further op is not replayed."""
+    backends: tuple[str, ...] = ()
+    """The only backends that it has cells on; () for all."""
+    tests_transport: bool = False
+    """It judges how data gets in and out, so it runs even where a dtype does not survive that."""
+    explain: Callable[[Call, Attempt], Blame | None] | None = None
+    """Names the cause of a fault on this call, or leaves that to the backend."""
+    random_share: float = 1.0
+    """Of the profile's random cases, for an op whose every case is a new model to build."""
+    varies_all: bool = True
+    """False where only one case need be repeated in a backend's other ways, short of thorough."""
+
+    def fixed_cases(self, fill: Fill) -> Iterator[Case]:
+        """The same under every seed, in order of cost."""
+        with np.errstate(all="ignore"):
+            listed = sorted(map(_as_case, self.sweep(fill)), key=lambda case: case.cost)
+        declared = Sweep(self.case_from, fill, self.dtypes) if self.arguments else ()
+        return heapq.merge(declared, map(self.prepare, listed), key=lambda case: case.cost)
+
+    def random_case(self, draw: Draw) -> Case | None:
+        """None where the draws do not go together."""
+        try:
+            if not self.draw:
+                return self.case_from(RandomChooser(draw, self.dtypes))
+            with np.errstate(all="ignore"):
+                return self.prepare(self.draw(draw))
+        except Invalid:
+            return None
+
+    def case_from(self, chooser: Chooser) -> Case:
+        with np.errstate(all="ignore"):
+            return self.prepare(
+                self.constrain(chooser.fill, build(self.name, self.arguments, chooser))
+            )
+
+    def prepare(self, given: Call | Case) -> Case:
+        """A case with its expectation and its check. Raises if the reference rejects the call."""
+        case = replace(_as_case(given))
+        with np.errstate(all="ignore"):
+            case.expectation = self.reference(case.call)
+            own = case.named_check or self.own_check(case.call)
+            arguments = self.arguments_of(case.call)
+            case.rank, case.check = classify(case.call, case.expectation, arguments, own)
+        return case
+
+    def valid_case(self, given: Case) -> Case | None:
+        """As `prepare`, for a case that the record did not make and may not be able to read."""
+        try:
+            return self.prepare(given)
+        except Exception:
+            return None
+
+    def arguments_of(self, call: Call) -> Sequence[Argument]:
+        """None for a program that ends in another op."""
+        return self.arguments if call.op == self.name else ()
+
+    def admits(self, call: object) -> bool:
+        """Whether a call from a file holds only ops that this record's own calls do."""
+        known = self.vocabulary.union(
+            {self.name, TOGETHER}, *(a.vocabulary for a in self.arguments)
+        )
+        return isinstance(call, Call) and {node.op for node in calls_in(call)} <= known
+
+
+def _as_case(given: Call | Case) -> Case:
+    return given if isinstance(given, Case) else Case(given)
+
+
+def declare(
+    name: str,
+    right: Callable[..., Expectation],
+    *arguments: Argument,
+    dtypes: tuple[str, ...] = ALL,
+    **fields: Any,
+) -> Op:
+    """The record of an op with these `arguments`, whose reference `right` has its signature."""
+    return Op(name, dtypes, by_arguments(right), arguments=arguments, **fields)

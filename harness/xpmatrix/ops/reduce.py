@@ -1,0 +1,99 @@
+"""The one reducer: smaller forms of a failing program, the most promising first.
+
+It drops a node, then a feature of an argument, then shrinks the arrays. A candidate may be no
+valid program at all; the engine drops those that the reference rejects.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.inputs import shrink
+from xpmatrix.model.call import TOGETHER, Call, arrays_in, with_arrays
+from xpmatrix.model.program import Program
+from xpmatrix.ops.argument import bind, spell
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.record import Index, Op
+
+
+def candidates(op: Op, case: Case, at: Index = None) -> Iterator[Call]:
+    call, arrays = case.call, case.arrays
+    # A check that a case names, such as a round trip, is a claim about its very nodes.
+    if not case.named_check:
+        yield from fewer_nodes(case.program)
+    yield from op.simpler(call, at)
+    yield from _with_each(op, call, shrink.one_element(arrays, at))
+    yield from _plainer_arguments(op, call)
+    # A search without a wrong element is a short one, and must still end under the right check.
+    if at is None:
+        yield from _with_each(op, call, shrink.plain_values(arrays))
+    yield from _fewer_keywords(op, call)
+    yield from _with_each(op, call, shrink.smaller_shapes(arrays))
+    # A wrong value keeps its own inputs: with simpler ones it might show another fault.
+    if at is None or any(array.size > 1 for array in arrays):
+        yield from _with_each(op, call, shrink.simpler_values(arrays))
+
+
+def fewer_nodes(program: Program) -> Iterator[Call]:
+    """The program cut off after an earlier node, or with nodes replaced by their operands."""
+    *inner, output = program.evaluate(program.inputs, lambda node: node)
+    if output.op == TOGETHER and len(output.args) > 1:
+        half = len(output.args) // 2
+        for part in (output.args[:half], output.args[half:]):
+            yield part[0] if len(part) == 1 and isinstance(part[0], Call) else Call(TOGETHER, part)
+        return
+    # Long runs go first, so that a deep program takes few steps.
+    run = len(inner)
+    while run:
+        yield inner[-run]
+        for start in range(0, len(inner), run):
+            for operand in (0, 1):
+                yield _bypassed(program, range(start, min(start + run, len(inner))), operand)
+        run //= 2
+    yield from inner
+
+
+def _bypassed(program: Program, dropped: range, operand: int) -> Call:
+    numbers = iter(range(len(program.nodes)))
+
+    def apply(node: Call) -> Any:
+        operands = [arg for arg in node.args if isinstance(arg, np.ndarray | Call)]
+        return operands[operand % len(operands)] if next(numbers) in dropped and operands else node
+
+    output: Call = program.evaluate(program.inputs, apply)[-1]
+    return output
+
+
+def _plainer_arguments(op: Op, call: Call) -> Iterator[Call]:
+    arguments = op.arguments_of(call)
+    for argument in arguments:
+        # An axis that is out of range, say, cannot be moved.
+        with contextlib.suppress(ValueError, IndexError):
+            for given in argument.simpler(bind(arguments, call)):
+                yield _fitted(op, spell(call.op, arguments, given, set(call.kwargs)))
+
+
+def _fewer_keywords(op: Op, call: Call) -> Iterator[Call]:
+    required = {argument.name for argument in op.arguments_of(call) if argument.required}
+    for dropped in (name for name in call.kwargs if name not in required):
+        kept = {name: value for name, value in call.kwargs.items() if name != dropped}
+        yield _fitted(op, Call(call.op, call.args, kept))
+
+
+def _with_each(op: Op, call: Call, choices: Iterator[list[Any]]) -> Iterator[Call]:
+    return (_fitted(op, with_arrays(call, arrays)) for arrays in choices)
+
+
+def _fitted(op: Op, call: Call) -> Call:
+    arguments = op.arguments_of(call)
+    given = bind(arguments, call)
+    if not arguments or len(arrays_in(given)) != len(arrays_in(call)):
+        return call
+    # Some cuts leave nothing that could be mended, such as an axis that is gone.
+    with contextlib.suppress(ValueError, IndexError):
+        for argument in (each for each in arguments if each.name in given):
+            given[argument.name] = argument.fit(given)
+        return spell(call.op, arguments, given, set(call.kwargs))
+    return call
