@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 MAX_RANK = 6
 _MAX_SIZE = 20_000
-_SMALL = 100
+SMALL = 100
 """Hypothesis mixes the literals of local modules into its draws, but none nearer zero than this."""
 
 
@@ -36,11 +36,11 @@ class Draw(Fill):
     def integer(self, low: int, high: int) -> int:
         """From `low` to `high`, both included. It is the same in every installation."""
         low, high = int(low), int(high)
-        if low > -_SMALL and high < _SMALL:
+        if low > -SMALL and high < SMALL:
             return self(self._st.integers(low, high))
         span = high - low
-        hundreds = self.integer(0, span // _SMALL) if span >= _SMALL else 0
-        return low + hundreds * _SMALL + self.integer(0, min(span - hundreds * _SMALL, _SMALL - 1))
+        hundreds = self.integer(0, span // SMALL) if span >= SMALL else 0
+        return low + hundreds * SMALL + self.integer(0, min(span - hundreds * SMALL, SMALL - 1))
 
     def choice(self, options: Sequence[T]) -> T:
         return options[self.integer(0, len(options) - 1)]

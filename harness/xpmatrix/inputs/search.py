@@ -8,15 +8,12 @@ import contextlib
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
-from xpmatrix.inputs.draw import Draw
+from xpmatrix.inputs.draw import SMALL, Draw
 from xpmatrix.inputs.fill import seed_of
 
 T = TypeVar("T")
-
-_DIGITS = 3
-"""Of the seed of a case's values, in base 100."""
 
 
 class _Fails(Exception):
@@ -35,35 +32,28 @@ class Search(Generic[T]):
     def generate(self) -> dict[int, T]:
         """The cases by their number in Hypothesis's run."""
         cases: dict[int, T] = {}
-
-        def keep(number: int, seed: int, make: Callable[[], T]) -> None:
-            cases[number] = make()
-
-        self._run(keep, shrinks=False)
+        self._run(lambda number, seed, case: cases.update({number: case}), shrinks=False)
         return cases
 
     def shrink(self, failing: int, fails: Callable[[T], bool]) -> None:
         """Put ever simpler forms of case number `failing` to `fails`, which may raise to stop."""
-        values = None
+        seeds = []
 
-        def test(number: int, seed: int, make: Callable[[], T]) -> None:
-            nonlocal values
+        def test(number: int, seed: int, case: T) -> None:
             if number == failing:
-                values = seed
+                seeds.append(seed)
             # Another seed gives no simpler values, so it is not worth a call.
-            if number <= failing or seed == values:
-                case = make()
-                if number == failing or (number > failing and fails(case)):
-                    raise _Fails
+            if number == failing or (seed in seeds and fails(case)):
+                raise _Fails
 
-        self._run(test, shrinks=True)
+        with contextlib.suppress(_Fails):
+            self._run(test, shrinks=True)
 
-    def _run(self, test: Callable[[int, int, Callable[[], T]], None], *, shrinks: bool) -> None:
+    def _run(self, test: Callable[[int, int, T], None], *, shrinks: bool) -> None:
         import hypothesis
-        from hypothesis import Phase, errors, strategies
+        from hypothesis import Phase, strategies
 
         numbers = itertools.count()
-        digits = strategies.tuples(*[strategies.integers(0, 99)] * _DIGITS)
 
         @hypothesis.seed(self.seed)
         @hypothesis.settings(
@@ -77,20 +67,12 @@ class Search(Generic[T]):
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        @hypothesis.given(digits, strategies.data())
-        def holds(drawn: tuple[int, ...], data: Any) -> None:
-            seed = seed_of(self.seed, drawn)
-
-            def make() -> T:
-                case = self.make(Draw(data.draw, self.dtype, seed, self.depth))
-                return hypothesis.reject() if case is None else case
-
+        @hypothesis.given(strategies.integers(1 - SMALL, SMALL - 1), strategies.data())
+        def holds(seed: int, data: strategies.DataObject) -> None:
+            number = next(numbers)
+            case = self.make(Draw(data.draw, self.dtype, seed_of(self.seed, seed), self.depth))
             # Hypothesis begins with the simplest case, which is the same under every seed.
-            if number := next(numbers):
-                test(number, seed, make)
-            else:
-                self.make(Draw(data.draw, self.dtype, seed, self.depth))
+            if number:
+                test(number, seed, hypothesis.reject() if case is None else case)
 
-        # A backend that reads stray memory fails one time and not the next.
-        with contextlib.suppress(_Fails, *[errors.Flaky] * shrinks):
-            holds()
+        holds()
