@@ -1,0 +1,107 @@
+"""The norms of vectors, of every order."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.dtypes._standard import FLOATING, real_of
+from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.lanes import Axis
+from xpmatrix.model.call import Array, Call
+from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import by_arguments
+from xpmatrix.oracle.arrays import widen
+from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.oracle.sums import Estimate, finite_part
+from xpmatrix_suites.linalg.cases import SECTION
+from xpmatrix_suites.math.statistics.cases import AlongAxes, shrink_lanes
+from xpmatrix_suites.math.statistics.references import reduction
+from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
+
+# OpenCL's limits for hypot and pow.
+_MODULUS_ULPS = 4
+_POW_ULPS = 16
+NO_ELEMENTS = "the standard leaves the extremum of no elements open"
+_VECTOR_ORDERS = (1, math.inf, -math.inf, 0, -1, 3, 0.5, 2, -2, 2.5, -0.5, 1.0)
+
+
+def _power_sum(sizes: Array, order: float, limits: np.finfo[Any]) -> tuple[Array, Any, Any]:
+    """``sum(sizes ** p) ** (1 / p)``, its roundings, and where its powers are out of range."""
+    count = max(sizes.shape[-1], 1)
+    values = (sizes**order).sum(-1) ** (1 / np.longdouble(order))
+    exponents = abs(np.frexp(finite_part(sizes))[1]).max(-1, initial=0) + 1
+    growth = math.log2(count) / min(abs(order), 1)
+    roundings = count + 2 * _MODULUS_ULPS
+    if order not in (1, 2):
+        # Rounding p or 1 / p changes a power by u times its logarithm.
+        roundings = (count + _POW_ULPS) / min(abs(order), 1) + _POW_ULPS + _MODULUS_ULPS
+        roundings = roundings + 2 * exponents + growth
+    out_of_range = exponents * max(abs(order), 2) + growth > -limits.minexp
+    # A sum of powers that is scaled by its largest term divides inf by inf.
+    return values, roundings, out_of_range | (np.isinf(sizes).any(-1) & (order != 1))
+
+
+def lane_norms(rows: Array, order: float) -> Estimate:
+    limits, sizes = np.finfo(rows.dtype), abs(widen(rows))
+    subnormal = ((sizes > 0) & (sizes < limits.tiny)).any(-1)
+    if order == 0:
+        counts = (rows != 0).sum(-1).astype(float)
+        return Estimate(counts, 0 * counts, counts).opened(subnormal)
+    roundings: Any = _MODULUS_ULPS if rows.dtype.kind == "c" else 0
+    unsettled: Any = False
+    if math.isinf(order):
+        values = sizes.max(-1) if order > 0 else sizes.min(-1)
+    else:
+        values, roundings, unsettled = _power_sum(sizes, order, limits)
+    # hypot(inf, nan) is inf, so a nan settles a norm only where no infinity stands beside it.
+    unsettled = np.where(np.isnan(rows).any(-1), np.isinf(rows).any(-1), unsettled | subnormal)
+    if order < 0:
+        unsettled |= np.isnan(rows).any(-1) & (rows == 0).any(-1)
+    size = finite_part(np.asarray(values))
+    return Estimate(values, roundings * limits.eps * size, size).opened(unsettled)
+
+
+def vector_norm(
+    x: Array, /, *, axis: Axis = None, keepdims: bool = False, ord: float = 2
+) -> Expectation:
+    rows, arrange = reduction(x, axis, keepdims)
+    if not rows.shape[1] and (ord < 0 or math.isinf(ord)):
+        return Unspecified(NO_ELEMENTS)
+    return lane_norms(rows, ord).rearranged(arrange).expect(real_of(x.dtype.name), x.size)
+
+
+_VECTORS = AlongAxes(
+    "linalg.vector_norm",
+    SQUARED_TERMS,
+    lambda dtype: [{"ord": order} for order in _VECTOR_ORDERS],
+    quick_options=7,
+    refuses_bad_axes=False,
+)
+
+
+def _with_zeros(fill: Fill, count: int, length: int) -> Array:
+    return fill.tied((count, length))
+
+
+def _vector_sweep(fill: Fill) -> Iterator[Call]:
+    yield from _VECTORS.sweep(fill)
+    yield _VECTORS.case(fill, _with_zeros, (29, 5), axis=-1, ord=0)
+    for order in _VECTOR_ORDERS[:7] if fill.depth else ():
+        for maker in (_with_zeros, SQUARED_TERMS.specials, SQUARED_TERMS.extreme):
+            yield _VECTORS.case(fill, maker, (29, 5), axis=-1, ord=order)
+        yield _VECTORS.case(fill, SQUARED_TERMS.ordinary, (3, 4, 5), axis=(2, 0), ord=order)
+
+
+OPS = (
+    Op(
+        _VECTORS.name,
+        FLOATING,
+        by_arguments(vector_norm),
+        _vector_sweep,
+        _VECTORS.draw,
+        SECTION,
+        simpler=shrink_lanes,
+    ),
+)
