@@ -15,7 +15,7 @@ from xpmatrix.ops.reference import require
 from xpmatrix.oracle.expectation import Equals, Expectation
 from xpmatrix_suites.math.arrays.records import Function, record, reference_of
 from xpmatrix_suites.math.arrays.rules import common_dtype
-from xpmatrix_suites.math.surface.record import NothingAmiss
+from xpmatrix_suites.math.surface.record import NoProblems
 from xpmatrix_suites.math.surface.standard import KINDS
 
 SECTION = "data types"
@@ -105,7 +105,7 @@ def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
 
     def reference(node: Call) -> Expectation:
         if node.op == _LIMIT_TYPES:
-            return NothingAmiss()
+            return NoProblems()
         attribute = node if node.op.startswith(".") else node.args[0]
         (info,) = attribute.args
         require(info.op == name, "not this op")

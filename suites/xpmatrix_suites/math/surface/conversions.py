@@ -15,7 +15,7 @@ from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import value_class
 from xpmatrix.oracle.expectation import Equals, Expectation, Unspecified
 from xpmatrix.oracle.ulp import is_subnormal
-from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
+from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
 
 _CONVERSIONS: dict[str, tuple[Callable[[Any], Any], tuple[str, ...], str]] = {
     "__bool__": (bool, ALL, "b"),
@@ -29,7 +29,7 @@ _CONVERSIONS: dict[str, tuple[Callable[[Any], Any], tuple[str, ...], str]] = {
 
 def _reference(node: Call) -> Expectation:
     if node.dialect:
-        return NothingAmiss().needing("2022.12")
+        return NoProblems().needing("2022.12")
     (x,), (convert, _, first_kinds) = node.args, _CONVERSIONS[node.op]
     value = x.item()
     if is_subnormal(x):

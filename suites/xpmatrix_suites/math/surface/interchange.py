@@ -12,7 +12,7 @@ from xpmatrix.model.traits import Traits
 from xpmatrix.ops.case import Case
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Parts, Raises, Remark
-from xpmatrix_suites.math.surface.record import NothingAmiss, probe, samples, surface_op
+from xpmatrix_suites.math.surface.record import NoProblems, probe, samples, surface_op
 from xpmatrix_suites.math.surface.standard import keyword_since
 
 _DLPACK_1 = "2023.12"
@@ -39,7 +39,7 @@ def _device_sweep(fill: Fill) -> Iterator[Call | Case]:
 def _device_reference(node: Call) -> Expectation:
     if node.op == "surface:device_equality":
         return Equals((True, False))
-    return NothingAmiss().needing(keyword_since(node.args[1], "device"))
+    return NoProblems().needing(keyword_since(node.args[1], "device"))
 
 
 def _to_device_sweep(fill: Fill) -> Iterator[Call | Case]:
@@ -52,7 +52,7 @@ def _to_device_sweep(fill: Fill) -> Iterator[Call | Case]:
 
 def _to_device_reference(node: Call) -> Expectation:
     same = Exactly(node.args[0])
-    return Parts([NothingAmiss(), same]) if node.dialect else same
+    return Parts([NoProblems(), same]) if node.dialect else same
 
 
 def _import_sweep(fill: Fill) -> Iterator[Call | Case]:
@@ -99,9 +99,9 @@ def _export_sweep(fill: Fill) -> Iterator[Call | Case]:
 
 def _export_reference(node: Call) -> Expectation:
     if node.op == "surface:export_elsewhere":
-        return NothingAmiss().needing("2024.12")
+        return NoProblems().needing("2024.12")
     if node.op == "surface:export_copies":
-        return NothingAmiss().needing(_DLPACK_1)
+        return NoProblems().needing(_DLPACK_1)
     (x,), later = node.args, set(node.kwargs) - {"stream"}
     read = Parts([Equals(x.dtype.name), Equals(x.shape), Equals(x.tolist())])
     return read.needing(_DLPACK_1 if later else "")

@@ -9,7 +9,7 @@ from xpmatrix.model.call import Call
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Equals, Expectation
-from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
+from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
 from xpmatrix_suites.math.surface.standard import KINDS
 
 _CONSTANTS = {"e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None, "pi": math.pi}
@@ -48,8 +48,8 @@ def _inspection_sweep(fill: Fill) -> Iterator[Case]:
 
 def _inspection_reference(node: Call) -> Expectation:
     if node.kwargs.get("as_tuple"):
-        return NothingAmiss().needing("2025.12")
-    return NothingAmiss().needing("2024.12" if node.args == (_RANK,) else "")
+        return NoProblems().needing("2025.12")
+    return NoProblems().needing("2024.12" if node.args == (_RANK,) else "")
 
 
 OPS = (

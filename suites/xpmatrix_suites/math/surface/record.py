@@ -22,8 +22,8 @@ def probe(name: str, /, *args: Any, **kwargs: Any) -> Call:
 
 
 @dataclass(eq=False)
-class NothingAmiss(Expectation):
-    """A probe's list of complaints is empty. None stands for what it could not look at."""
+class NoProblems(Expectation):
+    """A probe's list of problems is empty. None stands for what it could not look at."""
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         if value is None:
@@ -38,7 +38,7 @@ def surface_op(
     name: str,
     sweep: Callable[[Fill], Iterable[Call | Case]],
     vocabulary: Iterable[str],
-    reference: Reference = lambda _: NothingAmiss(),
+    reference: Reference = lambda _: NoProblems(),
     dtypes: tuple[str, ...] = NONE,
     **fields: Any,
 ) -> Op:

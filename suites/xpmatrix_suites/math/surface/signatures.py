@@ -10,7 +10,7 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call
 from xpmatrix.ops.case import Case
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.surface.record import NothingAmiss, probe, surface_op
+from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
 from xpmatrix_suites.math.surface.standard import PARAMETERS, keyword_since
 
 _Form = tuple[tuple[str, ...], tuple[str, ...]]
@@ -79,7 +79,7 @@ def _reference(node: Call) -> Expectation:
     name = name if owner is None else f".{name}"
     if name not in PARAMETERS:
         raise ValueError(f"the standard has no {name}")
-    return NothingAmiss().needing(max(_form_since(name, form) for form in forms))
+    return NoProblems().needing(max(_form_since(name, form) for form in forms))
 
 
 OPS = (surface_op("signatures", _sweep, [":signature"], _reference),)
