@@ -1,5 +1,6 @@
 """The contents of results.json."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from msgspec import Struct, structs
@@ -7,7 +8,7 @@ from msgspec import Struct, structs
 from xpmatrix.model.outcome import Blame
 from xpmatrix.model.verdict import Kind, Layer, Origin, Topic, Verdict
 
-SCHEMA = 1
+SCHEMA = 2
 
 Key: TypeAlias = tuple[str, Verdict, Kind]
 """What tells the findings of a cell apart: the check, the verdict and the kind."""
@@ -117,6 +118,11 @@ class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
     def order(self) -> tuple[str, ...]:
         """Sorts the cells of a file, however the run was split."""
         return self.suite, self.op, self.dtype, self.backend
+
+    def noted(self) -> Iterator[tuple[str, NoteData]]:
+        """Each note with its data."""
+        data = self.note_data or [NoteData(Topic.OTHER)] * len(self.notes)
+        return zip(self.notes, data, strict=True)
 
 
 class Budget(Struct, omit_defaults=True, forbid_unknown_fields=True):

@@ -1,7 +1,7 @@
 """Findings grouped by likely cause, so that one bug reads as one item.
 
 Faults of one op and its operators that show alike are one bundle. Bundles of different ops join
-only on evidence that they have in common: the builtin that was blamed, the precision of a
+only on evidence that they have in common: the kernel that was blamed, the precision of a
 narrower type, or one kind of input that alone brings them out. Refusals join by their reason.
 """
 
@@ -9,12 +9,15 @@ import functools
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from xpmatrix.model.results import Cell, Finding
+from msgspec import structs
+
+from xpmatrix.model.results import Cell, Culprit, Finding, Reason
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.report.operators import function_of
 from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.wording import gist
 from xpmatrix.selection import STANDARD_SUITES
 
 _STRUCTURAL = ("empty", "zero-dim", "high-rank")
@@ -26,7 +29,6 @@ _SYMPTOMS = {
     Kind.UNIT: "unit",
     Kind.REFUSAL: "",
 }
-_BUILTIN = re.compile(r"\b(?!ONNX\b)[A-Z][A-Z0-9_]{2,}\b")
 _PARTICULARS = re.compile(
     r"\b(?:bool|double|(?:u?int|b?float|complex)\d*)\b|\b0x[0-9a-f]+|[(\[][-\d, ]*[)\]]"
     r"|(?<![\d.])(?!20\d\d\.12)\d[\d.]*",
@@ -36,6 +38,9 @@ _SEQUENCE = re.compile(r"[-(\[ ]{0,8}#(?:[-+#,()\[\]\s]|e(?=[-+]#))*")
 # An error of one float32 ULP is 2**29 of float64's. Near a root or a pole it grows without
 # limit, so the median error tells, not the worst.
 _SINGLE_PRECISION = (2.0**25, 2.0**35)
+
+
+_Signature: TypeAlias = tuple[str, str, Culprit | None]
 
 
 class Member(NamedTuple):
@@ -81,12 +86,12 @@ class Group:
 
     @property
     def cause(self) -> str:
-        """The layer at fault, with every builtin that was blamed."""
-        causes = [member.finding.cause for member in (self.witness, *self.members)]
-        builtins = [found[0] for cause in causes if (found := _BUILTIN.search(cause))]
-        if len(set(builtins)) < 2 or not self.verdict.red:
-            return causes[0]
-        return f"{causes[0].rstrip('.')}; likewise {', '.join(sorted({*builtins} - {builtins[0]}))}"
+        """The layer at fault, with every kernel that was blamed."""
+        shown = self.witness.finding
+        others = {_kernel(member.finding) for member in self.members} - {"", _kernel(shown)}
+        if not others or not self.verdict.red:
+            return shown.cause
+        return f"{shown.cause.rstrip('.')}; likewise {', '.join(sorted(others))}"
 
     @functools.cached_property
     def suite(self) -> str:
@@ -132,34 +137,50 @@ def _groups_of(column: Column) -> Iterator[Group]:
         for finding in cell.findings:
             member = Member(cell, finding)
             if finding.verdict.red:
-                bundles.setdefault((function_of(cell.op), _alike(member)), []).append(member)
+                bundles.setdefault((function_of(cell.op), _signature(member)), []).append(member)
             else:
                 groups.setdefault(_reason(member), Group(column)).members.append(member)
-    everyday = {_alike(m) for b in bundles.values() for m in b if m.finding.check == "ordinary"}
+    everyday = {_signature(m) for b in bundles.values() for m in b if m.finding.check == "ordinary"}
     for position, bundle in enumerate(part for b in bundles.values() for part in _split(b)):
         evidence, hint = _evidence(bundle, everyday)
         groups.setdefault(evidence or position, Group(column, hint=hint)).members += bundle
     return iter(groups.values())
 
 
-def _alike(member: Member) -> tuple[str, str, str]:
+def _kernel(finding: Finding) -> str:
+    return finding.blame.kernel if finding.blame else ""
+
+
+def _signature(member: Member) -> _Signature:
     """Faults that differ in where they were found, how they show or whom they blame never join."""
     cell, finding = member
     died = finding.verdict in (Verdict.CRASH, Verdict.HANG)
     suite = "" if cell.suite in STANDARD_SUITES else cell.suite
-    return suite, finding.verdict if died else finding.kind, finding.cause
+    return suite, finding.verdict if died else finding.kind, finding.blame
 
 
 def _reason(member: Member) -> Hashable:
-    """A refusal's cause and message, without the op, dtypes and numbers that it happens to name."""
+    """What findings without a judged answer share if they have one reason."""
     cell, finding = member
-    text = f"{finding.cause}\n{finding.message}"
+    if finding.verdict is Verdict.UNAVAILABLE:
+        return finding.verdict, finding.message
     if finding.verdict is Verdict.ERROR:
-        text = text.strip().rpartition("\n")[2]
+        return finding.verdict, _generalised(gist(finding), cell)
+    reason, blame = finding.reason or Reason(), finding.blame
+    # Where the backend gave no reason of its own, nothing ties one op to another.
+    op = "" if reason.raised or reason.lacks_dtype else function_of(cell.op)
+    return (
+        op,
+        structs.replace(reason, raised=_generalised(reason.raised, cell)),
+        blame and structs.replace(blame, step=_generalised(blame.step, cell)),
+    )
+
+
+def _generalised(text: str, cell: Cell) -> str:
+    """An exception's text without the op, dtypes and numbers that it happens to name."""
     names = {cell.dtype, cell.op, cell.op.rpartition(".")[2], function_of(cell.op)}
     words = ["#" if word in names else word for word in re.split(r"(\w+)", text)]
-    refused = finding.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED)
-    return refused or finding.verdict, _SEQUENCE.sub("#", _PARTICULARS.sub("#", "".join(words)))
+    return _SEQUENCE.sub("#", _PARTICULARS.sub("#", "".join(words)))
 
 
 def _split(bundle: list[Member]) -> list[list[Member]]:
@@ -173,17 +194,18 @@ def _split(bundle: list[Member]) -> list[list[Member]]:
     return list(parts.values())
 
 
-def _evidence(bundle: list[Member], everyday: set[tuple[str, str, str]]) -> tuple[Hashable, str]:
+def _evidence(bundle: list[Member], everyday: set[_Signature]) -> tuple[Hashable, str]:
     """What a bundle would share with another op's that has the same cause, and words for it."""
-    alike = suite, showing, cause = _alike(bundle[0])
+    signature = suite, showing, blame = _signature(bundle[0])
     checks = {member.finding.check for member in bundle}
     if any(map(_single_precision, bundle)):
-        return (alike, "precision"), "only as precise as float32"
+        return (signature, "precision"), "only as precise as float32"
     structural = checks <= set(_STRUCTURAL)
-    if _BUILTIN.search(cause) and (alike in everyday or not structural):
-        return alike, ""
-    # Builtins share their handling of shapes, so there it does not matter which one was blamed.
-    return (suite, showing, _BUILTIN.sub("#", cause), *checks) if structural else None, ""
+    if blame and blame.kernel and (signature in everyday or not structural):
+        return signature, ""
+    # Kernels share their handling of shapes, so there it does not matter which one was blamed.
+    any_kernel = blame and structs.replace(blame, kernel="")
+    return (suite, showing, any_kernel, *sorted(checks)) if structural else None, ""
 
 
 def _single_precision(member: Member) -> bool:

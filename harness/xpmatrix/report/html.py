@@ -16,7 +16,7 @@ from xpmatrix.report.html_fragment import write_fragment, write_line
 from xpmatrix.report.lawful import lawful
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import MARKS, MEANINGS, TITLE, one_line, visible
+from xpmatrix.report.wording import MARKS, MEANINGS, TITLE, one_line, origin_of, visible
 
 ScriptOf: TypeAlias = Callable[[Cell, Finding], str | None]
 
@@ -113,6 +113,7 @@ class _Packer:
         texts = (
             *(finding.check, finding.verdict, finding.kind, finding.message, finding.cause),
             *(example.text, example.variant, example.returned, example.right, finding.measure),
+            origin_of(finding),
         )
         script = (self.script_of(cell, finding) if self.script_of else None) or ""
         points = tuple((float(f"{x:.6g}"), float(f"{y:.3g}")) for x, y in finding.points)

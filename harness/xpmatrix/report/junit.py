@@ -9,7 +9,7 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import text_of
 from xpmatrix.report.provenance import changed_budgets, versions_of
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import one_line, visible
+from xpmatrix.report.wording import one_line, origin_of, visible
 
 _OUTCOMES = {
     **{verdict: "failure" for verdict in Verdict if verdict.red},
@@ -70,6 +70,7 @@ def _lines(finding: Finding) -> Iterable[str]:
     fields = {
         "input": example.text,
         "variant": example.variant,
+        "origin": origin_of(finding),
         "returned": example.returned,
         "right": example.right,
         "cause": finding.cause,

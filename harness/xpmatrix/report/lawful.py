@@ -2,37 +2,45 @@
 
 from collections.abc import Iterator
 
-from xpmatrix.model.results import Cell
+from xpmatrix.model.results import Cell, NoteData
+from xpmatrix.model.verdict import Topic
 from xpmatrix.report.causes import qualified_op
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Survey
 
-_TIES = "ties round"
+_TIE_RULES = {"half_even": "to even", "half_away": "away from zero"}
 _MOST_OPS = 6
 
 
 def lawful(survey: Survey) -> Iterator[Block]:
-    noted: dict[tuple[Column, str], list[Cell]] = {}
+    ties: dict[tuple[Column, str], list[Cell]] = {}
+    others: dict[tuple[Column, str], list[Cell]] = {}
     for column in survey.columns:
         for cell in column.cells():
-            for text in cell.notes:
-                noted.setdefault((column, text), []).append(cell)
-    ties = {key: cells for key, cells in noted.items() if key[1].startswith(_TIES)}
+            for text, note in cell.noted():
+                if note.topic is Topic.TIES:
+                    ties.setdefault((column, _tie_rule(note)), []).append(cell)
+                else:
+                    others.setdefault((column, text), []).append(cell)
     if ties:
         yield Heading("Rounding of ties")
         yield Paragraph(
             ["Each rule is lawful, but a model moved between two rules changes its answers."]
         )
         yield _side_by_side(ties, survey)
-    others: list[Line] = [
+    lines: list[Line] = [
         [Code(column.label), f": {text} (", *code_list(map(qualified_op, cells), _MOST_OPS), ")."]
-        for (column, text), cells in noted.items()
-        if (column, text) not in ties
+        for (column, text), cells in others.items()
     ]
-    if others:
+    if lines:
         yield Heading("Also worth knowing")
-        yield Items(others)
+        yield Items(lines)
+
+
+def _tie_rule(note: NoteData) -> str:
+    rule, tie, code = (note.values.get(key, "?") for key in ("rule", "input", "code"))
+    return f"ties round {_TIE_RULES.get(rule, rule)}: {tie} at scale 1 gives {code}"
 
 
 def _side_by_side(ties: dict[tuple[Column, str], list[Cell]], survey: Survey) -> Table:

@@ -14,7 +14,7 @@ from xpmatrix.report.document import text_of
 from xpmatrix.report.grid import WIDTH, Grid, Paint, wrap
 from xpmatrix.report.provenance import changed_budgets, settings_of, versions_of, warnings
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import MARKS, counted, gist, listed, visible
+from xpmatrix.report.wording import MARKS, counted, gist, listed, origin_of, visible
 
 _SMALL_RUN = 60
 """Up to this many findings, each is shown."""
@@ -119,6 +119,7 @@ def _finding(member: Member) -> Iterator[str]:
             yield from textwrap.wrap(line, WIDTH, initial_indent="   ", subsequent_indent="     ")
         return
     yield from _field("input", example.text + (f" ({example.variant})" if example.variant else ""))
+    yield from _field("origin", origin_of(finding))
     if finding.verdict.red:
         yield from _field("returned", example.returned)
         yield from _field("right", example.right)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from xpmatrix.model.results import Finding
-from xpmatrix.model.verdict import Verdict
+from xpmatrix.model.verdict import Origin, Verdict
 
 TITLE = "Support matrix"
 MARKS = dict(zip(Verdict, "+pIWHC-?E", strict=True))
@@ -19,6 +19,11 @@ MEANINGS = {
     Verdict.UNSUPPORTED: "absent, or every input is refused",
     Verdict.UNAVAILABLE: "not installed where the run was made",
     Verdict.ERROR: "the harness failed, not the backend",
+}
+_ORIGINS = {
+    Origin.FIXED: "a fixed case",
+    Origin.RANDOM: "a random case",
+    Origin.REPLAYED: "a case replayed from the baseline",
 }
 
 _UNPRINTABLE = re.compile(r"[^\n -~]")
@@ -63,6 +68,10 @@ def abridged(names: Iterable[str], most: int | None) -> tuple[list[str], str]:
 def listed(names: Iterable[str], most: int) -> str:
     shown, rest = abridged(names, most)
     return ", ".join(shown) + rest
+
+
+def origin_of(finding: Finding) -> str:
+    return _ORIGINS[finding.origin] if finding.origin else ""
 
 
 def gist(finding: Finding) -> str:

@@ -84,5 +84,6 @@ def _account(cell: Cell) -> str:
     for finding in cell.findings:
         lines.append(f"{finding.check}: {finding.verdict}: {finding.message}")
         if finding.example.text:
-            lines.append(f"    {finding.example.text}")
+            origin = f" (origin: {finding.origin})" if finding.origin else ""
+            lines.append(f"    {finding.example.text}{origin}")
     return "\n".join(lines)

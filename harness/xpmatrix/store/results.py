@@ -9,6 +9,7 @@ import msgspec
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import SCHEMA, Cell, Results
 from xpmatrix.store.files import write_atomically
+from xpmatrix.store.migrate import migrate
 from xpmatrix.store.names import backend_name, op_name, version_names
 from xpmatrix.store.strict_json import read_json
 from xpmatrix.store.validate import check_schema, validate
@@ -45,7 +46,11 @@ def read_results(path: Path) -> Results:
             raise UsageError(f"{path}: {cell.address[:80]!r} is not the address of a cell")
         if cell.address in seen:
             raise UsageError(f"{path} holds the cell {cell.address!r} twice")
+        if len(cell.note_data) not in (0, len(cell.notes)):
+            raise UsageError(f'{path}: "note_data" does not match "notes" in {cell.address!r}')
         seen.add(cell.address)
+    if results.schema == 1:
+        migrate(results)
     return results
 
 

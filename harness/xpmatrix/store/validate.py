@@ -35,6 +35,9 @@ def validate(source: Path | str, data: Any, structure: type[T]) -> T:
 
 
 def _folded(data: Any, shape: inspect.Type, where: str) -> Any:
+    if isinstance(shape, inspect.UnionType):
+        # Every union here is of one type and None.
+        return _folded(data, shape.types[0], where)
     if isinstance(shape, inspect.StructType) and isinstance(data, dict):
         return _folded_struct(data, shape, where)
     if isinstance(shape, inspect.ListType) and isinstance(data, list):

@@ -23,6 +23,7 @@ function findingBlock(finding, isFirst, isPlotted) {
   const fields = {
     input: finding.input,
     variant: finding.variant,
+    origin: finding.origin,
     returned: red && finding.returned,
     right: red && finding.right,
     why: !(red && finding.message === finding.returned) && finding.message,

@@ -22,10 +22,10 @@ const isRed = (verdict) => data.verdicts[verdict][2];
 
 function unpackFinding(position) {
   const [texts, error, budget, group, points, script] = pool[position];
-  const [check, verdict, kind, message, cause, input, variant, returned, right, measure] =
+  const [check, verdict, kind, message, cause, input, variant, returned, right, measure, origin] =
     texts.map((text) => pool[text]);
   return {
-    check, verdict, kind, message, cause, input, variant, returned, right, measure,
+    check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
     error, budget, group, points: pool[points], scriptLines: pool[script],
   };
 }
