@@ -1,16 +1,49 @@
 """Made-up results, for the tests of what reads them."""
 
-from xpmatrix.model.results import SCHEMA, Cell, Example, Finding, Results, Run
-from xpmatrix.model.verdict import Kind, Verdict, combine
+from pathlib import Path
 
+from xpmatrix.dtypes._standard import ALL
+from xpmatrix.model.results import (
+    SCHEMA,
+    Cell,
+    Culprit,
+    Example,
+    Finding,
+    NoteData,
+    Reason,
+    Results,
+    Run,
+)
+from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict, combine
+
+SCHEMA_1 = Path(__file__).parent / "store/schema1"
+"""Files that xpmatrix really wrote at schema 1."""
+BACKENDS = ("numpy", "ndonnx", "ndonnx-constant", "onert")
+HOSTILE = (
+    "=1+1 <script>window.hacked=1</script></script><!-- <img src=x onerror=window.hacked=1> a|b "
+    "\\| `tick` ``two`` *em* _u_ **b** [l](http://x.invalid) ref_ |sub| :raw:`x` [1]_ &amp; "
+    "{{7*7}} [red]r[/red] \x1b[2J\x00\x07\u202e ]]> \r\n.. include:: nowhere\n\n# head ::"
+)
 EXAMPLE = Example(text="f(float64([1.0]))", returned="float64([3.0])", right="float64([2.0])")
 
 
 def finding(check="ordinary", verdict="wrong", kind=None, message="2 for 1", **more):
     red = Verdict(verdict).red
     more.setdefault("example", EXAMPLE if red else Example())
+    if verdict in ("partial", "unsupported"):
+        more.setdefault("reason", Reason(raised=message))
     kind = kind or ("value" if red else "refusal")
     return Finding(check, Verdict(verdict), Kind(kind), message, **more)
+
+
+def blame(party="lib", layer="kernel", **more):
+    return Culprit(party, Layer(layer), **more)
+
+
+def ties(rule, code):
+    """The arguments of a cell that notes its rule for ties."""
+    data = NoteData(Topic.TIES, {"rule": rule, "input": "0.5", "code": code})
+    return {"notes": [f"{rule} makes 0.5 into {code}"], "note_data": [data]}
 
 
 def cell(*findings, suite="math", op="cos", dtype="float64", backend="lib", verdict=None, **more):
@@ -24,3 +57,42 @@ def results(*cells, version="1.0", **run):
     versions = {one.backend: {one.backend: version} for one in cells}
     run = {"seed": 7, "profile": "quick", "complete": True, "versions": versions, **run}
     return Results(SCHEMA, Run(**run), list(cells))
+
+
+def hostile(text=HOSTILE):
+    """Results with `text` in every place that a backend or a user fills."""
+    example = Example(text=text, returned=text, right=text, variant=text)
+    whose = {"cause": text, "blame": blame(text, kernel=f"{text}!")}
+    found = finding(text, message=text, example=example, error=9, measure=text, **whose)
+    refusal = finding(verdict="unsupported", message=text)
+    return results(
+        cell(
+            found,
+            op=text,
+            dtype=text,
+            backend=text,
+            notes=[text],
+            section=text,
+            route=text,
+        ),
+        cell(refusal, op=text, dtype="none", backend=text, suite=text, since=text),
+        cell(op=text, dtype="none", backend=text, suite="upstream", **ties(text, text)),
+        version=text,
+        profile=text,
+    )
+
+
+def large(ops=230, backends=BACKENDS):
+    """As many cells and findings as a run of every suite has."""
+    sorts = ("wrong", "partial", "inexact", "crash")
+    cells = []
+    for number in range(ops):
+        for position, dtype in enumerate(ALL):
+            for order, backend in enumerate(backends):
+                found = [
+                    finding(check, sorts[(number + i) % 4], message=f"fault {'x' * (number % 9)}")
+                    for i, check in enumerate(("special", "extreme", "empty", "scalar"))
+                    if order and (number + position + order) % 2
+                ]
+                cells.append(cell(*found, op=f"op_{number:03}", dtype=dtype, backend=backend))
+    return results(*cells)

@@ -29,6 +29,14 @@ def test_a_missing_shard_leaves_the_run_incomplete_until_it_comes(merge, project
     assert (whole.run.complete, [c.op for c in whole.cells]) == (True, ["cos", "sin", "tan"])
 
 
+def test_the_version_of_hypothesis_is_kept_and_must_agree(merge, project):
+    parts = [results(cell(op=op), hypothesis=v) for op, v in (("a", ""), ("b", "6"), ("c", "7"))]
+    assert merge(*parts[:2]).status == 0
+    assert read_results(project.root / "all.json").run.hypothesis == "6"
+    finished = merge(*parts)
+    assert (finished.status, "version of Hypothesis" in finished.err) == (2, True)
+
+
 def test_a_shard_that_was_cut_short_stays_so(merge):
     assert merge(shard(1, "cos"), shard(2, "sin", complete=False), shard(3, "tan")).status == 3
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from made_results import cell, finding, results
-from report.samples import large
+from made_results import blame, cell, finding, large, results
+from xpmatrix.model.results import Reason
 from xpmatrix.report.causes import group_findings
 from xpmatrix.report.survey import Survey
 
@@ -26,7 +26,7 @@ def test_a_bug_is_one_item_across_dtypes_checks_and_operators():
     [
         finding(verdict="crash"),
         finding(kind="sign"),
-        finding(cause="the runtime"),
+        finding(blame=blame()),
         finding("empty"),
     ],
 )
@@ -38,8 +38,8 @@ def test_unlike_faults_of_one_op_stay_apart(other):
     ("found", "items"),
     [
         (finding(), 2),
-        (finding(cause="ndonnx's graph: the model is wrong on ONNX's evaluator too"), 2),
-        (finding(cause="onert's builtin DIV"), 1),
+        (finding(blame=blame(layer="frontend")), 2),
+        (finding(blame=blame(kernel="DIV")), 1),
         (finding("empty", "crash"), 1),
         (
             finding(
@@ -60,7 +60,7 @@ def test_ops_join_only_on_shared_evidence(found, items):
 def test_builtins_that_die_on_the_same_shapes_are_one_item_that_names_them_all():
     cells = [
         cell(
-            finding("empty", "crash", cause=f"{op.upper()} dies"),
+            finding("empty", "crash", cause=f"{op.upper()} dies", blame=blame(kernel=op.upper())),
             op=op,
             dtype="float32",
             backend="onert",
@@ -72,13 +72,26 @@ def test_builtins_that_die_on_the_same_shapes_are_one_item_that_names_them_all()
 
 
 def test_refusals_join_by_reason_and_cause_whatever_values_they_quote():
-    def refusing(op, values, cause):
+    def refusing(op, values, party):
         return cell(
-            finding(verdict="partial", message=f"got {values} km", cause=cause), op=op, dtype="int8"
+            finding(verdict="partial", message=f"got {values} km", blame=blame(party)),
+            op=op,
+            dtype="int8",
         )
 
     ours = [refusing("a", "[1.]", "units"), refusing("b", "[[-2.5e-07 3. ]\n [ 1. 2.]]", "units")]
     assert grouped(*ours, refusing("c", "[1.]", "the backend")) == [["a", "b"], ["c"]]
+
+
+def test_two_symptoms_of_one_kernel_stay_apart():
+    found = [finding(blame=blame(kernel="ADD", symptom=tag)) for tag in ("shape", "unwritten")]
+    assert len(grouped(cell(found[0], op="add"), cell(found[1], op="sum"))) == 2
+
+
+def test_answers_that_need_a_later_standard_join_only_within_an_op():
+    later = finding(verdict="partial", reason=Reason(needs="2025.12"))
+    cells = [cell(later, op=op, dtype=dtype) for op in "ab" for dtype in ("int8", "bool")]
+    assert grouped(*cells) == [["a"], ["b"]]
 
 
 def test_backends_stay_apart():

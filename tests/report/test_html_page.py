@@ -6,8 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from made_results import cell, finding, results
-from report.samples import HOSTILE, hostile, large
+from made_results import HOSTILE, cell, finding, hostile, large, results
 from xpmatrix.report import render
 from xpmatrix.report.wording import visible
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from made_results import cell, finding, results
-from report.samples import large
+from made_results import cell, finding, large, results
 from xpmatrix.cli import main
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.store.results import write_results

@@ -5,8 +5,7 @@ import os
 import subprocess
 import sys
 
-from made_results import cell, finding, results
-from report.samples import HOSTILE
+from made_results import HOSTILE, cell, finding, results
 from xpmatrix.report import render
 from xpmatrix.report.wording import one_line
 from xpmatrix.store.results import write_results

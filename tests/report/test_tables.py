@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from msgspec import structs
 
-from made_results import cell, finding, results
-from report.samples import large
+from made_results import cell, finding, large, results, ties
 from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, NUMERIC, REAL_FLOATING
 from xpmatrix.model.results import Budget
 from xpmatrix.report import render
@@ -150,14 +149,18 @@ def test_a_lone_shard_is_flagged():
 
 
 def test_tie_rules_stand_side_by_side():
-    rules = {"a": "ties round to even: 0.5 gives 0", "b": "ties round away: 0.5 gives 1"}
+    rules = {"a": ties("half_even", "0"), "b": ties("half_away", "1")}
     cells = [
-        cell(op="quantize", dtype=dtype, backend=name, notes=[rule])
+        cell(op="quantize", dtype=dtype, backend=name, **rule)
         for name, rule in rules.items()
         for dtype in ("int8", "uint8")
     ]
     text = markdown(results(*cells, cell(notes=["subnormals are flushed"])), view="lawful")
-    assert row(text, "`quantize`") == ["int8, uint8", *rules.values()]
+    assert row(text, "`quantize`") == [
+        "int8, uint8",
+        "ties round to even: 0.5 at scale 1 gives 0",
+        "ties round away from zero: 0.5 at scale 1 gives 1",
+    ]
     assert "- `lib`: subnormals are flushed (`cos`)." in text
 
 

@@ -6,8 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from made_results import cell, finding, results
-from report.samples import BACKENDS, large
+from made_results import BACKENDS, cell, finding, large, results
 from support import judge, namespace
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.report.terminal import print_summary

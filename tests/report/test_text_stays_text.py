@@ -9,7 +9,7 @@ import pytest
 from docutils.core import publish_doctree
 from markdown_it import MarkdownIt
 
-from report.samples import HOSTILE, hostile
+from made_results import HOSTILE, hostile
 from xpmatrix.report import render
 from xpmatrix.report.terminal import print_summary
 from xpmatrix.report.wording import one_line

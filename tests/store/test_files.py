@@ -1,16 +1,18 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import jsonschema
 import pytest
 
-from made_results import cell, finding, results
+from made_results import blame, cell, finding, results, ties
 from xpmatrix.backends.registry import BUILT_IN
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.update import updated
 from xpmatrix.model.results import Example
+from xpmatrix.model.verdict import Origin
 from xpmatrix.selection import SUITES
 from xpmatrix.store import files
 from xpmatrix.store.baseline import read_baseline, write_baseline
@@ -19,7 +21,10 @@ from xpmatrix.store.results import json_schema, read_results, write_results
 from xpmatrix.store.settings import read_settings
 
 SAMPLE = results(
-    cell(finding(message="", example=Example()), backend="numpy"),
+    cell(
+        finding(message="", example=Example(), origin=Origin.RANDOM, blame=blame("")),
+        backend="numpy",
+    ),
     cell(op="mT", backend="numpy"),
     api_versions={"numpy": "2024.12"},
 )
@@ -67,9 +72,9 @@ def test_settings_read_the_same_however_they_were_saved(tmp_path, form):
             "merge-conflict markers at line 2",
         ),
         (lambda text: text.replace('"profile"', '"profil"'), "did you mean 'profile'"),
-        (lambda text: text.replace("1", "2", 1), "newer than this xpmatrix"),
-        (lambda text: text.replace("1", "NaN", 1), "bare NaN"),
-        (lambda text: text.replace("1", "1e999", 1), "not strict JSON"),
+        (lambda text: re.sub(r"\d", "9", text, count=1), "newer than this xpmatrix"),
+        (lambda text: re.sub(r"\d", "NaN", text, count=1), "bare NaN"),
+        (lambda text: re.sub(r"\d", "1e999", text, count=1), "not strict JSON"),
         (lambda text: text.replace("quick", "\\ud800"), "not strict JSON"),
         (lambda text: text.replace("{", '{"schema": 1,', 1), "twice"),
         (lambda text: "[" * 200 + "]" * 200, "nested deeper"),
@@ -83,6 +88,13 @@ def test_a_damaged_file_is_named_with_the_cause(stored, damage, cause):
     with pytest.raises(UsageError, match=cause) as raised:
         read(path)
     assert str(path) in str(raised.value)
+
+
+def test_the_data_of_notes_must_match_them(tmp_path):
+    odd = cell(notes=["one", "two"], note_data=ties("half_even", "0")["note_data"])
+    write_results(tmp_path / "results.json", results(odd))
+    with pytest.raises(UsageError, match="does not match"):
+        read_results(tmp_path)
 
 
 def test_a_file_past_the_size_limit_is_not_read(stored):

@@ -54,11 +54,11 @@ def enforce(baseline: Baseline, results: Results, *, strict: bool) -> int:
     if not comparison.gated and not comparison.failures and not results.run.shard_count:
         raise UsageError("nothing to gate: the results hold no judged cell")
     failed = bool(comparison.failures or (strict and comparison.stale))
-    say(_account(comparison, failed))
+    say(_summary(comparison, failed))
     return FAILED if failed else DONE
 
 
-def _account(comparison: Comparison, failed: bool) -> Iterator[str]:
+def _summary(comparison: Comparison, failed: bool) -> Iterator[str]:
     yield from (f"version differs from the baseline's: {line}" for line in comparison.versions)
     for backend, count in (+comparison.unavailable).items():
         yield f"gate skipped {count} cells of {backend}: a library is not installed"

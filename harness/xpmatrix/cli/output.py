@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 
-class _Forgiving(io.FileIO):
+class _IgnoringBrokenPipe(io.FileIO):
     """A reader that has had enough, such as head, must not change the exit status."""
 
     def write(self, data: Any, /) -> int:
@@ -21,7 +21,7 @@ def harden_streams() -> None:
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is not None and stream is getattr(sys, f"__{name}__"):
-            raw = io.BufferedWriter(_Forgiving(stream.fileno(), "w", closefd=False))
+            raw = io.BufferedWriter(_IgnoringBrokenPipe(stream.fileno(), "w", closefd=False))
             text = io.TextIOWrapper(raw, stream.encoding, "backslashreplace", line_buffering=True)
             setattr(sys, name, text)
 

@@ -1,1 +1,1 @@
-"""Private. Comparing and joining results; reads results and nothing else."""
+"""Comparing results with a baseline or with each other, and merging them."""

@@ -1,4 +1,4 @@
-"""Private. Tables and pages, made from results and nothing else."""
+"""Tables and pages, made from results and nothing else."""
 
 from xpmatrix.report.formats import render
 

@@ -19,7 +19,7 @@ def headline(group: Group, survey: Survey) -> Line:
 
 
 def evidence(group: Group) -> Line:
-    cell, finding = group.witness
+    cell, finding = group.representative
     example = finding.example
     line: list[Span] = []
     if example.text and group.verdict is not Verdict.UNSUPPORTED:

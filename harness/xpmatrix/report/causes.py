@@ -17,7 +17,7 @@ from xpmatrix.model.results import Cell, Culprit, Finding, Reason
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.report.operators import function_of
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import gist
+from xpmatrix.report.wording import cause_of, gist
 from xpmatrix.selection import STANDARD_SUITES
 
 _STRUCTURAL = ("empty", "zero-dim", "high-rank")
@@ -60,7 +60,7 @@ class Group:
         return max((m.finding.verdict for m in self.members), key=lambda v: v.severity)
 
     @functools.cached_property
-    def witness(self) -> Member:
+    def representative(self) -> Member:
         """The plainest of its worst findings."""
 
         def plainness(member: Member) -> tuple[bool, bool, bool, bool, int]:
@@ -82,16 +82,16 @@ class Group:
             return "partial or unsupported"
         if self.verdict not in (Verdict.WRONG, Verdict.INEXACT):
             return self.verdict.value
-        return f"{self.verdict} {_SYMPTOMS[self.witness.finding.kind]}".strip()
+        return f"{self.verdict} {_SYMPTOMS[self.representative.finding.kind]}".strip()
 
     @property
     def cause(self) -> str:
         """The layer at fault, with every kernel that was blamed."""
-        shown = self.witness.finding
+        shown = self.representative.finding
         others = {_kernel(member.finding) for member in self.members} - {"", _kernel(shown)}
         if not others or not self.verdict.red:
-            return shown.cause
-        return f"{shown.cause.rstrip('.')}; likewise {', '.join(sorted(others))}"
+            return cause_of(shown)
+        return f"{cause_of(shown).rstrip('.')}; likewise {', '.join(sorted(others))}"
 
     @functools.cached_property
     def suite(self) -> str:
@@ -122,10 +122,10 @@ def qualified_op(cell: Cell) -> str:
 def group_findings(survey: Survey) -> list[Group]:
     """Worst first. Every finding is in exactly one group."""
     groups = [group for column in survey.columns for group in _groups_of(column)]
-    return sorted(groups, key=_urgency)
+    return sorted(groups, key=_worst_first)
 
 
-def _urgency(group: Group) -> tuple[int, bool, int]:
+def _worst_first(group: Group) -> tuple[int, bool, int]:
     everyday = any(m.finding.check == "ordinary" for m in group.members)
     return -group.verdict.severity, not everyday, -len({m.cell.op for m in group.members})
 

@@ -16,7 +16,7 @@ from xpmatrix.report.html_fragment import write_fragment, write_line
 from xpmatrix.report.lawful import lawful
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import MARKS, MEANINGS, TITLE, one_line, origin_of, visible
+from xpmatrix.report.wording import MARKS, MEANINGS, TITLE, cause_of, one_line, origin_of, visible
 
 ScriptOf: TypeAlias = Callable[[Cell, Finding], str | None]
 
@@ -111,7 +111,7 @@ class _Packer:
     def _finding(self, column: Column, cell: Cell, finding: Finding) -> int:
         example = finding.example
         texts = (
-            *(finding.check, finding.verdict, finding.kind, finding.message, finding.cause),
+            *(finding.check, finding.verdict, finding.kind, finding.message, cause_of(finding)),
             *(example.text, example.variant, example.returned, example.right, finding.measure),
             origin_of(finding),
         )

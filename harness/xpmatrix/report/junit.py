@@ -9,7 +9,7 @@ from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import text_of
 from xpmatrix.report.provenance import changed_budgets, versions_of
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import one_line, origin_of, visible
+from xpmatrix.report.wording import cause_of, one_line, origin_of, visible
 
 _OUTCOMES = {
     **{verdict: "failure" for verdict in Verdict if verdict.red},
@@ -73,6 +73,6 @@ def _lines(finding: Finding) -> Iterable[str]:
         "origin": origin_of(finding),
         "returned": example.returned,
         "right": example.right,
-        "cause": finding.cause,
+        "cause": cause_of(finding),
     }
     yield from (f"  {name}: {text}" for name, text in fields.items() if text)

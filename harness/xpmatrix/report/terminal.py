@@ -80,7 +80,9 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
         rest = counted(len(judged) - len(shown), "more cause")
         yield from wrap(f"... and {rest}; `xpmatrix report` lists them all.")
     for group in absent:
-        yield from wrap(f"{group.column.label} is unavailable: {group.witness.finding.message}")
+        yield from wrap(
+            f"{group.column.label} is unavailable: {group.representative.finding.message}"
+        )
 
 
 def _worst_of_each(groups: list[Group]) -> list[Group]:
@@ -94,16 +96,16 @@ def _worst_of_each(groups: list[Group]) -> list[Group]:
 
 
 def _details(group: Group, *, every: bool) -> Iterator[str]:
-    yield from _finding(group.witness)
+    yield from _finding(group.representative)
     yield from _field("inexact", "; ".join(filter(None, (worst_error(group), group.hint))))
     yield from _field("cause", group.cause)
     for cell, finding in group.members if every else ():
-        if finding is not group.witness.finding:
+        if finding is not group.representative.finding:
             example = finding.example
             call = " ".join(filter(None, (example.text, example.variant)))
             seen = f"{call}: " if call and finding.verdict is not Verdict.UNSUPPORTED else ""
             message = gist(finding)
-            repeated = message == group.witness.finding.message.strip()
+            repeated = message == group.representative.finding.message.strip()
             if repeated and not seen and finding.verdict is not Verdict.ERROR:
                 message = "the same"
             where = f"{qualified_op(cell)}/{cell.dtype} {finding.check} {finding.verdict}"

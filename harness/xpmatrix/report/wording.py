@@ -70,6 +70,14 @@ def listed(names: Iterable[str], most: int) -> str:
     return ", ".join(shown) + rest
 
 
+def cause_of(finding: Finding) -> str:
+    """Its cause, with the kernel at fault named once."""
+    kernel = finding.blame.kernel if finding.blame else ""
+    return (
+        finding.cause if kernel in finding.cause else f"{finding.cause} (kernel {kernel})".strip()
+    )
+
+
 def origin_of(finding: Finding) -> str:
     return _ORIGINS[finding.origin] if finding.origin else ""
 

@@ -1,1 +1,1 @@
-"""Private. A whole run on top of pytest: its items, its journal and its progress."""
+"""A whole run on top of pytest: its options, items, journal and progress."""

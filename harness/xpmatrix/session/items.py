@@ -63,11 +63,11 @@ class Item:
         if self.items.report_only:
             request.node.user_properties.append((CELL_PROPERTY, msgspec.json.encode(cell).decode()))
         elif gate and (new := [change.text for change in gate.failures(cell)]):
-            pytest.fail("\n".join([*new, _account(cell)]), pytrace=False)
+            pytest.fail("\n".join([*new, _describe(cell)]), pytrace=False)
         elif gate and cell.verdict.red:
             pytest.xfail(f"{cell.verdict}, as the baseline expects")
         elif cell.verdict.red or cell.verdict is Verdict.ERROR:
-            pytest.fail(_account(cell), pytrace=False)
+            pytest.fail(_describe(cell), pytrace=False)
         elif cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
             pytest.skip(f"{cell.verdict}: {cell.findings[0].message}")
 
@@ -79,7 +79,7 @@ def _from_options(config: pytest.Config) -> tuple[Plan, Gate | None]:
     return plan, Gate(baseline) if baseline else None
 
 
-def _account(cell: Cell) -> str:
+def _describe(cell: Cell) -> str:
     lines = [f"{cell.address} is {cell.verdict}"]
     for finding in cell.findings:
         lines.append(f"{finding.check}: {finding.verdict}: {finding.message}")

@@ -1,1 +1,1 @@
-"""Private. Reading and writing the files that people keep."""
+"""Reading, checking and writing results, baselines and settings."""

@@ -75,7 +75,7 @@ def read_baseline(path: Path) -> Baseline:
     try:
         cells = _cells(file.cells)
         for entry in file.entries:
-            _settle(entry, cells)
+            _check_entry(entry, cells)
     except (ValueError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from error
     versions = version_names(file.versions)
@@ -95,7 +95,7 @@ def _cells(rows: dict[str, dict[str, str]]) -> dict[str, Verdict]:
     return cells
 
 
-def _settle(entry: Entry, cells: dict[str, Verdict]) -> None:
+def _check_entry(entry: Entry, cells: dict[str, Verdict]) -> None:
     entry.cell, entry.check = _address(entry.cell), entry.check.casefold()
     if entry.cell not in cells:
         raise ValueError(f'an entry is for {entry.cell!r}, which "cells" does not list')

@@ -1,0 +1,149 @@
+"""Files that xpmatrix wrote at schema 1 open whole. schema1/make says how they were made."""
+
+import json
+import shutil
+
+import jsonschema
+import msgspec
+import pytest
+
+from made_results import SCHEMA_1
+from xpmatrix.model.results import SCHEMA, Reason
+from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict
+from xpmatrix.report.formats import FORMATS
+from xpmatrix.selection import STANDARD_SUITES
+from xpmatrix.store.baseline import read_baseline
+from xpmatrix.store.results import json_schema, read_results
+
+GATED = ("standard", "precision", "units", "codes")
+EVERY = (*GATED, "faulty", "absent")
+BASELINE = SCHEMA_1 / "baseline.json"
+
+
+def path(name):
+    return SCHEMA_1 / f"{name}.json"
+
+
+def cells():
+    return {cell.address: cell for name in EVERY for cell in read_results(path(name)).cells}
+
+
+def test_the_files_hold_every_suite_verdict_and_kind():
+    old = cells().values()
+    assert {cell.suite for cell in old} == {*STANDARD_SUITES, "units", "dtypes", "quantization"}
+    findings = [finding for cell in old for finding in cell.findings]
+    assert {finding.verdict for finding in findings} == set(Verdict) - {Verdict.PASS}
+    assert {finding.kind for finding in findings} == set(Kind)
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_every_field_survives_and_no_origin_is_invented(name):
+    written = json.loads(path(name).read_text())
+    read = json.loads(msgspec.json.encode(read_results(path(name))))
+    jsonschema.validate(read, json_schema())
+    for cell in read["cells"]:
+        assert len(cell.pop("note_data", ())) == len(cell.get("notes", ()))
+        for finding in cell["findings"]:
+            assert bool(finding.pop("blame", None)) == ("cause" in finding)
+            finding.pop("reason", None)
+    assert written["schema"] == 1
+    assert read == {**written, "schema": SCHEMA}
+
+
+@pytest.mark.parametrize(
+    ("address", "party", "layer", "kernel"),
+    [
+        ("math/cos/float64/ndonnx", "ndonnx", Layer.FRONTEND, ""),
+        ("math/remainder/float32/ndonnx", "onnxruntime", Layer.OPTIMISER, ""),
+        ("math/tril/float32/onert", "onert", Layer.KERNEL, "SELECT_V2"),
+        ("math/copysign/float32/onert", "xpmatrix", Layer.FRONTEND, ""),
+        ("units/average/float32/numpy", "brainunit", Layer.FRONTEND, ""),
+        ("units/dstack/float32/numpy", "numpy", Layer.UNKNOWN, ""),
+    ],
+)
+def test_causes_become_blame(address, party, layer, kernel):
+    blames = [finding.blame for finding in cells()[address].findings if finding.blame]
+    assert (party, layer, kernel) in [(b.party, b.layer, b.kernel) for b in blames]
+
+
+def test_refusals_get_their_reason_and_notes_their_topic():
+    old = cells()
+    assert old["linalg/linalg.eigvals/float32/numpy"].findings[0].reason == Reason(needs="2025.12")
+    assert old["math/cos/float64/onert"].findings[0].reason.lacks_dtype
+    (absent,) = old["fft/fft.rfft/float32/ndonnx"].findings
+    assert absent.reason == Reason(raised=absent.message)
+    for backend, rule in (("numpy", "half_even"), ("onert", "half_away")):
+        notes = old[f"quantization/quantize/int16/{backend}"].note_data
+        assert [note.values["rule"] for note in notes if note.topic is Topic.TIES] == [rule]
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_the_report_is_the_one_that_was_written_with_them(project, name):
+    assert project.xpmatrix("report", path(name)).out == (SCHEMA_1 / f"{name}.md").read_text()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_names_every_op(project, format):
+    finished = project.xpmatrix("report", *map(path, EVERY), "--format", format)
+    assert finished.status == 0
+    assert all(cell.op in finished.out for cell in cells().values())
+
+
+def test_they_merge_pass_their_gate_and_give_the_same_baseline(project):
+    assert project.xpmatrix("merge", *map(path, GATED), "--output", "all.json").status == 0
+    assert project.xpmatrix("gate", "all.json", "--baseline", BASELINE, "--strict").status == 0
+    shutil.copy(BASELINE, "baseline.json")
+    project.xpmatrix("gate", "all.json", "--baseline", "baseline.json", "--update")
+    assert (project.root / "baseline.json").read_text() == BASELINE.read_text()
+
+
+def test_a_fault_that_the_baseline_lacks_fails_the_gate(project):
+    lines = BASELINE.read_text().splitlines()
+    project.write("less.json", "\n".join(line for line in lines if "computed in" not in line))
+    finished = project.xpmatrix("gate", path("precision"), "--baseline", "less.json")
+    assert (finished.status, "FAIL math/cos/float64/ndonnx" in finished.out) == (1, True)
+
+
+def test_one_does_not_differ_from_itself_at_the_new_schema(project):
+    project.xpmatrix("merge", path("standard"), "--output", "new.json")
+    assert json.loads((project.root / "new.json").read_text())["schema"] == SCHEMA
+    assert project.xpmatrix("diff", path("standard"), "new.json").out == "0 of 33 cells changed\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "address"),
+    [
+        ("precision", "math/cos/float64/ndonnx"),
+        ("standard", "math/tril/float32/onert"),
+        ("units", "units/average/float32/numpy"),
+    ],
+)
+def test_a_script_shows_the_stored_fault(project, name, address):
+    project.write("script.py", project.xpmatrix("repro", path(name), address).out)
+    finished = project.python("script.py")
+    assert (finished.status, "\nAssertionError" in finished.err) == (1, True)
+
+
+def test_a_run_replays_the_baseline_and_an_update_keeps_its_reasons(project):
+    """Only the stored counterexample is wrong in this library, so only a replay can find it."""
+    (entry,) = (
+        entry
+        for entry in read_baseline(BASELINE).entries
+        if entry.cell == "math/cos/float64/ndonnx" and entry.key[:2] == ("extreme", "inexact")
+    )
+    stored = bytes.fromhex(entry.call["args"][0]["hex"])
+    shape = tuple(entry.call["args"][0]["shape"])
+    project.library(f"""
+        def cos(x):
+            known = x.shape == {shape} and x.tobytes() == {stored}
+            return np.cos(x) * (1 + 1e-9 * known)
+    """)
+    project.write("baseline.json", BASELINE.read_text().replace("/ndonnx", "/mylib"))
+    selection = ("--backend", "mylib", "--suite", "math", "--op", "cos", "--dtype", "float64")
+    gated = ("--baseline", "baseline.json")
+    assert project.xpmatrix("run", *selection, "--profile", "quick", *gated).status == 0
+    (finding,) = read_results(project.root / "xpmatrix-results").cells[0].findings
+    assert (finding.key, finding.origin) == (entry.key, "replayed")
+    project.xpmatrix("gate", "xpmatrix-results", *gated, "--update")
+    entries = read_baseline(project.root / "baseline.json").entries
+    assert [e.reason for e in entries if "/cos/float64/mylib" in e.cell] == [entry.reason]
