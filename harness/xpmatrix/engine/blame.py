@@ -3,15 +3,16 @@
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model.call import Call
-from xpmatrix.model.outcome import Answer, Blame, Refusal
+from xpmatrix.model.outcome import HARNESS, Answer, Blame, Refusal
 from xpmatrix.model.program import Program
-from xpmatrix.model.verdict import Verdict
+from xpmatrix.model.verdict import Layer, Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault
 
 
 def blame_for(runner: Runner, example: Counterexample) -> Blame | None:
     if isinstance(example.outcome, Refusal) and example.outcome.ours:
-        return Blame("the harness's adapter is the limit, not the backend or brainunit")
+        cause = "the harness's adapter is the limit, not the backend or brainunit"
+        return Blame(cause, HARNESS, Layer.ADAPTER)
     backend_says = _ask_backend(runner, example) if example.fault.verdict.red else None
     explain = runner.op.explain
     if not explain or (backend_says and backend_says.ours):

@@ -14,15 +14,16 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.profile import Profile
 from xpmatrix.engine.runner import Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Tally
-from xpmatrix.engine.transport import Transport
+from xpmatrix.engine.transport import Obstacle, Transport
 from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Answer, Refusal
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import Cell, Example, Finding
-from xpmatrix.model.verdict import Kind, Verdict, combine
+from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
+from xpmatrix.model.verdict import Kind, Topic, Verdict, combine
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.ops.record import Op
+from xpmatrix.oracle.expectation import Note
 from xpmatrix.worker.client import Worker
 
 _EXTENSIONS = ("linalg", "fft")
@@ -57,9 +58,9 @@ class Address:
             extension=self.dtype not in ALL + NONE,
         )
 
-    def unjudged(self, verdict: Verdict, message: str) -> Cell:
+    def unjudged(self, verdict: Verdict, message: str, reason: Reason | None = None) -> Cell:
         """A cell with one reason in place of any check's result."""
-        finding = Finding("ordinary", verdict, Kind.REFUSAL, message, Example())
+        finding = Finding("ordinary", verdict, Kind.REFUSAL, message, Example(), reason=reason)
         return self.cell({finding.check: verdict}, [finding])
 
 
@@ -81,26 +82,30 @@ class _CellRun:
         self.runner = Runner(worker, Judge(self.op, traits, self.budget))
         self.tally = Tally()
         self.profile = Profile(self.op, address.dtype, plan, traits)
-        self.obstacle = ""
+        self.obstacle: Obstacle | None = None
         self.absent = False
 
     def run(self) -> Cell:
         op, dtype = self.op, self.address.dtype
         self.runner.worker.begin_cell()
         if not op.tests_transport and (problem := self.transport.problem(dtype)):
-            return self.address.unjudged(Verdict.UNSUPPORTED, self._absence() or problem)
+            return self._unasked(self._absence() or problem)
         self._try(self.profile.fixed())
         if self.tally.answered:
             self._try(self.profile.random())
         self._replay()
         return structs.replace(self._conclude(), calls=self.runner.calls, values=self.tally.values)
 
-    def _absence(self) -> str:
+    def _unasked(self, obstacle: Obstacle) -> Cell:
+        return self.address.unjudged(Verdict.UNSUPPORTED, obstacle.message, obstacle.reason)
+
+    def _absence(self) -> Obstacle | None:
         """Why a function of an extension cannot be looked up, which outranks a missing dtype."""
         if not self.op.since or self.op.name.partition(".")[0] not in _EXTENSIONS:
-            return ""
+            return None
         outcome = self.runner.execute(Program.of(Call(self.op.name)))
-        return str(outcome) if isinstance(outcome, Refusal) and outcome.stage == "lookup" else ""
+        absent = isinstance(outcome, Refusal) and outcome.stage == "lookup"
+        return Obstacle(str(outcome), Reason(str(outcome))) if absent else None
 
     def _replay(self) -> None:
         variants = {"", *(variant.name for variant in self.runner.worker.traits.variants)}
@@ -157,7 +162,7 @@ class _CellRun:
                     finding = structs.replace(finding, example=Example())
                 return self.address.cell({finding.check: finding.verdict}, [finding])
             if self.obstacle:
-                return self.address.unjudged(Verdict.UNSUPPORTED, self.obstacle)
+                return self._unasked(self.obstacle)
             if not set(tally.held) - {UNSPECIFIED}:
                 raise RuntimeError("the record has no case that can fail")
         findings = findings_of(self.runner, tally)
@@ -166,14 +171,17 @@ class _CellRun:
         checks |= {finding.check: finding.verdict for finding in reversed(findings)}
         route = "composed" if "composed" in tally.routes else max(tally.routes, default="")
         cell = self.address.cell(dict(sorted(checks.items())), findings)
-        return structs.replace(cell, notes=self._notes(), route=route)
+        notes = self._notes()
+        data = [NoteData(note.topic, dict(note.values)) for note in notes]
+        return structs.replace(cell, notes=[n.text for n in notes], note_data=data, route=route)
 
-    def _notes(self) -> list[str]:
-        notes = sorted(self.tally.notes)
+    def _notes(self) -> list[Note]:
+        notes = sorted(self.tally.notes, key=lambda note: note.text)
         for reason in sorted(self.runner.worker.unconfirmed):
-            notes.append(f"{reason} on a call that a fresh process answered")
+            notes.append(Note(f"{reason} on a call that a fresh process answered", Topic.FLAKY))
         if self.obstacle:
-            notes.append(f"some cases were left out: {self.obstacle}")
+            notes.append(Note(f"some cases were left out: {self.obstacle.message}", Topic.COVERAGE))
         if self.budget:
-            notes.append(f"budget changed to {self.budget.limit:g}: {self.budget.reason}")
+            text = f"budget changed to {self.budget.limit:g}: {self.budget.reason}"
+            notes.append(Note(text, Topic.BUDGET))
         return notes

@@ -9,8 +9,8 @@ from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.model import codec
-from xpmatrix.model.outcome import Answer, Death
-from xpmatrix.model.results import Example, Finding, Key
+from xpmatrix.model.outcome import Answer, Death, Refusal
+from xpmatrix.model.results import Example, Finding, Key, Reason
 from xpmatrix.model.text import show
 from xpmatrix.model.verdict import Kind, Origin, Verdict
 from xpmatrix.oracle.expectation import Fault
@@ -56,10 +56,10 @@ def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:
 
 def _explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Finding:
     finding, blame = describe(example, unshrunk), blame_for(runner, example)
-    if blame and blame.ours:
+    if blame and blame.ours and finding.verdict.red:
         message = f"{OUR_LIMIT}: {finding.message}"
         key = finding.check, Verdict.PARTIAL, Kind.REFUSAL
-        finding = Finding(*key, message, finding.example, origin=finding.origin)
+        finding = Finding(*key, message, finding.example, origin=finding.origin, reason=Reason())
     return finding.blamed(blame)
 
 
@@ -86,6 +86,7 @@ def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
         right=fault.right_answer,
     )
     error = max(broad.error or 0, fault.error or 0) if fault.verdict is Verdict.INEXACT else 0
+    raised = stored.returned if isinstance(outcome, Refusal) else ""
     return Finding(
         *example.key,
         fault.message[:400],
@@ -95,4 +96,5 @@ def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
         measure=fault.measure,
         points=list(broad.points),
         origin=example.case.origin,
+        reason=Reason(raised, fault.needs) if fault.kind is Kind.REFUSAL else None,
     )

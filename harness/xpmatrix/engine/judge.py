@@ -14,7 +14,7 @@ from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
@@ -23,8 +23,9 @@ from xpmatrix.oracle.expectation import Fault, Note, Raises, Remark, Unspecified
 COMPLEX_SINCE = "2022.12"
 
 
-def refused(message: str) -> Fault:
-    return Fault(Verdict.PARTIAL, Kind.REFUSAL, message)
+def _refused(message: str, needs: str) -> Fault:
+    message = f"needs {needs}; {message}" if needs else message
+    return Fault(Verdict.PARTIAL, Kind.REFUSAL, message, needs=needs)
 
 
 def budget_for(budgets: list[Budget], op: str, dtype: str, backend: str) -> Budget | None:
@@ -57,15 +58,15 @@ class Judge:
                 return []
             if isinstance(expectation, Raises) and outcome.stage not in ("lookup", "input"):
                 return []
-            return [refused(f"needs {later}; {outcome}" if later else str(outcome))]
+            return [_refused(str(outcome), later)]
         with np.errstate(all="ignore"):
             remarks = [*expectation.judge(outcome.value, self.traits)]
         remarks = [remark for remark in remarks if not self._within_budget(remark)]
         remarks += self.side_effects(case, outcome, variant)
         faults = [remark for remark in remarks if isinstance(remark, Fault)]
         if later and faults:
-            message = f"needs {later}; {faults[0].message}"
-            return [replace(refused(message), wanted=faults[0].wanted)]
+            first = faults[0]
+            return [replace(_refused(first.message, later), wanted=first.wanted, right=first.right)]
         return remarks
 
     def side_effects(self, case: Case, answer: Answer, variant: str) -> Iterator[Remark]:
@@ -85,7 +86,7 @@ class Judge:
                 message = f"declares shape {shape} but computes {array.shape}"
                 yield Fault(Verdict.WRONG, Kind.SHAPE, message)
             elif None in shape and not variant:
-                yield Note("a dimension of the result is unknown until it is computed")
+                yield Note("a dimension of the result is unknown until it is computed", Topic.SHAPE)
 
     def _later_version(self, case: Case) -> str:
         """The version that a call needs, if the backend declares an earlier one."""

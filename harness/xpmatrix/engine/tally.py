@@ -44,7 +44,7 @@ class Tally:
         self.counterexamples: dict[Any, Counterexample] = {}
         self.deaths: collections.Counter[str] = collections.Counter()
         self.hangs = 0
-        self.notes: set[str] = set()
+        self.notes: set[Note] = set()
         self.routes: set[str] = set()
         self.values = 0
 
@@ -58,7 +58,7 @@ class Tally:
         self, case: Case, variant: str, check: str, outcome: Reply, remarks: list[Remark]
     ) -> None:
         faults = faults_in(remarks)
-        self.notes.update(remark.text for remark in remarks if isinstance(remark, Note))
+        self.notes.update(remark for remark in remarks if isinstance(remark, Note))
         if not faults:
             self.held[check] = None
         refused = any(fault.kind is Kind.REFUSAL for fault in faults)

@@ -12,16 +12,25 @@ from xpmatrix.model.call import TOGETHER, Array, call
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.outcome import Answer, Death, HarnessError, Refusal
 from xpmatrix.model.program import Program
+from xpmatrix.model.results import Reason
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Fault, Parts
+from xpmatrix.oracle.expectation import Fault
 from xpmatrix.worker.client import Worker
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    """Why an op cannot be asked."""
+
+    message: str
+    reason: Reason
+
+
+@dataclass(frozen=True)
 class _RoundTrips:
-    problem: str = ""
+    problem: Obstacle | None = None
     """Why not even ordinary values get through."""
     garbled: frozenset[str] = frozenset()
     """Features of inputs that come back changed."""
@@ -32,12 +41,12 @@ class Transport:
         self._worker = worker
         self._round_trips = functools.cache(self._probe)
 
-    def problem(self, dtype: str) -> str:
-        """Why the backend cannot hold this dtype, or ""."""
-        return self._round_trips(dtype).problem if dtype in ALL else ""
+    def problem(self, dtype: str) -> Obstacle | None:
+        """Why the backend cannot hold this dtype, if it cannot."""
+        return self._round_trips(dtype).problem if dtype in ALL else None
 
-    def obstacle(self, case: Case) -> str:
-        """Why a case's result would say nothing about its op, or ""."""
+    def obstacle(self, case: Case) -> Obstacle | None:
+        """Why a case's result would say nothing about its op, if so."""
         held = sorted({storage_name(array.dtype) for array in case.arrays}.intersection(ALL))
         # Operands may promote to a third dtype, as int16 and uint32 do.
         promoted = itertools.starmap(promote, itertools.combinations(held, 2))
@@ -48,8 +57,9 @@ class Transport:
             if trips.garbled and (
                 lost := trips.garbled & {shape_class(case.arrays), value_class(case.arrays)}
             ):
-                return f"{min(lost)} {dtype} inputs do not come back unchanged, and are left out"
-        return ""
+                message = f"{min(lost)} {dtype} inputs do not come back unchanged, and are left out"
+                return Obstacle(message, Reason(lacks_dtype=True))
+        return None
 
     def _probe(self, dtype: str) -> _RoundTrips:
         fill = Fill(dtype, 0, 0)
@@ -57,9 +67,10 @@ class Transport:
         if isinstance(outcome, HarnessError):
             raise RuntimeError(outcome.traceback)
         if not isinstance(outcome, Answer) or fault:
-            reason = outcome.reason if isinstance(outcome, Death) else fault or str(outcome)
-            lacks = "has no" if isinstance(outcome, Refusal) else "cannot hold"
-            return _RoundTrips(f"the backend {lacks} {dtype}: {reason}")
+            why = outcome.reason if isinstance(outcome, Death) else fault or str(outcome)
+            raised = why if isinstance(outcome, Refusal) else ""
+            message = f"the backend {'has no' if raised else 'cannot hold'} {dtype}: {why}"
+            return _RoundTrips(Obstacle(message, Reason(raised, lacks_dtype=True)))
         samples = {
             "special": special_values(dtype),
             "extreme": extreme_values(dtype),
@@ -67,12 +78,11 @@ class Transport:
             "zero-dim": fill.ordinary(()),
             "high-rank": fill.ordinary((2, 1, 2, 1, 2)),
         }
-        return _RoundTrips("", frozenset(k for k, v in samples.items() if self._round_trip(v)[1]))
+        return _RoundTrips(None, frozenset(k for k, v in samples.items() if self._round_trip(v)[1]))
 
     def _round_trip(self, array: Array) -> tuple[object, str]:
         outcome = self._worker.run(Program.of(call(TOGETHER, array)))
         if not isinstance(outcome, Answer):
             return outcome, ""
-        remarks = Parts([Exactly(array)]).judge(outcome.value, self._worker.traits)
-        faults = [remark.message for remark in remarks if isinstance(remark, Fault)]
-        return outcome, faults[0].removeprefix("result 0: ") if faults else ""
+        remarks = Exactly(array).judge(outcome.value[0], self._worker.traits)
+        return outcome, next((each.message for each in remarks if isinstance(each, Fault)), "")
