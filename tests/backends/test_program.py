@@ -9,7 +9,6 @@ import pytest
 
 from support import namespace
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.program import BoundProgram
 from xpmatrix.model.call import call
 from xpmatrix.model.outcome import Refusal
 from xpmatrix.model.program import Program
@@ -42,12 +41,6 @@ def test_a_storage_type_that_needs_ml_dtypes_is_missing_without_it():
 def test_a_failed_import_of_the_librarys_own_is_a_refusal():
     backend = Backend(namespace(exp=lambda x: __import__("mylib_kernels")))
     assert isinstance(handle(backend, Execute(Program.of(call("exp", MATRIX)))), Refusal)
-
-
-@pytest.mark.parametrize("variant", ["fortran", "fortran+unoptimised"])
-def test_a_second_opinion_keeps_the_layout(variant):
-    (laid_out,) = BoundProgram(Program.of(call("exp", MATRIX)), Backend(np), variant).laid_out()
-    assert laid_out.flags.f_contiguous
 
 
 @pytest.mark.parametrize(("op", "hinted"), [("linalg.matmul", True), ("fft.fft", False)])

@@ -2,7 +2,7 @@ BUILD = """
 import hashlib, sys
 import ndonnx as xp
 import numpy as np
-from xpmatrix.backends.spox_cache import remember_nodes
+from xpmatrix.backends.ndonnx.spox_cache import remember_nodes
 if sys.argv[1:]:
     remember_nodes()
 for dtype, shape in [(xp.int8, (2, 3)), (xp.float32, (2, 3)), (xp.float32, ("N", 3))] * 2:

@@ -11,15 +11,16 @@ from xpmatrix.backends.onert import OnertBackend, blame
 from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
 from xpmatrix.backends.onert.lowerings.elementwise import exp
 from xpmatrix.backends.onert.namespace import xp
-from xpmatrix.backends.onert.runtime import filler_like
+from xpmatrix.backends.onert.runtime import CircleRuntime, filler_like
 from xpmatrix.model.call import call
 from xpmatrix.model.outcome import Death
 from xpmatrix.model.program import Program
+from xpmatrix.model.traits import Opinion
 
 X = np.float32([0.25, 2.0])
 
 
-class Planted:
+class Planted(CircleRuntime):
     """A runtime whose kernels are right, but for what a function does to a builtin's output."""
 
     def __init__(self, **faults):
@@ -49,6 +50,8 @@ def test_a_wrong_builtin_inside_a_recipe_is_named():
     cell = cell_of("cosh", EXP=lambda y: y * np.float32(0.999))
     assert cell.checks["ordinary"] == "inexact"
     assert causes(cell) == {"onert's EXP is wrong on its own inputs"}
+    blamed = {(f.blame.party, f.blame.layer, f.blame.kernel) for f in cell.findings}
+    assert blamed == {("onert", "kernel", "EXP")}
 
 
 def test_a_wrong_builtin_whose_result_is_not_used_is_passed_over():
@@ -61,6 +64,7 @@ def test_a_lawful_error_that_a_recipe_magnifies_is_not_charged(monkeypatch):
     cell = cell_of("expm1", EXP=lambda y: np.nextafter(y, y * 2))
     assert cell.verdict == "partial"
     assert causes(cell) == {"the harness's lowering is the limit, not a builtin of onert"}
+    assert {(f.blame.party, f.blame.layer) for f in cell.findings} == {("xpmatrix", "frontend")}
 
 
 def test_a_builtin_at_the_edge_of_its_budget_is_not_charged_for_a_sound_recipe():
@@ -83,7 +87,7 @@ def test_an_unwritten_output_is_always_a_wrong_value(op, builtin):
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_crash_is_traced_to_its_builtin_and_spares_the_process(backend, monkeypatch):
     monkeypatch.setattr(blame, "can_fork", lambda: True)
-    graph = read(backend.model_of(Program.of(call("tan", X)))[0])
+    graph = read(backend.build(Program.of(call("tan", X))).content)
     runtime = Planted(COS=lambda y: os.kill(os.getpid(), signal.SIGKILL))
     assert blame.assign_blame(runtime, graph, [X], True).cause == "onert's COS ends the process"
 
@@ -95,5 +99,6 @@ def test_the_real_worker_names_the_builtin_of_a_real_crash(worker):
     # SUM starts threads in the runtime, which a process forked from it would lack.
     worker.run(Program.of(call("sum", np.ones((64, 64), "float32"), axis=1)))
     assert (
-        worker.blame(case, "", {"interpreter": True}).cause == "onert's FLOOR_MOD ends the process"
+        worker.blame(case, "", {Opinion.REFERENCE: True}).cause
+        == "onert's FLOOR_MOD ends the process"
     )

@@ -1,4 +1,4 @@
-"""Every lowering, on the second executor, against the suites' own records."""
+"""Every lowering, on the interpreter, against the suites' own records."""
 
 import operator
 
@@ -8,8 +8,8 @@ from support import judge
 from xpmatrix.backends.onert import OnertBackend
 from xpmatrix.backends.onert.lowerings.dtypes import HELD_DTYPES
 from xpmatrix.backends.onert.namespace import NO_ROUTE, xp
-from xpmatrix.backends.program import refusing
 from xpmatrix.engine.catalog import load_suite
+from xpmatrix.model.errors import refusing
 
 SUITES = ("math", "linalg", "fft")
 # No builtin shows the sign of a nan.
@@ -20,14 +20,15 @@ EAGER |= {"__dlpack__", "__dlpack_device__"}
 
 
 class Interpreted(OnertBackend):
-    second_opinions = ()
+    def __init__(self):
+        super().__init__()
+        self.runtime = self.reference
 
-    def execute(self, program):
+    def execute(self, program, variant=""):
         with refusing("input"):
             if any(array.dtype.name not in HELD_DTYPES for array in program.inputs):
                 raise TypeError("the recipes are for onert's dtypes")
-        program.variant = "interpreter"
-        return super().execute(program)
+        return super().execute(program, variant)
 
 
 def cells():

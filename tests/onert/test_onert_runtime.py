@@ -17,6 +17,7 @@ from xpmatrix.dtypes._table import NNFW
 from xpmatrix.model.call import DType, call
 from xpmatrix.model.outcome import Answer, Named, Refusal
 from xpmatrix.model.program import Program
+from xpmatrix.model.traits import Opinion
 
 X = np.float32([[0.3, 1.7, 2.2], [3.4, 0.9, 1.1]])
 Y = np.float32([2.5, 0.9, -1.3])
@@ -57,14 +58,14 @@ def arrays(value):
 
 @pytest.mark.parametrize("benign", BENIGN, ids=lambda benign: benign.op)
 def test_the_interpreter_agrees_with_the_runtime(worker, benign):
-    real, interpreted = (worker.run(Program.of(benign), v) for v in ("", "interpreter"))
+    real, interpreted = (worker.run(Program.of(benign), "", o) for o in (None, Opinion.REFERENCE))
     assert isinstance(real, Answer), real
     for got, right in zip(arrays(real.value), arrays(interpreted.value), strict=True):
         np.testing.assert_allclose(got, right, rtol=1e-5, strict=True)
 
 
 def test_those_calls_reach_the_interpreters_kernels(backend):
-    graphs = (read(backend.model_of(Program.of(benign))[0]) for benign in BENIGN)
+    graphs = (read(backend.build(Program.of(benign)).content) for benign in BENIGN)
     reached = {node.builtin for graph in graphs for node in graph.nodes}
     assert set(KERNELS) - reached == {"QUANTIZE", "DEQUANTIZE", "LOGISTIC", "TOPK_V2"}
 
@@ -90,7 +91,8 @@ def test_quantized_tensors_run_and_are_described(backend):
 
 
 def test_a_refusal_carries_the_runtimes_words_and_leaks_nothing(backend, capfd):
-    model, inputs, _ = backend.model_of(Program.of(call("negative", Y.astype("complex128"))))
+    inputs = [Y.astype("complex128")]
+    model = backend.build(Program.of(call("negative", *inputs))).content
     descriptors = len(list(Path("/proc/self/fd").iterdir()))
     for _ in range(3):
         with pytest.raises(OnertError, match="COMPLEX128") as refusal:
@@ -108,5 +110,5 @@ def test_a_write_past_an_output_shows_in_its_shape(backend, monkeypatch):
         "read",
         lambda buffer, info: whole(buffer, dataclasses.replace(info, shape=(1, 5))),
     )
-    model, inputs, _ = backend.model_of(Program.of(call("negative", X)))
+    model, inputs = backend.build(Program.of(call("negative", X))).content, [X]
     assert backend.runtime.run(model, inputs)[0].tolist() == (-X).ravel().tolist()

@@ -12,10 +12,11 @@ from xpmatrix.backends.onert.graph import Graph, Quantization, Tensor
 from xpmatrix.backends.onert.interpreter import interpret, read
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.writer import write
-from xpmatrix.backends.program import HarnessBug
 from xpmatrix.model.call import call
+from xpmatrix.model.errors import HarnessBug
 from xpmatrix.model.outcome import HarnessError, Refusal
 from xpmatrix.model.program import Program
+from xpmatrix.model.traits import Opinion
 from xpmatrix.worker.service import Execute, handle
 
 MATRIX = np.float32([[1, 2, 3], [4, 5, 6]])
@@ -37,15 +38,14 @@ def test_numpy_cannot_compute_on_a_traced_array():
 
 
 def test_the_model_does_not_depend_on_the_values_of_its_inputs(backend):
-    models = {backend.model_of(Program.of(call("sort", x)))[0] for x in (MATRIX, -MATRIX)}
+    models = {backend.build(Program.of(call("sort", x))).content for x in (MATRIX, -MATRIX)}
     assert len(models) == 1
 
 
 def test_a_model_and_its_trace_give_the_result(backend):
-    model, inputs, trace = backend.model_of(
-        Program.of(call("linalg.slogdet", -2 * np.eye(3, dtype="f")))
-    )
-    result = trace.rebuild(interpret(model, inputs))
+    program = Program.of(call("linalg.slogdet", -2 * np.eye(3, dtype="f")))
+    model = backend.build(program)
+    result = model.result.unflatten(interpret(model.content, program.inputs))
     assert result.fields == ("sign", "logabsdet")
     np.testing.assert_allclose(result.values, (-1, np.log(8)), rtol=1e-6)
 
@@ -107,7 +107,7 @@ def test_the_schema_reads_back_what_was_written():
     ],
 )
 def test_glue_does_not_make_a_route_composed(backend, routed, route):
-    assert handle(backend, Execute(Program.of(routed), "interpreter")).route == route
+    assert handle(backend, Execute(Program.of(routed), opinion=Opinion.REFERENCE)).route == route
 
 
 @pytest.mark.parametrize("absent", ["onert", "circle_schema"])

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from made_results import blame, cell, finding, results, ties
-from xpmatrix.backends.registry import BUILT_IN
+from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.update import updated

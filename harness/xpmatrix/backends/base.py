@@ -1,19 +1,26 @@
 """The adapter between the harness and an array library."""
 
 import contextlib
+import functools
 import importlib.metadata
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.backends.layouts import LAYOUTS
-from xpmatrix.backends.program import BoundProgram, refusing
+from xpmatrix.backends.built_in import QUANTIZATION_ROUTES, UNITS_LIBRARIES
+from xpmatrix.backends.evaluation import evaluate
+from xpmatrix.backends.layouts import LAYOUTS, lay_out
+from xpmatrix.dialects.quantization.route import Route
+from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.model.call import Array
-from xpmatrix.model.dtype import storage_dtype
+from xpmatrix.model.dtype import dtype_info, storage_dtype
+from xpmatrix.model.errors import refusing
 from xpmatrix.model.outcome import Answer, Blame
-from xpmatrix.model.traits import Traits, Variant
+from xpmatrix.model.program import Program
+from xpmatrix.model.traits import Interface, Opinion, RightOn, Traits, Variant
 
 _EXPORTS: dict[str, Callable[[Any], Array]] = {
     "todense": lambda array: np.asarray(array.todense()),
@@ -24,14 +31,14 @@ _EXPORTS: dict[str, Callable[[Any], Array]] = {
 
 
 class Backend:
-    """Runs calls on the Array API namespace `xp`.
+    """Runs programs on the Array API namespace `xp`, one eager call at a time.
 
     An adapter passes its namespace to this constructor and, where the defaults do not fit,
     overrides `from_numpy`, `to_numpy`, `is_array` or `versions`. The other members are private.
     """
 
     variants: tuple[Variant, ...] = LAYOUTS
-    second_opinions: tuple[str, ...] = ()
+    interfaces = Interface.NONE
     costly_shapes = False
     calls_per_process = Traits.calls_per_process
     """After this many calls the next cell gets a new process."""
@@ -39,6 +46,8 @@ class Backend:
 
     def __init__(self, xp: Any) -> None:
         self.xp = xp
+        if xp is np:
+            self.interfaces |= Interface.NUMPY_ARRAYS
 
     def from_numpy(self, array: Array) -> Any:
         """An array of the library with the same elements, dtype and, if it can, strides."""
@@ -66,7 +75,9 @@ class Backend:
     def _element_by_element(self, array: Any) -> Array:
         """Indexing and Python scalars are all that the standard guarantees."""
         dtype = storage_dtype(self.dtype_name(array.dtype) or str(array.dtype))
-        scalar = {"b": bool, "i": int, "u": int, "c": complex}.get(dtype.kind, float)
+        info = dtype_info(dtype)
+        kinds = {bool: info.boolean, int: info.integer, complex: info.complex, float: True}
+        scalar = next(scalar for scalar, fits in kinds.items() if fits)
         elements = [scalar(array[index]) for index in np.ndindex(*array.shape)]
         return np.array(elements, dtype).reshape(array.shape)
 
@@ -119,27 +130,51 @@ class Backend:
             defaults[role] = name or widest
         return {**defaults, standard.DEFAULT_UINT: f"u{defaults[standard.DEFAULT_INT]}"}
 
-    def execute(self, program: BoundProgram) -> Answer:
-        """Run one call. What the library raises leaves here as `Refused`."""
+    def execute(self, program: Program, variant: str = "") -> Answer:
+        """Run one program. What the library raises leaves here as `Refused`."""
         with refusing("input"):
-            inputs = [self.from_numpy(array) for array in program.laid_out()]
-        traced = program.apply(inputs)
+            inputs = [self.from_numpy(array) for array in lay_out(program.inputs, variant)]
+        result = evaluate(program, self, inputs)
         with refusing("output"):
-            outputs = [self.to_numpy(array) for array in traced.arrays]
+            outputs = [self.to_numpy(array) for array in result.arrays]
             after = [self.to_numpy(array) for array in inputs]
             changed = dict(_changed_inputs(program.inputs, after))
             if changed:
                 # What the way in does to an array, such as narrowing it, is not the op's doing.
-                entered = [self.to_numpy(self.from_numpy(array)) for array in program.laid_out()]
+                fresh = lay_out(program.inputs, variant)
+                entered = [self.to_numpy(self.from_numpy(array)) for array in fresh]
                 changed = dict(_changed_inputs(entered, after))
-        return Answer(traced.rebuild(outputs), changed)
+        return Answer(result.unflatten(outputs), changed)
 
-    def blame(self, program: BoundProgram, right_on: dict[str, bool | None]) -> Blame | None:
-        """Explain a fault, given which `second_opinions` were right (None: gave no answer)."""
+    def second_opinions(self) -> Mapping[Opinion, "Backend"]:
+        """This backend on other runtimes."""
+        return {}
+
+    def blame(self, program: Program, variant: str, right_on: RightOn) -> Blame | None:
+        """Explain a fault, given which `second_opinions` were right."""
         return None
 
+    @functools.cached_property
+    def quantization_route(self) -> Route:
+        library = getattr(self.xp, "__name__", type(self).__name__)
+        if library not in QUANTIZATION_ROUTES:
+            raise NotImplementedError(
+                "the Array API has no quantization,"
+                f" and the harness knows no route to it in {library}"
+            )
+        route: Route = importlib.import_module(QUANTIZATION_ROUTES[library]).ROUTE
+        return route
 
-def _changed_inputs(before: list[Array], after: list[Array]) -> Iterator[tuple[int, Array]]:
+    @functools.cached_property
+    def units_host(self) -> Host:
+        """Raises LookupError where brainunit would compute on some other library than `xp`."""
+        for name in UNITS_LIBRARIES:
+            if self.xp is sys.modules.get(name):
+                return Host(name, self.xp, self.is_array)
+        raise LookupError("brainunit cannot be reached on this backend; use numpy, ndonnx or onert")
+
+
+def _changed_inputs(before: Sequence[Array], after: list[Array]) -> Iterator[tuple[int, Array]]:
     for position, (old, new) in enumerate(zip(before, after, strict=True)):
         if (old.shape, old.dtype) != (new.shape, new.dtype) or old.tobytes() != new.tobytes():
             yield position, new

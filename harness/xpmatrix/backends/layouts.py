@@ -1,5 +1,7 @@
 """Other ways to hand a backend the same elements: memory layouts, and named dimensions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from xpmatrix.model.call import Array
@@ -13,8 +15,13 @@ LAYOUTS = (
 )
 
 
-def lay_out(array: Array, layout: str, position: int) -> Array:
-    """A new array. `reversed` turns the first input only, so that operands' layouts differ."""
+def lay_out(inputs: Sequence[Array], variant: str) -> list[Array]:
+    """Copies of the inputs, in the memory layout that the variant names."""
+    return [_copy(array, variant, position) for position, array in enumerate(inputs)]
+
+
+def _copy(array: Array, layout: str, position: int) -> Array:
+    """`reversed` turns the first input only, so that operands' layouts differ."""
     if array.ndim and layout == "strided":
         spaced = np.zeros((*array.shape[:-1], array.shape[-1] * 2 + 1), array.dtype)[..., 1::2]
         spaced[...] = array
@@ -24,9 +31,10 @@ def lay_out(array: Array, layout: str, position: int) -> Array:
     return array.copy("F" if layout in ("fortran", "reversed") else "C")
 
 
-def argument_shapes(inputs: list[Array], named: bool) -> list[tuple[int | str, ...]]:
+def argument_shapes(inputs: Sequence[Array], variant: str) -> list[tuple[int | str, ...]]:
     """Static shapes, or one name per distinct length; a 1 stays static, since it broadcasts."""
     names: dict[int, str] = {}
+    named = variant == NAMED_DIMS
     return [
         tuple(n if n == 1 or not named else names.setdefault(n, f"N{len(names)}") for n in a.shape)
         for a in inputs

@@ -1,37 +1,40 @@
 """Finding a backend by name."""
 
-import importlib
+import functools
 import importlib.metadata
 import os
 from typing import Any
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.program import NotInstalled
+from xpmatrix.backends.built_in import BUILT_IN
+from xpmatrix.model.errors import NotInstalled
 
 ENTRY_POINT_GROUP = "xpmatrix.backends"
-
-BUILT_IN = {
-    "numpy": "numpy",
-    "ndonnx": "xpmatrix.backends.ndonnx:GraphBackend",
-    "ndonnx-constant": "xpmatrix.backends.ndonnx:ConstantBackend",
-    "onert": "xpmatrix.backends.onert:OnertBackend",
-}
 
 
 def entry_points() -> dict[str, str]:
     return {p.name: p.value for p in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)}
 
 
+def target_of(name: str) -> str:
+    """What a name stands for: a module, or ``module:adapter``."""
+    return BUILT_IN[name].target if name in BUILT_IN else entry_points().get(name, name)
+
+
+def imported(target: str) -> Any:
+    module, _, attribute = target.partition(":")
+    return functools.reduce(
+        getattr, filter(None, attribute.split(".")), importlib.import_module(module)
+    )
+
+
 def load_backend(name: str) -> Backend:
     """A built-in backend, an entry point, a module, or ``module:adapter``."""
     # onnxruntime's telemetry would report every model, and its thread would rule out forking.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    target = BUILT_IN.get(name) or entry_points().get(name) or name
-    module, _, attribute = target.partition(":")
+    target = target_of(name)
     try:
-        found: Any = importlib.import_module(module)
-        for part in filter(None, attribute.split(".")):
-            found = getattr(found, part)
+        found = imported(target)
         if callable(found):
             found = found()
     except ModuleNotFoundError as error:

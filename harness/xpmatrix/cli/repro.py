@@ -8,7 +8,7 @@ from xpmatrix.cli.status import DONE
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.repro import require_script
-from xpmatrix.repro.script import NoScript
+from xpmatrix.script import NoScript
 from xpmatrix.store.results import read_results
 
 _KEY = ("check", "verdict", "kind")

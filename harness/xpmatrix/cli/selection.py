@@ -2,11 +2,13 @@
 
 import argparse
 
+from xpmatrix.backends.built_in import BUILT_IN
+
 
 def add_selection(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("selection", "each repeatable, or a comma list; globs work")
     examples = {
-        "backend": "numpy, ndonnx, ndonnx-constant, onert, an entry point or a module",
+        "backend": f"{', '.join(BUILT_IN)}, an entry point or a module",
         "suite": "math, linalg, fft, units, dtypes or quantization",
         "op": "such as add, __add__ or 'linalg.*'",
         "dtype": "such as float32 or 'int*'",

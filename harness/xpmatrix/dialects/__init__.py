@@ -1,12 +1,24 @@
 """Vocabularies beyond a backend's namespace, for ops spelt ``dialect:name``.
 
-Each module has ``resolve(name, backend)``, which returns the function to call, and may have
-``preload()``, which imports its libraries once before the worker forks. A function returns arrays
-of the backend and plain data. Like all of the worker, a dialect needs only NumPy to be imported.
+Each is a package with two sides, which need only NumPy to be imported and know no backend by name.
+
+``resolve(name, backend)``, in the package itself
+    The function that the worker calls. It returns arrays of the backend and plain data. An
+    optional ``preload()`` imports the dialect's libraries once, before the worker forks.
+``expression(name, node, script, writer)``, in its module ``script``
+    The source of one call, whose value has the structure that the worker's function returns.
 """
 
+import functools
+import importlib
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
+
+
+@functools.cache
+def load_dialect(name: str) -> ModuleType:
+    return importlib.import_module(f"{__name__}.{name}")
 
 
 def by_name(*probes: Callable[..., Any]) -> dict[str, Callable[..., Any]]:

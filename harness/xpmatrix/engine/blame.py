@@ -1,10 +1,11 @@
-"""The cause of a fault, from the backend's second executors and from the op's own record."""
+"""The cause of a fault, from the backend's second opinions and from the op's own record."""
 
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import HARNESS, Answer, Blame, Refusal
 from xpmatrix.model.program import Program
+from xpmatrix.model.traits import RightOn
 from xpmatrix.model.verdict import Layer, Verdict
 from xpmatrix.oracle.expectation import Expectation, Fault
 
@@ -32,11 +33,10 @@ def _ask_backend(runner: Runner, example: Counterexample) -> Blame | None:
     opinions = runner.worker.traits.second_opinions
     if not opinions or example.fault.verdict is Verdict.HANG:
         return None
-    right_on: dict[str, bool | None] = {}
+    right_on: RightOn = {}
     for opinion in opinions:
-        other, remarks = runner.run(
-            example.case, "+".join(filter(None, (example.variant, opinion)))
-        )
+        other = runner.execute(example.case.program, example.variant, opinion)
+        remarks = runner.judge.remarks(example.case, other, example.variant)
         alike = any(fault.kind is example.fault.kind for fault in faults_in(remarks))
         right_on[opinion] = not alike if isinstance(other, Answer) else None
     return runner.worker.blame(example.case.program, example.variant, right_on)

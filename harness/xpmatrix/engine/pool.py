@@ -1,20 +1,21 @@
 """The workers of one process, started when a cell first needs them."""
 
+import contextlib
 from pathlib import Path
 
-from xpmatrix.backends.registry import BUILT_IN, entry_points
+from xpmatrix.backends.built_in import BUILT_IN
+from xpmatrix.backends.registry import entry_points, target_of
 from xpmatrix.engine.catalog import Suite, load_suite
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.results import Cell
+from xpmatrix.model.traits import Interface
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.process import ChildProcess, LaunchError
 from xpmatrix.worker.service import Launch
-
-_EXTRAS = {"ndonnx": "ndonnx", "ndonnx-constant": "ndonnx", "onert": "onert"}
 
 
 class Pool:
@@ -44,6 +45,17 @@ class Pool:
             self._open[backend] = launch, worker, Transport(worker)
         return self._open[backend][1]
 
+    def interfaces(self, backend: str) -> Interface:
+        """Only an adapter has to be loaded to tell. One that does not load offers none."""
+        if backend in BUILT_IN:
+            return BUILT_IN[backend].interfaces
+        if backend in self._open:
+            return self._open[backend][1].traits.interfaces
+        with contextlib.suppress(LaunchError):
+            if ":" in target_of(backend):
+                return self.worker(backend, Suite(())).traits.interfaces
+        return Interface.NONE
+
     def run(self, address: Address) -> Cell:
         try:
             suite = load_suite(address.suite, tuple(self._plan.records), self._plan.root)
@@ -63,8 +75,8 @@ def launch_advice(backend: str, error: LaunchError) -> UsageError:
     if not error.missing:
         return UsageError(f"the backend {backend} failed to load: {error}")
     head = f"the backend {backend} is not installed ({error})"
-    if backend in _EXTRAS:
-        return UsageError(f'{head}; in the checkout, run: pip install ".[{_EXTRAS[backend]}]"')
+    if backend in BUILT_IN and (extra := BUILT_IN[backend].extra):
+        return UsageError(f'{head}; in the checkout, run: pip install ".[{extra}]"')
     package = backend.replace(":", ".").partition(".")[0]
     if f"'{package}'" not in str(error) or backend in BUILT_IN:
         return UsageError(f"{head}; install the module that it lacks")

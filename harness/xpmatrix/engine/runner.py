@@ -7,6 +7,7 @@ import numpy as np
 from xpmatrix.engine.judge import Judge
 from xpmatrix.model.outcome import Answer, Death, HarnessError, Missing, Named, Refusal
 from xpmatrix.model.program import Program
+from xpmatrix.model.traits import Opinion
 from xpmatrix.ops.case import Case
 from xpmatrix.oracle.expectation import Fault, Remark
 from xpmatrix.worker.client import Worker
@@ -28,9 +29,9 @@ class Runner:
         self.worker, self.judge, self.op = worker, judge, judge.op
         self.calls = 0
 
-    def execute(self, program: Program, variant: str = "") -> Reply:
+    def execute(self, program: Program, variant: str = "", opinion: Opinion | None = None) -> Reply:
         self.calls += 1
-        outcome = self.worker.run(program, variant)
+        outcome = self.worker.run(program, variant, opinion)
         if isinstance(outcome, Missing):
             raise Unavailable(outcome.message)
         if isinstance(outcome, HarnessError):

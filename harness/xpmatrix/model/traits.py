@@ -1,8 +1,39 @@
 """What a backend says about itself."""
 
 from dataclasses import dataclass, field
+from enum import Flag, StrEnum, auto
+from typing import TypeAlias
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+
+class Interface(Flag):
+    """What a backend offers beside its namespace. Some ops have cells only where one is offered."""
+
+    NONE = 0
+    NUMPY_ARRAYS = auto()
+    """Its arrays are NumPy's own."""
+    NULLABLE_ARRAYS = auto()
+    """It takes and returns masked arrays."""
+    ONNX_MODELS = auto()
+    """Its namespace builds ONNX models, which its runtime runs."""
+    NNFW = auto()
+    """Its runtime has the C API of ``nnfw.h``, and the Python binding of that."""
+    MODELS_ONLY = auto()
+    """No array of its namespace ever holds a value."""
+
+
+class Opinion(StrEnum):
+    """Another runtime for the same model, asked only to find the cause of a fault."""
+
+    UNOPTIMISED = "unoptimised"
+    """The backend's own runtime, with its optimiser off."""
+    REFERENCE = "reference"
+    """An interpreter that says what the model means."""
+
+
+RightOn: TypeAlias = dict[Opinion, bool | None]
+"""Whether each second opinion is free of a fault; None where it gave no answer."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +55,8 @@ class Traits:
     """By the standard's keys: real floating, complex floating, integral, indexing."""
     versions: dict[str, str] = field(default_factory=dict)
     variants: tuple[Variant, ...] = ()
-    second_opinions: tuple[str, ...] = ()
-    """Variants on other executors, run only to find the cause of a fault."""
+    interfaces: Interface = Interface.NONE
+    second_opinions: tuple[Opinion, ...] = ()
     costly_shapes: bool = False
     """Each new shape costs a model, which takes far longer to build than to run."""
     calls_per_process: int = 1_000_000

@@ -12,6 +12,7 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import TOGETHER, Call, calls_in
 from xpmatrix.model.outcome import Blame
+from xpmatrix.model.traits import Interface
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import classify
@@ -52,8 +53,8 @@ class Op:
     """It may change its first input."""
     vocabulary: frozenset[str] = frozenset()
     """Other ops that its calls hold. A stored example with any further op is not replayed."""
-    backends: tuple[str, ...] = ()
-    """The only backends that it has cells on; () for all."""
+    needs: Interface = Interface.NONE
+    """If set, it has cells only on the backends that offer one of these."""
     tests_transport: bool = False
     """It judges how data gets in and out, so it runs even where a dtype does not survive that."""
     explain: Callable[[Call, Attempt], Blame | None] | None = None

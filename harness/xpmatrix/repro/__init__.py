@@ -1,15 +1,16 @@
-"""Private. Standalone scripts that exit 1 while a fault stands, and 0 once it is fixed."""
+"""Standalone scripts that exit 1 while a fault stands, and 0 once it is fixed."""
 
 import functools
 from pathlib import Path
 
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.model import codec
+from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops.record import Op
 from xpmatrix.repro.frame import write_script
-from xpmatrix.repro.script import NoScript, Script
+from xpmatrix.script import NoScript
 from xpmatrix.selection import SUITES
 from xpmatrix.store.settings import read_settings
 
@@ -32,7 +33,7 @@ def require_script(cell: Cell, finding: Finding) -> str:
     record = _records(cell.suite, Path.cwd()).get(cell.op.casefold())
     if record is None or not record.admits(call) or not isinstance(wanted, Wanted):
         raise NoScript("its example is no call of a known op")
-    return write_script(Script(cell, finding, call, wanted))
+    return write_script(cell, finding, Program.of(call), wanted)
 
 
 @functools.cache

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Call, DType, walk
-from xpmatrix.model.program import Input
+from xpmatrix.model.call import Call, DType, call, map_leaves, walk
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.program import Input, Program
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.repro.script import NoScript, Script
+from xpmatrix.script import Code, NoScript, Script
 
 _PART = """
 def part(value, name):
@@ -48,14 +49,17 @@ def conditions(script: Script) -> list[str]:
         return [compute_everything(script)]
     on_arrays = isinstance(wanted.value, np.ndarray) or wanted.dtypes or wanted.shape is not None
     fetched = bool(on_arrays) or isinstance(wanted.of, Call)
-    subject = script.source(wanted.of, lambda node: _leaf(script, node, fetched), "np")
-    if isinstance(wanted.of, Call) and on_arrays:
-        subject = f"np.asarray({subject})"
-    return [f"got = {subject}", 'print("got", repr(got))', *checks]
+    subject = map_leaves(wanted.of, lambda leaf: _leaf(script, leaf, fetched))
+    if isinstance(subject, Call):
+        program = Program.of(call("asarray", subject) if on_arrays else subject)
+        got = script.statements("got", program, lambda node: script.call_source(node, "np"))
+    else:
+        got = [f"got = {script.source(subject)}"]
+    return [*got, 'print("got", repr(got))', *checks]
 
 
 def _well_formed(wanted: Wanted) -> bool:
-    for node in walk((wanted.of, wanted.value, wanted.tolerance)):
+    for node in walk(wanted.of):
         if isinstance(node, Call) and not _computes(node.op):
             return False
     sequences = (wanted.dtypes, wanted.fields, wanted.shape or ())
@@ -69,7 +73,7 @@ def _computes(op: str) -> bool:
     return op in _REDUCERS + _MOVERS or isinstance(vars(np).get(op), np.ufunc)
 
 
-def _leaf(script: Script, node: Any, fetched: bool) -> str | None:
+def _leaf(script: Script, node: Any, fetched: bool) -> Code:
     if isinstance(node, Input):
         text = f"x{node.position}"
     elif isinstance(node, Output):
@@ -78,9 +82,11 @@ def _leaf(script: Script, node: Any, fetched: bool) -> str | None:
             if isinstance(step, str):
                 script.need(_PART)
             text = f"part({text}, {step!a})" if isinstance(step, str) else f"{text}[{step}]"
+    elif isinstance(node, DType) and node.name.isidentifier():
+        return Code(f"np.{node.name}")
     else:
-        return None
-    return f"fetch({text})" if fetched else text
+        return Code(script.source(node))
+    return Code(f"fetch({text})" if fetched else text)
 
 
 def _assertions(script: Script, wanted: Wanted) -> Iterator[str]:
@@ -107,7 +113,7 @@ def _assertions(script: Script, wanted: Wanted) -> Iterator[str]:
 
 
 def _element_assertions(script: Script, wanted: Wanted) -> Iterator[str]:
-    is_complex = np.asarray(wanted.value).dtype.kind == "c"
+    is_complex = dtype_info(np.asarray(wanted.value)).complex
     if wanted.tolerance is None:
         for part in (".real", ".imag") if is_complex else ("",):
             yield f"np.testing.assert_array_equal(got{part}, right{part})"

@@ -2,10 +2,14 @@
 
 import textwrap
 
-from xpmatrix.model.verdict import Verdict
+from xpmatrix.backends.script import writer_for
+from xpmatrix.model.outcome import UNKNOWN
+from xpmatrix.model.program import Program
+from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.conditions import compute_everything, conditions
-from xpmatrix.repro.libraries import load_inputs
-from xpmatrix.repro.script import LAZY_ANNOTATIONS, Script, comment, dialect_writer
+from xpmatrix.script import LAZY_ANNOTATIONS, Script, comment
 
 _HANG_SECONDS = 30
 _SURVIVED = 99
@@ -20,23 +24,14 @@ if child := os.fork():
 signal.alarm({_HANG_SECONDS})"""
 
 
-def write_script(script: Script) -> str:
-    if script.call.dialect:
-        own = getattr(dialect_writer(script.call.dialect), "whole_script", None)
-        if own and (text := own(script)):
-            return str(text)
-    if script.cell.backend == "onert":
-        from xpmatrix.repro.onert import run_model
-
-        return assemble(script, *run_model(script))
-    return assemble(script, load_inputs(script), script.call_source())
-
-
-def assemble(script: Script, setup: list[str], expression: str) -> str:
-    """The whole text: `setup`, then `expression` as the result, then the finding's conditions."""
-    body = _checked(script, f"result = {expression}")
-    head, imports = [_heading(script)], script.imports
-    if _dies(script):
+def write_script(cell: Cell, finding: Finding, program: Program, wanted: Wanted) -> str:
+    party = finding.blame.party if finding.blame else UNKNOWN
+    declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
+    script = Script(program, wanted, finding.example.variant, party, declared)
+    setup, statements = writer_for(cell.backend).write(script)
+    body = _checked(script, finding, statements)
+    head, imports = [_heading(cell, finding)], script.imports
+    if _dies(finding):
         # Python takes a future import only at the top; libraries must load after the fork.
         head += [*(imports & {LAZY_ANNOTATIONS}), _SURVIVOR]
         imports = imports - {LAZY_ANNOTATIONS}
@@ -44,35 +39,38 @@ def assemble(script: Script, setup: list[str], expression: str) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _dies(script: Script) -> bool:
-    return script.finding.verdict in (Verdict.CRASH, Verdict.HANG)
+def _dies(finding: Finding) -> bool:
+    return finding.verdict in (Verdict.CRASH, Verdict.HANG)
 
 
-def _checked(script: Script, statement: str) -> list[str]:
-    """`statement` binds the result. With what surrounds it, it fails while the fault stands."""
-    if _dies(script):
-        return [*_attempted(script, statement), f"raise SystemExit({_SURVIVED})"]
+def _checked(script: Script, finding: Finding, statements: list[str]) -> list[str]:
+    """`statements` bind the result. With what surrounds them, they fail while the fault stands."""
+    if _dies(finding):
+        return [*_attempted(script, statements), f"raise SystemExit({_SURVIVED})"]
     if script.wanted.raises:
         complaint = '    raise SystemExit("no error was raised")'
-        return [*_attempted(script, statement), "else:", complaint]
-    if script.finding.message.startswith("SystemExit"):
-        # The library's own exit could have status 0.
-        guarded = ["try:", f"    {statement}", "except SystemExit:", "    raise SystemExit(1)"]
-        return [*guarded, *conditions(script)]
-    return [statement, *conditions(script)]
+        return [*_attempted(script, statements), "else:", complaint]
+    if finding.kind is Kind.REFUSAL:
+        # A library may refuse by an exit of its own, whose status could be 0.
+        handler = ["except SystemExit as stop:", '    raise SystemExit(f"exit: {stop.code}")']
+        statements = ["try:", _indented(statements), *handler]
+    return [*statements, *conditions(script)]
 
 
-def _attempted(script: Script, statement: str) -> list[str]:
-    attempt = textwrap.indent(f"{statement}\n{compute_everything(script)}", "    ")
+def _attempted(script: Script, statements: list[str]) -> list[str]:
+    attempt = _indented([*statements, compute_everything(script)])
     return ["try:", attempt, "except BaseException as error:", '    print("refused:", error)']
 
 
-def _heading(script: Script) -> str:
-    finding = script.finding
+def _indented(statements: list[str]) -> str:
+    return textwrap.indent("\n".join(statements), "    ")
+
+
+def _heading(cell: Cell, finding: Finding) -> str:
     lines = [
-        f"{script.cell.address}: {finding.check} is {finding.verdict} ({finding.kind})",
+        f"{cell.address}: {finding.check} is {finding.verdict} ({finding.kind})",
         finding.message[:200],
-        *([finding.cause[:200]] if finding.cause else []),
+        *filter(None, [finding.cause[:200], finding.example.text[:300]]),
     ]
     # The first two lines of a script can declare an encoding, so they are ours alone.
     own = ['"""Exits 1 while this fault stands, and 0 once it is fixed."""', ""]

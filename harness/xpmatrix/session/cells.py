@@ -1,13 +1,17 @@
 """The backends and the cells that a selection picks."""
 
+import contextlib
 import difflib
+import functools
 import importlib.machinery
 import sys
 
-from xpmatrix.backends.registry import BUILT_IN, entry_points
+from xpmatrix.backends.built_in import BUILT_IN
+from xpmatrix.backends.registry import entry_points
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.inputs.fill import seed_of
 from xpmatrix.selection import SUITES, is_glob, matching
@@ -47,8 +51,12 @@ def select_backends(patterns: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def select_cells(plan: Plan) -> list[Address]:
+def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
     """The cells of a plan. Those of one op and dtype are neighbours, and share their cases."""
+    if pool is None:
+        with contextlib.closing(Pool(plan)) as own:
+            return select_cells(plan, own)
+    interfaces = functools.cache(pool.interfaces)
     selection, records = plan.selection, tuple(plan.records)
     suites = matching("suite", selection.suite, SUITES)
     ops = [(suite, op) for suite in suites for op in load_suite(suite, records, plan.root).ops]
@@ -65,7 +73,7 @@ def select_cells(plan: Plan) -> list[Address]:
         for dtype in op.dtypes
         if dtype in dtypes
         for backend in backends
-        if not op.backends or backend in op.backends
+        if not op.needs or op.needs & interfaces(backend)
     ]
     if not cells:
         raise UsageError("the selection holds no cell: no chosen op takes a chosen dtype there")

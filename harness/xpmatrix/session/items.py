@@ -37,7 +37,7 @@ class Items:
                 self.plan = msgspec.json.decode(plan_json, type=Plan)
             self.pool = config.stash.get(POOL, None) or Pool(self.plan)
             config.add_cleanup(self.pool.close)
-            self._addresses = select_cells(self.plan)
+            self._addresses = select_cells(self.plan, self.pool)
             if self.report_only:
                 collect_seldom()
             elif self.plan.selection.backend:

@@ -1,8 +1,8 @@
 """The usual spelling of names that a file may hold in another letter case."""
 
+from xpmatrix.backends.built_in import BUILT_IN
+
 _CAPITALISED = {"t": "T", "mt": "mT", "quantity": "Quantity"}
-_BUILT_IN = ("numpy", "ndonnx", "ndonnx-constant", "onert")
-"""As in ``backends/registry.py``, which a reader of files may not import."""
 
 
 def op_name(name: str) -> str:
@@ -12,7 +12,7 @@ def op_name(name: str) -> str:
 
 def backend_name(name: str) -> str:
     """A module's name keeps its case, since it is imported by it."""
-    return name.casefold() if name.casefold() in _BUILT_IN else name
+    return name.casefold() if name.casefold() in BUILT_IN else name
 
 
 def version_names(versions: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:

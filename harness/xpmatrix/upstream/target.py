@@ -4,7 +4,7 @@ import contextlib
 import os
 from dataclasses import dataclass
 
-from xpmatrix.backends.registry import BUILT_IN, entry_points
+from xpmatrix.backends.registry import target_of
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import Suite
 from xpmatrix.engine.plan import Plan
@@ -14,6 +14,7 @@ from xpmatrix.errors import UsageError
 from xpmatrix.model.call import call
 from xpmatrix.model.outcome import Answer
 from xpmatrix.model.program import Program
+from xpmatrix.model.traits import Interface
 from xpmatrix.worker.client import Worker
 from xpmatrix.worker.process import LaunchError
 
@@ -35,12 +36,12 @@ class Target:
 
 
 def inspect_backend(backend: str, plan: Plan) -> Target:
-    if backend == "onert":
-        raise UsageError(
-            "array-api-tests cannot start on onert: it reads values from arrays, and onert has"
-            " only models; use `xpmatrix run --backend onert`"
-        )
     with contextlib.closing(Pool(plan)) as pool:
+        if Interface.MODELS_ONLY in pool.interfaces(backend):
+            raise UsageError(
+                f"array-api-tests cannot start on {backend}: it reads values from arrays, and"
+                f" {backend} has only models; use `xpmatrix run --backend {backend}`"
+            )
         try:
             worker = pool.worker(backend, Suite(()))
         except LaunchError as error:
@@ -54,8 +55,8 @@ def inspect_backend(backend: str, plan: Plan) -> Target:
 
 
 def _module(backend: str, worker: Worker) -> str:
-    if ":" not in backend and backend not in (*BUILT_IN, *entry_points()):
-        return backend
+    if ":" not in (target := target_of(backend)):
+        return target
     outcome = worker.run(Program.of(call("surface:attribute", "__name__")))
     if not isinstance(outcome, Answer):
         raise UsageError(

@@ -1,1 +1,1 @@
-"""Private. The child process in which a backend runs, and the ways to talk to it."""
+"""The child process in which a backend runs, and the ways to talk to it."""

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 from xpmatrix.backends.base import Backend
 from xpmatrix.model.outcome import Blame, Death, HarnessError, Outcome, Refusal
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Traits
+from xpmatrix.model.traits import Opinion, RightOn, Traits
 from xpmatrix.worker import service
 from xpmatrix.worker.process import LaunchError
 
@@ -57,8 +57,8 @@ class Worker:
             self._channel.renew()
             self._calls_served = 0
 
-    def run(self, program: Program, variant: str = "") -> Outcome:
-        request = service.Execute(program, variant)
+    def run(self, program: Program, variant: str = "", opinion: Opinion | None = None) -> Outcome:
+        request = service.Execute(program, variant, opinion)
         outcome: Outcome = self._channel.request(request)
         # A call that was refused before it ran leaves nothing behind.
         self._calls_served += not isinstance(outcome, Refusal) or outcome.stage == "run"
@@ -69,9 +69,7 @@ class Worker:
                 self.unconfirmed.add(first.reason)
         return outcome
 
-    def blame(
-        self, program: Program, variant: str, right_on: dict[str, bool | None]
-    ) -> Blame | None:
+    def blame(self, program: Program, variant: str, right_on: RightOn) -> Blame | None:
         if self._calls_served >= self.traits.calls_per_process:
             # The account must not rest on what earlier calls left behind, such as threads.
             self._channel.renew()

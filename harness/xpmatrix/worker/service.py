@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.base import Backend, installed_versions
-from xpmatrix.backends.program import BoundProgram, HarnessBug, NotInstalled, Refused, load_dialect
 from xpmatrix.backends.registry import load_backend
+from xpmatrix.dialects import load_dialect
+from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
 from xpmatrix.model.outcome import HarnessError, Missing
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import API_VERSIONS, Traits
+from xpmatrix.model.traits import API_VERSIONS, Opinion, RightOn, Traits
 
 
 @dataclass(frozen=True)
@@ -39,17 +40,16 @@ class Describe:
 class Execute:
     program: Program
     variant: str = ""
-    """A backend's other way to run it, such as strided memory.
-
-    A second opinion follows a plus sign: ``strided+unoptimised``.
-    """
+    """A backend's other way to run it, such as strided memory."""
+    opinion: Opinion | None = None
+    """Another runtime than the backend's own."""
 
 
 @dataclass(frozen=True)
 class Explain:
     program: Program
     variant: str
-    right_on: dict[str, bool | None]
+    right_on: RightOn
 
 
 def launch(request: Launch) -> Backend:
@@ -67,10 +67,11 @@ def launch(request: Launch) -> Backend:
 def handle(backend: Backend, request: Execute | Describe | Explain) -> Any:
     if isinstance(request, Describe):
         return outcome_of(lambda: _describe(backend, request))
-    bound = BoundProgram(request.program, backend, request.variant)
+    program, variant = request.program, request.variant
     if isinstance(request, Explain):
-        return outcome_of(lambda: backend.blame(bound, request.right_on))
-    return outcome_of(lambda: backend.execute(bound))
+        return outcome_of(lambda: backend.blame(program, variant, request.right_on))
+    asked = backend.second_opinions()[request.opinion] if request.opinion else backend
+    return outcome_of(lambda: asked.execute(program, variant))
 
 
 def outcome_of(action: Callable[[], Any]) -> Any:
@@ -95,7 +96,8 @@ def _describe(backend: Backend, request: Describe) -> Traits:
         default_dtypes=backend.default_dtypes(),
         versions={**backend.versions(), **installed_versions(request.distributions)},
         variants=backend.variants,
-        second_opinions=backend.second_opinions,
+        interfaces=backend.interfaces,
+        second_opinions=tuple(backend.second_opinions()),
         costly_shapes=backend.costly_shapes,
         calls_per_process=backend.calls_per_process,
         source_stamp=stamp,

@@ -11,7 +11,7 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.inputs.shrink import shrink_arrays
 from xpmatrix.model.call import TOGETHER, Array, Call, call
-from xpmatrix.model.traits import Traits
+from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops.case import Case
@@ -156,7 +156,7 @@ def _op(
         own_check=_classify,
         simpler=_shrink,
         vocabulary=frozenset(f"binding:{probe}" for probe in probes),
-        backends=("onert",),
+        needs=Interface.NNFW,
         tests_transport=True,
     )
 

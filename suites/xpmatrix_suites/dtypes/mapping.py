@@ -9,7 +9,7 @@ from xpmatrix.dtypes._systems import SYSTEMS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, DType, call
-from xpmatrix.model.traits import Traits
+from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
@@ -92,7 +92,7 @@ OPS = (
         since="",
         shrinks=False,
         vocabulary=frozenset({_ONNX_TYPES, _ONNX_PARAMETERS}),
-        backends=("ndonnx",),
+        needs=Interface.ONNX_MODELS,
         tests_transport=True,
     ),
     Op(
@@ -103,7 +103,7 @@ OPS = (
         section="mappings",
         since="",
         vocabulary=frozenset({_NNFW_TYPES}),
-        backends=("onert",),
+        needs=Interface.NNFW,
         tests_transport=True,
     ),
 )

@@ -11,7 +11,7 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.model.call import TOGETHER, Array, Call, call
 from xpmatrix.model.dtype import storage_dtype
-from xpmatrix.model.traits import Traits
+from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly
@@ -129,7 +129,7 @@ OPS = (
         since="",
         shrinks=False,
         vocabulary=_VOCABULARY,
-        backends=("ndonnx", "ndonnx-constant"),
+        needs=Interface.NULLABLE_ARRAYS,
         tests_transport=True,
     ),
 )

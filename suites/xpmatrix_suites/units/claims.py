@@ -9,14 +9,13 @@ import numpy as np
 from xpmatrix.dtypes._standard import NONE
 from xpmatrix.model.call import Call, call
 from xpmatrix.model.outcome import Blame
-from xpmatrix.model.traits import Traits
+from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
-_GRAPH = ("ndonnx",)
 _NUMBERS = [1.0, 2.0]
 _X = np.array(_NUMBERS, np.float32)
 _SHARED_NAMES = {
@@ -46,7 +45,7 @@ def _claim(
     probe: str,
     promise: _Promise,
     *cases: tuple[str, tuple[Any, ...]],
-    backends: tuple[str, ...] = _GRAPH,
+    needs: Interface = Interface.ONNX_MODELS,
 ) -> Op:
     """Each of `cases` is a check with the probe's arguments."""
     op = f"units:claim.{probe}"
@@ -66,7 +65,7 @@ def _claim(
         since="",
         shrinks=False,
         vocabulary=frozenset({op}),
-        backends=backends,
+        needs=needs,
         explain=lambda asked, attempt: Blame("brainunit: its page promises more than holds"),
     )
 
@@ -82,7 +81,7 @@ CLAIMS = (
         "mismatch_error",
         _Promise("UnitMismatchError"),
         ("mismatch", (_X, _X)),
-        backends=(),
+        needs=Interface.NONE,
     ),
     _claim(
         "to_numpy_unwraps",

@@ -10,6 +10,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import REAL_FLOATING
 from xpmatrix.model.call import Call, DType, Shape
+from xpmatrix.model.traits import Interface
 from xpmatrix_suites.units.rules import Rule
 from xpmatrix_suites.units.values import Values, given, signed
 
@@ -110,7 +111,7 @@ class Row:
     leaves: bool = False
     """Its result need not be an array of the backend."""
     mutates: bool = False
-    backends: tuple[str, ...] = ()
+    needs: Interface = Interface.NONE
 
     @property
     def op(self) -> str:

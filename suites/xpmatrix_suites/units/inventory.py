@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
 from xpmatrix.model.call import Call, call
-from xpmatrix.model.traits import Traits
+from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
@@ -47,7 +47,7 @@ def _whole(name: str, reference: Any, sweep: Any, vocabulary: frozenset[str]) ->
         since="",
         shrinks=False,
         vocabulary=vocabulary,
-        backends=("numpy",),
+        needs=Interface.NUMPY_ARRAYS,
     )
 
 

@@ -39,7 +39,7 @@ def record_of(row: Row) -> Op:
         simpler=shrink,
         mutates=row.mutates,
         vocabulary=spelling.VOCABULARY | {row.op},
-        backends=row.backends,
+        needs=row.needs,
         explain=lambda call, attempt: Blame(explain(call, attempt)),
         random_share=1 / 6,
         varies_all=False,

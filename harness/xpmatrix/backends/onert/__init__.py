@@ -1,4 +1,4 @@
-"""onert: calls traced into Circle models, and run on the wheel's native runtime."""
+"""onert: programs traced into Circle models, and run on the wheel's native runtime."""
 
 from xpmatrix.backends.onert.backend import OnertBackend
 

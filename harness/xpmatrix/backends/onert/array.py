@@ -1,18 +1,20 @@
 """The tracing array: it stands for a tensor of the model being built, and holds no values."""
 
-import functools
-import importlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, NoReturn
 
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute, guarded
 from xpmatrix.backends.onert.graph import Node, Quantization, Tensor
 from xpmatrix.model.call import Shape
+from xpmatrix.model.dtype import DTypeInfo, dtype_info
 from xpmatrix.model.traits import API_VERSIONS
 
 DEVICE = "cpu"
+xp = ModuleType("onert_tracer")
+"""Filled by `namespace`. Operators look their lowerings up here, since those use operators too."""
 
 
 @dataclass(frozen=True)
@@ -22,21 +24,14 @@ class DataType:
     def __repr__(self) -> str:
         return self.name
 
-
-@functools.cache
-def _namespace() -> Any:
-    # The namespace is made of functions on this module's arrays.
-    return importlib.import_module("xpmatrix.backends.onert.namespace").xp
-
-
-@functools.cache
-def _indexing() -> Any:
-    return importlib.import_module("xpmatrix.backends.onert.lowerings.indexing")
+    @property
+    def info(self) -> DTypeInfo:
+        return dtype_info(self.name)
 
 
 def _unary(name: str) -> Callable[["Tracer"], "Tracer"]:
     def method(self: "Tracer", /) -> Any:
-        return getattr(_namespace(), name)(self)
+        return getattr(xp, name)(self)
 
     return method
 
@@ -47,7 +42,7 @@ def _binary(name: str, *, reflected: bool = False) -> Callable[["Tracer", Any], 
             other, "__array_interface__"
         ):
             return NotImplemented
-        return getattr(_namespace(), name)(*((other, self) if reflected else (self, other)))
+        return getattr(xp, name)(*((other, self) if reflected else (self, other)))
 
     return method
 
@@ -115,7 +110,7 @@ class Tracer:
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
         if api_version is not None and api_version not in API_VERSIONS:
             raise InvalidValue(f"unknown version of the standard: {api_version!r}")
-        return _namespace()
+        return xp
 
     def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("a traced onert array cannot become a NumPy array")
@@ -140,12 +135,12 @@ class Tracer:
 
     @guarded
     def __getitem__(self, key: Any, /) -> "Tracer":
-        selected: Tracer = _indexing().select(self, key)
+        selected: Tracer = xp._select(self, key)
         return selected
 
     @guarded
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        self.tensor = _indexing().assign(self, key, value).tensor
+        self.tensor = xp._assign(self, key, value).tensor
 
     __bool__ = __int__ = __float__ = __complex__ = __index__ = _no_value
     __abs__ = _unary("abs")

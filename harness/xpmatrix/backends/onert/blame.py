@@ -10,27 +10,31 @@ from typing import TypeAlias
 import numpy as np
 
 from xpmatrix.backends.forking import can_fork
-from xpmatrix.backends.onert.errors import OnertError
+from xpmatrix.backends.onert.errors import OnertError, Undefined
 from xpmatrix.backends.onert.graph import Graph, Node, Tensor
 from xpmatrix.backends.onert.interpreter import evaluate, known_values
-from xpmatrix.backends.onert.kernels import Undefined
-from xpmatrix.backends.onert.runtime import Runtime, unwritten
+from xpmatrix.backends.onert.kernels import KERNELS
+from xpmatrix.backends.onert.runtime import CircleRuntime, Onert, unwritten
 from xpmatrix.backends.onert.writer import write
-from xpmatrix.backends.program import HarnessBug
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.errors import HarnessBug
 from xpmatrix.model.outcome import HARNESS, Blame
+from xpmatrix.model.verdict import Layer
 
 _Values: TypeAlias = dict[Tensor, Array]
 
-# OpenCL's single-precision limits, with NumPy's 4 for LOG, and one more for the rounded reference.
-_ULPS = {"EXP": 4, "LOG": 5, "SIN": 5, "COS": 5, "TANH": 6, "POW": 17}
-_ANY_ORDER = ("SUM", "MEAN", "REDUCE_PROD", "BATCH_MATMUL")
-_ANY_ZERO = (*_ANY_ORDER, "MAXIMUM", "MINIMUM", "REDUCE_MAX")
 _COPIES = ("QUANTIZE", "DEQUANTIZE", "RESHAPE")
+_SYMPTOMS = {
+    "crash": "ends the process",
+    "wrong-shape": "gives a wrong shape, or writes past its output",
+    "unwritten-output": "leaves output unwritten",
+    "wrong-value": "is wrong on its own inputs",
+}
 
 
 def assign_blame(
-    runtime: Runtime, graph: Graph, inputs: Sequence[Array], interpreter_right: bool | None
+    runtime: CircleRuntime, graph: Graph, inputs: Sequence[Array], interpreter_right: bool | None
 ) -> Blame:
     values = known_values(graph, inputs)
     steps, survived = _isolated(_each_builtin(runtime, graph, dict(values)))
@@ -38,31 +42,34 @@ def assign_blame(
         values.update(zip(node.outputs, outputs, strict=True))
     if not survived:
         if len(steps) < len(graph.nodes) and _well_formed(graph.nodes[: len(steps)], values):
-            return _charged(graph.nodes[len(steps)], "ends the process")
-        elsewhere = Blame("onert ends the process on this model, outside any one builtin")
-        return _culprit(graph, len(steps), values) or elsewhere
+            return _charged(graph.nodes[len(steps)], "crash")
+        cause = "onert ends the process on this model, outside any one builtin"
+        return _culprit(graph, len(steps), values) or Blame(cause, Onert.name, symptom="crash")
     if interpreter_right is False:
         return _ours(graph)
     if blame := _culprit(graph, len(steps), values):
         return blame
     if len(steps) > len(graph.nodes) and not _same(steps[-1], [values[t] for t in graph.outputs]):
-        return Blame("onert's executor: the model is wrong, though each builtin is right alone")
+        cause = "onert's executor: the model is wrong, though each builtin is right alone"
+        return Blame(cause, Onert.name, symptom="wrong-value")
     working = [node for node in graph.nodes if not node.glue]
     if len(working) == 1 and interpreter_right:
-        return _charged(working[0], "is wrong on its own inputs")
+        return _charged(working[0], "wrong-value")
     return _ours(graph)
 
 
-def _charged(node: Node, how: str) -> Blame:
-    return Blame(f"onert's {node.builtin} {how}")
+def _charged(node: Node, symptom: str) -> Blame:
+    cause = f"onert's {node.builtin} {_SYMPTOMS[symptom]}"
+    return Blame(cause, Onert.name, Layer.KERNEL, node.builtin, symptom=symptom)
 
 
 def _ours(graph: Graph) -> Blame:
-    limit = "the harness's lowering" if graph.nodes else "the harness's tracing array"
-    return Blame(f"{limit} is the limit, not a builtin of onert", HARNESS)
+    part, symptom = ("lowering", "") if graph.nodes else ("tracing array", "tracing")
+    cause = f"the harness's {part} is the limit, not a builtin of onert"
+    return Blame(cause, HARNESS, Layer.FRONTEND, symptom=symptom)
 
 
-def _each_builtin(runtime: Runtime, graph: Graph, values: _Values) -> Iterator[list[Array]]:
+def _each_builtin(runtime: CircleRuntime, graph: Graph, values: _Values) -> Iterator[list[Array]]:
     """The outputs of each node as a model of its own, fed by those before; then of the whole."""
     for node in graph.nodes:
         fed = [tensor for tensor in dict.fromkeys(node.inputs) if tensor.data is None]
@@ -118,7 +125,7 @@ def _culprit(graph: Graph, count: int, values: _Values) -> Blame | None:
     """The first of `count` builtins that is wrong in a way that reaches the result."""
     for position, node in enumerate(graph.nodes[:count]):
         if not _well_formed([node], values):
-            return _charged(node, "gives a wrong shape, or writes past its output")
+            return _charged(node, "wrong-shape")
         try:
             right = evaluate(node, values)
         except Undefined:
@@ -127,11 +134,11 @@ def _culprit(graph: Graph, count: int, values: _Values) -> Blame | None:
         if all(_lawful(node, values, *pair) for pair in zip(got, right, strict=True)):
             continue
         if any(map(_left_unwritten, got, right)):
-            return _charged(node, "leaves output unwritten")
+            return _charged(node, "unwritten-output")
         with contextlib.suppress(Undefined):
             if _same(*(_result_given(graph, position, each, values) for each in (got, right))):
                 continue
-        return _charged(node, "is wrong on its own inputs")
+        return _charged(node, "wrong-value")
     return None
 
 
@@ -150,32 +157,34 @@ def _left_unwritten(got: Array, right: Array) -> bool:
 
 def _same(first: Sequence[Array], second: Sequence[Array]) -> bool:
     def bits(array: Array) -> tuple[tuple[int, ...], bytes]:
-        one_nan = np.where(np.isnan(array), np.nan, array) if array.dtype.kind == "f" else array
-        return array.shape, one_nan.tobytes()
+        if dtype_info(array).real_floating:
+            array = np.where(np.isnan(array), np.nan, array)
+        return array.shape, array.tobytes()
 
     return [*map(bits, first)] == [*map(bits, second)]
 
 
 def _lawful(node: Node, values: _Values, got: Array, right: Array) -> bool:
-    if got.dtype.kind != "f":
+    if not dtype_info(got).real_floating:
         if node.outputs[0].quantization and node.builtin not in _COPIES:
             # Fixed-point arithmetic may round to the neighbouring code.
             return bool((abs(got.astype(np.int64) - right) <= 1).all())
         return got.tobytes() == right.tobytes()
     close = abs(got.astype(np.float64) - right) <= _tolerance(node, values, right)
-    flushed = (got == 0) & (abs(right) < np.finfo(got.dtype).tiny)
+    flushed = (got == 0) & (abs(right) < dtype_info(got).limits.tiny)
     fine = close | flushed | (got == right) | (np.isnan(got) & np.isnan(right))
-    if node.builtin not in _ANY_ZERO:
+    if not KERNELS[node.builtin].any_zero:
         fine &= (got != 0) | (right != 0) | (np.signbit(got) == np.signbit(right))
     return bool(fine.all())
 
 
 def _tolerance(node: Node, values: _Values, right: Array) -> Array:
-    if node.builtin not in _ANY_ORDER:
-        return np.asarray(np.nan_to_num(_ULPS.get(node.builtin, 0) * np.spacing(abs(right))))
+    kernel = KERNELS[node.builtin]
+    if not kernel.any_order:
+        return np.asarray(np.nan_to_num(kernel.ulps * np.spacing(abs(right))))
     # In any order, n terms err by less than n epsilons of the result on absolute values.
     first = values[node.inputs[0]]
     terms = first.shape[-1] if node.builtin == "BATCH_MATMUL" else first.size // max(right.size, 1)
     sizes = {t: abs(values[t]) if t.dtype == right.dtype else values[t] for t in node.inputs}
-    scale, limits = evaluate(node, sizes)[0], np.finfo(right.dtype)
+    scale, limits = evaluate(node, sizes)[0], dtype_info(right).limits
     return np.asarray((terms + 1) * (limits.eps * scale.astype(np.float64) + limits.tiny))

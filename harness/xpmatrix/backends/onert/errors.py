@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from xpmatrix.backends.program import HarnessBug
+from xpmatrix.model.errors import HarnessBug
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -22,6 +22,10 @@ class OnertError(RuntimeError):
     def __init__(self, stage: str, reason: str) -> None:
         super().__init__(reason)
         self.stage = stage
+
+
+class Undefined(Exception):
+    """A model has no meaning that the interpreter knows on these inputs."""
 
 
 class Invalid(Exception):

@@ -1,4 +1,4 @@
-"""The second executor: a Circle model read by the schema's own code, and evaluated with NumPy.
+"""The reference runtime: a Circle model read by the schema's own code, and evaluated with NumPy.
 
 It yields no reported result. It shows what a model means, to test lowerings and to assign blame.
 """
@@ -9,15 +9,25 @@ from typing import Any
 import numpy as np
 from circle_schema import circle
 
+from xpmatrix.backends.onert.errors import Undefined
 from xpmatrix.backends.onert.graph import Graph, Node, Quantization, Tensor
-from xpmatrix.backends.onert.kernels import KERNELS, Undefined
+from xpmatrix.backends.onert.kernels import KERNELS
+from xpmatrix.backends.onert.runtime import CircleRuntime
 from xpmatrix.backends.onert.writer import BUILTINS, TENSOR_TYPES
-from xpmatrix.backends.program import HarnessBug
 from xpmatrix.model.call import Array
-from xpmatrix.model.dtype import storage_dtype
+from xpmatrix.model.dtype import dtype_info, storage_dtype
+from xpmatrix.model.errors import HarnessBug
+from xpmatrix.model.outcome import HARNESS
 
 _BUILTIN_NAMES = {code: name for name, code in BUILTINS.items()}
 _DTYPE_NAMES = {code: name for name, code in TENSOR_TYPES.items()}
+
+
+class Interpreter(CircleRuntime):
+    name = HARNESS
+
+    def run(self, model: bytes, inputs: Sequence[Array]) -> list[Array]:
+        return interpret(model, inputs)
 
 
 def interpret(model: bytes, inputs: Sequence[Array]) -> list[Array]:
@@ -40,7 +50,7 @@ def evaluate(node: Node, values: dict[Tensor, Array]) -> list[Array]:
         raise Undefined(f"the interpreter has no {node.builtin}")
     with np.errstate(all="ignore"):
         operands = [_real_values(tensor, values[tensor]) for tensor in node.inputs]
-        results = KERNELS[node.builtin](node, *operands)
+        results = KERNELS[node.builtin].compute(node, *operands)
         results = results if isinstance(results, list) else [results]
         stored = [_stored(*pair) for pair in zip(node.outputs, results, strict=True)]
     for tensor, array in zip(node.outputs, stored, strict=True):
@@ -67,7 +77,7 @@ def _stored(tensor: Tensor, result: Any) -> Array:
     if tensor.quantization is not None:
         scale, zero_point = _parameters(tensor, tensor.quantization)
         steps = np.asarray(result / scale, np.float64)
-        limits = np.iinfo(tensor.dtype)
+        limits = dtype_info(tensor.dtype).limits
         away_from_zero = np.trunc(steps + np.copysign(0.5, steps))
         result = np.clip(away_from_zero + zero_point, limits.min, limits.max)
     return np.asarray(result).astype(storage_dtype(tensor.dtype))

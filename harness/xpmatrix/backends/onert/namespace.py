@@ -4,7 +4,7 @@ import math
 from types import ModuleType
 from typing import Any
 
-from xpmatrix.backends.onert.array import DataType
+from xpmatrix.backends.onert.array import DataType, xp
 from xpmatrix.backends.onert.errors import guarded
 from xpmatrix.backends.onert.lowerings import (
     bitwise,
@@ -22,6 +22,8 @@ from xpmatrix.backends.onert.lowerings import (
     transcendental,
 )
 from xpmatrix.dtypes._standard import ALL
+
+__all__ = ["NO_ROUTE", "xp"]
 
 _DATA_DEPENDENT = "the shape of its result depends on the data, and onert has no kernel for it"
 _NO_COMPLEX = "onert has no complex dtype"
@@ -43,12 +45,13 @@ NO_ROUTE = {
 }
 
 
-def _namespace(prefix: str, *sources: ModuleType, **members: Any) -> ModuleType:
+def _fill(module: ModuleType, *sources: ModuleType, **members: Any) -> ModuleType:
+    prefix = f"{module.__name__}.".partition(".")[2]
+
     def absent(name: str) -> Any:
         reason = NO_ROUTE.get(prefix + name, "it is not in the standard")
         raise AttributeError(f"no route for {prefix}{name} on onert: {reason}")
 
-    module = ModuleType(f"onert_tracer.{prefix}".rstrip("."))
     for source in sources:
         for name in source.__all__:
             members[name] = function = guarded(getattr(source, name))
@@ -57,13 +60,15 @@ def _namespace(prefix: str, *sources: ModuleType, **members: Any) -> ModuleType:
     return module
 
 
-xp = _namespace(
-    "",
+_fill(
+    xp,
     *(bitwise, creation, dtypes, elementwise, indexing, manipulation),
     *(products, reductions, searching, transcendental),
-    linalg=_namespace("linalg.", linalg, factorisations),
-    fft=_namespace("fft.", fft),
+    linalg=_fill(ModuleType(f"{xp.__name__}.linalg"), linalg, factorisations),
+    fft=_fill(ModuleType(f"{xp.__name__}.fft"), fft),
     **{name: DataType(name) for name in (*ALL, "float16")},
+    _select=indexing.select,
+    _assign=indexing.assign,
     __array_api_version__="2025.12",
     e=math.e,
     inf=math.inf,

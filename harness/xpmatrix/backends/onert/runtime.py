@@ -1,5 +1,6 @@
 """The onert wheel's native runtime, through the C API of ``nnfw.h``."""
 
+import abc
 import contextlib
 import ctypes
 import importlib.util
@@ -12,9 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.backends.onert.errors import OnertError
+from xpmatrix.backends.models import Runtime, Session
+from xpmatrix.backends.onert.errors import OnertError, Undefined
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.model.call import Array
+from xpmatrix.model.errors import Refused
+from xpmatrix.script import Script
 
 MAX_RANK = 6
 """Of an input or output: ``nnfw_tensorinfo`` has room for no more."""
@@ -26,6 +30,48 @@ _MARGIN = 4096
 _STORAGES = {number: STORAGE_OF.get(name, name) for name, (_, number) in NNFW.items()}
 # The published wheels export this function under its C++ name alone.
 _LOADERS = ("nnfw_load_circle_from_buffer", "_Z28nnfw_load_circle_from_bufferP12nnfw_sessionPhm")
+_RUN = """
+def run(model, inputs):
+    home = importlib.util.find_spec("onert").submodule_search_locations[0]
+    onert, session = ctypes.CDLL(f"{home}/native/libonert.so"), ctypes.c_void_p()
+    storage = ["float32", "int32", "uint8", "bool", "uint8", "int64", "int8", "int16"]
+
+    def api(name, *args):
+        if getattr(onert, f"nnfw_{name}")(session, *args):
+            raise RuntimeError(f"nnfw_{name} failed")
+
+    def info(side, index):
+        fields = (ctypes.c_int32 * 16)()
+        api(f"{side}_tensorinfo", index, fields)
+        return fields[0], np.dtype(storage[fields[0]]), fields[2 : 2 + fields[1]]
+
+    def bind(side, index, content=b""):
+        # 0x5a marks what onert never wrote, inside the buffer and around it.
+        code, dtype, shape = info(side, index)
+        size = int(np.prod(shape)) * dtype.itemsize
+        memory = np.full(3 * size + 8192, 0x5A, "uint8")[size + 4096 :]
+        memory[: len(content)] = np.frombuffer(content, "uint8")
+        api(f"set_{side}", index, code, ctypes.c_void_p(memory.ctypes.data), ctypes.c_size_t(size))
+        return memory
+
+    onert.nnfw_create_session(ctypes.byref(session))
+    with tempfile.NamedTemporaryFile(suffix=".circle", buffering=0) as file:
+        file.write(model)
+        api("load_model_from_file", file.name.encode())
+    api("set_available_backends", b"cpu")
+    api("prepare")
+    count = ctypes.c_uint32()
+    api("output_size", ctypes.byref(count))
+    held = [bind("input", index, array.tobytes()) for index, array in enumerate(inputs)]
+    outputs = [bind("output", index) for index in range(count.value)]
+    api("run")
+    for index, memory in enumerate(outputs):
+        _, dtype, shape = info("output", index)
+        size = int(np.prod(shape)) * dtype.itemsize
+        if (memory[size:] != 0x5A).any() or (dtype == bool and (memory[:size] > 1).any()):
+            raise SystemExit("onert wrote past an output, or left it unwritten")
+        yield memory[:size].view(dtype).reshape(shape)
+"""
 
 
 @dataclass(frozen=True)
@@ -54,8 +100,27 @@ def unwritten(array: Array) -> Array:
     return np.asarray(array.view(bits) == filler_like(array).view(bits))
 
 
-class Runtime:
+class CircleRuntime(Runtime):
+    """Loads a model anew for each run. An error that it does not mean is the harness's own."""
+
+    @abc.abstractmethod
+    def run(self, model: bytes, inputs: Sequence[Array]) -> list[Array]: ...
+
+    def load(self, model: bytes) -> Session:
+        return lambda feed: self.run(model, list(feed.values()))
+
+    @contextlib.contextmanager
+    def refusing(self, stage: str) -> Iterator[None]:
+        try:
+            yield
+        except (OnertError, Undefined) as error:
+            raise Refused.by(error, getattr(error, "stage", stage)) from error
+
+
+class Onert(CircleRuntime):
     """Raises ModuleNotFoundError without the wheel. Any model may end the process."""
+
+    name = "onert"
 
     def __init__(self) -> None:
         # Importing the package would load its Python binding, which is judged separately.
@@ -89,6 +154,13 @@ class Runtime:
         """What the runtime reports of the inputs and of the outputs, without running."""
         with self._prepared(model) as session:
             return session.infos("input"), session.infos("output")
+
+    @staticmethod
+    def write(script: Script) -> None:
+        """Define ``run(model, inputs)``, which yields the outputs."""
+        for module in ("ctypes", "importlib.util", "tempfile"):
+            script.need(f"import {module}")
+        script.need(_RUN)
 
     @contextlib.contextmanager
     def _prepared(self, model: bytes) -> Iterator["_Session"]:

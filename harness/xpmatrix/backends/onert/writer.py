@@ -32,20 +32,7 @@ TENSOR_TYPES: dict[str, int] = {
 }
 
 # onert reads these builtins' options without asking whether the table is there.
-_OPTIONS = {
-    **dict.fromkeys(
-        ("SUM", "MEAN", "REDUCE_PROD", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_ANY", "REDUCE_ALL"),
-        "Reducer",
-    ),
-    **{
-        name: name.title().replace("_", "")
-        for name in (
-            *("ADD", "SUB", "MUL", "DIV", "ARG_MAX", "ARG_MIN", "CONCATENATION", "GATHER"),
-            *("ONE_HOT", "PACK", "UNPACK", "SPLIT", "SQUEEZE", "STRIDED_SLICE", "SOFTMAX"),
-        )
-    },
-    "BATCH_MATMUL": "BatchMatMul",
-}
+_ALWAYS_OPTIONS = ("ADD", "SUB", "MUL", "DIV", "SOFTMAX", "BATCH_MATMUL")
 
 
 def write(graph: Graph) -> bytes:
@@ -87,9 +74,10 @@ def _operator(node: Node, code: int, position: dict[Tensor, int]) -> _Block:
 
 @functools.lru_cache(maxsize=256)
 def _options(builtin: str, fields: tuple[tuple[str, Any], ...]) -> tuple[int | _Block, ...]:
-    if builtin not in _OPTIONS and not fields:
+    if builtin not in _ALWAYS_OPTIONS and not fields:
         return ()
-    name = f"{_OPTIONS[builtin]}Options"
+    own = builtin.title().replace("_", "").replace("Matmul", "MatMul")
+    name = "ReducerOptions" if "keepDims" in dict(fields) else f"{own}Options"
     return getattr(circle.BuiltinOptions.BuiltinOptions, name), _packed(name, dict(fields))
 
 

@@ -8,11 +8,10 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from xpmatrix.backends.base import Backend
 from xpmatrix.dialects.surface import devices, inspection, interchange, members
 
 PROBES = members.PROBES | devices.PROBES | interchange.PROBES | inspection.PROBES
 
 
-def resolve(name: str, backend: Backend) -> Callable[..., Any]:
+def resolve(name: str, backend: Any) -> Callable[..., Any]:
     return functools.partial(PROBES[name], backend.xp)

@@ -17,13 +17,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.backends.base import Backend
-from xpmatrix.backends.program import NotInstalled
 from xpmatrix.dialects.units.claims import PROBES
-from xpmatrix.dialects.units.hosts import Host, host_of
+from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dialects.units.names import ASPECTS, OPERATORS, array_functions, library
 from xpmatrix.dialects.units.portable import make_unit, take_apart
 from xpmatrix.model.call import walk
+from xpmatrix.model.errors import NotInstalled
 from xpmatrix.model.operators import operator_named
 
 _BUILT_IN: dict[str, Callable[..., Any]] = {
@@ -42,9 +41,11 @@ def preload() -> None:
     array_functions()
 
 
-def resolve(name: str, backend: Backend) -> Callable[..., Any]:
+def resolve(name: str, backend: Any) -> Callable[..., Any]:
     u = library()
-    host = host_of(backend)
+    if not hasattr(u, "using_backend"):
+        raise LookupError("this release of saiunit computes on jax alone")
+    host: Host = backend.units_host
     if name in ASPECTS:
         return lambda *results: take_apart(u, host.is_own, results)
     if name == "unit":

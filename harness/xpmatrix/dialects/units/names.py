@@ -5,7 +5,7 @@ import functools
 import importlib
 from typing import Any
 
-from xpmatrix.backends.program import NotInstalled
+from xpmatrix.model.errors import NotInstalled
 
 ASPECTS = ("dimension", "value", "rescaling", "mismatch", "stays_on_backend")
 """The checks. Each has an op that takes results apart, so a stored call says what it is for."""
@@ -13,6 +13,8 @@ ASPECTS = ("dimension", "value", "rescaling", "mismatch", "stays_on_backend")
 BACKEND_AT_FAULT = "the backend, not brainunit"
 """How the cause of such a finding starts."""
 
+NEUTRAL = "numpy"
+"""brainunit's default while inputs are to carry a call to their backend."""
 NAMESPACES = ("math", "linalg", "fft")
 UPDATES = ("get", "set", "add", "multiply", "divide", "power", "min", "max")
 """The methods of ``Quantity.at[index]``."""

@@ -29,7 +29,7 @@ _DEFAULTS = {
 class NumpyNamed:
     def __init__(self, xp: Any) -> None:
         self.xp = xp
-        self.__name__ = getattr(xp, "__name__", "onert")
+        self.__name__ = getattr(xp, "__name__", type(xp).__name__)
 
     def __getattr__(self, name: str) -> Any:
         found = functools.reduce(getattr, STANDARD_NAMES.get(name, name).split("."), self.xp)
@@ -97,7 +97,7 @@ class NumpyNamed:
         return self.xp.concat([x, values], axis=axis)
 
     def take(self, x: Any, indices: Any, axis: int | None = None) -> Any:
-        # As in cupy, an index out of range wraps around; onert would read stray memory.
+        # As in cupy, an index out of range wraps around; a kernel may read stray memory.
         return self._along(
             self.xp.take, x, axis, indices % (x.size if axis is None else x.shape[axis])
         )

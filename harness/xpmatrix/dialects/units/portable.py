@@ -30,7 +30,7 @@ def take_apart(u: Any, is_own: Any, value: Any) -> list[dict[str, Any]]:
     unit, holder = u.UNITLESS, "backend"
     if isinstance(value, u.Quantity):
         unit, value = value.unit, value.mantissa
-    if getattr(getattr(value, "dtype", None), "kind", "") == "O":
+    if isinstance(dtype := getattr(value, "dtype", None), np.dtype) and dtype.hasobject:
         holder, value = "a numpy array of objects", None
     elif not is_own(value):
         holder = type(value).__module__.partition(".")[0].replace("jaxlib", "jax")

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 
+from xpmatrix.model.traits import Interface
 from xpmatrix.oracle.dimensions import Unit
 from xpmatrix_suites.units.forms import (
     INDICES,
@@ -59,6 +60,7 @@ def _partly_raised(g: Groups) -> Unit:
     return g.a
 
 
+_CONVERTIBLE = Interface.NUMPY_ARRAYS | Interface.ONNX_MODELS
 ROWS = (
     # Conversions
     *_rows("to in_unit", MATCH.but(converts=True), form(A, UNIT), compute=plain.same),
@@ -66,7 +68,7 @@ ROWS = (
     *_rows("mantissa magnitude", _MANTISSA, compute=plain.same),
     *_rows("factorless copy clone", KEEP, compute=plain.same),
     *_rows("to_numpy", KEEP, compute=plain.same, leaves=True),
-    *_rows("to_ndonnx", KEEP, compute=plain.same, leaves=True, backends=("numpy", "ndonnx")),
+    *_rows("to_ndonnx", KEEP, compute=plain.same, leaves=True, needs=_CONVERTIBLE),
     *_rows("tolist flat", KEEP, compute=lambda x: list(x.flat), leaves=True),
     *_rows("item", KEEP, form(A[()]), form(A, 4), compute=np.ndarray.item, leaves=True),
     *_rows("astype", KEEP, form(A, SINGLE), compute=plain.same),

@@ -19,7 +19,8 @@ from xpmatrix.backends.onert.lowerings.operands import (
     reshaped,
     stretched,
 )
-from xpmatrix.dtypes._standard import BOOL, INTEGER, SIGNED, bits
+from xpmatrix.dtypes._standard import BOOL, INTEGER, bits
+from xpmatrix.model.dtype import dtype_info
 
 __all__ = [
     "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",
@@ -31,11 +32,11 @@ def bitwise_invert(x: Tracer, /) -> Tracer:
     x = array(x, BOOL + INTEGER)
     if x.dtype.name == "bool":
         return elementwise.logical_not(x)
-    return (-1 if x.dtype.name in SIGNED else np.iinfo(x.dtype.name).max) - x
+    return (-1 if x.dtype.info.signed else int(x.dtype.info.limits.max)) - x
 
 
 def _value_bits(dtype: str) -> int:
-    return bits(dtype) - (dtype in SIGNED)
+    return bits(dtype) - dtype_info(dtype).signed
 
 
 def _bit_by_bit(
@@ -51,9 +52,9 @@ def _bit_by_bit(
         shifted = [reshaped(x, (x.size, 1)) // weights for x in columns]
         digits = on_bits(*(x - x // 2 * 2 for x in shifted))
         result = reductions.sum(digits * weights, axis=1, dtype=dtype)
-        if dtype.name in SIGNED:
+        if dtype.info.signed:
             signs = on_bits(*(cast(x < 0, dtype.name) for x in columns))
-            result = result + signs * np.iinfo(dtype.name).min
+            result = result + signs * int(dtype.info.limits.min)
         return reshaped(result, shape)
 
     return function

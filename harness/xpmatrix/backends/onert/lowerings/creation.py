@@ -25,8 +25,8 @@ from xpmatrix.backends.onert.lowerings.operands import (
     shape_of,
     with_side,
 )
-from xpmatrix.dtypes._standard import FLOATING
 from xpmatrix.model.call import Shape
+from xpmatrix.model.dtype import dtype_info
 
 __all__ = [
     "arange", "asarray", "empty", "empty_like", "eye", "from_dlpack", "full", "full_like",
@@ -122,7 +122,7 @@ def arange(
     if not length:
         # RANGE is not defined for a limit that lies behind the start.
         last = first
-    elif name in FLOATING:
+    elif dtype_info(name).floating:
         # Half a step past the last element, rounding the bounds cannot change the length.
         last = first + (length - 0.5) * step
     stored = [constant(bound, name) for bound in (first, last, step)]
@@ -145,7 +145,7 @@ def linspace(
     name = name_of(
         dtype, COMPLEX if COMPLEX in (_number_dtype(start), _number_dtype(stop)) else FLOAT
     )
-    if name not in FLOATING:
+    if not dtype_info(name).floating:
         raise InvalidType(f"the standard does not define linspace for {name}")
     (count,) = shape_of(integer(num))
     intervals = max(count - bool(endpoint), 1)

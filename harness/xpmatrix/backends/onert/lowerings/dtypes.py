@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from xpmatrix.backends.onert.array import DEVICE, DataType, Tracer, check_device, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue
 from xpmatrix.backends.onert.lowerings.operands import (
@@ -19,6 +17,7 @@ from xpmatrix.backends.onert.lowerings.operands import (
 )
 from xpmatrix.backends.onert.runtime import MAX_RANK
 from xpmatrix.dtypes import _standard as standard
+from xpmatrix.model.dtype import dtype_info
 
 __all__ = [
     "__array_namespace_info__",
@@ -115,14 +114,14 @@ def can_cast(from_: DataType | Tracer, to: DataType, /) -> bool:
 
 
 def finfo(type: DataType | Tracer, /) -> FloatInfo:
-    info = np.finfo(_name(type, standard.FLOATING))
+    info = dtype_info(_name(type, standard.FLOATING)).limits
     limits = map(float, (info.eps, info.max, info.min, info.smallest_normal))
     eps, largest, lowest, smallest_normal = limits
     return FloatInfo(info.bits, eps, largest, lowest, smallest_normal, DataType(info.dtype.name))
 
 
 def iinfo(type: DataType | Tracer, /) -> IntegerInfo:
-    info = np.iinfo(_name(type, standard.INTEGER))
+    info = dtype_info(_name(type, standard.INTEGER)).limits
     return IntegerInfo(info.bits, info.max, info.min, DataType(info.dtype.name))
 
 

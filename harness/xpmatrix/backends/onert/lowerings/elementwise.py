@@ -2,8 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer, emit
+from xpmatrix.backends.onert.errors import Undefined
+from xpmatrix.backends.onert.kernels import elementwise_builtin as builtin
 from xpmatrix.backends.onert.lowerings.operands import (
     Operand,
     array,
@@ -16,13 +21,14 @@ from xpmatrix.backends.onert.lowerings.operands import (
 from xpmatrix.dtypes._standard import (
     ALL,
     BOOL,
-    COMPLEX,
     FLOATING,
     NUMERIC,
     REAL,
     REAL_FLOATING,
     real_of,
 )
+from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 
 __all__ = [
     "abs", "add", "ceil", "clip", "conj", "copysign", "cos", "divide", "equal", "exp", "floor",
@@ -33,20 +39,20 @@ __all__ = [
 ]  # fmt: skip
 
 
-def _unary(builtin: str, among: Sequence[str]) -> Callable[[Tracer], Tracer]:
+def _unary(name: str, among: Sequence[str]) -> Callable[[Tracer], Tracer]:
     def function(x: Tracer, /) -> Tracer:
         x = array(x, among)
-        return emit(builtin, [x], x.shape)
+        return emit(name, [x], x.shape)
 
     return function
 
 
 def _binary(
-    builtin: str, among: Sequence[str], dtype: str | None = None
+    name: str, among: Sequence[str], dtype: str | None = None
 ) -> Callable[[Operand, Operand], Tracer]:
     def function(x1: Operand, x2: Operand, /) -> Tracer:
         x1, x2 = operands(x1, x2, among=among)
-        return emit(builtin, [x1, x2], common_shape(x1.shape, x2.shape), dtype)
+        return emit(name, [x1, x2], common_shape(x1.shape, x2.shape), dtype)
 
     return function
 
@@ -59,37 +65,53 @@ def _rounding(lower: Callable[[Tracer], Tracer]) -> Callable[[Tracer], Tracer]:
     return function
 
 
-abs = _unary("ABS", NUMERIC)
-negative = _unary("NEG", NUMERIC)
-sqrt = _unary("SQRT", FLOATING)
-exp = _unary("EXP", FLOATING)
-log = _unary("LOG", FLOATING)
-sin = _unary("SIN", FLOATING)
-cos = _unary("COS", FLOATING)
-tanh = _unary("TANH", FLOATING)
-logical_not = _unary("LOGICAL_NOT", BOOL)
+def _floor_div(x1: Array, x2: Array) -> Any:
+    return np.floor(x1 / x2) if dtype_info(x1).real_floating else x1 // x2
 
-add = _binary("ADD", NUMERIC)
-subtract = _binary("SUB", NUMERIC)
-multiply = _binary("MUL", NUMERIC)
-divide = _binary("DIV", NUMERIC)
-floor_divide = _binary("FLOOR_DIV", REAL)
-remainder = _binary("FLOOR_MOD", REAL)
-pow = _binary("POW", NUMERIC)
-maximum = _binary("MAXIMUM", REAL)
-minimum = _binary("MINIMUM", REAL)
-equal = _binary("EQUAL", ALL, "bool")
-not_equal = _binary("NOT_EQUAL", ALL, "bool")
-less = _binary("LESS", REAL, "bool")
-less_equal = _binary("LESS_EQUAL", REAL, "bool")
-greater = _binary("GREATER", REAL, "bool")
-greater_equal = _binary("GREATER_EQUAL", REAL, "bool")
-logical_and = _binary("LOGICAL_AND", BOOL)
-logical_or = _binary("LOGICAL_OR", BOOL)
+
+def _pow(x1: Array, x2: Array) -> Any:
+    if dtype_info(x1).signed and (x2 < 0).any():
+        raise Undefined("a negative power of an integer")
+    # With a lone exponent of 0.5 NumPy takes a root, which differs at -0 and -inf.
+    return np.power(*(np.array(x, ndmin=1) for x in np.broadcast_arrays(x1, x2))).reshape(
+        np.broadcast_shapes(x1.shape, x2.shape)
+    )
+
+
+# OpenCL's single-precision limits, with NumPy's 4 for LOG, and one more for the rounded reference.
+abs = _unary(builtin("ABS", np.abs), NUMERIC)
+negative = _unary(builtin("NEG", np.negative), NUMERIC)
+sqrt = _unary(builtin("SQRT", np.sqrt), FLOATING)
+exp = _unary(builtin("EXP", np.exp, ulps=4), FLOATING)
+log = _unary(builtin("LOG", np.log, ulps=5), FLOATING)
+sin = _unary(builtin("SIN", np.sin, ulps=5), FLOATING)
+cos = _unary(builtin("COS", np.cos, ulps=5), FLOATING)
+tanh = _unary(builtin("TANH", np.tanh, ulps=6), FLOATING)
+logical_not = _unary(builtin("LOGICAL_NOT", np.logical_not), BOOL)
+
+add = _binary(builtin("ADD", np.add), NUMERIC)
+subtract = _binary(builtin("SUB", np.subtract), NUMERIC)
+multiply = _binary(builtin("MUL", np.multiply), NUMERIC)
+divide = _binary(builtin("DIV", np.divide), NUMERIC)
+floor_divide = _binary(builtin("FLOOR_DIV", _floor_div), REAL)
+remainder = _binary(builtin("FLOOR_MOD", np.remainder), REAL)
+pow = _binary(builtin("POW", _pow, ulps=17), NUMERIC)
+maximum = _binary(builtin("MAXIMUM", np.maximum, any_zero=True), REAL)
+minimum = _binary(builtin("MINIMUM", np.minimum, any_zero=True), REAL)
+equal = _binary(builtin("EQUAL", np.equal), ALL, "bool")
+not_equal = _binary(builtin("NOT_EQUAL", np.not_equal), ALL, "bool")
+less = _binary(builtin("LESS", np.less), REAL, "bool")
+less_equal = _binary(builtin("LESS_EQUAL", np.less_equal), REAL, "bool")
+greater = _binary(builtin("GREATER", np.greater), REAL, "bool")
+greater_equal = _binary(builtin("GREATER_EQUAL", np.greater_equal), REAL, "bool")
+logical_and = _binary(builtin("LOGICAL_AND", np.logical_and), BOOL)
+logical_or = _binary(builtin("LOGICAL_OR", np.logical_or), BOOL)
 logical_xor = _binary("NOT_EQUAL", BOOL)
 
-round = _rounding(_unary("ROUND", FLOATING))
-floor = _rounding(_unary("FLOOR", REAL))
+_SQUARE = builtin("SQUARE", np.square)
+
+round = _rounding(_unary(builtin("ROUND", np.rint), FLOATING))
+floor = _rounding(_unary(builtin("FLOOR", np.floor), REAL))
 ceil = _rounding(lambda x: -floor(-x))
 trunc = _rounding(lambda x: where(x < 0, ceil(x), floor(x)))
 
@@ -107,19 +129,17 @@ def positive(x: Tracer, /) -> Tracer:
 
 def real(x: Tracer, /) -> Tracer:
     x = array(x, NUMERIC)
-    return (
-        emit("REAL", [x], x.shape, real_of(x.dtype.name)) if x.dtype.name in COMPLEX else copied(x)
-    )
+    return emit("REAL", [x], x.shape, real_of(x.dtype.name)) if x.dtype.info.complex else copied(x)
 
 
 def conj(x: Tracer, /) -> Tracer:
     x = array(x, NUMERIC)
-    return 2 * real(x) - x if x.dtype.name in COMPLEX else copied(x)
+    return 2 * real(x) - x if x.dtype.info.complex else copied(x)
 
 
 def square(x: Tracer, /) -> Tracer:
     x = array(x, NUMERIC)
-    return emit("SQUARE", [x], x.shape) if is_floating(x) else x * x
+    return emit(_SQUARE, [x], x.shape) if is_floating(x) else x * x
 
 
 def reciprocal(x: Tracer, /) -> Tracer:

@@ -12,7 +12,8 @@ from xpmatrix.backends.onert.array import DataType, Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Tensor
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model.call import Shape
+from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.dtype import dtype_info
 
 Operand: TypeAlias = Tracer | complex
 Axes: TypeAlias = int | Sequence[int] | None
@@ -26,14 +27,22 @@ def constant(value: Any, dtype: str | None = None) -> Tracer:
     """Python or NumPy data, stored in the model."""
     try:
         if dtype is None and not isinstance(value, np.ndarray | np.generic):
-            dtype = {"b": "bool", "i": INT, "f": FLOAT, "c": COMPLEX}[np.asarray(value).dtype.kind]
+            dtype = _default_dtype(np.asarray(value))
         with np.errstate(over="ignore"):
             data = np.array(value, dtype)
-    except (KeyError, OverflowError, TypeError, ValueError) as error:
+    except (OverflowError, TypeError, ValueError) as error:
         raise InvalidValue(
             f"cannot store this {type(value).__name__} as {dtype or 'an array'}: {error}"
         ) from error
     return Tracer(Tensor(data.shape, data.dtype.name, data=data))
+
+
+def _default_dtype(data: Array) -> str:
+    info = dtype_info(data)
+    kinds = {"bool": info.boolean, INT: info.signed, COMPLEX: info.complex, FLOAT: info.floating}
+    if not any(kinds.values()):
+        raise TypeError(f"NumPy reads it as {data.dtype}")
+    return next(name for name, fits in kinds.items() if fits)
 
 
 def integers(values: Any) -> Tracer:
@@ -63,7 +72,7 @@ def name_of(dtype: Any, default: str | None = None) -> str:
 
 
 def is_floating(x: Tracer) -> bool:
-    return x.dtype.name.startswith(("float", "complex"))
+    return x.dtype.info.floating
 
 
 def scalar_dtype(value: Any) -> str | None:

@@ -19,7 +19,7 @@ from xpmatrix.backends.onert.lowerings.operands import (
     reshaped,
     shape_of,
 )
-from xpmatrix.dtypes._standard import COMPLEX, NUMERIC
+from xpmatrix.dtypes._standard import NUMERIC
 
 __all__ = ["matmul", "tensordot", "vecdot"]
 
@@ -68,5 +68,5 @@ def vector_axis(x1: Tracer, x2: Tracer, axis: int) -> int:
 def vecdot(x1: Tracer, x2: Tracer, /, *, axis: int = -1) -> Tracer:
     x1, x2 = operands(array(x1), array(x2), among=NUMERIC)
     axis = vector_axis(x1, x2, axis)
-    terms = (conj(x1) if x1.dtype.name in COMPLEX else x1) * x2
+    terms = (conj(x1) if x1.dtype.info.complex else x1) * x2
     return reductions.sum(terms, axis=axis, dtype=x1.dtype)

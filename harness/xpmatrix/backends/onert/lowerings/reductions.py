@@ -3,10 +3,12 @@
 import builtins
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, emit
+from xpmatrix.backends.onert.kernels import choosing, reducing_builtin
 from xpmatrix.backends.onert.lowerings.elementwise import add, multiply, sqrt, square
 from xpmatrix.backends.onert.lowerings.indexing import along
 from xpmatrix.backends.onert.lowerings.manipulation import concat
@@ -31,12 +33,25 @@ from xpmatrix.backends.onert.lowerings.operands import (
     without_axes,
 )
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
-from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, SIGNED, UNSIGNED, bits
+from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, bits
+from xpmatrix.model.call import Array
 
 __all__ = [
     "all", "any", "argmax", "argmin", "count_nonzero", "cumulative_prod", "cumulative_sum", "diff",
     "max", "mean", "min", "prod", "std", "sum", "var",
 ]  # fmt: skip
+
+
+def _mean(x: Array, axis: tuple[int, ...], keepdims: bool) -> Any:
+    return np.sum(x, axis, keepdims=keepdims) / np.float64(math.prod(x.shape[at] for at in axis))
+
+
+_SUM = reducing_builtin("SUM", np.sum, any_order=True)
+_PROD = reducing_builtin("REDUCE_PROD", np.prod, any_order=True)
+_MEAN = reducing_builtin("MEAN", _mean, any_order=True)
+_MAX = reducing_builtin("REDUCE_MAX", choosing(np.max))
+_ALL = reducing_builtin("REDUCE_ALL", np.all)
+_ANY = reducing_builtin("REDUCE_ANY", np.any)
 
 
 def _reduce(builtin: str, x: Tracer, axis: Axes, keepdims: bool) -> Tracer:
@@ -49,9 +64,9 @@ def _reduce(builtin: str, x: Tracer, axis: Axes, keepdims: bool) -> Tracer:
 
 def _accumulator(x: Tracer, dtype: DataType | None) -> Tracer:
     x = array(x, () if dtype else NUMERIC)
-    name = x.dtype.name
-    if name in SIGNED + UNSIGNED and bits(name) < bits(INT):
-        name = INT if name in SIGNED else f"u{INT}"
+    name, info = x.dtype.name, x.dtype.info
+    if info.integer and info.limits.bits < bits(INT):
+        name = INT if info.signed else f"u{INT}"
     return cast(x, name_of(dtype, name))
 
 
@@ -63,21 +78,21 @@ def order_reversed(x: Tracer) -> Tracer:
 def sum(
     x: Tracer, /, *, axis: Axes = None, dtype: DataType | None = None, keepdims: bool = False
 ) -> Tracer:
-    return _reduce("SUM", _accumulator(x, dtype), axis, keepdims)
+    return _reduce(_SUM, _accumulator(x, dtype), axis, keepdims)
 
 
 def prod(
     x: Tracer, /, *, axis: Axes = None, dtype: DataType | None = None, keepdims: bool = False
 ) -> Tracer:
-    return _reduce("REDUCE_PROD", _accumulator(x, dtype), axis, keepdims)
+    return _reduce(_PROD, _accumulator(x, dtype), axis, keepdims)
 
 
 def mean(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return _reduce("MEAN", array(x, FLOATING), axis, keepdims)
+    return _reduce(_MEAN, array(x, FLOATING), axis, keepdims)
 
 
 def max(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return _reduce("REDUCE_MAX", array(x, REAL), axis, keepdims)
+    return _reduce(_MAX, array(x, REAL), axis, keepdims)
 
 
 def min(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
@@ -85,11 +100,11 @@ def min(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
 
 
 def all(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return _reduce("REDUCE_ALL", cast(array(x), "bool"), axis, keepdims)
+    return _reduce(_ALL, cast(array(x), "bool"), axis, keepdims)
 
 
 def any(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return _reduce("REDUCE_ANY", cast(array(x), "bool"), axis, keepdims)
+    return _reduce(_ANY, cast(array(x), "bool"), axis, keepdims)
 
 
 def count_nonzero(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:

@@ -6,8 +6,6 @@ The thresholds and the lengths of the series are those of float32, onert's one f
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.lowerings.elementwise import (
     copysign,
@@ -24,6 +22,7 @@ from xpmatrix.backends.onert.lowerings.elementwise import (
 )
 from xpmatrix.backends.onert.lowerings.operands import Operand, array, constant, operands
 from xpmatrix.dtypes._standard import FLOATING, REAL_FLOATING
+from xpmatrix.model.dtype import dtype_info
 
 __all__ = [
     "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cosh", "expm1", "hypot", "log1p",
@@ -35,7 +34,7 @@ _EXP_LIMIT = 88.0
 """EXP is finite up to here."""
 _SWAMPS_ONE = 2.0**13
 """From here on, ``x * x + 1`` is ``x * x``."""
-_FLOAT32 = np.finfo(np.float32)
+_FLOAT32 = dtype_info("float32").limits
 
 
 def _series(x: Tracer, coefficients: Sequence[float]) -> Tracer:

@@ -1,16 +1,11 @@
-"""Dtypes that no array of a call can carry, and what ndonnx's models say of a dtype.
+"""The probes. Each stands alone, since scripts hold its source.
 
-Each probe stands alone, since scripts hold its source. Elements are plain data: None is a null, and
-a time is its count of units.
+Elements are plain data: None is a null, and a time is its count of units.
 """
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-
-from xpmatrix.backends.base import Backend
 
 Elements = list[Any]
 
@@ -22,14 +17,16 @@ def through_array(xp: Any, dtype: str, elements: Elements, nullable: bool) -> tu
         sent = np.ma.masked_array(sent, [element is None for element in elements])
     array = xp.asarray(sent)
     back = array.unwrap_numpy() if hasattr(array, "unwrap_numpy") else np.asarray(array)
-    name = "str" if back.dtype.kind == "U" else back.dtype.name
-    return name, (back.astype("int64") if back.dtype.kind in "mM" else back).tolist()
+    name = "str" if back.dtype.type is np.str_ else back.dtype.name
+    timed = back.dtype.type in (np.datetime64, np.timedelta64)
+    return name, (back.astype("int64") if timed else back).tolist()
 
 
-def through_model(xp: Any, dtype: str, elements: Elements, nullable: bool) -> tuple[str, Elements]:
-    import onnxruntime
-
-    blank, timed = "" if dtype == "str" else 0, np.dtype(dtype).kind in "mM"
+def through_model(
+    xp: Any, run: Any, dtype: str, elements: Elements, nullable: bool
+) -> tuple[str, Elements]:
+    blank = "" if dtype == "str" else 0
+    timed = np.dtype(dtype).type in (np.datetime64, np.timedelta64)
     values = [blank if element is None else element for element in elements]
     feed = {"x": np.array(values, "int64" if timed else dtype)}
     own = xp.from_numpy_dtype(np.dtype(dtype))
@@ -38,11 +35,11 @@ def through_model(xp: Any, dtype: str, elements: Elements, nullable: bool) -> tu
         feed = {"x_values": feed["x"], "x_null": np.array([e is None for e in elements], bool)}
     x = xp.argument(shape=("N",), dtype=own)
     y = x[...]
-    session = onnxruntime.InferenceSession(xp.build({"x": x}, {"y": y}).SerializeToString())
-    back = session.run(["y_values", "y_null"] if nullable else ["y"], feed)
-    stored = y.dtype.unwrap_numpy() if timed else back[0].dtype
-    name = "str" if stored.kind == "O" else stored.name
-    return name, np.ma.masked_array(back[0], back[1] if nullable else False).tolist()
+    model = xp.build({"x": x}, {"y": y})
+    got = dict(zip((output.name for output in model.graph.output), run(model, feed), strict=True))
+    back = np.ma.masked_array(got["y_values" if nullable else "y"], got.get("y_null", False))
+    stored = y.dtype.unwrap_numpy() if timed else back.dtype
+    return "str" if stored.hasobject else stored.name, back.tolist()
 
 
 def onnx_types(xp: Any, name: str, source: str) -> list[int]:
@@ -74,17 +71,3 @@ def onnx_parameters(
     }
     attributes = {attribute.name: attribute.i for attribute in node.attribute}
     return zero_points.data_type, read | {key: attributes[key] for key in where}
-
-
-def probe(name: str, *, builds_models: bool) -> Callable[..., Any]:
-    probes: dict[str, Callable[..., Any]] = {
-        "carry": through_model if builds_models else through_array,
-        "onnx_types": onnx_types,
-        "onnx_parameters": onnx_parameters,
-    }
-    return probes[name]
-
-
-def resolve(name: str, backend: Backend) -> Callable[..., Any]:
-    builds_models = type(backend).__name__ == "GraphBackend"
-    return functools.partial(probe(name, builds_models=builds_models), backend.xp)

@@ -65,13 +65,14 @@ def _key(node: Any, values: dict[str, Any]) -> Any:
         type(node),
         *((name, first_use[id(variable)], repr(variable.type)) for name, variable in variables),
         *(attribute._to_onnx().SerializeToString() for attribute in attributes.values()),
-        *((name, value.dtype.str, value.shape, value.tobytes()) for name, value in given.items()),
+        *((name, value.dtype, value.shape, value.tobytes()) for name, value in given.items()),
     )
 
 
 def _is_small(value: Any) -> bool:
-    is_plain = isinstance(value, np.ndarray) and not value.dtype.hasobject
-    return is_plain and value.dtype.kind != "V" and value.nbytes <= _LARGEST_VALUE
+    if not isinstance(value, np.ndarray) or value.dtype.hasobject or value.dtype.names:
+        return False
+    return value.nbytes <= _LARGEST_VALUE
 
 
 def _fresh(part: Any) -> Any:

@@ -1,29 +1,28 @@
-"""A script in the making, and calls and values as Python source.
+"""A repro script in the making, and programs and values as Python source.
 
 Whatever comes from a results file enters a script as a literal, or as a name that was checked.
 """
 
 import base64
-import importlib
 import inspect
 import keyword
 import math
 import textwrap
 import zlib
 from collections.abc import Callable
-from types import ModuleType
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in
-from xpmatrix.model.dtype import storage_name
-from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.call import TOGETHER, Array, Call, DType
+from xpmatrix.model.dtype import dtype_info, storage_name
+from xpmatrix.model.outcome import UNKNOWN
+from xpmatrix.model.program import Program
 from xpmatrix.model.wanted import Wanted
 
 LAZY_ANNOTATIONS = "from __future__ import annotations"
 """Lets a script hold a copied function without the imports of its annotations."""
-NUMPY_AS_BACKEND = "xp = np\nfetch = np.asarray"
 
 _LISTED_ELEMENTS = 64
 _INFIX = {
@@ -55,12 +54,22 @@ class NoScript(Exception):
     """Why a finding has no script."""
 
 
+class Code(str):
+    """The source of a value that the script computes, where a plain string is a constant."""
+
+
+@dataclass
 class Script:
-    def __init__(self, cell: Cell, finding: Finding, call: Call, wanted: Wanted) -> None:
-        self.cell, self.finding, self.call, self.wanted = cell, finding, call, wanted
-        self.inputs = arrays_in(call)
-        self.imports = {"import numpy as np"}
-        self.helpers: dict[str, None] = {}
+    program: Program
+    wanted: Wanted
+    variant: str = ""
+    party: str = UNKNOWN
+    """Who is blamed."""
+    checks_declared: bool = False
+    """The fault may lie in the dtype or shape that a lazy backend announces."""
+    dtype_format: str = "xp.{}"
+    imports: set[str] = field(default_factory=lambda: {"import numpy as np"})
+    helpers: dict[str, None] = field(default_factory=dict)
 
     def need(self, source: str) -> None:
         """Add an import line, or a block such as a function, once."""
@@ -76,30 +85,51 @@ class Script:
         self.need(inspect.getsource(function))
         return function.__name__
 
-    def call_source(self) -> str:
-        """The call, with the backend's arrays named x0, x1, ... and its namespace xp."""
-        names = {id(array): f"x{position}" for position, array in enumerate(self.inputs)}
-        return self.source(self.call, lambda leaf: names.get(id(leaf)))
+    def statements(self, name: str, program: Program, spell: Callable[[Call], str]) -> list[str]:
+        """Statements that bind `name` to a program's output, from the inputs x0, x1, ...
 
-    def source(
-        self, node: Any, leaf: Callable[[Any], str | None] | None = None, module: str = "xp"
-    ) -> str:
-        """`leaf` may give the source of any node; ops and dtypes are looked up in `module`."""
+        A small tree is one expression; in any other graph each node has a statement.
+        """
+        inputs = [Code(f"x{i}") for i in range(len(program.inputs))]
+        if program.is_small_tree():
+            return [f"{name} = {program.evaluate(inputs, lambda node: Code(spell(node)))[-1]}"]
+        lines: list[str] = []
 
-        def inner(child: Any) -> str:
-            return self.source(child, leaf, module)
+        def assign(node: Call) -> Code:
+            target = name if len(lines) == len(program.nodes) - 1 else f"{name}_{len(lines)}"
+            lines.append(f"{target} = {spell(node)}")
+            return Code(target)
 
-        if leaf and (given := leaf(node)):
-            return given
+        program.evaluate(inputs, assign)
+        return lines
+
+    def argument_sources(self, node: Call) -> tuple[list[str], dict[str, str]]:
+        return [*map(self.source, node.args)], {k: self.source(v) for k, v in node.kwargs.items()}
+
+    def call_source(self, node: Call, module: str = "xp") -> str:
+        """A call of no dialect, whose function is looked up in `module`."""
+        op, (args, kwargs) = node.op, self.argument_sources(node)
+        if op == TOGETHER:
+            return self.source(node.args)
+        if op.startswith(".") and args:
+            called = f"({arguments(args[1:], kwargs)})" if op.endswith("()") else ""
+            return f"{args[0]}{op.removesuffix('()')}{called}"
+        if op.startswith("__"):
+            return self.operator_source(op, args)
+        return f"{module}.{op}({arguments(args, kwargs)})"
+
+    def source(self, node: Any) -> str:
+        """Of data, which may hold `Code`."""
+        inner = self.source
         match node:
-            case Call():
-                args = [inner(arg) for arg in node.args]
-                kwargs = {key: inner(value) for key, value in node.kwargs.items()}
-                return self._applied(node, args, kwargs, module)
+            case Code():
+                return node
             case np.ndarray():
-                return self.array_source(node)
+                return self._array_source(node)
+            case DType(name) if name.isidentifier():
+                return self.dtype_format.format(name)
             case DType(name):
-                return f"{module}.{name}" if name.isidentifier() else f"np.dtype({name!r})"
+                return f"np.dtype({name!r})"
             case tuple():
                 return f"({', '.join(map(inner, node))}{',' if len(node) == 1 else ''})"
             case list():
@@ -110,14 +140,14 @@ class Script:
                 return f"slice({inner(node.start)}, {inner(node.stop)}, {inner(node.step)})"
         return literal(node)
 
-    def array_source(self, array: Array) -> str:
-        name = storage_name(array.dtype)
-        if array.dtype.type.__module__ != "numpy":
+    def _array_source(self, array: Array) -> str:
+        name, info = storage_name(array.dtype), dtype_info(array)
+        if not (of_numpy := array.dtype.type.__module__ == "numpy"):
             self.need("import ml_dtypes")
         if array.size == 0:
             return f"np.zeros({array.shape}, {name!r})"
         raw = array.tobytes()
-        plain = array.dtype.kind in "biufcU" and array.dtype.type.__module__ == "numpy"
+        plain = of_numpy and (info.boolean or info.numeric or array.dtype.type is np.str_)
         if plain and array.size > 8 and raw == raw[: array.itemsize] * array.size:
             return f"np.full({array.shape}, {literal(array.flat[0].item())}, {name!r})"
         if plain and array.size <= _LISTED_ELEMENTS:
@@ -131,27 +161,13 @@ class Script:
         lines = "".join(f"\n    {packed[at : at + 92]!r}" for at in range(0, len(packed), 92))
         return f"zlib.decompress(base64.b64decode({lines}\n))"
 
-    def _applied(self, node: Call, args: list[str], kwargs: dict[str, str], module: str) -> str:
-        op = node.op
-        if node.dialect:
-            name = op.partition(":")[2]
-            return str(dialect_writer(node.dialect).expression(name, args, kwargs, self))
-        if op == TOGETHER:
-            return f"({', '.join(args)},)"
-        if op.startswith(".") and args:
-            called = f"({arguments(args[1:], kwargs)})" if op.endswith("()") else ""
-            return f"{args[0]}{op.removesuffix('()')}{called}"
-        if op.startswith("__"):
-            return self.operator_source(op, args)
-        return f"{module}.{op}({arguments(args, kwargs)})"
-
     def operator_source(self, op: str, args: list[str]) -> str:
         name = op.strip("_")
         atoms = [f"({arg})" if arg.startswith("-") else arg for arg in args]
         if name in _INFIX and len(args) == 2:
             return f"({atoms[0]} {_INFIX[name]} {atoms[1]})"
         if name[0] == "r" and name[1:] in _INFIX and len(args) == 2:
-            if args[1].startswith("x"):
+            if isinstance(args[1], Code):
                 return f"{args[0]}.{op}({args[1]})"
             return f"({atoms[1]} {_INFIX[name[1:]]} {atoms[0]})"
         if name in _PREFIX and len(args) == 1:
@@ -188,10 +204,3 @@ def literal(value: Any) -> str:
     if value is None or isinstance(value, bool | int | float | str):
         return ascii(value)
     raise NoScript(f"a {type(value).__name__} has no place in a script")
-
-
-def dialect_writer(dialect: str) -> ModuleType:
-    try:
-        return importlib.import_module(f"xpmatrix.repro.dialects.{dialect}")
-    except ModuleNotFoundError as error:
-        raise NoScript(f"calls of the dialect {dialect} have no script") from error

@@ -1,4 +1,4 @@
-"""What brainunit asks of NumPy's interface, and the harness does not compose for onert.
+"""brainunit on the tracing array, and what it asks of NumPy's interface that has no composition.
 
 brainunit rewords a failed lookup and a rejected keyword, so only the error's text is left to read.
 """
@@ -10,7 +10,8 @@ from collections.abc import Iterator
 
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.namespace import NO_ROUTE
-from xpmatrix.backends.program import Refused
+from xpmatrix.dialects.units.hosts import CupyStandIn
+from xpmatrix.model.errors import Refused
 from xpmatrix.model.outcome import Refusal
 
 _FUNCTION = re.compile(r"(?:has no operation '|no route for )([\w.]+)")
@@ -18,19 +19,21 @@ _KEYWORD = re.compile(r"(.) got an unexpected keyword argument '(\w+)'")
 _OUR_CALLERS = ("xpmatrix.backends.onert.errors", "xpmatrix.dialects.units.numpy_names")
 
 
-@contextlib.contextmanager
-def owning_gaps() -> Iterator[None]:
-    """An error that comes of such a gap becomes a refusal that names the harness."""
-    try:
-        yield
-    except Exception as error:
-        if gap := _gap(error):
-            message = f"the harness has no composition of {gap} from onert's builtins"
-            raise Refused(Refusal("NoComposition", message, "call", ours=True)) from error
-        raise
+class TracerHost(CupyStandIn):
+    @contextlib.contextmanager
+    def active(self, *, creating: bool) -> Iterator[None]:
+        """What the harness does not compose is refused in the harness's name."""
+        try:
+            with super().active(creating=creating):
+                yield
+        except Exception as error:
+            if missing := _not_composed(error):
+                message = f"the harness has no composition of {missing} from onert's builtins"
+                raise Refused(Refusal("NoComposition", message, "call", ours=True)) from error
+            raise
 
 
-def _gap(error: Exception) -> str:
+def _not_composed(error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
         return "what brainunit does in cupy itself"
     if isinstance(error, AttributeError):

@@ -1,30 +1,35 @@
-"""Scripts for the dialect `quantization`. On onert the model's own bytes serve instead."""
+"""Each script holds the functions of the backend's route that it calls."""
 
 import ast
+from dataclasses import dataclass
 from importlib import resources
+from typing import Any
 
 from xpmatrix.dialects.quantization.route import CARRIERS
-from xpmatrix.repro.script import LAZY_ANNOTATIONS, NoScript, Script, arguments
-
-_ONNX = "onnx", ("import ndonnx", "import spox.opset.ai.onnx.v21 as op"), ("linear",)
-_NUMPY = (
-    "numpy",
-    ("import ml_dtypes", "from xpmatrix import dtypes", "storage_dtype = np.dtype"),
-    (),
-)
-_ROUTES = {"numpy": _NUMPY, "ndonnx": _ONNX, "ndonnx-constant": _ONNX}
+from xpmatrix.model.call import Call
+from xpmatrix.script import LAZY_ANNOTATIONS, NoScript, Script, arguments
 
 
-def expression(name: str, args: list[str], kwargs: dict[str, str], script: Script) -> str:
-    if script.cell.backend not in _ROUTES:
+@dataclass(frozen=True)
+class RouteSource:
+    """Where the `quantize`, `dequantize` and `operate` of a route `through_floats` stand."""
+
+    module: str
+    imports: tuple[str, ...]
+    helpers: tuple[str, ...] = ()
+
+
+def expression(name: str, node: Call, script: Script, writer: Any) -> str:
+    route: RouteSource | None = writer.quantization_route
+    if route is None:
         raise NoScript("its backend has no known route to quantization")
-    module, imports, helpers = _ROUTES[script.cell.backend]
-    for source in (LAZY_ANNOTATIONS, *imports, f"CARRIERS = {CARRIERS!r}"):
+    for source in (LAZY_ANNOTATIONS, *route.imports, f"CARRIERS = {CARRIERS!r}"):
         script.need(source)
+    args, options = script.argument_sources(node)
 
     def call(function: str, *sources: str) -> str:
-        for needed in (*helpers, function):
-            script.need(_source(module, needed))
+        for needed in (*route.helpers, function):
+            script.need(_source(route.module, needed))
         return f"{function}({', '.join(sources)})"
 
     if name == "tie_rule":
@@ -33,7 +38,6 @@ def expression(name: str, args: list[str], kwargs: dict[str, str], script: Scrip
         return call(name, *args)
     if name == "requantize":
         return call("quantize", call("dequantize", *args[:2]), *args[2:])
-    options = dict(kwargs)
     schemes, output = options.pop("inputs", "[]"), options.pop("output", "")
     operands = f"*[{call('dequantize', '*pair')} for pair in zip([{', '.join(args)}], {schemes})]"
     result = call("operate", arguments([repr(name), operands], options))
@@ -42,7 +46,8 @@ def expression(name: str, args: list[str], kwargs: dict[str, str], script: Scrip
 
 def _source(module: str, function: str) -> str:
     """Read, not imported: the route's library need not be installed here."""
-    text = (resources.files("xpmatrix.dialects.quantization") / f"{module}.py").read_text()
+    package, _, name = module.rpartition(".")
+    text = (resources.files(package) / f"{name}.py").read_text()
     found = (
         n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef) and n.name == function
     )

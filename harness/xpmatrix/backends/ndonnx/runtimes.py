@@ -1,0 +1,60 @@
+"""The runtimes of ONNX models."""
+
+import functools
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from xpmatrix.backends.models import Runtime, Session
+from xpmatrix.script import Script
+
+_LEVELS = {
+    "none": "ORT_DISABLE_ALL",
+    "basic": "ORT_ENABLE_BASIC",
+    "extended": "ORT_ENABLE_EXTENDED",
+    "all": "ORT_ENABLE_ALL",
+}
+_RUN = """
+def run(model, feed):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.{level}
+    options.intra_op_num_threads = {threads}
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, [{provider!a}])
+    return session.run(None, feed)
+"""
+
+
+@dataclass(frozen=True)
+class OnnxRuntime(Runtime):
+    name = "onnxruntime"
+
+    optimisation: Literal["none", "basic", "extended", "all"] = "all"
+    provider: str = "CPUExecutionProvider"
+    threads: int = 1
+
+    def load(self, model: Any) -> Session:
+        import onnxruntime
+
+        options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
+        options.graph_optimization_level = getattr(levels, _LEVELS[self.optimisation])
+        options.intra_op_num_threads = self.threads
+        session = onnxruntime.InferenceSession(model.SerializeToString(), options, [self.provider])
+        return functools.partial(session.run, None)
+
+    def unoptimised(self) -> Runtime:
+        return replace(self, optimisation="none")
+
+    def write(self, script: Script) -> None:
+        """Define ``run(model, feed)``."""
+        level = _LEVELS[self.optimisation]
+        script.need("import onnxruntime")
+        script.need(_RUN.format(level=level, threads=self.threads, provider=self.provider))
+
+
+class ReferenceEvaluator(Runtime):
+    name = "onnx"
+
+    def load(self, model: Any) -> Session:
+        import onnx.reference
+
+        evaluator: Any = onnx.reference.ReferenceEvaluator(model)
+        return functools.partial(evaluator.run, None)

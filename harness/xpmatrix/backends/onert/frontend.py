@@ -1,0 +1,78 @@
+"""From a program to a Circle model, by tracing it."""
+
+import contextlib
+
+import numpy as np
+
+from xpmatrix.backends.evaluation import Flattened, Library, evaluate
+from xpmatrix.backends.models import Model
+from xpmatrix.backends.onert.array import Tracer
+from xpmatrix.backends.onert.errors import NoRoute, Undefined
+from xpmatrix.backends.onert.graph import Graph, Node, Quantization, Tensor
+from xpmatrix.backends.onert.interpreter import interpret
+from xpmatrix.backends.onert.runtime import MAX_RANK, filler_like
+from xpmatrix.backends.onert.writer import write
+from xpmatrix.dtypes._table import STORAGE_OF
+from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.errors import Refused
+from xpmatrix.model.outcome import Answer
+from xpmatrix.model.program import Program
+
+
+def trace(program: Program, library: Library) -> tuple[Graph, Flattened, list[int]]:
+    """The graph, with the `result` and the `changed` inputs of a `Model`."""
+    inputs = [Tensor(array.shape, array.dtype.name) for array in program.inputs]
+    handed = [Tracer(tensor) for tensor in inputs]
+    result = evaluate(program, library, handed)
+    changed = [i for i, array in enumerate(handed) if array.tensor is not inputs[i]]
+    outputs = [array.tensor for array in (*result.arrays, *(handed[i] for i in changed))]
+    return Graph(inputs, outputs), result, changed
+
+
+class CircleModel(Model):
+    """Its last outputs are the conditions computed on the way, so that they can be checked."""
+
+    def answer(self, inputs: list[Array], outputs: list[Array]) -> Answer:
+        """No output is right by the luck of unwritten memory."""
+        if not any(output.dtype == bool and _neither(output).any() for output in outputs):
+            return super().answer(inputs, outputs)
+        count = len(self.result.arrays) + len(self.changed)
+        if any(_neither(condition).any() for condition in outputs[count:]):
+            # What was chosen by an unwritten condition is as good as unwritten itself.
+            outputs = [filler_like(output) for output in outputs]
+        # The filler reads as True, which may be the answer; the opposite of the answer never is.
+        with contextlib.suppress(Undefined):
+            for position, right in enumerate(interpret(self.content, inputs)[:count]):
+                if right.dtype == bool and right.shape == (got := outputs[position]).shape:
+                    outputs[position] = np.where(_neither(got), ~right, got)
+        return super().answer(inputs, outputs)
+
+
+def _neither(truths: Array) -> Array:
+    """Which bools are neither false nor true, and so come from memory that no kernel wrote."""
+    return truths.view(np.uint8) > 1
+
+
+def build_model(program: Program, library: Library) -> CircleModel:
+    graph, result, changed = trace(program, library)
+    inner = (tensor for node in graph.nodes for tensor in node.outputs)
+    conditions = [t for t in inner if t.dtype == "bool" and t not in graph.outputs]
+    watched = Graph(graph.inputs, [*graph.outputs, *conditions])
+    return CircleModel(_write(watched) if graph.outputs else None, result, changed, graph.route())
+
+
+def _write(graph: Graph) -> bytes:
+    try:
+        if any(len(tensor.shape) > MAX_RANK for tensor in (*graph.inputs, *graph.outputs)):
+            raise NoRoute(f"onert's C API holds at most {MAX_RANK} dimensions")
+        return write(graph)
+    except NoRoute as error:
+        raise Refused.by(error, "build") from error
+
+
+def identity_model(tensor_type: str, shape: Shape) -> bytes:
+    """One RESHAPE to the same shape, which is the builtin that runs on every type."""
+    parameters = Quantization((0.5,), (0,)) if tensor_type in STORAGE_OF else None
+    x, y = (Tensor(shape, STORAGE_OF.get(tensor_type, tensor_type), parameters) for _ in "xy")
+    Node("RESHAPE", [x, Tensor((len(shape),), "int32", data=np.array(shape, np.int32))], [y])
+    return write(Graph([x], [y]))

@@ -1,0 +1,60 @@
+"""Scripts for onert: the Circle model itself, run through the wheel's C API."""
+
+import functools
+from typing import Any
+
+from xpmatrix.backends.onert.backend import OnertBackend
+from xpmatrix.backends.onert.frontend import identity_model
+from xpmatrix.backends.onert.runtime import Onert
+from xpmatrix.backends.script import NumPyWriter, ReplayWriter
+from xpmatrix.model.call import Shape, map_leaves
+from xpmatrix.model.errors import NotInstalled, Refused
+from xpmatrix.model.outcome import HARNESS, Named
+from xpmatrix.model.program import Input
+from xpmatrix.script import Code, NoScript, Script
+
+_backend = functools.cache(OnertBackend)
+
+
+class OnertWriter(NumPyWriter):
+    def write(self, script: Script) -> tuple[list[str], list[str]]:
+        dialect = script.program.nodes[-1].dialect
+        if dialect == "binding":
+            return super().write(script)
+        if dialect == "units" and script.party != Onert.name:
+            # A stored model would go on showing a fault of brainunit's after its fix.
+            return ReplayWriter(self.target).write(script)
+        if isinstance(script.wanted.of, Input) or script.party == HARNESS:
+            raise NoScript("the limit is the harness's own lowering, not onert")
+        return _stored_model(script)
+
+    def identity_model(self, tensor_type: str, shape: Shape) -> bytes:
+        return identity_model(tensor_type, shape)
+
+
+def _stored_model(script: Script) -> tuple[list[str], list[str]]:
+    try:
+        model = _backend().build(script.program)
+    except (ModuleNotFoundError, NotInstalled) as absent:
+        raise NoScript(f"building its model needs the extra onert ({absent})") from absent
+    except Refused as refused:
+        raise NoScript("the call has no Circle model, so onert never saw it") from refused
+    if not model.result.arrays:
+        raise NoScript("the call computes no array, so onert never saw it")
+
+    def spell_named(leaf: Any) -> Any:
+        if not isinstance(leaf, Named):
+            return leaf
+        script.need("import collections")
+        values = script.source(map_leaves(leaf.values, spell_named))
+        return Code(f"collections.namedtuple('Result', {leaf.fields!a})(*{values})")
+
+    script.need("xp = np\nfetch = np.asarray")
+    Onert.write(script)
+    result = model.result.unflatten([Code(f"y[{i}]") for i in range(len(model.result.arrays))])
+    setup = [
+        f"model = {script.bytes_source(model.content)}",
+        f"inputs = {script.source(list(script.program.inputs))}",
+    ]
+    shaped = script.source(map_leaves(result, spell_named))
+    return setup, ["y = list(run(model, inputs))", f"result = {shaped}"]

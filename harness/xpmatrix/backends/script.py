@@ -1,0 +1,128 @@
+"""A backend's part of a repro script: the way in, the program, and the way out."""
+
+from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
+from xpmatrix.backends.registry import imported, target_of
+from xpmatrix.dialects import load_dialect
+from xpmatrix.dialects.quantization.script import RouteSource
+from xpmatrix.model.call import Array, Call, Shape, walk
+from xpmatrix.model.program import Input
+from xpmatrix.model.traits import Interface
+from xpmatrix.script import NoScript, Script, arguments
+
+_STRIDED = """
+def strided(array):
+    return np.repeat(array, 2, axis=-1)[..., 1::2]
+"""
+_MODULE_FETCH = """
+def fetch(array):
+    if hasattr(array, "todense"):
+        return np.asarray(array.todense())
+    if hasattr(array, "resolve_conj"):
+        array = array.resolve_conj().resolve_neg()
+    try:
+        return np.asarray(array) if hasattr(array, "__array__") else np.from_dlpack(array)
+    except (TypeError, ValueError, RuntimeError):
+        return np.from_dlpack(array)
+"""
+
+
+class Writer:
+    """Writes a program as calls of the module `target`. The attributes are for the dialects."""
+
+    interfaces = Interface.NONE
+    units_library = ""
+    """brainunit's name for the library."""
+    array_type = ""
+    """The source of the type of its arrays."""
+    quantization_route: RouteSource | None = None
+
+    def __init__(self, target: str) -> None:
+        self.target = target
+
+    def write(self, script: Script) -> tuple[list[str], list[str]]:
+        """The set-up, and the statements that bind `result`. They can rely on a `fetch`."""
+
+        def spell(node: Call) -> str:
+            if not node.dialect:
+                return script.call_source(node)
+            try:
+                dialect = load_dialect(f"{node.dialect}.script")
+            except ModuleNotFoundError as error:
+                raise NoScript(f"calls of the dialect {node.dialect} have no script") from error
+            return str(dialect.expression(node.op.partition(":")[2], node, script, self))
+
+        arrays = [_laid_out(script, array, i) for i, array in enumerate(script.program.inputs)]
+        return self.inputs(script, arrays), script.statements("result", script.program, spell)
+
+    def inputs(self, script: Script, arrays: list[str]) -> list[str]:
+        """Statements that bind x0, x1, ...; `xp` and `fetch` are added to the script's head."""
+        if not all(part.isidentifier() for part in self.target.split(".")):
+            raise NoScript("its backend is no module")
+        script.need(f"import {self.target} as xp")
+        script.need(_MODULE_FETCH)
+        pairs = enumerate(zip(arrays, script.program.inputs, strict=True))
+        return [f"x{i} = xp.asarray({text}, dtype=xp.{a.dtype.name})" for i, (text, a) in pairs]
+
+    def identity_model(self, tensor_type: str, shape: Shape) -> bytes:
+        raise NoScript("its backend has no Circle models")
+
+
+class NumPyWriter(Writer):
+    interfaces = Interface.NUMPY_ARRAYS
+    units_library = "numpy"
+    array_type = "(np.ndarray, np.generic)"
+    quantization_route = RouteSource(
+        QUANTIZATION_ROUTES["numpy"],
+        ("import ml_dtypes", "from xpmatrix import dtypes", "storage_dtype = np.dtype"),
+    )
+
+    def inputs(self, script: Script, arrays: list[str]) -> list[str]:
+        script.need("xp = np\nfetch = np.asarray")
+        return [f"x{i} = {array}" for i, array in enumerate(arrays)]
+
+
+class ReplayWriter(Writer):
+    """Hands the program to the adapter `target`, as the worker did.
+
+    An adapter may override any step, and is never loaded to write a script, since a results file
+    names it. So only the adapter itself can take the way that showed the fault.
+    """
+
+    def write(self, script: Script) -> tuple[list[str], list[str]]:
+        def spell(node: Call) -> str:
+            args, kwargs = script.argument_sources(node)
+            return f"call({arguments([ascii(node.op), *args], kwargs)})"
+
+        script.dtype_format = 'DType("{}")'
+        script.need("from xpmatrix.backends.registry import load_backend")
+        script.need("from xpmatrix.worker.replay import DType, call, replay")
+        script.need(f"adapter = load_backend({self.target!a})\nfetch = np.asarray")
+        setup = [f"x{i} = {script.source(x)}" for i, x in enumerate(script.program.inputs)]
+        setup += script.statements("asked", script.program, spell)
+        given = {"variant": script.variant, "declared": script.checks_declared}
+        keywords = {key: script.source(value) for key, value in given.items() if value}
+        body = [f"result, changed = replay({arguments(['adapter', 'asked'], keywords)})"]
+        read = {leaf.position for leaf in walk(script.wanted.of) if isinstance(leaf, Input)}
+        return setup, [*body, *(f"x{i} = changed.get({i}, x{i})" for i in sorted(read))]
+
+
+def writer_for(backend: str) -> Writer:
+    target = target_of(backend)
+    if backend not in BUILT_IN:
+        return ReplayWriter(target) if ":" in target else Writer(target)
+    try:
+        writer: Writer = imported(BUILT_IN[backend].writer)(target)
+    except ModuleNotFoundError as absent:
+        extra = BUILT_IN[backend].extra
+        raise NoScript(f"building its model needs the extra {extra} ({absent})") from absent
+    return writer
+
+
+def _laid_out(script: Script, array: Array, position: int) -> str:
+    text, layout = script.source(array), script.variant
+    if array.ndim and layout == "strided":
+        script.need(_STRIDED)
+        return f"strided({text})"
+    if array.ndim and layout == "reversed" and position == 0:
+        return f"np.flip(np.flip({text}).copy())"
+    return f"{text}.copy('F')" if layout in ("fortran", "reversed") else text

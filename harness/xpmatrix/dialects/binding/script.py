@@ -1,0 +1,28 @@
+"""Each script holds the source of its probe, and the bytes of its model."""
+
+from typing import Any
+
+from xpmatrix.dialects.binding import PACKAGE
+from xpmatrix.dialects.binding.probes import OF_MODELS, OF_PACKAGE, open_session
+from xpmatrix.model.call import Call
+from xpmatrix.script import NoScript, Script, comment
+
+
+def expression(name: str, node: Call, script: Script, writer: Any) -> str:
+    probe = (OF_MODELS | OF_PACKAGE).get(name)
+    if probe is None:
+        raise NoScript("it asks the C API for a type, and runs no model")
+    script.need(f"import {PACKAGE}")
+    args, _ = script.argument_sources(node)
+    if name in OF_MODELS:
+        try:
+            content = writer.identity_model(*node.args[:2])
+        except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
+            raise NoScript("its example is malformed") from error
+        script.need("import tempfile")
+        script.copy(open_session)
+        model = f"model_{len(script.helpers)}"
+        remark = comment(f"One RESHAPE that changes nothing, of {node.args[:2]}")
+        script.need(f"{remark}\n{model} = {script.bytes_source(content)}")
+        args[:2] = [model]
+    return f"{script.copy(probe)}({', '.join([PACKAGE, *args])})"

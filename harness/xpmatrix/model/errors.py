@@ -1,0 +1,55 @@
+"""The exceptions that a worker turns into outcomes.
+
+None is an Exception, so that no library's own handler swallows it.
+"""
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+from xpmatrix.model.outcome import Refusal
+
+_OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
+
+
+class Refused(BaseException):
+    """The library raised."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+    @classmethod
+    def by(cls, error: BaseException, stage: str) -> "Refused":
+        try:
+            text = str(error)[:2000]
+        except Exception:
+            text = ""
+        valid = without_addresses(text).encode(errors="backslashreplace").decode()
+        return cls(Refusal(type(error).__name__, valid, stage))
+
+
+class NotInstalled(BaseException):
+    """A library that the call needs is absent."""
+
+
+class HarnessBug(BaseException):
+    """Raised by our own code beneath a library, where an Exception would read as a refusal."""
+
+
+@contextlib.contextmanager
+def refusing(stage: str) -> Iterator[None]:
+    """Whatever is raised inside is the library's refusal at this stage."""
+    try:
+        yield
+    except (Refused, NotInstalled, HarnessBug, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        # Another interpreter may lack ml_dtypes, which the harness needs for narrow dtypes.
+        if isinstance(error, ModuleNotFoundError) and error.name == "ml_dtypes":
+            raise NotInstalled(str(error)) from error
+        raise Refused.by(error, stage) from error
+
+
+def without_addresses(text: str) -> str:
+    """The same in every process."""
+    return _OBJECT_ADDRESS.sub("", text)
