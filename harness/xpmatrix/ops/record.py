@@ -49,6 +49,8 @@ class Op:
     shrinks: bool = True
     simpler: Callable[[Call, Index], Iterable[Call]] = lambda call, at: ()
     """Candidates for the reducer that take knowledge of the op, beyond that of its arguments."""
+    sweep_is_sorted: bool = False
+    """The `sweep` comes in order of cost, so cases that a profile leaves out are never made."""
     mutates: bool = False
     """It may change its first input."""
     vocabulary: frozenset[str] = frozenset()
@@ -67,7 +69,9 @@ class Op:
     def fixed_cases(self, fill: Fill) -> Iterator[Case]:
         """The same under every seed, in order of cost."""
         with np.errstate(all="ignore"):
-            listed = sorted(map(_as_case, self.sweep(fill)), key=lambda case: case.cost)
+            listed: Iterable[Case] = map(_as_case, self.sweep(fill))
+            if not self.sweep_is_sorted:
+                listed = sorted(listed, key=lambda case: case.cost)
         declared = Sweep(self.case_from, fill, self.dtypes) if self.arguments else ()
         return heapq.merge(declared, map(self.prepare, listed), key=lambda case: case.cost)
 

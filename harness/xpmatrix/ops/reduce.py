@@ -5,7 +5,9 @@ valid program at all; the engine drops those that the reference rejects.
 """
 
 import contextlib
+import functools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,7 @@ def candidates(op: Op, case: Case, at: Index = None) -> Iterator[Call]:
     if at is None:
         yield from _with_each(op, call, shrink.plain_values(arrays))
     yield from _fewer_keywords(op, call)
+    yield from _fewer_inner_keywords(case.program)
     yield from _with_each(op, call, shrink.smaller_shapes(arrays))
     # A wrong value keeps its own inputs: with simpler ones it might show another fault.
     if at is None or any(array.size > 1 for array in arrays):
@@ -80,6 +83,18 @@ def _fewer_keywords(op: Op, call: Call) -> Iterator[Call]:
     for dropped in (name for name in call.kwargs if name not in required):
         kept = {name: value for name, value in call.kwargs.items() if name != dropped}
         yield _fitted(op, Call(call.op, call.args, kept))
+
+
+def _fewer_inner_keywords(program: Program) -> Iterator[Call]:
+    """Each goes from all nodes at once, so that nodes whose results are compared stay alike."""
+
+    def without(dropped: str, node: Call) -> Call:
+        return replace(node, kwargs={k: v for k, v in node.kwargs.items() if k != dropped})
+
+    for name in dict.fromkeys(name for node in program.nodes[:-1] for name in node.kwargs):
+        # Without arrays, only that keyword ties the program to the dtype of its cell.
+        if name != "dtype" or program.inputs:
+            yield program.evaluate(program.inputs, functools.partial(without, name))[-1]
 
 
 def _with_each(op: Op, call: Call, choices: Iterator[list[Any]]) -> Iterator[Call]:
