@@ -14,6 +14,7 @@ from xpmatrix.backends.base import Backend
 from xpmatrix.dialects.quantization.numpy import ROUTE, dequantize, operate, quantize
 from xpmatrix.dialects.quantization.route import through_floats
 from xpmatrix.engine.catalog import load_suite
+from xpmatrix.oracle.quantization import GRIDS
 from xpmatrix.repro import require_script
 
 
@@ -41,7 +42,8 @@ def per_tensor(formula):
 
 
 def away(x, scheme):
-    return dtypes.quantize(x, dtypes.QuantizedDType(**scheme), rounding="half_away")
+    codes = dtypes.quantize(x, dtypes.QuantizedDType(**scheme), rounding="half_away")
+    return codes.astype(GRIDS[scheme["storage"]].carrier)
 
 
 def first_scale(x, scheme):

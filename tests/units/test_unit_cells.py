@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,9 +12,9 @@ from xpmatrix.dialects.units.names import library
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model import codec
 from xpmatrix.model.call import Call, call, walk
+from xpmatrix.ops.case import Cost
 from xpmatrix.repro import require_script
 from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.program import UnitProgram
 
 pytest.importorskip("saiunit")
 
@@ -92,8 +93,10 @@ def test_a_long_chain_that_shares_its_steps_is_judged():
         y = call("units:math.negative", call("units:math.add", y, y))
     chain = replace(record("units", "chain"), sweep=lambda fill: [spelling.checking("value", y)])
     assert cell(chain, "float64", cases=0).checks["value"] == "pass"
-    (right,) = UnitProgram(y).last.values()
-    assert np.allclose(right, [-0.015 * 2.0**125, 0.02 * 2.0**125], 1e-15)
+    with planted("add", lambda u, add: lambda x1, x2: add(x1, x2) * 1.01):
+        (found,) = cell(chain, "float64", cases=0).findings
+    assert re.fullmatch(r".*value\(math\.add\([^;]*\)\)", found.example.text)
+    assert found.example.text.count("math.") == 1
 
 
 def test_an_invalid_chain_must_raise():
@@ -107,7 +110,9 @@ def test_conversions_reach_the_runtime(backend):
     assert cell("Quantity.to", backend=backend).verdict == "pass"
     with planted("subtract", FAULTS["operand not converted"]):
         found = cell("subtract", backend=backend, cases=0).findings
-    assert next(f for f in found if f.check == "value").cause.startswith("brainunit")
+    found = next(f for f in found if f.check == "value")
+    assert found.cause.startswith("brainunit")
+    assert (found.blame.party, found.blame.layer) == ("brainunit", "frontend")
 
 
 @pytest.mark.parametrize("op", ["square", "sinh"])
@@ -117,6 +122,7 @@ def test_a_fault_that_needs_no_units_is_the_backends(op, monkeypatch):
     monkeypatch.setattr(ndonnx, op, lambda x: right(x) * 1.001)
     found = next(f for f in cell(op, backend="ndonnx").findings if f.check == "value")
     assert found.cause == f"the backend, not brainunit: its {op} fails without units too"
+    assert (found.blame.party, found.blame.step) == ("ndonnx", op)
 
 
 def test_a_backend_out_of_reach_is_unsupported():
@@ -149,14 +155,15 @@ def test_a_script_fails_only_while_the_fault_stands():
 @pytest.mark.parametrize("op", ["add", "exp", "chain"])
 def test_every_case_can_be_stored_and_replayed(op):
     known = record("units", op)
-    for asked in known.sweep(Fill("float32", 0, 0)):
+    for asked in (case.call for case in known.sweep(Fill("float32", 0, 0))):
         stored = codec.decode(codec.encode(asked))
         assert known.admits(stored)
         assert type(known.reference(stored)) is type(known.reference(asked))
 
 
 def test_a_lone_operand_meets_ratios_with_a_prefix_and_with_a_factor():
-    calls = record("units", "prod").sweep(Fill("float32", 0, 1))
+    cases = record("units", "prod").sweep(Fill("float32", 0, 1))
+    calls = [case.call for case in cases if case.cost <= Cost.EXTRA]
     masked = [c for c in calls if c.op == "units:value" and "where" in c.args[0].kwargs]
     quantities = [node for node in walk(masked) if spelling.is_call(node, spelling.QUANTITY)]
     assert {"mvolt volt^-1", "degree"} <= {quantity.args[1] for quantity in quantities}
@@ -177,10 +184,18 @@ def test_a_conversion_to_a_missing_library_is_unavailable(monkeypatch):
     assert cell("Quantity.to_ndonnx").verdict == "unavailable"
 
 
-def test_no_random_case_meets_the_tight_budget_of_a_plain_function():
+def test_random_cases_meet_the_tight_budget_of_a_plain_function():
     def twenty_ulp_off_on_rare_inputs(u, right):
         return lambda x, **keywords: (y := right(x, **keywords)) * (1 + 4e-15 * (abs(y) < 0.05))
 
     with planted("sin", twenty_ulp_off_on_rare_inputs):
-        fixed, drawn = (cell("sin", "float64", profile="default", cases=n) for n in (0, 1200))
-    assert drawn.checks == fixed.checks
+        fixed, drawn = (cell("sin", "float64", profile="default", cases=n) for n in (0, 2400))
+    assert (fixed.checks["value"], drawn.checks["value"]) == ("pass", "inexact")
+
+
+def test_a_keyword_that_a_fault_does_not_need_is_dropped():
+    y = call("units:math.sum", spelling.quantity(np.ones((2, 3)), "meter"), axis=0, keepdims=True)
+    op = replace(record("units", "sum"), sweep=lambda fill: [spelling.checking("value", y)])
+    with planted("sum", FAULTS["unit dropped"]):
+        (found,) = cell(op, "float64", cases=0).findings
+    assert found.example.text == "value(math.sum(quantity(float64([1.0]), 'meter')))"

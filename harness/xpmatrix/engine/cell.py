@@ -16,7 +16,7 @@ from xpmatrix.engine.runner import Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.transport import Obstacle, Transport
 from xpmatrix.model.call import Call
-from xpmatrix.model.outcome import Answer, Refusal
+from xpmatrix.model.outcome import THE_BACKEND, Answer, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
 from xpmatrix.model.verdict import Kind, Topic, Verdict, combine
@@ -43,6 +43,9 @@ class Address:
 
     def cell(self, checks: dict[str, Verdict], findings: list[Finding]) -> Cell:
         op = self.op
+        for finding in findings:
+            if finding.blame and finding.blame.party == THE_BACKEND:
+                finding.blame = structs.replace(finding.blame, party=self.backend)
         return Cell(
             self.suite,
             op.name,

@@ -8,6 +8,8 @@ from xpmatrix.model.verdict import Layer
 
 HARNESS = "xpmatrix"
 UNKNOWN = "unknown"
+THE_BACKEND = "the cell's backend"
+"""A party that an op's record may name. The cell puts the backend's name in its place."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,17 @@ import numpy as np
 
 from xpmatrix.backends.layouts import LAYOUTS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
+from xpmatrix.inputs import shrink
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.inputs.shrink import shrink_arrays
-from xpmatrix.model.call import TOGETHER, Array, Call, call
+from xpmatrix.model.call import Array, Call, call
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix.ops.record import Index, Op
-from xpmatrix.ops.reference import Reference
+from xpmatrix.ops.reference import Reference, require
 from xpmatrix.oracle.expectation import Equals, Expectation, Fault, Holds, Parts, Raises, Remark
 
 _SHAPES = ((5,), (2, 3), (), (2, 0), (2, 1, 2, 1, 2, 3))
@@ -61,9 +61,12 @@ def _classify(asked: Call) -> str:
     return "layout" if asked.args[4] != "c" else shape_class([x]) or value_class([x]) or "ordinary"
 
 
-def _shrink(asked: Call, at: Index) -> Iterator[Call]:
-    for smaller in shrink_arrays(call(TOGETHER, _given(asked))) if asked.op == _INFER else ():
-        yield _infer(asked.args[0], smaller.args[0], asked.args[4])
+def _simpler(asked: Call, at: Index) -> Iterator[Call]:
+    """The reducer sees no array among plain data."""
+    if asked.op == _INFER:
+        x = [_given(asked)]
+        for (simpler,) in (*shrink.smaller_shapes(x), *shrink.simpler_values(x)):
+            yield _infer(asked.args[0], simpler, asked.args[4])
 
 
 def _infer_sweep(fill: Fill) -> Iterator[Call]:
@@ -81,7 +84,11 @@ def _infer_sweep(fill: Fill) -> Iterator[Call]:
 
 
 def _draw_infer(draw: Draw) -> Call:
-    return _infer(draw.dtype, draw.values(draw.shape(1, min_side=1), _storage(draw.dtype)))
+    x = draw.values(draw.shape(), _storage(draw.dtype))
+    # Nested lists end at their first empty side.
+    require(all(x.shape[:-1]), "plain data cannot hold this shape")
+    layouts = [layout.name for layout in LAYOUTS if x.ndim >= layout.min_rank]
+    return _infer(draw.dtype, x, draw.choice(["c", "c", *layouts]))
 
 
 def _unchanged(value: Any, traits: Traits) -> Iterator[Remark]:
@@ -154,7 +161,7 @@ def _op(
         section="onert's binding",
         since="",
         own_check=_classify,
-        simpler=_shrink,
+        simpler=_simpler,
         vocabulary=frozenset(f"binding:{probe}" for probe in probes),
         needs=Interface.NNFW,
         tests_transport=True,

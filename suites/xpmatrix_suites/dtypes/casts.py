@@ -6,9 +6,9 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.inputs.shrink import shrink_elementwise
 from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
 from xpmatrix_suites.math.arrays.conversion import astype, has_fixed_cast
 from xpmatrix_suites.math.arrays.records import reference_of
@@ -27,14 +27,14 @@ def _limits(source: str, target: str) -> Array:
     return np.concatenate([own, np.trunc(inside) if info.integer else inside])
 
 
-def _sweep(fill: Fill) -> Iterator[Call]:
+def _sweep(fill: Fill) -> Iterator[Call | Case]:
     for target in ALL:
         x = _limits(fill.dtype, target)
         fixed = has_fixed_cast(x, target)
         if fixed.any():
             yield call("astype", x[fixed], DType(target))
-        if fill.depth and not fixed.all():
-            yield call("astype", x[~fixed], DType(target))
+        if not fixed.all():
+            yield Case(call("astype", x[~fixed], DType(target)), cost=Cost.EXTRA)
 
 
 OP = Op(
@@ -44,6 +44,5 @@ OP = Op(
     _sweep,
     section="rules",
     own_check=lambda asked: f"to-{asked.args[1].name}",
-    simpler=shrink_elementwise,
     varies_all=False,
 )

@@ -8,7 +8,7 @@ from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in, call
 from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Case
+from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
@@ -50,8 +50,8 @@ def _sweep(fill: Fill) -> Iterator[Case]:
     for other in ALL:
         # A zero-dimensional array promotes like any other, however small its value.
         for asked in _cases(x, DType(other), np.ones(2, other), np.ones((), other)):
-            if fill.depth or not isinstance(_reference(asked), Unspecified):
-                yield Case(asked, "ordinary" if other == dtype else "promotion")
+            cost = Cost.EXTRA if isinstance(_reference(asked), Unspecified) else Cost.BASIC
+            yield Case(asked, "ordinary" if other == dtype else "promotion", cost)
     for scalar in _SCALAR_KINDS:
         # A scalar's value has no say in the dtype, as long as it fits.
         limits = (info.limits.min, info.limits.max) if info.integer else ()

@@ -88,7 +88,7 @@ def _draw(draw: Draw) -> Call:
     if draw.dtype in ALL:
         return call(TOGETHER, draw.values(draw.shape()))
     if draw.dtype in _NARROW:
-        return call(TOGETHER, _ordinary(draw, draw.shape()))
+        return call(TOGETHER, np.asarray(draw.rng.choice(_patterns(draw.dtype), draw.shape())))
     if draw.dtype == "string":
         points = draw.rng.integers(1, 0xD800, (8, draw.integer(1, 9)))
         return call(_CARRY, "str", ["".join(map(chr, row)) for row in points], False)

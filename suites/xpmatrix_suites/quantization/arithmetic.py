@@ -8,9 +8,8 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import shrink_arrays, shrink_elementwise
 from xpmatrix.model.call import Array, Call, arrays_in
-from xpmatrix.ops.case import Case
+from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.checks import shape_class
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly
@@ -24,6 +23,7 @@ from xpmatrix_suites.quantization.references import RESCALING_BUDGET, near_codes
 Output: TypeAlias = Callable[[Array, list[Scheme]], Scheme]
 """The scheme of a result, from its real values and the schemes of the operands."""
 
+_BASIC_ARGS = 3
 _MEAN_BUDGET = RESCALING_BUDGET + 1
 """TensorFlow Lite's integer mean, which onert has, also truncates its offset to a whole step."""
 _COMPARISON_RESOLUTION = 1 / 32
@@ -93,7 +93,7 @@ class _Operator:
         if alike:
             schemes = [schemes[0]] * len(schemes)
         codes = [any_codes(fill, *pair) for pair in zip(schemes, args.shapes, strict=True)]
-        if self.output is None and alike and len(codes) == 2:
+        if self.output is None and alike and len(codes) == 2 and codes[0].size:
             # Random codes are hardly ever equal.
             codes = [fill.sprinkle(operand, codes[0].flatten()[:2], 0.5) for operand in codes]
         keywords: dict[str, Any] = {"inputs": schemes, **args.options}
@@ -104,8 +104,9 @@ class _Operator:
 
     def sweep(self, fill: Fill) -> Iterator[Call | Case]:
         shared = self.output is _shared
-        for args in self.family.fixed if fill.depth else self.family.fixed[: families.QUICK]:
-            yield self.ask(fill, args, alike=shared)
+        for position, args in enumerate(self.family.fixed):
+            cost = Cost.BASIC if position < _BASIC_ARGS else Cost.EXTRA
+            yield Case(self.ask(fill, args, alike=shared), cost=cost)
         first = self.family.fixed[0]
         if len(first.shapes) == 2 and not shared:
             yield self.ask(fill, first, alike=True)
@@ -114,15 +115,15 @@ class _Operator:
             yield Case(self.ask(fill, first, alike=False), "rescaled")
 
     def draw(self, draw: Draw) -> Call:
-        return self.ask(draw, self.family.draw(draw), alike=self.output is _shared)
+        alike = self.output is _shared or draw.integer(0, 3) == 3
+        return self.ask(draw, self.family.draw(draw), alike=alike)
 
-    def classify(self, asked: Call) -> str:
+    def check_of(self, asked: Call) -> str:
         arrays = arrays_in(asked)
         broadcasts = self.family is families.BINARY and arrays[0].shape != arrays[1].shape
         return shape_class(arrays) or ("broadcast" if broadcasts else "ordinary")
 
     def record(self) -> Op:
-        elementwise = self.family in (families.UNARY, families.BINARY)
         return Op(
             self.name,
             ("int8", "uint8", "int16"),
@@ -131,8 +132,7 @@ class _Operator:
             self.draw,
             section="arithmetic",
             since="",
-            own_check=self.classify,
-            simpler=shrink_elementwise if elementwise else shrink_arrays,
+            own_check=self.check_of,
             vocabulary=frozenset({f"quantization:{self.name}"}),
             tests_transport=True,
             random_share=0.5,

@@ -8,16 +8,15 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import TOGETHER, Array, Call, arrays_in, call
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.checks import shape_class
+from xpmatrix.model.call import TOGETHER, Array, Call, call
+from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
 from xpmatrix.ops.reference import Reference
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
-from xpmatrix_suites.quantization import inputs, references
+from xpmatrix_suites.quantization import features, inputs, references
+from xpmatrix_suites.quantization.features import OTHER_SIGN
 from xpmatrix_suites.quantization.inputs import Granularity, Values, make_scheme, per_tensor
 from xpmatrix_suites.quantization.references import DEQUANTIZE, QUANTIZE, REQUANTIZE, TIE_RULE
-from xpmatrix_suites.quantization.shrink import schemes_in, shrink_conversion
 
 Ask: TypeAlias = Callable[[Array, Scheme], Call]
 
@@ -29,15 +28,7 @@ _VALUE_CHECKS: dict[str, Values] = {
     "special": inputs.infinities,
 }
 _ROW = (1025,)
-_OTHER_SIGN = {"int8": "uint8", "int16": "uint16", "int4": "uint4", "float8_e5m2": "float8_e4m3fn"}
-_OTHER_SIGN |= {second: first for first, second in _OTHER_SIGN.items()}
-
-
-def _classify(asked: Call) -> str:
-    keys = {key for scheme in schemes_in(asked) for key in scheme}
-    if "axis" in keys:
-        return "blocked" if "block_size" in keys else "per-axis"
-    return shape_class(arrays_in(asked)) or "ordinary"
+_COSTS = (Cost.BASIC, Cost.EXTRA, Cost.THOROUGH)
 
 
 def _quantize(x: Array, scheme: Scheme) -> Call:
@@ -63,33 +54,38 @@ def _structures(ask: Ask, values: Values, fill: Fill) -> Iterator[Call | Case]:
     plain = per_tensor(storage, 0.5)
     # First a case whose failure is easy to read.
     yield ask(values(fill, plain, (16,)), plain)
-    for where in inputs.granularities(fill.depth):
-        yield _on(ask, values, fill, where)
+    for cost, granularities in inputs.GRANULARITIES.items():
+        yield from (Case(_on(ask, values, fill, where), cost=cost) for where in granularities)
     for exponents in inputs.EXTREME_EXPONENTS:
         scheme = make_scheme(fill, exponents=exponents)
         yield Case(ask(values(fill, scheme, _ROW), scheme), "extreme-scale")
-    for zero_point in () if grid.fraction_bits else (grid.high, grid.low)[: fill.depth + 1]:
-        scheme = per_tensor(storage, 0.3, zero_point)
-        yield Case(ask(values(fill, scheme, _ROW), scheme), "zero-point")
-    if fill.depth and storage == "int16":
+    for end, cost in (
+        () if grid.fraction_bits else ((grid.high, Cost.BASIC), (grid.low, Cost.EXTRA))
+    ):
+        scheme = per_tensor(storage, 0.3, end)
+        yield Case(ask(values(fill, scheme, _ROW), scheme), "zero-point", cost)
+    if storage == "int16":
         for where in (Granularity((4, 9), 0), Granularity((4, 9), 1, 4)):
             scheme = make_scheme(fill, where, offset=True)
-            yield Case(ask(values(fill, scheme, where.shape), scheme), "zero-point")
+            yield Case(ask(values(fill, scheme, where.shape), scheme), "zero-point", Cost.EXTRA)
 
 
 def _value_sweep(ask: Ask, fill: Fill) -> Iterator[Call | Case]:
     yield from _structures(ask, inputs.in_range, fill)
     for check, values in _VALUE_CHECKS.items():
-        for _ in range(1 + fill.depth):
-            yield Case(_on(ask, values, fill, Granularity(_ROW)), check)
+        yield from (Case(_on(ask, values, fill, Granularity(_ROW)), check, cost) for cost in _COSTS)
     yield ask(np.array([np.nan, 1], np.float32), make_scheme(fill))
 
 
-def _draw_values(ask: Ask, draw: Draw) -> Call | Case:
-    if check := draw.choice(("", "", "", "", *_VALUE_CHECKS)):
-        where = Granularity(draw.shape(1, 4, min_side=1))
-        return Case(_on(ask, _VALUE_CHECKS[check], draw, where), check)
-    return _on(ask, inputs.in_range, draw, inputs.draw_granularity(draw))
+def _draw_values(ask: Ask, draw: Draw) -> Call:
+    scheme, shape = inputs.draw_scheme(draw)
+    values = draw.choice((*[inputs.in_range] * 4, inputs.halfway, *_VALUE_CHECKS.values()))
+    return ask(values(draw, scheme, shape), scheme)
+
+
+def _draw_codes(ask: Ask, draw: Draw) -> Call:
+    scheme, shape = inputs.draw_scheme(draw)
+    return ask(inputs.any_codes(draw, scheme, shape), scheme)
 
 
 def _quantize_sweep(fill: Fill) -> Iterator[Call | Case]:
@@ -105,10 +101,9 @@ def _quantize_sweep(fill: Fill) -> Iterator[Call | Case]:
         (inputs.halfway(fill, eighths, _ROW), eighths),
     ):
         yield Case(call(TOGETHER, _quantize(x, scheme), call(TIE_RULE)), "ties")
-    if fill.depth:
-        scheme = make_scheme(fill)
-        on_grid = Affine(scheme, ()).real(grid.codes()).astype(np.float32)
-        yield Case(_quantize(on_grid, scheme), "all-codes")
+    scheme = make_scheme(fill)
+    on_grid = Affine(scheme, ()).real(grid.codes()).astype(np.float32)
+    yield Case(_quantize(on_grid, scheme), "all-codes", Cost.EXTRA)
 
 
 def _dequantize_sweep(fill: Fill) -> Iterator[Call | Case]:
@@ -120,18 +115,15 @@ def _dequantize_sweep(fill: Fill) -> Iterator[Call | Case]:
     yield Case(_dequantize(pair.astype(GRIDS[fill.dtype].carrier), scheme), "parameters")
 
 
-def _draw_dequantize(draw: Draw) -> Call:
-    return _on(_dequantize, inputs.any_codes, draw, inputs.draw_granularity(draw))
-
-
 def _round_trip_sweep(fill: Fill) -> Iterator[Call | Case]:
     yield from _value_sweep(_round_trip, fill)
-    for _ in range(1 + fill.depth):
+    for cost in _COSTS:
         scheme = make_scheme(fill)
+        returned = call(QUANTIZE, _dequantize(inputs.all_codes(fill.dtype), scheme), scheme)
+        yield Case(returned, "all-codes", cost)
         yield Case(
-            call(QUANTIZE, _dequantize(inputs.all_codes(fill.dtype), scheme), scheme), "all-codes"
+            _round_trip(np.sort(inputs.near_ties(fill, scheme, _ROW)), scheme), "order", cost
         )
-        yield Case(_round_trip(np.sort(inputs.near_ties(fill, scheme, _ROW)), scheme), "order")
     coarse, fine = per_tensor(fill.dtype, 1), per_tensor(fill.dtype, 0.1)
     for first, second in ((coarse, fine), (fine, coarse)):
         x = inputs.in_range(fill, fine, _ROW)
@@ -148,7 +140,7 @@ def _requantize(fill: Fill, storage: str, codes: Array, source: Scheme) -> Call:
 
 
 def _requantize_sweep(fill: Fill) -> Iterator[Call | Case]:
-    storage, other = fill.dtype, _OTHER_SIGN[fill.dtype]
+    storage, other = fill.dtype, OTHER_SIGN[fill.dtype]
     yield from _structures(partial(_requantize, fill, other), inputs.any_codes, fill)
     codes, source = inputs.all_codes(storage), make_scheme(fill)
     yield Case(_requantize(fill, other, codes, source), "all-codes")
@@ -161,8 +153,8 @@ def _requantize_sweep(fill: Fill) -> Iterator[Call | Case]:
 
 
 def _draw_requantize(draw: Draw) -> Call:
-    ask = partial(_requantize, draw, _OTHER_SIGN[draw.dtype])
-    return _on(ask, inputs.any_codes, draw, inputs.draw_granularity(draw))
+    target = draw.choice([OTHER_SIGN[draw.dtype]] * len(GRIDS) + list(GRIDS))
+    return _draw_codes(partial(_requantize, draw, target), draw)
 
 
 def _conversion(
@@ -180,8 +172,8 @@ def _conversion(
         draw,
         section="conversions",
         since="",
-        own_check=_classify,
-        simpler=shrink_conversion,
+        own_check=features.check_of,
+        simpler=features.simpler,
         vocabulary=frozenset(vocabulary),
         tests_transport=True,
         random_share=0.5,
@@ -198,7 +190,13 @@ OPS = (
         QUANTIZE,
         TIE_RULE,
     ),
-    _conversion("dequantize", references.chained, _dequantize_sweep, _draw_dequantize, DEQUANTIZE),
+    _conversion(
+        "dequantize",
+        references.chained,
+        _dequantize_sweep,
+        partial(_draw_codes, _dequantize),
+        DEQUANTIZE,
+    ),
     _conversion(
         "round_trip",
         references.chained,

@@ -1,7 +1,4 @@
-"""Shapes and keywords for each family of arithmetic operators.
-
-Nothing is empty, and ranks end at 4: beyond that the math suite judges the same kernels.
-"""
+"""Shapes and keywords for each family of arithmetic operators."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,9 +6,6 @@ from typing import Any
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.model.call import Shape
-
-QUICK = 3
-"""How many of the fixed arguments the quick profile takes."""
 
 
 class Args:
@@ -26,47 +20,43 @@ class Family:
     fixed: tuple[Args, ...]
 
 
-def _shape(draw: Draw) -> Shape:
-    return draw.shape(1, 4, min_side=1)
-
-
 def _binary(draw: Draw) -> Args:
-    shape = _shape(draw)
-    pair = (shape, draw.broadcastable(shape) if draw.boolean() else shape)
-    return Args(*(pair if draw.boolean() else pair[::-1]))
+    shape = draw.shape()
+    pair = (shape, draw.broadcastable(shape))
+    return Args(*(pair[::-1] if draw.boolean() else pair))
 
 
 def _product(draw: Draw) -> Args:
-    batch = (2,) * draw.integer(0, 1)
-    rows, inner, columns = (draw.integer(1, 17) for _ in range(3))
-    return Args((*batch, rows, inner), (*batch, inner, columns))
+    batch = tuple(draw.integer(1, 3) for _ in range(draw.integer(0, 2)))
+    rows, inner, columns = (draw.integer(1, 40) for _ in range(3))
+    return Args((*batch, rows, inner), (*draw.broadcastable(batch), inner, columns))
 
 
 def _reduction(draw: Draw) -> Args:
-    shape = _shape(draw)
+    shape = draw.shape(1, min_side=1)
     return Args(shape, axis=draw.axes(len(shape)))
 
 
 def _search(draw: Draw) -> Args:
-    shape = _shape(draw)
+    shape = draw.shape(1, min_side=1)
     return Args(shape, axis=draw.axis(len(shape)))
 
 
 def _join(draw: Draw) -> Args:
-    shape = _shape(draw)
+    shape = draw.shape(1)
     axis = draw.axis(len(shape))
     other = list(shape)
-    other[axis] = draw.integer(1, 2)
+    other[axis] = draw.choice((1, 2, 3, 0))
     return Args(shape, tuple(other), axis=axis)
 
 
 def _padding(draw: Draw) -> Args:
-    shape = _shape(draw)
-    return Args(shape, pad_width=[[draw.integer(0, 1), draw.integer(0, 2)] for _ in shape])
+    shape = draw.shape(1)
+    return Args(shape, pad_width=[[draw.integer(0, 2), draw.integer(0, 2)] for _ in shape])
 
 
 UNARY = Family(
-    lambda draw: Args(_shape(draw)),
+    lambda draw: Args(draw.shape()),
     (Args((8193,)), Args((2, 3, 4, 5)), Args(())),
 )
 BINARY = Family(

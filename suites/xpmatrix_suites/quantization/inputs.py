@@ -1,7 +1,7 @@
 """Schemes, and the values and codes to try them on."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -11,11 +11,12 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Shape
 from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.case import Cost
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
 
 Values: TypeAlias = Callable[[Fill, Scheme, Shape], Array]
 
-_USUAL_EXPONENTS = (-10, 2)
+USUAL_EXPONENTS = (-10, 2)
 EXTREME_EXPONENTS = ((-100, -90), (90, 100))
 """Of scales. With any code the value is a normal float32, so flushing changes nothing."""
 
@@ -38,32 +39,39 @@ class Granularity:
         return tuple(sides)
 
 
-def granularities(depth: int) -> Iterator[Granularity]:
-    """The fixed ones. Square shapes let a wrong axis show as a wrong value."""
-    yield from map(Granularity, [(8193,), (), (2, 0), (2, 1, 3, 2, 3)])
-    yield Granularity((4, 4, 4), axis=0)
-    yield Granularity((5, 5, 5), axis=-2)
-    yield Granularity((7, 7), axis=-1, block_size=3)
-    yield Granularity((5,), axis=0, block_size=5)
-    if depth:
-        yield from map(Granularity, [(7, 9), (2, 2, 1, 2, 3, 2)])
-        yield Granularity((3, 65), axis=1)
-        yield Granularity((33, 257), axis=0)
-        yield Granularity((2, 3, 2, 3, 2), axis=3)
-        yield Granularity((8, 3, 5), axis=0, block_size=2)
-        yield Granularity((3, 4, 5), axis=1, block_size=16)
-        yield Granularity((33, 256), axis=1, block_size=32)
+GRANULARITIES = {
+    Cost.BASIC: (
+        *map(Granularity, [(8193,), (), (2, 0), (2, 1, 3, 2, 3)]),
+        Granularity((4, 4, 4), axis=0),
+        Granularity((5, 5, 5), axis=-2),
+        Granularity((7, 7), axis=-1, block_size=3),
+        Granularity((5,), axis=0, block_size=5),
+    ),
+    Cost.EXTRA: (
+        *map(Granularity, [(7, 9), (2, 2, 1, 2, 3, 2)]),
+        Granularity((3, 65), axis=1),
+        Granularity((33, 257), axis=0),
+        Granularity((2, 3, 2, 3, 2), axis=3),
+        Granularity((8, 3, 5), axis=0, block_size=2),
+        Granularity((3, 4, 5), axis=1, block_size=16),
+        Granularity((33, 256), axis=1, block_size=32),
+    ),
+}
+"""The fixed ones. Square shapes let a wrong axis show as a wrong value."""
 
 
-def draw_granularity(draw: Draw) -> Granularity:
+def draw_scheme(draw: Draw) -> tuple[Scheme, Shape]:
+    """Any scheme, and the shape of an array that it fits."""
     kind = draw.choice(("tensor", "tensor", "axis", "block"))
-    if kind == "tensor":
-        return Granularity(draw.shape())
-    # Short sides, since each scale is a node of the call; but no fault may hide in them by luck.
-    shape = tuple(draw.integer(4, 9) for _ in range(draw.integer(1, 3)))
-    return Granularity(
-        shape, draw.axis(len(shape)), draw.integer(1, 5) if kind == "block" else None
-    )
+    shape = draw.shape() if kind == "tensor" else draw.shape(1, min_side=1)
+    axis = None if kind == "tensor" else draw.axis(len(shape))
+    where = Granularity(shape, axis, draw.integer(1, 40) if kind == "block" else None)
+    exponents = draw.choice((*[USUAL_EXPONENTS] * 3, *EXTREME_EXPONENTS, (-100, 100)))
+    scheme = make_scheme(draw, where, exponents=exponents, offset=draw.integer(0, 3) == 3)
+    grid = GRIDS[draw.dtype]
+    if kind == "tensor" and not grid.fraction_bits and draw.integer(0, 3) == 3:
+        scheme = {**scheme, "zero_point": draw.choice((grid.high, grid.low))}
+    return scheme, shape
 
 
 def per_tensor(storage: str, scale: float, zero_point: int = 0) -> Scheme:
@@ -80,7 +88,7 @@ def make_scheme(
     where: Granularity | None = None,
     *,
     storage: str = "",
-    exponents: tuple[int, int] = _USUAL_EXPONENTS,
+    exponents: tuple[int, int] = USUAL_EXPONENTS,
     offset: bool = False,
 ) -> Scheme:
     """Random scales and zero points; an `offset` moves those of int16 off 0 too."""

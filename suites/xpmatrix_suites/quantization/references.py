@@ -24,7 +24,7 @@ RESCALING_BUDGET = 0.8
 round a product to half a step or finer and then round its shift, which makes 0.25 + 0.5. Their
 31-bit multiplier adds next to nothing; a float32 kernel rounds once, from within 0.1 step."""
 
-_DRIFT = 2.0**-21
+DRIFT = 2.0**-21
 """Eight float32 roundings. What is right within them is `inexact`, not `wrong`."""
 
 
@@ -55,7 +55,7 @@ def chained(asked: Call) -> Expectation:
     (x,) = arrays_in(asked)
     if np.isnan(x).any():
         return Unspecified("no specification gives nan a code")
-    between = _between(asked, tuple(TIE_RULES), _DRIFT)
+    between = _between(asked, tuple(TIE_RULES), DRIFT)
     if x.ndim == 1 and "axis" not in asked.args[1] and (x[1:] >= x[:-1]).all():
         return Holds(lambda value, traits: list(between.judge(value, traits)) or _ordered(value))
     return between

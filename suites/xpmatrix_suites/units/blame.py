@@ -5,8 +5,9 @@ from typing import Any
 
 from xpmatrix.dialects.units.names import BACKEND_AT_FAULT
 from xpmatrix.model.call import Call
+from xpmatrix.model.outcome import THE_BACKEND, Blame
 from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Verdict
+from xpmatrix.model.verdict import Layer, Verdict
 from xpmatrix.ops.record import Attempt
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
 from xpmatrix_suites.units import spelling
@@ -15,8 +16,17 @@ from xpmatrix_suites.units.parts import left_backend
 from xpmatrix_suites.units.program import UnitProgram
 from xpmatrix_suites.units.without_units import numpy_call, standard_call
 
-UNTOLD = "brainunit or the backend: the backend has no like op to try without units"
 _ANY_ANSWER = Holds(lambda value, traits: ())
+
+
+def on_brainunit(why: str, symptom: str = "", step: str = "") -> Blame:
+    return Blame(f"brainunit: {why}", "brainunit", Layer.FRONTEND, step=step, symptom=symptom)
+
+
+_WRONG_UNITS = on_brainunit("it alone knows the units", "units")
+_UNTRIED = Blame(
+    "brainunit or the backend: the backend has no like op to try without units", symptom="untried"
+)
 
 
 def _roughly(expectation: Expectation) -> Expectation:
@@ -32,27 +42,28 @@ def _unreadable(parts: Any, traits: Traits) -> Iterator[Remark]:
     return (left_backend(part) for part in parts if part["mantissa"] is None)
 
 
-def explain(call: Call, attempt: Attempt) -> str:
-    aspect = spelling.aspect_of(call)
-    if aspect == spelling.MISMATCH:
-        return "brainunit: it alone knows the units"
+def explain(call: Call, attempt: Attempt) -> Blame:
+    check = spelling.check_of(call)
+    if check == spelling.MISMATCH:
+        return _WRONG_UNITS
     answered = attempt(call, _ANY_ANSWER)
     if answered:
-        if aspect == spelling.STAYS or not attempt(call, Holds(_unreadable)):
-            return "brainunit: it chooses the library that computes"
+        if check == spelling.STAYS or not attempt(call, Holds(_unreadable)):
+            return on_brainunit("it chooses the library that computes", "dispatch")
         units_only = spelling.checking(spelling.DIMENSION, call.args[0])
         if not attempt(units_only, reference(units_only)):
-            return "brainunit: it alone knows the units"
+            return _WRONG_UNITS
     program = UnitProgram(call.args[0])
     if not (bare := standard_call(program)):
         if not (named := numpy_call(program)):
-            return UNTOLD
+            return _UNTRIED
         bare = named[0], reference(spelling.checking(spelling.VALUE, named[1]))
     # A backend that is a little off does not excuse a result that is far off.
     slight = answered and attempt(call, _roughly(reference(call)))
     name = program.last.row.plain_name if bare[0].dialect else bare[0].op
     if attempt(bare[0], bare[1] if slight else _roughly(bare[1])):
-        return f"brainunit: the backend's {name} is right without units"
+        return on_brainunit(f"the backend's {name} is right without units", step=name)
     if answered and not attempt(bare[0], _ANY_ANSWER):
-        return f"brainunit: it answers wrongly where the backend's {name} refuses"
-    return f"{BACKEND_AT_FAULT}: its {name} fails without units too"
+        why = f"it answers wrongly where the backend's {name} refuses"
+        return on_brainunit(why, "answers-refused-call", name)
+    return Blame(f"{BACKEND_AT_FAULT}: its {name} fails without units too", THE_BACKEND, step=name)

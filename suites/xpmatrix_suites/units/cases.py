@@ -1,8 +1,4 @@
-"""From scenarios to calls.
-
-Random cases are drawn from the very scenarios that the sweep runs, with other units and values.
-So whatever chance can find, the sweep finds under the same check.
-"""
+"""From scenarios to calls."""
 
 import functools
 import itertools
@@ -15,16 +11,23 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, DType
 from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.case import Case
 from xpmatrix.oracle.unit_names import parse_unit
 from xpmatrix_suites.units import sample_units, spelling
 from xpmatrix_suites.units.forms import NUMBER, OWN, Path, Row, Slot, slots_of, substitute
 from xpmatrix_suites.units.program import UnitProgram
 from xpmatrix_suites.units.rules import Mismatch
 from xpmatrix_suites.units.sample_units import Choose
-from xpmatrix_suites.units.scenarios import UNCONVERTED, Change, Scenario, UnitKind, scenarios_of
+from xpmatrix_suites.units.scenarios import (
+    UNCONVERTED,
+    Change,
+    Scenario,
+    UnitKind,
+    draw_scenario,
+    fixed_scenarios,
+)
 from xpmatrix_suites.units.spelling import MISMATCH, RESCALING, STAYS, VALUE
-from xpmatrix_suites.units.step import Open
-from xpmatrix_suites.units.tables import ROWS
+from xpmatrix_suites.units.step import Open, lacks_receiver
 
 _GROUPS = "abc"
 
@@ -75,18 +78,18 @@ class _Builder:
             texts[scenario.path] = sample_units.unlike(texts[scenario.path] or "", self.choose)
         elif change in (Change.PLAIN, Change.RATIO):
             texts[scenario.path] = sample_units.RATIOS[-1] if change is Change.RATIO else None
-        if self._lacks_receiver(texts):
+        if lacks_receiver(self.row, {path for path in texts if texts[path] is not None}):
             texts[0,] = ""
         named = texts.get(("unit_to_scale",))
         mantissas = {p: self._mantissa(slot, texts[p], named) for p, slot in self.slots.items()}
         first = self._call(texts, mantissas)
-        aspect = _fitting_aspect(first, scenario.aspect)
-        if change is Change.FOREIGN and aspect == STAYS:
+        check = _fitting_check(first, scenario.check)
+        if change is Change.FOREIGN and check == STAYS:
             mantissas[scenario.path] = spelling.foreign(mantissas[scenario.path])
             return spelling.checking(STAYS, first, self._call(texts, mantissas))
-        if aspect == RESCALING:
+        if check == RESCALING:
             return spelling.checking(RESCALING, first, self._rescaled(texts, mantissas))
-        return spelling.checking(aspect, first)
+        return spelling.checking(check, first)
 
     def _rescaled(self, texts: dict[Path, str | None], mantissas: dict[Path, Any]) -> Call:
         """The same physical operands in other units."""
@@ -95,6 +98,8 @@ class _Builder:
             if slot.is_unit or (text := texts[path]) is None:
                 others[path] = texts[path]
                 continue
+            if path == self.scenario.path or others[path] is None:
+                others[path] = f"{text} {sample_units.RATIOS[-1]}"
             if self.scenario.change is Change.FAR:
                 others[path] = f"{text} {sample_units.FAR}"
             factor = (parse_unit(text) / parse_unit(others[path] or "")).size
@@ -112,13 +117,6 @@ class _Builder:
             if slot.foreign:
                 texts[path] = None
         return texts
-
-    def _lacks_receiver(self, texts: dict[Path, str | None]) -> bool:
-        """A method needs a quantity; an operator may find it on the right."""
-        if not self.row.is_method or texts[0,] is not None:
-            return False
-        reflected = self.row.op.replace(".__", ".__r")
-        return texts.get((1,)) is None or reflected == self.row.op or reflected not in ROWS
 
     def _mantissa(self, slot: Slot, text: str | None, named: str | None) -> Any:
         """The operands of a group are alike in physical size: about 1 in a `named` unit."""
@@ -150,7 +148,7 @@ class _Builder:
         return Call(self.row.op, filled.args, filled.kwargs)
 
 
-def _fitting_aspect(call: Call, wanted: str) -> str:
+def _fitting_check(call: Call, wanted: str) -> str:
     """The rule alone decides whether a call is a mismatch."""
     try:
         if UnitProgram(call).last.unlike:
@@ -166,21 +164,16 @@ def _in_turn(turn: int, options: Sequence[Any]) -> Any:
     return options[turn % len(options)]
 
 
-def sweep(row: Row, fill: Fill) -> Iterator[Call]:
-    for position, scenario in enumerate(scenarios_of(row, fill.dtype, fill.depth)):
+def sweep(row: Row, fill: Fill) -> Iterator[Case]:
+    for position, (cost, scenario) in enumerate(fixed_scenarios(row, fill.dtype)):
         # The usual call and ratios keep to the most familiar units; the others go round the rest.
         familiar = scenario.form == 0 or scenario.units is UnitKind.RATIO
-        turn = 0 if scenario.aspect == VALUE and familiar else position
-        yield _Builder(row, scenario, fill, functools.partial(_in_turn, turn)).build()
-
-
-def _meets_tight_budgets(scenario: Scenario) -> bool:
-    """With nothing to convert, the other suites' budgets apply, and chance could decide."""
-    unitless_value = scenario.units is UnitKind.UNITLESS and scenario.aspect == VALUE
-    return unitless_value or scenario.units in (UnitKind.COHERENT, UnitKind.BARE)
+        turn = 0 if scenario.check == VALUE and familiar else position
+        builder = _Builder(row, scenario, fill, functools.partial(_in_turn, turn))
+        with np.errstate(all="ignore"):
+            built = builder.build()
+        yield Case(built, cost=cost)
 
 
 def draw(row: Row, source: Draw) -> Call:
-    known = scenarios_of(row, source.dtype, source.depth)
-    scenario = source.choice([s for s in known if not _meets_tight_budgets(s)])
-    return _Builder(row, scenario, source, source.choice).build()
+    return _Builder(row, draw_scenario(row, source), source, source.choice).build()

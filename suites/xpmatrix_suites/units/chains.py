@@ -7,13 +7,12 @@ from typing import Any
 from xpmatrix.dtypes._standard import REAL_FLOATING
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.shrink import shrink_arrays
-from xpmatrix.model.call import Call
-from xpmatrix.model.outcome import Blame
-from xpmatrix.ops.record import Attempt, Index, Op
+from xpmatrix.model.call import Call, arrays_in, map_arguments
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.record import Index, Op
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
 from xpmatrix_suites.units import sample_units, spelling
-from xpmatrix_suites.units.blame import UNTOLD, explain
+from xpmatrix_suites.units.blame import explain
 from xpmatrix_suites.units.expect import reference
 from xpmatrix_suites.units.program import UnitProgram
 from xpmatrix_suites.units.sample_units import Choose
@@ -105,17 +104,18 @@ def _build(steps: Sequence[Any], valid: bool, fill: Fill, choose: Choose) -> Cal
     return spelling.checking(spelling.MISMATCH, chain.then(choose(_MATCHING), spoiler).call)
 
 
-def _sweep(fill: Fill) -> Iterator[Call]:
-    """Every step before another, or at the thorough profile before each; valid and spoilt."""
+def _sweep(fill: Fill) -> Iterator[Case]:
+    """Every step before each other one, and before one whose dimensions do not fit."""
 
     def choose(options: Sequence[Any]) -> Any:
         return options[int(fill.rng.integers(len(options)))]
 
-    for offset in range(0, len(_STEPS), (len(_STEPS), 5, 1)[fill.depth]):
+    costs = {offset: Cost.THOROUGH if offset % 5 else Cost.EXTRA for offset in range(len(_STEPS))}
+    for offset, cost in sorted((costs | {5: Cost.BASIC}).items(), key=lambda pair: pair[1]):
         for position, step in enumerate(_STEPS):
-            following = _STEPS[(position + offset + 5) % len(_STEPS)]
-            yield _build([step, following], True, fill, choose)
-            yield _build([step], False, fill, choose)
+            following = _STEPS[(position + offset) % len(_STEPS)]
+            yield Case(_build([step, following], True, fill, choose), cost=cost)
+            yield Case(_build([step], False, fill, choose), cost=cost)
 
 
 def _draw(source: Draw) -> Call:
@@ -123,36 +123,26 @@ def _draw(source: Draw) -> Call:
     for _ in range(source.integer(2, _LONGEST)):
         sated = sum(step in _SQUARING for step in steps) >= _MOST_SQUARES
         steps.append(source.choice([s for s in _STEPS if not (sated and s in _SQUARING)]))
-    return _build(steps, source.integer(0, 3) > 0, source, source.choice)
+    return _build(steps, source.integer(0, 3) < 3, source, source.choice)
 
 
 def _is_step(node: Any) -> bool:
     return isinstance(node, Call) and node.op in ROWS
 
 
-def _shorter(step: Call) -> Iterator[Call]:
-    """The chain with its last steps cut off, with its first ones worked out, or with one gone."""
-    inner, *rest = step.args
-    if not _is_step(inner):
-        return
-    yield inner
-    known = UnitProgram(inner)
-    dtype = known.leaves[0].mantissa.dtype
-    text = spell_coherent(known.last.units[0]) or None
-    worked_out = spelling.quantity(known.last.values()[0].astype(dtype), text)
-    for first in (worked_out, inner.args[0], *_shorter(inner)):
-        yield Call(step.op, (first, *(first if a is inner else a for a in rest)), step.kwargs)
+def _folded(call: Call, at: Index) -> Iterator[Call]:
+    """The last step on the values of those before it, since dropping one may change a unit."""
+    (last,), dtype = call.args, arrays_in(call)[0].dtype
 
+    def value(node: Any) -> Any:
+        if not _is_step(node):
+            return node
+        step = UnitProgram(node).last
+        return spelling.quantity(
+            step.values()[0].astype(dtype), spell_coherent(step.units[0]) or None
+        )
 
-def _shrink(call: Call, at: Index = None) -> Iterator[Call]:
-    for shorter in _shorter(call.args[0]):
-        yield Call(call.op, (shorter,))
-    yield from shrink_arrays(call)
-
-
-def _explain(call: Call, attempt: Attempt) -> str:
-    """Only a chain that has shrunk to one op can be tried without units."""
-    return UNTOLD if _is_step(call.args[0].args[0]) else explain(call, attempt)
+    yield Call(call.op, (map_arguments(last, value),))
 
 
 CHAIN = Op(
@@ -163,9 +153,10 @@ CHAIN = Op(
     _draw,
     section="chains",
     since="",
-    own_check=spelling.aspect_of,
-    simpler=_shrink,
+    own_check=spelling.check_of,
+    simpler=_folded,
+    sweep_is_sorted=True,
     vocabulary=spelling.VOCABULARY | ROWS.keys(),
-    explain=lambda call, attempt: Blame(_explain(call, attempt)),
+    explain=explain,
     varies_all=False,
 )

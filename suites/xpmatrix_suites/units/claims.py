@@ -8,13 +8,13 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
 from xpmatrix.model.call import Call, call
-from xpmatrix.model.outcome import Blame
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+from xpmatrix_suites.units.blame import on_brainunit
 
 _NUMBERS = [1.0, 2.0]
 _X = np.array(_NUMBERS, np.float32)
@@ -66,7 +66,7 @@ def _claim(
         shrinks=False,
         vocabulary=frozenset({op}),
         needs=needs,
-        explain=lambda asked, attempt: Blame("brainunit: its page promises more than holds"),
+        explain=lambda asked, attempt: on_brainunit("its page promises more than holds", "claim"),
     )
 
 

@@ -39,12 +39,12 @@ from xpmatrix_suites.units.without_units import standard_call
 
 
 def reference(call: Call) -> Expectation:
-    aspect = spelling.aspect_of(call)
+    check = spelling.check_of(call)
     try:
         programs = [UnitProgram(inner) for inner in call.args]
-        judge = _JUDGES[aspect](*programs)
+        judge = _JUDGES[check](*programs)
     except Mismatch as mismatch:
-        if aspect != spelling.MISMATCH:
+        if check != spelling.MISMATCH:
             raise
         return Raises(str(mismatch), Kind.UNIT)
     except Open as reason:
@@ -57,7 +57,7 @@ def reference(call: Call) -> Expectation:
         message = f"{len(parts)} results in place of {count}"
         return iter([Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(length=count))])
 
-    mixed = aspect == spelling.STAYS and len(programs) > 1
+    mixed = check == spelling.STAYS and len(programs) > 1
     expectation = Holds(holds)
     expectation.refusable = mixed or any(step.optional for each in programs for step in each.steps)
     return expectation

@@ -44,6 +44,8 @@ class Rule:
     """Calls that have a right answer, but that may as well be refused."""
     attaches: bool = False
     """A plain array takes on the unit that the call names."""
+    attaches_dimension: bool = False
+    """The same, but to a dimensionless unit the array is converted."""
     converts: bool = False
     """The result is in the very unit that the call names."""
     unlike: bool | None = None

@@ -2,12 +2,13 @@
 
 import enum
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from xpmatrix.inputs.fill import THOROUGH
-from xpmatrix_suites.units.forms import NUMBER, Path, Row, Slot, slots_of
+from xpmatrix.inputs.draw import Draw
+from xpmatrix.ops.case import Cost
+from xpmatrix_suites.units.forms import NUMBER, Path, Row, slots_of
 from xpmatrix_suites.units.rules import PURE
 from xpmatrix_suites.units.spelling import DIMENSION, MISMATCH, RESCALING, STAYS, VALUE
 
@@ -59,107 +60,146 @@ class Change(enum.Enum):
 @dataclass(frozen=True)
 class Scenario:
     form: int
-    aspect: str
+    check: str
     units: UnitKind
     change: Change = Change.NONE
     path: Path = ()
 
 
-_OfForm: TypeAlias = Callable[..., Scenario]
-"""Makes a scenario from its fields after `form`."""
+_Priced: TypeAlias = tuple[Cost, Scenario]
 
 
-@functools.cache
-def scenarios_of(row: Row, dtype: str, depth: int) -> tuple[Scenario, ...]:
-    found = (s for i in range(len(row.forms)) for s in _of_form(row, i, dtype, depth))
-    return tuple(dict.fromkeys(found))
+def fixed_scenarios(row: Row, dtype: str) -> Iterator[_Priced]:
+    """Each once, in order of cost."""
+    forms = (_Scenarios(row, index, dtype) for index in range(len(row.forms)))
+    costs: dict[Scenario, Cost] = {}
+    for cost, scenario in sorted((s for form in forms for s in form.fixed()), key=lambda s: s[0]):
+        costs.setdefault(scenario, cost)
+    return ((cost, scenario) for scenario, cost in costs.items())
 
 
-def _of_form(row: Row, index: int, dtype: str, depth: int) -> Iterator[Scenario]:
-    scenario = functools.partial(Scenario, index)
-    rule, slots = row.rule, slots_of(row.forms[index])
-    named = any(slot.is_unit for slot in slots.values())
-    data = {path: slot for path, slot in slots.items() if not slot.is_unit}
-    groups = {slot.group for slot in slots.values()} - {NUMBER}
-    numbers_only = (rule.name == PURE.name or rule.pure) and not named
-    whole = dtype in UNCONVERTED
-    converts = any(slot.group != NUMBER for slot in data.values()) and not whole
-    # Only a call's first input may change, and these scenarios hold two calls.
-    rescales = converts and rule.judges_values and not (rule.own_unit or row.mutates)
-    usual, rich = UnitKind.SCALED, UnitKind.COMPOUND
-    if numbers_only:
-        usual, rich = UnitKind.RATIO, UnitKind.ANGLE
-    if numbers_only and (rule.strict or whole):
-        usual = rich = UnitKind.UNITLESS
-    # Units do not depend on the dtype, so all but the first are tried as at one profile less.
-    effort = depth - (dtype != row.dtypes[0] and depth < THOROUGH)
-    in_full = index == 0 or depth == THOROUGH
+def draw_scenario(row: Row, draw: Draw) -> Scenario:
+    return _Scenarios(row, draw.integer(0, len(row.forms) - 1), draw.dtype).draw(draw)
 
-    yield scenario(VALUE, usual)
-    if any(slot.pinned for slot in slots.values()):
-        return
-    yield from _mismatches(scenario, slots, usual, numbers_only)
-    if in_full or effort > 0:
-        yield scenario(DIMENSION, rich)
-        if rescales:
-            yield scenario(RESCALING, UnitKind.RATIO if numbers_only else UnitKind.SCALED)
-    if in_full and rescales and rule.name.endswith("drop") and not named:
-        yield scenario(RESCALING, UnitKind.SCALED, Change.FAR)
-    if in_full and not row.leaves:
-        yield scenario(STAYS, usual)
-        arrays = [path for path, slot in data.items() if slot.shape and not slot.foreign]
-        if len(arrays) > 1 and not row.mutates:
-            yield scenario(STAYS, usual, Change.FOREIGN, arrays[-1])
-    if in_full and groups and effort >= 0:
-        yield scenario(VALUE, UnitKind.UNITLESS if numbers_only else UnitKind.COHERENT)
-        if len(groups) > 1 and not whole:
-            yield scenario(VALUE, UnitKind.CANCELLING)
-    central = in_full or index == _plainest(row)
-    if groups and (converts or named) and effort >= (0 if central else 1):
-        yield scenario(VALUE, UnitKind.RATIO)
-    if not whole and effort >= 0 and (in_full or depth):
-        yield from _among_plain(row, scenario, data, groups, in_full and effort > 0)
-    if in_full and groups and not numbers_only and dtype in _DOUBLE and effort >= 0:
-        yield scenario(VALUE, UnitKind.REMOTE)
-    if in_full and rule.units and not rescales:
-        yield scenario(VALUE, usual, Change.NEXT_UNIT)
-    if groups and converts and len(data) == 1 and effort > 0:
-        # A prefix and any other factor are stored apart, and a lone operand has only one of them.
-        yield scenario(VALUE, UnitKind.RATIO, Change.NEXT_UNIT)
+
+class _Scenarios:
+    """Those of one form."""
+
+    def __init__(self, row: Row, index: int, dtype: str) -> None:
+        self.row, self.index, self.dtype = row, index, dtype
+        self.make = functools.partial(Scenario, index)
+        self.slots = slots = slots_of(row.forms[index])
+        self.data = {path: slot for path, slot in slots.items() if not slot.is_unit}
+        self.arrays = [path for path, slot in self.data.items() if slot.shape and not slot.foreign]
+        self.groups = {slot.group for slot in slots.values()} - {NUMBER}
+        self.names_unit = len(self.data) < len(slots)
+        self.pinned = any(slot.pinned for slot in slots.values())
+        self.whole = dtype in UNCONVERTED
+        rule = row.rule
+        self.numbers_only = (rule.name == PURE.name or rule.pure) and not self.names_unit
+        self.converts = any(s.group != NUMBER for s in self.data.values()) and not self.whole
+        # Only a call's first input may change, and these scenarios hold two calls.
+        self.rescales = self.converts and rule.judges_values and not (rule.own_unit or row.mutates)
+        self.mixes_libraries = len(self.arrays) > 1 and not row.mutates
+        self.usual, self.rich = UnitKind.SCALED, UnitKind.COMPOUND
+        if self.numbers_only:
+            self.usual, self.rich = UnitKind.RATIO, UnitKind.ANGLE
+        if self.numbers_only and (rule.strict or self.whole):
+            self.usual = self.rich = UnitKind.UNITLESS
+
+    def fixed(self) -> Iterator[_Priced]:
+        row, make, usual, groups = self.row, self.make, self.usual, self.groups
+        yield Cost.BASIC, make(VALUE, usual)
+        if self.pinned:
+            return
+        yield from ((Cost.BASIC, scenario) for scenario in self._mismatches())
+        # Units depend neither on the form nor on the dtype, so the first of each gets the most.
+        of_form = Cost.THOROUGH if self.index else Cost.BASIC
+        first_dtype = self.dtype == row.dtypes[0]
+        common, rare = (Cost.BASIC, Cost.EXTRA) if first_dtype else (Cost.EXTRA, Cost.THOROUGH)
+        of_both = max(of_form, common)
+
+        yield min(of_form, rare), make(DIMENSION, self.rich)
+        if self.rescales:
+            kind = UnitKind.RATIO if self.numbers_only else UnitKind.SCALED
+            yield min(of_form, rare), make(RESCALING, kind)
+        if self.rescales and row.rule.name.endswith("drop") and not self.names_unit:
+            yield of_form, make(RESCALING, UnitKind.SCALED, Change.FAR)
+        if not row.leaves:
+            yield of_form, make(STAYS, usual)
+        if not row.leaves and self.mixes_libraries:
+            yield of_form, make(STAYS, usual, Change.FOREIGN, self.arrays[-1])
+        if groups:
+            yield (
+                of_both,
+                make(VALUE, UnitKind.UNITLESS if self.numbers_only else UnitKind.COHERENT),
+            )
+        if len(groups) > 1 and not self.whole:
+            yield of_both, make(VALUE, UnitKind.CANCELLING)
+        if groups and (self.converts or self.names_unit):
+            yield common if self.index in (0, _plainest(row)) else rare, make(VALUE, UnitKind.RATIO)
+        if not self.whole:
+            yield from self._beside_plain(Cost.EXTRA if self.index else common, max(of_form, rare))
+        if groups and not self.numbers_only and self.dtype in _DOUBLE:
+            yield of_both, make(VALUE, UnitKind.REMOTE)
+        if row.rule.units and not self.rescales:
+            yield of_form, make(VALUE, usual, Change.NEXT_UNIT)
+        if groups and self.converts and len(self.data) == 1:
+            # A prefix and any other factor are stored apart, and a lone operand has only one.
+            yield rare, make(VALUE, UnitKind.RATIO, Change.NEXT_UNIT)
+
+    def _mismatches(self) -> Iterator[Scenario]:
+        for path, slot in self.slots.items():
+            mates = [other for other in self.slots if self.slots[other].group == slot.group]
+            needs_number = slot.group == NUMBER or self.numbers_only
+            if needs_number or path in mates[1:]:
+                yield self.make(MISMATCH, self.usual, Change.UNLIKE, path)
+            if not needs_number and len(mates) > 1 and not slot.is_unit:
+                yield self.make(MISMATCH, self.usual, Change.PLAIN, path)
+
+    def _beside_plain(self, common: Cost, rare: Cost) -> Iterator[_Priced]:
+        """Quantities beside plain operands."""
+        make, pure = functools.partial(self.make, VALUE), self.row.rule.pure
+        for path, slot in self.data.items():
+            alone = sum(other.group == slot.group for other in self.data.values()) == 1
+            if slot.group == NUMBER:
+                yield common, make(UnitKind.RATIO if pure else UnitKind.SCALED, Change.RATIO, path)
+            elif not alone:
+                yield rare, make(UnitKind.RATIO, Change.PLAIN, path)
+            elif len(self.groups) > 1:
+                yield common, make(UnitKind.SCALED, Change.PLAIN, path)
+        if self.groups and not self.row.is_method:
+            yield common, make(UnitKind.BARE)
+        if self.groups:
+            yield rare, make(UnitKind.ANGLE if pure else UnitKind.COMPOUND)
+
+    def draw(self, draw: Draw) -> Scenario:
+        """Any check, with any kind of units and any change that the form and the dtype allow."""
+        if self.pinned:
+            return self.make(VALUE, self.usual)
+        checks = [VALUE] * 3 + [DIMENSION] + [RESCALING] * self.rescales
+        check = draw.choice(checks + [STAYS] * (not self.row.leaves))
+        barred = {UnitKind.REMOTE} if self.dtype not in _DOUBLE else set()
+        if self.whole:
+            barred |= {UnitKind.CANCELLING, UnitKind.RATIO, UnitKind.ANGLE}
+        changes: list[tuple[Change, Path]] = [(Change.PLAIN, path) for path in self.data]
+        # A rule that lists its units says nothing of others, unless it takes only numbers.
+        if self.numbers_only or not self.row.rule.units:
+            free = [path for path, slot in self.slots.items() if not slot.foreign]
+            changes += [(Change.UNLIKE, path) for path in free]
+            changes += [(Change.RATIO, p) for p in free if p in self.data and not self.whole]
+        if check == STAYS and self.mixes_libraries:
+            changes += [(Change.FOREIGN, path) for path in self.arrays]
+        # The powers of a far mantissa leave the range of float32.
+        if check == RESCALING and (self.dtype in _DOUBLE or self.row.rule.name.endswith("drop")):
+            changes.append((Change.FAR, ()))
+        kind = draw.choice([self.usual, *(kind for kind in UnitKind if kind not in barred)])
+        if not changes or draw.integer(0, 2) < 2:
+            return self.make(check, kind, draw.choice((Change.NONE, Change.NEXT_UNIT)))
+        return self.make(check, kind, *draw.choice(changes))
 
 
 def _plainest(row: Row) -> int:
     """The form with the fewest operands and keywords, which may take a path of its own."""
     sizes = [len(slots_of(form)) + len(form.kwargs) for form in row.forms]
     return sizes.index(min(sizes))
-
-
-def _mismatches(
-    scenario: _OfForm, slots: dict[Path, Slot], usual: UnitKind, numbers_only: bool
-) -> Iterator[Scenario]:
-    for path, slot in slots.items():
-        mates = [other for other in slots if slots[other].group == slot.group]
-        if slot.group == NUMBER or numbers_only or path in mates[1:]:
-            yield scenario(MISMATCH, usual, Change.UNLIKE, path)
-        if slot.group != NUMBER and len(mates) > 1 and not slot.is_unit and not numbers_only:
-            yield scenario(MISMATCH, usual, Change.PLAIN, path)
-
-
-def _among_plain(
-    row: Row, scenario: _OfForm, data: dict[Path, Slot], groups: set[str], fully: bool
-) -> Iterator[Scenario]:
-    """Quantities beside plain operands; `fully` adds the rarer mixes."""
-    for path, slot in data.items():
-        alone = sum(other.group == slot.group for other in data.values()) == 1
-        if slot.group == NUMBER:
-            yield scenario(
-                VALUE, UnitKind.RATIO if row.rule.pure else UnitKind.SCALED, Change.RATIO, path
-            )
-        elif len(groups) > 1 and alone:
-            yield scenario(VALUE, UnitKind.SCALED, Change.PLAIN, path)
-        elif fully and not alone:
-            yield scenario(VALUE, UnitKind.RATIO, Change.PLAIN, path)
-    if groups and not row.is_method:
-        yield scenario(VALUE, UnitKind.BARE)
-    if fully and groups:
-        yield scenario(VALUE, UnitKind.ANGLE if row.rule.pure else UnitKind.COMPOUND)

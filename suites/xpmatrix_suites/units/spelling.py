@@ -7,14 +7,14 @@ from xpmatrix.model.call import Array, Call
 
 DIMENSION, VALUE, RESCALING, MISMATCH, STAYS = (name.replace("_", "-") for name in ASPECTS)
 QUANTITY, UNIT, NUMPY = LEAVES = ("units:quantity", "units:unit", "units:numpy")
-VOCABULARY = frozenset({*LEAVES, *(f"units:{aspect}" for aspect in ASPECTS)})
+VOCABULARY = frozenset({*LEAVES, *(f"units:{check}" for check in ASPECTS)})
 
 
-def checking(aspect: str, *expressions: Call) -> Call:
-    return Call("units:" + aspect.replace("-", "_"), expressions)
+def checking(check: str, *expressions: Call) -> Call:
+    return Call("units:" + check.replace("-", "_"), expressions)
 
 
-def aspect_of(call: Call) -> str:
+def check_of(call: Call) -> str:
     return call.op.removeprefix("units:").replace("_", "-")
 
 

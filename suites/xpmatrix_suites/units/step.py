@@ -2,7 +2,7 @@
 
 import collections
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from xpmatrix.model.call import Array, Call, DType
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.dimensions import ONE, Unit, spell_dimension
-from xpmatrix_suites.units.forms import NUMBER, Path, substitute
+from xpmatrix_suites.units.forms import NUMBER, Path, Row, substitute
 from xpmatrix_suites.units.rules import Groups, Mismatch
 from xpmatrix_suites.units.tables import ROWS
 
@@ -54,6 +54,13 @@ class Operand:
         return perturb(value, self.unit) if perturb else value
 
 
+def lacks_receiver(row: Row, quantities: Container[Path]) -> bool:
+    """A method needs a quantity first; an operator may find it on the right."""
+    reflected = row.op.replace(".__", ".__r")
+    on_the_right = (1,) in quantities and reflected != row.op and reflected in ROWS
+    return row.is_method and (0,) not in quantities and not on_the_right
+
+
 class Step:
     """A node whose arguments are `Operand`s, earlier `Step`s, plain arrays and constants.
 
@@ -67,6 +74,8 @@ class Step:
         self.dtype = self.row.gives
         """That the call asks for, if any."""
         substitute(call, self._collect)
+        if lacks_receiver(self.row, [path for path, x in self.operands.items() if not x.plain]):
+            raise ValueError(f"{self.row.name} is no method of a plain array")
         members: dict[str, list[Path]] = collections.defaultdict(list)
         for path in self.operands:
             members[self._group(path)].append(path)
@@ -110,8 +119,9 @@ class Step:
         """The unit in which a group's operands become numbers."""
         rule = self.row.rule
         named = next((self.operands[p].unit for p in paths if self.operands[p].is_unit), None)
+        attaches = rule.attaches or (rule.attaches_dimension and named and named.dimension)
         for path in paths:
-            if named and (rule.attaches or self._has_unit_to_scale) and self.operands[path].plain:
+            if named and (attaches or self._has_unit_to_scale) and self.operands[path].plain:
                 self.operands[path] = replace(self.operands[path], unit=named)
         members = [self.operands[path] for path in paths]
         first = named or members[0].unit
@@ -126,6 +136,8 @@ class Step:
         plain = [path for path in paths if self.operands[path].plain]
         if not self.row.rule.checks_match or any(self.row.slots[path].plain for path in plain):
             raise Open("the documentation does not ask for matching dimensions")
+        if wanted == ONE and "unit" in self.call.kwargs:
+            raise Open("the unit 1 is the keyword's default, which asks for nothing")
         if any(not np.any(self.operands[path].mantissa) for path in plain):
             raise Open("a plain zero may stand for any dimension")
         if self.row.rule.unlike is None:

@@ -45,7 +45,7 @@ ROWS = (
     ),
     *rows(
         "asarray array",
-        MATCH.but(attaches=True, optional=lambda g: g.plain and g.a != ONE),
+        MATCH.but(attaches_dimension=True, optional=lambda g: g.plain and g.a != ONE),
         *(form(A), form(A, dtype=SINGLE, unit=UNIT), form(A, order="C")),
         jax_only=("order",),
     ),
