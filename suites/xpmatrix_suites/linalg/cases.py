@@ -1,131 +1,132 @@
-"""The calls of a function of a stack of matrices, and the record made from them."""
+"""A stack of matrices as an argument, and the record of a function that takes one."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING
 from xpmatrix.inputs import matrices
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill
+from xpmatrix.inputs.draw import MAX_RANK, Draw
 from xpmatrix.inputs.values import Maker
-from xpmatrix.model.call import Array, Call, Shape, arrays_in, call
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.checks import shape_class
-from xpmatrix.ops.record import Op
+from xpmatrix.model.call import Array, Shape, arrays_in
+from xpmatrix.ops.argument import Argument, Chooser, Features, Given
+from xpmatrix.ops.kinds import LARGE, blank
+from xpmatrix.ops.record import Op, declare
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle.expectation import Expectation, Unspecified
-from xpmatrix_suites.math.statistics.cases import Keywords
+from xpmatrix_suites.linalg.limits import singular_value_error
 
 SECTION = "linalg"
 RANK_DEFICIENT = "rank-deficient"
-_DEFICIENT = (matrices.rank_deficient, matrices.zero)
-_BLOCKED_SIDES = (9, 33, 65)
-"""By depth. LAPACK changes its method at 25, 32 and 64 rows."""
+_MOST_ELEMENTS = 8400
+"""In a stack of several matrices. The references would take seconds for more."""
+_SQUARES: Features[Shape] = {"square": [(4, 4), (3, 3), (2, 2), (6, 6)], "1 by 1": [(1, 1)]}
+_OBLONGS: Features[Shape] = {
+    # Below six rows or columns, rounding alone may lift a zero over the default cutoff.
+    "tall": [(6, 4), (4, 3), (129, 3)],
+    "wide": [(3, 4), (5, 7), (3, 129)],
+    "square": _SQUARES["square"],
+    "one row or column": [(5, 1), (1, 5), (1, 1)],
+}
 
 
-def classify(call: Call) -> str:
-    """Magnitude is that of whole matrices: a dense one has small elements by chance."""
-    arrays = arrays_in(call.args)
-    if shape := shape_class(arrays):
-        return shape
-    if len({array.dtype for array in arrays}) > 1:
-        return "promotion"
-    sizes = abs(arrays[0]).max((-2, -1))
-    if not np.isfinite(sizes).all():
-        return "special"
-    if ((sizes > ORDINARY_RANGE[1]) | ((sizes > 0) & (sizes < ORDINARY_RANGE[0]))).any():
-        return "extreme"
-    if len({array.shape[:-2] for array in arrays}) > 1:
-        return "broadcast"
-    return "keywords" if call.kwargs else "ordinary"
+@dataclass(frozen=True, eq=False)
+class Matrices(Argument):
+    """Its features are those of the matrices' shape, of the stack's, and of their values."""
 
-
-def _plain_call(name: str, fill: Fill, x: Array, keywords: Keywords) -> Call:
-    return call(name, x, **keywords)
-
-
-@dataclass(frozen=True)
-class OnMatrices:
     name: str
-    makers: tuple[Maker, ...]
-    """The first makes the plain matrices, on which each shape and keyword is tried."""
+    values: Features[Maker]
+    _: KW_ONLY
     square: bool = True
-    options: Sequence[Keywords] = ()
-    quick_options: int | None = None
-    """How many of `options` the quick profile takes; by default, all."""
-    usual: Sequence[Keywords] = ({},)
-    """Every maker is tried with each of these."""
-    build: Callable[[str, Fill, Array, Keywords], Call] = _plain_call
     reach: float = 0.35
     """The share of the exponent range that huge and tiny matrices are scaled by."""
-    more: Callable[[Fill], Iterator[Call | Case]] | None = None
-    """Further fixed cases."""
     iterative: bool = False
-    """Its reference takes Jacobi rotations, so its largest matrices are smaller."""
+    """The reference takes Jacobi rotations, so the largest matrices are smaller."""
 
-    def case(self, fill: Fill, maker: Maker, shape: Shape, keywords: Keywords) -> Call | Case:
-        if self.square:
-            shape = (*shape[:-1], shape[-2])
-        made = self.build(f"linalg.{self.name}", fill, maker(fill, shape), keywords)
-        return Case(made, RANK_DEFICIENT) if maker in _DEFICIENT else made
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        # LAPACK changes its method at 25, 32 and 64 rows.
+        large = (9, 8, 12, 16, 17, 33, 65) if self.iterative else (17, 8, 9, 16, 33, 91, 129)
+        sides = {
+            **(_SQUARES if self.square else _OBLONGS),
+            "empty": [(0, 0)] if self.square else [(0, 0), (0, 3), (3, 0)],
+            LARGE: [(side, side if self.square else side - 2) for side in large],
+        }
+        shape = chooser.choose("matrix", sides, self._any_sides)
+        size = math.prod(shape) or 16
+        stacks: Features[Shape] = {
+            # Huge and tiny matrices take turns, so the plain stack has two.
+            "two": [(2,)],
+            "none": [()],
+            "two axes": [(2, 3)],
+            "empty": [(0,), (2, 0)],
+            "rank 5": [(2, 1, 3), (2, 1, 1, 2)],
+            LARGE: [(total // size + 1,) for total in (4096, 8192) if total >= 4 * size],
+        }
 
-    def _shapes(self, depth: int) -> Iterator[Shape]:
-        side = _BLOCKED_SIDES[depth] if self.iterative else (17, 91, 129)[depth]
-        yield from ((3, 4), (side, side - 2), (2, 1, 3, 3, 4), (0, 3, 2), (257, 2, 2))
-        if depth:
-            yield from ((1, 1), (2, 2), (2, 3, 3, 3), (2, 1, 1, 2, 2, 2), (2, 0, 0), (0, 0))
-            yield from ((513, 4, 4), (17, 17))
-        if depth and not self.square:
-            yield from ((5, 1), (1, 5), (129, 3), (3, 129), (0, 3), (3, 0))
+        def fits(stack: Shape) -> bool:
+            return not stack or math.prod(stack) * size <= _MOST_ELEMENTS
 
-    def _keywords(self, depth: int) -> tuple[Sequence[Keywords], Sequence[Keywords]]:
-        """The `usual` ones and the `options` that this depth takes."""
-        if depth:
-            return self.usual, self.options
-        return self.usual[:1], self.options[: self.quick_options]
-
-    def sweep(self, fill: Fill) -> Iterator[Call | Case]:
-        plain, depth = self.makers[0], fill.depth
-        usual, options = self._keywords(depth)
-        for shape in self._shapes(depth):
-            yield self.case(fill, plain, shape, self.usual[0])
-        for keywords in options:
-            for shape in ((2, 4, 3), (3, 5))[: depth + 1]:
-                yield self.case(fill, plain, shape, keywords)
-        for maker in (*self.makers[1:], matrices.scaled(plain, self.reach)):
-            # Below six rows or columns, rounding alone may lift a zero over the default cutoff.
-            shape = (2, 6, 4) if maker in _DEFICIENT else (2, 4, 3)
-            for keywords in usual:
-                yield self.case(fill, maker, shape, keywords)
-            if depth and not self.square:
-                yield self.case(fill, maker, (5, 7), self.usual[0])
-        yield from self.more(fill) if self.more else ()
-
-    def draw(self, draw: Draw) -> Call | Case:
-        stack = tuple(draw.integer(1, 3) for _ in range(draw.choice((0, 0, 1, 1, 2, 3))))
-        sides = (2, 3, 4, 5, 6, 1, 7, 8) if stack else (2, 3, 4, 5, 6, 1, 8, 9, 12, 16)
-        shape = (*stack, draw.choice(sides), draw.choice(sides))
-        makers = (self.makers[0], *self.makers, matrices.scaled(self.makers[0], self.reach))
-        maker = draw.choice(makers) if len(stack) < 3 else makers[0]
-        usual, options = self._keywords(draw.depth)
-        keywords = draw.choice((*usual, *options) if maker is makers[0] else usual)
-        return self.case(draw, maker, shape, keywords)
-
-    def record(
-        self, reference: Callable[..., Expectation], since: str = "2021.12", finite: bool = True
-    ) -> Op:
-        """With `finite`, the standard says nothing of a nan or an infinity in the input."""
-
-        def checked(call: Call) -> Expectation:
-            x = call.args[0]
-            if x.ndim < 2 or (self.square and x.shape[-2] != x.shape[-1]):
-                raise ValueError(f"{call.op} takes no array of shape {x.shape}")
-            if finite and not all(np.isfinite(array).all() for array in arrays_in(call)):
-                return Unspecified("the standard gives no special cases")
-            return reference(*call.args, **call.kwargs)
-
-        name = f"linalg.{self.name}"
-        return Op(
-            name, FLOATING, checked, self.sweep, self.draw, SECTION, since, own_check=classify
+        stack = chooser.choose(
+            "stack",
+            {feature: list(filter(fits, each)) for feature, each in stacks.items()},
+            lambda draw: draw.shape(1, MAX_RANK - 2) if draw.boolean() else (),
         )
+        require(fits(stack), "the stack is too large")
+        return blank((*stack, *shape), chooser.dtype)
+
+    def _any_sides(self, draw: Draw) -> Shape:
+        def side() -> int:
+            return draw.integer(1, 8) if draw.integer(0, 4) < 4 else draw.side(0, 33)
+
+        return (side(),) * 2 if self.square else (side(), side())
+
+    def fill(self, chooser: Chooser, given: Given) -> Any:
+        x = given[self.name]
+        if not x.size:
+            return x
+        scaled = [matrices.scaled(self.values["ordinary"][0], s * self.reach) for s in (1, -1)]
+        features = {**self.values, "extreme": scaled}
+        if min(x.shape[-2:]) == 1:
+            # It has no spectrum or pattern to speak of.
+            kept = ("ordinary", "extreme", "special", "zero")
+            features = {name: makers for name, makers in features.items() if name in kept}
+        return chooser.choose("values", features)(chooser.fill, x.shape)
+
+    def seen(self, value: Any) -> Any:
+        """The magnitude of whole matrices: a dense one has small elements by chance."""
+        return abs(value).max((-2, -1), keepdims=True) if value.size else value
+
+    def check(self, given: Given) -> str:
+        x = given[self.name]
+        if not x.size or not {RANK_DEFICIENT, "zero"} & self.values.keys():
+            return ""
+        # NumPy only names the check here, and judges nothing.
+        ranks = np.linalg.matrix_rank(np.where(np.isfinite(x), x, 0), rtol=singular_value_error(x))
+        return RANK_DEFICIENT if np.any(ranks < min(x.shape[-2:])) else ""
+
+    def simpler(self, given: Given) -> Iterator[Given]:
+        """Huge and tiny matrices at an ordinary scale."""
+        x = given[self.name]
+        exponents = np.frexp(abs(x).max((-2, -1), keepdims=True, initial=0))[1]
+        if (abs(exponents) > 8).any():
+            yield given | {self.name: (x * np.ldexp(1.0, -exponents)).astype(x.dtype)}
+
+
+def on_matrices(
+    right: Callable[..., Expectation], first: Matrices, *others: Argument, **fields: Any
+) -> Op:
+    """The record of the function that is named as its reference, `right`."""
+
+    def checked(x: Array, *args: Any, **keywords: Any) -> Expectation:
+        require(x.ndim >= 2, "a matrix has two axes")
+        require(not first.square or x.shape[-2] == x.shape[-1], "the matrix is not square")
+        finite = all(np.isfinite(array).all() for array in arrays_in([x, args, keywords]))
+        if not finite and "special" not in first.values:
+            return Unspecified("the standard gives no special cases")
+        return right(x, *args, **keywords)
+
+    name = f"linalg.{right.__name__}"
+    return declare(name, checked, first, *others, dtypes=FLOATING, section=SECTION, **fields)

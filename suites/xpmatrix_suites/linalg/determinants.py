@@ -7,12 +7,13 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Close, Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import SPARE_ROUNDINGS, Estimate
-from xpmatrix_suites.linalg.cases import OnMatrices
+from xpmatrix_suites.linalg.cases import Matrices, on_matrices
 from xpmatrix_suites.linalg.inverses import INVERTIBLE
 from xpmatrix_suites.linalg.limits import elimination_error, eps_of
 
@@ -34,7 +35,7 @@ def _determinant(x: Array) -> _Determinant:
     The pivots may be multiplied through their logarithms, as NumPy does; each then errs by its
     own size times eps.
     """
-    limits, size = np.finfo(x.dtype), x.shape[-1]
+    limits, size = dtype_info(x).limits, x.shape[-1]
     elimination, values = wide_linalg.eliminate(x), wide_linalg.singular_values(x)
     backward = elimination_error(x) * values[..., :1]
     logs = np.log(np.where(values + backward > 0, values + backward, 1))
@@ -56,7 +57,7 @@ def slogdet(x: Array, /) -> Expectation:
     right, dtype = _determinant(x), x.dtype.name
     if (right.log_error < 0.5).all():
         # The sign of a real matrix is 1 or -1; the phase of a complex one errs as the log does.
-        slack = right.log_error if x.dtype.kind == "c" else 0
+        slack = right.log_error if dtype_info(x).complex else 0
         log = Close(right.log, right.log_error, real_of(dtype), np.maximum(abs(right.log), 1))
         return Parts([Close(right.sign, slack, dtype), log], _FIELDS)
     estimate = right.estimate
@@ -74,6 +75,6 @@ def slogdet(x: Array, /) -> Expectation:
 
 
 OPS = (
-    OnMatrices("det", INVERTIBLE, reach=0.15, iterative=True).record(det),
-    OnMatrices("slogdet", INVERTIBLE, iterative=True).record(slogdet),
+    on_matrices(det, Matrices("x", INVERTIBLE, reach=0.15, iterative=True)),
+    on_matrices(slogdet, Matrices("x", INVERTIBLE, iterative=True)),
 )

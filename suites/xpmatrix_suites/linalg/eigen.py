@@ -11,7 +11,7 @@ from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
-from xpmatrix_suites.linalg.cases import OnMatrices
+from xpmatrix_suites.linalg.cases import Matrices, on_matrices
 from xpmatrix_suites.linalg.factors import is_hermitian, orthonormal, rebuilds
 from xpmatrix_suites.linalg.limits import EIGEN, eps_of
 
@@ -86,26 +86,25 @@ def eig(x: Array, /) -> Expectation:
     return Satisfies(Parts([Form(x.shape[:-1], dtype), Form(x.shape, dtype)], _FIELDS), residuals)
 
 
-_HERMITIAN = (
-    matrices.indefinite,
-    matrices.repeated_eigenvalues,
-    matrices.barely_definite,
-    matrices.graded_definite,
-    matrices.zero,
-)
+_HERMITIAN = {
+    "ordinary": [matrices.indefinite],
+    "repeated": [matrices.repeated_eigenvalues],
+    "ill conditioned": [matrices.barely_definite],
+    "graded": [matrices.graded_definite],
+    "zero": [matrices.zero],
+}
 # None is graded: balancing such a matrix lawfully spoils the residuals of its eigenvectors.
-_GENERAL = (
-    matrices.general,
-    matrices.repeated_eigenvalues,
-    matrices.defective,
-    matrices.triangular,
-    matrices.clustered,
-    matrices.zero,
-)
+_GENERAL = {
+    "ordinary": [matrices.general],
+    "repeated": [matrices.repeated_eigenvalues, matrices.clustered],
+    "defective": [matrices.defective],
+    "triangular": [matrices.triangular],
+    "zero": [matrices.zero],
+}
 
 OPS = (
-    OnMatrices("eig", _GENERAL, iterative=True).record(eig, "2025.12"),
-    OnMatrices("eigh", _HERMITIAN).record(eigh),
-    OnMatrices("eigvals", _GENERAL, iterative=True).record(eigvals, "2025.12"),
-    OnMatrices("eigvalsh", _HERMITIAN, iterative=True).record(eigvalsh),
+    on_matrices(eig, Matrices("x", _GENERAL, iterative=True), since="2025.12"),
+    on_matrices(eigh, Matrices("x", _HERMITIAN)),
+    on_matrices(eigvals, Matrices("x", _GENERAL, iterative=True), since="2025.12"),
+    on_matrices(eigvalsh, Matrices("x", _HERMITIAN, iterative=True)),
 )

@@ -7,11 +7,12 @@ import numpy as np
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.model.call import Array
+from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Close, Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
-from xpmatrix_suites.linalg.cases import OnMatrices
+from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
 from xpmatrix_suites.linalg.limits import (
     LINEAR,
     SINGULAR,
@@ -20,14 +21,21 @@ from xpmatrix_suites.linalg.limits import (
     singular_value_error,
 )
 
-ANY_RANK = (
-    matrices.general,
-    matrices.ill_conditioned,
-    matrices.rank_deficient,
-    matrices.clustered,
-    matrices.graded,
-    matrices.zero,
-)
+FULL_RANK = {
+    "ordinary": [matrices.general],
+    "ill conditioned": [matrices.ill_conditioned],
+    "graded": [matrices.graded],
+    "needing pivots": [matrices.needing_pivots],
+    "triangular": [matrices.triangular],
+}
+ANY_RANK = {
+    "ordinary": [matrices.general],
+    "ill conditioned": [matrices.ill_conditioned],
+    "graded": [matrices.graded],
+    "repeated": [matrices.clustered],
+    RANK_DEFICIENT: [matrices.rank_deficient],
+    "zero": [matrices.zero],
+}
 
 
 def is_hermitian(x: Array) -> bool:
@@ -113,37 +121,16 @@ def svdvals(x: Array, /) -> Expectation:
     return Satisfies(close, _descending)
 
 
+_DEFINITE = {
+    "ordinary": [matrices.definite],
+    "ill conditioned": [matrices.barely_definite],
+    "graded": [matrices.graded_definite],
+    "indefinite": [matrices.indefinite],
+}
+
 OPS = (
-    OnMatrices(
-        "cholesky",
-        (
-            matrices.definite,
-            matrices.barely_definite,
-            matrices.graded_definite,
-            matrices.indefinite,
-        ),
-        options=({"upper": True}, {"upper": False}),
-        usual=({}, {"upper": True}),
-    ).record(cholesky),
-    OnMatrices(
-        "qr",
-        (
-            matrices.general,
-            matrices.ill_conditioned,
-            matrices.needing_pivots,
-            matrices.graded,
-            matrices.triangular,
-        ),
-        square=False,
-        options=({"mode": "complete"}, {"mode": "reduced"}),
-        usual=({}, {"mode": "complete"}),
-    ).record(qr),
-    OnMatrices(
-        "svd",
-        ANY_RANK,
-        square=False,
-        options=({"full_matrices": False}, {"full_matrices": True}),
-        usual=({}, {"full_matrices": False}),
-    ).record(svd),
-    OnMatrices("svdvals", ANY_RANK, square=False, iterative=True).record(svdvals),
+    on_matrices(cholesky, Matrices("x", _DEFINITE), keyword("upper", False, True)),
+    on_matrices(qr, Matrices("x", FULL_RANK, square=False), keyword("mode", "reduced", "complete")),
+    on_matrices(svd, Matrices("x", ANY_RANK, square=False), keyword("full_matrices", True, False)),
+    on_matrices(svdvals, Matrices("x", ANY_RANK, square=False, iterative=True)),
 )

@@ -1,21 +1,27 @@
 """Solves, inverses and powers."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import FLOATING, partners, promote
+from xpmatrix.dtypes._standard import promote
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.call import Array, Shape, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import Argument, Chooser, Features, Given
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.kinds import LARGE, Choice, blank, choose_broadcast, partner_dtypes
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import COMPLEX_PRODUCT, SPARE_ROUNDINGS, Estimate
-from xpmatrix_suites.linalg.cases import OnMatrices
+from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
+from xpmatrix_suites.linalg.factors import FULL_RANK
 from xpmatrix_suites.linalg.limits import LINEAR, elimination_error, eps_of
-from xpmatrix_suites.math.statistics.cases import Keywords
 
 _SINGULAR = "the matrix is singular to working precision"
 
@@ -44,8 +50,7 @@ def inv(x: Array, /) -> Expectation:
 def solve(x1: Array, x2: Array, /) -> Expectation:
     """As LAPACK's dget02, column by column."""
     sides = x2[:, None] if x2.ndim == 1 else x2
-    if sides.ndim < 2 or sides.shape[-2] != x1.shape[-1]:
-        raise ValueError("the right-hand sides do not fit the matrix")
+    require(sides.shape[-2:-1] == x1.shape[-1:], "the right-hand sides do not fit the matrix")
     shape = np.broadcast_shapes(x1.shape[:-2], sides.shape[:-2]) + x2.shape[-2:]
     dtype = promote(x1.dtype.name, x2.dtype.name)
     assert dtype
@@ -74,7 +79,7 @@ def _power(matrix: Array, exponent: int) -> Array:
 
 
 def matrix_power(x: Array, n: int, /) -> Expectation:
-    size, dtype, limits = x.shape[-1], x.dtype.name, np.finfo(x.dtype)
+    size, dtype, limits = x.shape[-1], x.dtype.name, dtype_info(x).limits
     if n == 0:
         return Exactly(np.broadcast_to(np.eye(size, dtype=dtype), x.shape), zero_sign=False)
     base = wide_linalg.wider(x) if n > 0 else _inverse(x)
@@ -83,9 +88,8 @@ def matrix_power(x: Array, n: int, /) -> Expectation:
     values = _power(base, abs(n))
     # Each of the |n| - 1 products errs by size * u * |A||B|, however they are bracketed.
     reach = _power(abs(base), abs(n))
-    roundings = (
-        (abs(n) - 1) * (size + SPARE_ROUNDINGS) * (COMPLEX_PRODUCT if x.dtype.kind == "c" else 1)
-    )
+    roundings = (abs(n) - 1) * (size + SPARE_ROUNDINGS)
+    roundings *= COMPLEX_PRODUCT if dtype_info(x).complex else 1
     tolerance = roundings * limits.eps * reach + 4 * size * limits.tiny
     if n < 0:
         norm = wide_linalg.one_norm(base)[..., None, None]
@@ -96,57 +100,51 @@ def matrix_power(x: Array, n: int, /) -> Expectation:
     return Estimate(values, tolerance, scale).opened(4 * reach > limits.max).expect(dtype, x.size)
 
 
-def _power_call(name: str, fill: Fill, x: Array, keywords: Keywords) -> Call:
-    return call(name, x, keywords["n"])
+class _RightSides(Argument):
+    """A vector, or a stack of matrices that broadcasts with the stack `x1`."""
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        *stack, size, _ = given["x1"].shape
+        dtype = chooser.choose("x2", partner_dtypes(chooser.dtype, chooser.dtypes))
+        columns: Features[Shape] = {
+            "matrix": [(2,), (1,), (4,)],
+            "vector": [()],
+            "empty": [(0,)],
+            LARGE: [(2731,)] if given["x1"].size < 100 else [],
+        }
+        last = chooser.choose("columns", columns, lambda draw: (draw.integer(1, 9),))
+        if not last:
+            return blank((size,), dtype)
+        first, second = choose_broadcast(chooser, "x2 stack", tuple(stack))
+        given["x1"] = blank((*first, size, size), chooser.dtype)
+        return blank((*second, size, *last), dtype)
+
+    def fill(self, chooser: Chooser, given: Given) -> Any:
+        return chooser.fill.ordinary(given["x2"].shape, given["x2"].dtype.name)
+
+    def check(self, given: Given) -> str:
+        if given["x1"].dtype != given["x2"].dtype:
+            return "promotion"
+        return "broadcast" if given["x1"].shape[:-2] != given["x2"].shape[:-2] else ""
 
 
-def _solve_call(name: str, fill: Fill, x: Array, keywords: Keywords) -> Call:
-    """`columns` of None asks for a vector; `stack` changes that of the matrices for the sides."""
-    columns, size = keywords.get("columns", 2), x.shape[-1]
-    stack = keywords.get("stack", lambda own: own)(x.shape[:-2])
-    shape = (size,) if columns is None else (*stack, size, columns)
-    return call(name, x, fill.ordinary(shape))
+def _hard_solves(fill: Fill) -> Iterator[Case]:
+    """Sides that could be taken for a stack of vectors, and stacks that stretch each other."""
+    for first, second in (((3, 3, 3), (3, 3)), ((2, 1, 3, 3), (4, 3, 2))):
+        x1, x2 = matrices.general(fill, first), fill.ordinary(second)
+        yield Case(call("linalg.solve", x1, x2), cost=Cost.EXTRA)
 
 
-def _mixed_solves(fill: Fill) -> Iterator[Call]:
-    for other in partners(fill.dtype, FLOATING):
-        yield call("linalg.solve", matrices.general(fill, (3, 3)), fill.ordinary((3, 2), other))
-    if fill.depth:
-        # A matrix of sides that could be taken for a stack of vectors.
-        yield call("linalg.solve", matrices.general(fill, (3, 3, 3)), fill.ordinary((3, 3)))
-        yield call("linalg.solve", matrices.general(fill, (2, 1, 3, 3)), fill.ordinary((4, 3, 2)))
-        yield call("linalg.solve", matrices.general(fill, (3, 3)), fill.ordinary((3, 0)))
-        yield call("linalg.solve", matrices.general(fill, (3, 3)), fill.ordinary((3, 2731)))
-
-
-INVERTIBLE = (
-    matrices.general,
-    matrices.needing_pivots,
-    matrices.ill_conditioned,
-    matrices.graded,
-    matrices.triangular,
-    matrices.rank_deficient,
-)
-_SIDES: tuple[Keywords, ...] = (
-    {"columns": None},
-    {"stack": lambda own: (3, *own)[-2:] if len(own) < 2 else own[1:]},
-    {"stack": lambda own: (), "columns": 1},
-    {"columns": 4},
-)
+INVERTIBLE = FULL_RANK | {RANK_DEFICIENT: [matrices.rank_deficient]}
+_BASES = {name: FULL_RANK[name] for name in ("ordinary", "needing pivots", "triangular")}
+_POWERS = {"odd": [3, 5, 11], "even": [6, 2, 4], "0": [0], "1": [1], "negative": [-2, -1, -3]}
 
 OPS = (
-    OnMatrices("inv", INVERTIBLE).record(inv),
-    OnMatrices(
-        "matrix_power",
-        (matrices.general, matrices.needing_pivots, matrices.triangular),
-        options=[{"n": n} for n in (0, -2, 6, 1, -1, 2, -3, 4, 5, 11)],
-        quick_options=4,
-        usual=({"n": 3}, {"n": -1}),
-        build=_power_call,
-        reach=0.2,
-        iterative=True,
-    ).record(matrix_power),
-    OnMatrices("solve", INVERTIBLE, options=_SIDES, build=_solve_call, more=_mixed_solves).record(
-        solve
+    on_matrices(inv, Matrices("x", INVERTIBLE)),
+    on_matrices(
+        matrix_power,
+        Matrices("x", _BASES, reach=0.2, iterative=True),
+        Choice("n", _POWERS, lambda draw, given: draw.integer(-12, 12), passed="position"),
     ),
+    on_matrices(solve, Matrices("x1", INVERTIBLE), _RightSides("x2"), sweep=_hard_solves),
 )

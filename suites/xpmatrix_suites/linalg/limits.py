@@ -1,8 +1,7 @@
 """The thresholds of LAPACK's test programs. The standard sets none, so these are policy."""
 
-import numpy as np
-
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 
 LINEAR = 30
 """In units of u = eps / 2, for solves and for the LU, Cholesky and QR factors: dtest.in."""
@@ -13,7 +12,7 @@ EIGEN = 60
 
 
 def eps_of(x: Array) -> float:
-    return float(np.finfo(x.dtype).eps)
+    return float(dtype_info(x).limits.eps)
 
 
 def singular_value_error(x: Array) -> float:

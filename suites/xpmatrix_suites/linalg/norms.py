@@ -8,17 +8,16 @@ import numpy as np
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.call import Array, call
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate
-from xpmatrix_suites.linalg.cases import OnMatrices
+from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
 from xpmatrix_suites.linalg.limits import eps_of, singular_value_error
 from xpmatrix_suites.linalg.vector_norm import NO_ELEMENTS, lane_norms
-from xpmatrix_suites.math.statistics.cases import Keywords
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
-
-_MATRIX_ORDERS = ("nuc", 1, 2, math.inf, -1, -2, -math.inf, "fro")
 
 
 def _spectral_norms(x: Array, order: float | str) -> Estimate:
@@ -56,22 +55,26 @@ def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str = "fro"
     return arranged.expect(real_of(x.dtype.name), x.size)
 
 
-def _special_matrices(fill: Fill) -> Iterator[Call]:
-    for order in ("fro", 1, math.inf, -1, -math.inf)[: 5 if fill.depth else 2]:
+def _special_patterns(fill: Fill) -> Iterator[Case]:
+    for number, order in enumerate(("fro", 1, math.inf, -1, -math.inf)):
         x = SQUARED_TERMS.specials(fill, 18, 6).reshape(18, 3, 2)
-        yield call("linalg.matrix_norm", x, ord=order)
+        cost = Cost.BASIC if number < 2 else Cost.EXTRA
+        yield Case(call("linalg.matrix_norm", x, ord=order), cost=cost)
 
 
-_MATRIX_OPTIONS: list[Keywords] = [{"ord": order} for order in _MATRIX_ORDERS]
+_VALUES = {
+    "ordinary": [matrices.general],
+    "graded": [matrices.graded],
+    RANK_DEFICIENT: [matrices.rank_deficient],
+    "special": [matrices.holding(value) for value in (np.nan, np.inf, -np.inf)],
+}
 
 OPS = (
-    OnMatrices(
-        "matrix_norm",
-        (matrices.general, matrices.graded, matrices.rank_deficient),
-        square=False,
-        options=[{"keepdims": True}, *_MATRIX_OPTIONS, {"keepdims": True, "ord": -2}],
-        quick_options=9,
-        usual=({}, {"ord": "nuc"}, {"ord": -2}),
-        more=_special_matrices,
-    ).record(matrix_norm, finite=False),
+    on_matrices(
+        matrix_norm,
+        Matrices("x", _VALUES, square=False, iterative=True),
+        keyword("keepdims", False, True),
+        keyword("ord", "fro", "nuc", 1, 2, math.inf, -1, -2, -math.inf),
+        sweep=_special_patterns,
+    ),
 )

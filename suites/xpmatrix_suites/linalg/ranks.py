@@ -1,24 +1,25 @@
 """``matrix_rank`` and ``pinv``, which drop the singular values below a cutoff."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_INT, real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, call
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
+from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.ops.argument import ABSENT, Features, Given
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.kinds import Choice, thinned
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate
-from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, OnMatrices
+from xpmatrix_suites.linalg.cases import Matrices, on_matrices
 from xpmatrix_suites.linalg.factors import ANY_RANK
 from xpmatrix_suites.linalg.limits import eps_of, singular_value_error
-from xpmatrix_suites.math.statistics.cases import Keywords
 
 _UNDECIDED = "a singular value is too near the cutoff"
 _CLEARANCE = 2
@@ -58,29 +59,44 @@ def pinv(x: Array, /, *, rtol: Tolerance = None) -> Expectation:
     return estimate.opened(tolerance > 1 / least).expect(x.dtype.name, x.size)
 
 
-def _cutoffs(name: str, fill: Fill) -> Iterator[Call | Case]:
+def _spaced(fill: Fill, shape: Shape) -> Array:
     """Singular values 16-fold apart, far from 1 so that an absolute cutoff drops others."""
-    stack = matrices.with_singular_values(fill, (3, 4, 3), np.array([256.0, 16.0, 1.0]))
-    real = real_of(fill.dtype)
-    yield call(name, stack, rtol=1 / 64)
-    yield call(name, stack, rtol=np.array([1 / 4, 1 / 64, 1 / 1024], real))
+    return matrices.with_singular_values(fill, shape, 256 / 16.0 ** np.arange(min(shape[-2:])))
+
+
+def _cutoffs(dtype: str, given: Given) -> Features[Any]:
+    """The first lie between the singular values of `_spaced`."""
+    stack = given["x"].shape[:-2]
+    shares = np.array([1 / 4, 1 / 64, 1 / 1024], real_of(dtype))
+    shapes = dict.fromkeys((stack, (), thinned(stack, 1)))
+    return {
+        "default": [ABSENT, None],
+        "float": [1 / 64, 1 / 4, 1e-3, 0.0],
+        "array": [np.resize(shares, shape) for shape in shapes],
+    }
+
+
+def _hard_inputs(name: str, fill: Fill) -> Iterator[Call | Case]:
+    stack = _spaced(fill, (3, 4, 3))
+    cutoffs = _cutoffs(fill.dtype, {"x": stack})
+    yield from (call(name, stack, rtol=cutoffs[form][0]) for form in ("float", "array"))
+    for rtol in (np.array(1 / 4), np.array([[1 / 4], [1 / 64]])):
+        nested = call(name, np.stack([stack, stack]), rtol=rtol.astype(real_of(fill.dtype)))
+        yield Case(nested, cost=Cost.EXTRA)
     # Just under the default cutoff, then just over it.
     cutoff = 128 * eps_of(stack)
     for last in (cutoff / 4, cutoff * 4):
         x = matrices.with_singular_values(fill, (128, 2), np.array([8, 8 * last]))
-        yield Case(call(name, x), RANK_DEFICIENT)
-        if fill.depth:
-            yield Case(call(name, x.T.copy(), rtol=None), RANK_DEFICIENT)
-    if fill.depth:
-        yield call(name, stack, rtol=np.array(1 / 4, real))
-        yield call(name, stack[None].repeat(2, 0), rtol=np.array([[1 / 4], [1 / 64]], real))
-        yield call(name, stack[0].T.copy(), rtol=1 / 4)
+        yield call(name, x)
+        yield Case(call(name, x.T.copy(), rtol=None), cost=Cost.EXTRA)
 
 
-def _record(name: str, reference: Callable[..., Expectation]) -> Op:
-    options: list[Keywords] = [{"rtol": None}, {"rtol": 0.0}, {"rtol": 1e-3}]
-    cases = OnMatrices(name, ANY_RANK, False, options, quick_options=0, iterative=True)
-    return replace(cases, more=lambda fill: _cutoffs(f"linalg.{name}", fill)).record(reference)
-
-
-OPS = (_record("matrix_rank", matrix_rank), _record("pinv", pinv))
+OPS = tuple(
+    on_matrices(
+        right,
+        Matrices("x", ANY_RANK | {"spaced": [_spaced]}, square=False, iterative=True),
+        Choice("rtol", _cutoffs, lambda draw, given: 2.0 ** -draw.integer(0, 40)),
+        sweep=partial(_hard_inputs, f"linalg.{right.__name__}"),
+    )
+    for right in (matrix_rank, pinv)
+)
