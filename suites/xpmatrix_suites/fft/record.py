@@ -1,12 +1,10 @@
 """What the records of the extension share."""
 
-from collections.abc import Callable, Iterable
+from typing import Any
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call
 from xpmatrix.model.outcome import Blame
-from xpmatrix.ops.case import Case
+from xpmatrix.ops.argument import Argument
 from xpmatrix.ops.record import Attempt, Op
 from xpmatrix.ops.reference import Reference
 
@@ -22,13 +20,7 @@ UNDOES = {
 """The first step of each round trip, by the second, whose cells hold the check."""
 
 
-def fft_op(
-    name: str,
-    dtypes: tuple[str, ...],
-    reference: Reference,
-    sweep: Callable[[Fill], Iterable[Call | Case]],
-    draw: Callable[[Draw], Call],
-) -> Op:
+def fft_op(name: str, reference: Reference, *arguments: Argument, **fields: Any) -> Op:
     def explain(failed: Call, attempt: Attempt) -> Blame | None:
         first = failed.args[0]
         if isinstance(first, Call) and not attempt(first, reference(first)):
@@ -36,14 +28,6 @@ def fft_op(
             return Blame(cause, step=first.op)
         return None
 
-    return Op(
-        name,
-        dtypes,
-        reference,
-        sweep,
-        draw,
-        section="fft",
-        since="2022.12",
-        vocabulary=frozenset([UNDOES[name]] if name in UNDOES else []),
-        explain=explain,
-    )
+    vocabulary = frozenset([UNDOES[name]] if name in UNDOES else [])
+    fields |= {"section": "fft", "since": "2022.12", "vocabulary": vocabulary, "explain": explain}
+    return Op(name, reference=reference, arguments=arguments, **fields)

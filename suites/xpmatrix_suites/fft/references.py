@@ -9,17 +9,16 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from xpmatrix.dtypes._standard import COMPLEX, REAL_FLOATING, complex_of, real_of
-from xpmatrix.model.call import Array, Call, arrays_in, call
+from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.arrays import Close, Form
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark, Unspecified
 from xpmatrix.oracle.fourier import dft, fit, mirror, roundings
-
-
-class _Open(Exception):
-    """The standard does not say what this call returns."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,7 @@ class Transform:
         """The transformed axes, and the length of the whole signal along each."""
         if self.many:
             given, named = keywords.get("s"), keywords.get("axes")
-            if given is not None and named is None:
-                raise ValueError("s needs axes")
+            require(given is None or named is not None, "s needs axes")
             named = range(len(shape)) if named is None else named
         else:
             given, named = [keywords.get("n")], [keywords.get("axis", -1)]
@@ -79,11 +77,12 @@ class _Signal:
 
 def transform_reference(node: Call) -> Expectation:
     """Of one transform, or of a transform of a transform."""
-    if any(np.isinf(array).any() for array in arrays_in(node)):
+    program = Program.of(node)
+    if any(np.isinf(array).any() for array in program.inputs):
         return Unspecified("an infinity turns into nan in places that depend on the algorithm")
     try:
-        result = _evaluate(node)
-    except _Open as why:
+        result = program.evaluate([_Signal(x, x.dtype.name) for x in program.inputs], _apply)[-1]
+    except LeftOpen as why:
         return Unspecified(str(why))
     values = result.values
     if np.isnan(values).any():
@@ -93,15 +92,12 @@ def transform_reference(node: Call) -> Expectation:
     return Close(values, result.error, result.dtype, scale=np.maximum(abs(values), typical))
 
 
-def _evaluate(node: Call | Array) -> _Signal:
-    if not isinstance(node, Call):
-        return _Signal(node, node.dtype.name)
-    transform, (operand,) = TRANSFORMS[node.op], map(_evaluate, node.args)
-    if operand.dtype not in transform.dtypes:
-        raise TypeError(f"{node.op} does not take {operand.dtype}")
+def _apply(node: Call) -> _Signal:
+    transform, (operand,) = TRANSFORMS[node.op], node.args
+    require(operand.dtype in transform.dtypes, f"{node.op} does not take {operand.dtype}")
     axes, lengths = transform.extent(operand.values.shape, **node.kwargs)
     if not axes or min(lengths) < 1 or len(set(axes)) < len(axes):
-        raise _Open("a transform over no points, or twice over one axis")
+        raise LeftOpen("a transform over no points, or twice over one axis")
     whole = _whole_signal(transform, operand.values, axes, lengths)
     for axis in axes:
         whole = dft(whole, axis, transform.sign)
@@ -111,7 +107,7 @@ def _evaluate(node: Call | Array) -> _Signal:
     factor = 1 / divisor[node.kwargs.get("norm", "backward")]
     whole = whole * factor
     size = np.sqrt(np.sum(abs(whole) ** 2, tuple(axes))).max(initial=0)
-    own = sum(map(roundings, lengths)) * np.finfo(operand.dtype).eps / 2 * size
+    own = sum(map(roundings, lengths)) * dtype_info(operand.dtype).limits.eps / 2 * size
     error = own + operand.error * np.sqrt(count) * factor
     if transform.real == "output":
         return _Signal(whole.real, real_of(operand.dtype), error)
@@ -129,7 +125,7 @@ def _whole_signal(transform: Transform, x: Array, axes: list[int], lengths: list
     whole[implied] = mirror(whole, axes)[implied].conj()
     # The slack admits the rounding of our own first step in a round trip.
     if (abs(whole - mirror(whole, axes).conj()) > 1e-13 * abs(whole).max(initial=0)).any():
-        raise _Open("the input is not half of a Hermitian signal")
+        raise LeftOpen("the input is not half of a Hermitian signal")
     return whole
 
 

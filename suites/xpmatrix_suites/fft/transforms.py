@@ -1,7 +1,9 @@
 """Records of the ten transforms."""
 
-import functools
+import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,64 +11,112 @@ import numpy as np
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.values import Maker, Values
 from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case
+from xpmatrix.ops.kinds import LARGE, Axis, Choice, Data, keyword
 from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle.fourier import fit, mirror
 from xpmatrix_suites.fft.record import ROUND_TRIP, UNDOES, fft_op
-from xpmatrix_suites.fft.references import TRANSFORMS, transform_reference
+from xpmatrix_suites.fft.references import TRANSFORMS, Transform, transform_reference
 
 NORMS = ("backward", "ortho", "forward")
-_Plan = tuple[int, Shape, dict[str, Any]]
-"""The least depth at which a case runs, the shape of its input, and its keywords."""
+_MOST_POINTS = 40_000
+"""After padding. The reference would take seconds for more."""
+_SHAPES: Features[Shape] = {
+    "block": [(3, 5, 8), (3, 8), (7, 15)],
+    "vector": [(7,), (2,), (3,), (15,), (64,), (257,)],
+    "one point": [(3, 1), (1, 3)],
+    "empty": [(2, 0, 4), (0, 4), (3, 0)],
+    "rank 5": [(2, 3, 2, 1, 5), (2, 1, 2, 3, 2, 5)],
+    LARGE: [(2, 4200), (8200,), (1025,), (4, 1025), (96, 90)],
+}
 
-_ALONG_ONE: tuple[_Plan, ...] = (
-    (0, (3, 8), {}),
-    (0, (2, 4101), {}),
-    (0, (8200,), {"n": 8200}),
-    (0, (5, 3, 4), {"n": 13, "axis": -3, "norm": "ortho"}),
-    (0, (2, 9, 3), {"n": 6, "axis": 1, "norm": "forward"}),
-    (0, (7, 4), {"n": 7, "axis": -2, "norm": "backward"}),
-    (0, (0, 4), {}),
-    (0, (2, 1, 2, 3, 2, 5), {}),
-    *((1, (length,), {}) for length in (2, 3, 15, 64, 257, 1025, 8200)),
-    *((1, (3, 8), {"norm": norm}) for norm in NORMS[1:]),
-    *((1, (3, 8), {"n": n}) for n in (1, 5, 16, 131)),
-    (1, (1, 3), {"n": 4, "axis": 0}),
-    (1, (4, 3, 2), {"n": None, "axis": 0}),
-    (1, (4, 1025), {"axis": 0}),
-    (1, (3, 0), {"n": 4, "axis": 0, "norm": "ortho"}),
-    (1, (2, 3, 2, 1, 2), {"n": 5, "axis": -4, "norm": "forward"}),
-    *((2, (2, 12), {"n": n}) for n in (*range(2, 50), 121, 127, 509, 1021, 4096)),
-)
-_ALONG_MANY: tuple[_Plan, ...] = (
-    (0, (3, 5, 8), {}),
-    (0, (2, 4101), {}),
-    (0, (5, 3, 4), {"s": (3, 13), "axes": (-1, 0), "norm": "ortho"}),
-    (0, (2, 9, 3), {"s": [4, 6], "axes": [0, -2], "norm": "forward"}),
-    (0, (4, 2, 5), {"axes": (2, 0), "norm": "backward"}),
-    (0, (3, 8), {"s": (-1, 7), "axes": (0, 1)}),
-    (0, (0, 4), {"axes": (1,)}),
-    (0, (2, 1, 2, 3, 2, 5), {}),
-    *((1, shape, {}) for shape in ((2,), (257,), (8200,), (1, 3), (7, 15), (96, 90))),
-    *((1, (3, 8), {"norm": norm}) for norm in NORMS[1:]),
-    (1, (3, 8), {"s": None, "axes": None}),
-    (1, (3, 8), {"s": (131,), "axes": (0,)}),
-    (1, (3, 8), {"s": (2, 1), "axes": (-2, -1)}),
-    (1, (4, 3, 2, 3), {"s": (5, 2, 4), "axes": (2, 0, -3)}),
-    (1, (4, 1025), {"axes": (0,)}),
-    (1, (3, 0, 2), {"s": (4, 4), "axes": (2, 0), "norm": "ortho"}),
-    (1, (2, 3, 2, 1, 2), {"s": (5, 3), "axes": (-4, 2), "norm": "forward"}),
-    *((2, (6, 7), {"s": (n, 26 - n), "axes": (1, 0)}) for n in range(1, 26)),
+
+def _scaled(share: float) -> Maker:
+    """Far from 1, yet no step of any algorithm overflows or underflows."""
+    return lambda fill, shape: (
+        fill.ordinary(shape) * 2.0 ** int(dtype_info(fill.dtype).limits.maxexp * share)
+    )
+
+
+def _holding(value: float, place: float) -> Maker:
+    """One special value, at this share of the way. No cut loses the first element."""
+
+    def make(fill: Fill, shape: Shape) -> Array:
+        x = fill.ordinary(shape)
+        x.flat[int(x.size * place)] = value
+        return x
+
+    return make
+
+
+_VALUES = Values(
+    extreme=_scaled(0.75),
+    special=(_holding(np.nan, 0), _holding(np.nan, 0.42), _holding(np.inf, 0.42)),
+    hard={"tiny": _scaled(-0.75), "constant": lambda fill, shape: np.ones(shape, fill.dtype)},
 )
 
 
-def transform_call(name: str, x: Array, **keywords: Any) -> Call:
-    """A call on `x`, changed where the transform takes half of a Hermitian signal."""
-    transform = TRANSFORMS[name]
-    if transform.real == "output":
-        x = _hermitian(x, *transform.extent(x.shape, **keywords))
-    return call(name, x, **keywords)
+def _axes(dtype: str, given: Given) -> Features[Any]:
+    rank = given["x"].ndim
+    return {
+        "default": [ABSENT, None],
+        "from the last": [(-1, 0)[:rank], (-1, 0, -2)[:rank]],
+        "in order": [tuple(range(rank)), list(range(-rank, 0))],
+        "not the last": [(0,), (-2,)] if rank > 1 else [],
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class _Lengths(Argument):
+    """`n`, or `s` with one length for each of the `axes`, which it needs."""
+
+    transform: Transform
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        many = self.transform.many
+        whole = self.transform.extent(given["x"].shape, **given)[1]
+        cut = [[max(n - less, 1) for n in whole] for less in (3, 2, 10**5, 1, *range(4, 8))]
+        padded = [[max(n, 0) + more for n in whole] for more in (5, 8, 1, 2, 3, 4, *range(6, 42))]
+        padded += [[*whole[:-1], n] for n in (121, 127, 509, 1021, 4096) if n > whole[-1]]
+        lengths = {
+            "same": [whole],
+            "cut": [each for each in cut if each != whole],
+            "padded": padded,
+            "cut and padded": [[cut[0][0], *padded[0][1:]]] if len(whole) > 1 else [],
+            "-1": [[-1, *padded[0][1:]]] if many else [],
+        }
+
+        def spelt(each: list[int]) -> Any:
+            return tuple(each) if many else each[0]
+
+        def anywhere(draw: Draw) -> Any:
+            return spelt(
+                [draw.integer(1, 24) if draw.boolean() else draw.side(1, 300) for _ in whole]
+            )
+
+        features: dict[str, list[Any]] = {"default": [ABSENT, None]}
+        if many and given.get("axes") is None:
+            return chooser.choose(self.name, features)
+        features |= {
+            f: [spelt(e) for e in each if min(e) > 0 or f == "-1"] for f, each in lengths.items()
+        }
+        return chooser.choose(self.name, features, anywhere)
+
+
+def _suited(fill: Fill, made: Call) -> Call:
+    """The call, changed where the transform takes half of a Hermitian signal."""
+    transform, (x,) = TRANSFORMS[made.op], made.args
+    axes, lengths = transform.extent(x.shape, **made.kwargs)
+    sides = (dict(enumerate(x.shape)) | dict(zip(axes, lengths, strict=True))).values()
+    require(math.prod(side or 1 for side in sides) <= _MOST_POINTS, "the signal is too long")
+    if transform.real != "output" or min(lengths) < 1:
+        return made
+    return call(made.op, _hermitian(x, axes, lengths), **made.kwargs)
 
 
 def _hermitian(x: Array, axes: list[int], lengths: list[int]) -> Array:
@@ -84,60 +134,46 @@ def _hermitian(x: Array, axes: list[int], lengths: list[int]) -> Array:
     return x
 
 
-def _sweep(name: str, fill: Fill) -> Iterator[Call | Case]:
-    transform = TRANSFORMS[name]
-    for depth, shape, keywords in _ALONG_MANY if transform.many else _ALONG_ONE:
-        if depth <= fill.depth:
-            yield transform_call(name, fill.ordinary(shape), **keywords)
-    # Far from 1, yet no step of any algorithm overflows or underflows.
-    reach = np.finfo(real_of(fill.dtype)).maxexp * 3 // 4
-    for power in (reach, -reach):
-        yield transform_call(name, fill.ordinary((3, 8)) * 2.0**power)
-    for special in (np.nan, np.inf)[: 1 + fill.depth]:
-        x = fill.ordinary((3, 8))
-        x[1, 2] = special
-        yield transform_call(name, x)
-    if fill.depth:
-        yield transform_call(name, np.ones((3, 8), fill.dtype))
-        yield call(name, fill.ordinary((3, 1)))
-        yield call(name, fill.ordinary((3, 0)))
-    if name in UNDOES:
-        yield from _round_trips(name, fill)
-
-
-def _round_trips(name: str, fill: Fill) -> Iterator[Case]:
-    first = UNDOES[name]
-    dtype = real_of(fill.dtype) if TRANSFORMS[first].real == "input" else fill.dtype
-    for length, norm in list(zip((7, 8, 15), NORMS, strict=True))[: 1 + 2 * fill.depth]:
-        extent = {"s": (3, length), "axes": (0, 1)} if TRANSFORMS[name].many else {"n": length}
-        there = call(first, fill.ordinary((3, length), dtype), norm=norm)
-        yield Case(call(name, there, **extent, norm=norm), ROUND_TRIP)
-
-
-def _draw(name: str, draw: Draw) -> Call:
-    transform = TRANSFORMS[name]
-    shortest = 2 if transform.real == "output" else 1
-    # Long axes cost the reference most, and the sweep has them.
-    shape = tuple(min(side, 257) for side in draw.shape(min_rank=1, min_side=shortest))
-    axes = draw.axes(len(shape))[: 3 if transform.many else 1]
-    lengths = tuple(draw.integer(1, 12) for _ in axes)
-    keywords: dict[str, Any] = {}
-    if draw.boolean():
-        keywords |= {"axes": axes} if transform.many else {"axis": axes[0]}
-    if draw.boolean():
-        keywords |= {"s": lengths, "axes": axes} if transform.many else {"n": lengths[0]}
-    if draw.boolean():
-        keywords["norm"] = draw.choice(NORMS)
-    return transform_call(name, draw.ordinary(shape), **keywords)
-
-
-OPS: tuple[Op, ...] = tuple(
-    fft_op(
-        name,
-        transform.dtypes,
-        transform_reference,
-        functools.partial(_sweep, name),
-        functools.partial(_draw, name),
-    )
-    for name, transform in TRANSFORMS.items()
+_HARD_ALONG_ONE: tuple[tuple[Shape, Given], ...] = (
+    ((5, 3, 4), {"n": 13, "axis": -3, "norm": "ortho"}),
+    ((2, 9, 3), {"n": 6, "axis": 1, "norm": "forward"}),
+    ((8200,), {"n": 8200}),
+    ((3, 8), {"n": 131}),
 )
+_HARD_ALONG_MANY: tuple[tuple[Shape, Given], ...] = (
+    ((5, 3, 4), {"s": (3, 13), "axes": (-1, 0), "norm": "ortho"}),
+    ((2, 9, 3), {"s": [4, 6], "axes": [0, -2], "norm": "forward"}),
+    ((3, 8), {"s": (131,), "axes": (0,)}),
+    ((4, 3, 2, 3), {"s": (5, 2, 4), "axes": (2, 0, -3)}),
+)
+
+
+def _hard_inputs(name: str, fill: Fill) -> Iterator[Call | Case]:
+    """All keywords at once, lengths with a large prime factor, and round trips."""
+    many = TRANSFORMS[name].many
+    for shape, keywords in (((2, 4101), {}), *(_HARD_ALONG_MANY if many else _HARD_ALONG_ONE)):
+        yield _suited(fill, call(name, fill.ordinary(shape), **keywords))
+    if first := UNDOES.get(name):
+        dtype = real_of(fill.dtype) if TRANSFORMS[first].real == "input" else fill.dtype
+        for length, norm in zip((7, 8, 15), NORMS, strict=True):
+            extent = {"s": (3, length), "axes": (0, 1)} if many else {"n": length}
+            there = call(first, fill.ordinary((3, length), dtype), norm=norm)
+            yield Case(call(name, there, **extent, norm=norm), ROUND_TRIP)
+
+
+def _record(name: str, transform: Transform) -> Op:
+    axes = Choice("axes", _axes, lambda draw, given: draw.axes(given["x"].ndim))
+    return fft_op(
+        name,
+        transform_reference,
+        Data("x", _VALUES, shapes=_SHAPES, min_rank=1),
+        axes if transform.many else Axis(checked=False),
+        _Lengths("s" if transform.many else "n", transform, passed="keyword"),
+        keyword("norm", *NORMS),
+        dtypes=transform.dtypes,
+        constrain=_suited,
+        sweep=partial(_hard_inputs, name),
+    )
+
+
+OPS = tuple(_record(name, transform) for name, transform in TRANSFORMS.items())

@@ -1,89 +1,92 @@
 """From a zero-dimensional array to a Python scalar."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, REAL, REAL_FLOATING, complex_of
-from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, arrays_in, call
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.checks import value_class
+from xpmatrix.inputs.values import Values
+from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.kinds import Data
+from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Equals, Expectation, Unspecified
 from xpmatrix.oracle.ulp import is_subnormal
 from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
 
-_CONVERSIONS: dict[str, tuple[Callable[[Any], Any], tuple[str, ...], str]] = {
-    "__bool__": (bool, ALL, "b"),
-    "__int__": (int, BOOL + REAL, "iu"),
-    "__float__": (float, BOOL + REAL, "f"),
-    "__complex__": (complex, ALL, ""),
-    "__index__": (int, INTEGER, "iu"),
-}
-"""Python's own conversion, the dtypes taken, and the kinds of dtype taken before 2022.12."""
+
+class _Element(Data):
+    def seen(self, value: Any) -> Any:
+        """Every call is zero-dimensional, so its value decides the check."""
+        return value.ravel()
 
 
-def _reference(node: Call) -> Expectation:
-    if node.dialect:
-        return NoProblems().needing("2022.12")
-    (x,), (convert, _, first_kinds) = node.args, _CONVERSIONS[node.op]
-    value = x.item()
-    if is_subnormal(x):
-        return Unspecified("a subnormal may be flushed to zero")
-    if convert is complex and isinstance(value, float):
-        if value == 0 and math.copysign(1, value) < 0:
-            return Unspecified("-0 + 0j has either sign, depending on how it is added")
-        value = complex(value, value if math.isnan(value) else 0)
-    return Equals(convert(value)).needing("" if x.dtype.kind in first_kinds else "2022.12")
+def _must_raise(name: str, dtype: str, invalid: Array, error: str) -> Call:
+    return probe("conversion_error", name, np.ones((), dtype), invalid, error)
 
 
-def _values(fill: Fill) -> Array:
-    special, extreme = special_values(fill.dtype), extreme_values(fill.dtype)
-    if not fill.depth:
-        special = special[:: 2 if len(special) > 7 else 1]
-    spread = np.linspace(0, len(extreme) - 1, (8, 24, 400)[fill.depth]).round().astype(int)
-    ordinary = fill.ordinary(2 + 4 * fill.depth)
-    if fill.dtype in REAL_FLOATING:
+def _raising_if_due(fill: Fill, made: Call) -> Call:
+    (x,) = made.args
+    if made.op != "__int__" or np.isfinite(x):
+        return made
+    return _must_raise(made.op, fill.dtype, x, "ValueError" if np.isnan(x) else "OverflowError")
+
+
+def _hard_inputs(name: str, fill: Fill) -> Iterator[Call | Case]:
+    values = list(special_values(fill.dtype))
+    if dtype_info(fill.dtype).real_floating:
         # Cutting off the fraction differs here from each way to round it.
-        ordinary = np.append(ordinary, np.array([1.75, -1.75, -0.25], fill.dtype))
-    return np.concatenate([ordinary, special, extreme[np.unique(spread)]])
-
-
-def _sweep(name: str, fill: Fill) -> Iterator[Call | Case]:
-    def must_raise(invalid: Array, error: str) -> Case:
-        valid = np.ones((), fill.dtype)
-        return Case(probe("conversion_error", name, valid, invalid, error), "required-error")
-
-    for x in {value.tobytes(): np.asarray(value) for value in _values(fill)}.values():
-        if name != "__int__" or np.isfinite(x):
-            yield call(name, x)
-        else:
-            yield must_raise(x, "ValueError" if np.isnan(x) else "OverflowError")
+        values += [1.75, -1.75, -0.25]
+    yield from (_raising_if_due(fill, call(name, np.array(x, fill.dtype))) for x in values)
+    extreme = extreme_values(fill.dtype)
+    few, more = (np.linspace(0, len(extreme) - 1, count).round() for count in (8, 24))
+    for place, x in enumerate(extreme):
+        cost = Cost.BASIC if place in few else Cost.EXTRA if place in more else Cost.THOROUGH
+        yield Case(call(name, np.asarray(x)), cost=cost)
     # A dtype that must be refused has no cell, so it is tried in that of its nearest relative.
     if name in ("__int__", "__float__") and fill.dtype in REAL_FLOATING:
-        yield must_raise(np.array(1 + 2j, complex_of(fill.dtype)), "TypeError")
+        yield _must_raise(name, fill.dtype, np.array(1 + 2j, complex_of(fill.dtype)), "TypeError")
     if name == "__index__" and fill.dtype in ("int32", "int64"):
-        yield must_raise(np.ones((), fill.dtype.replace("int", "float")), "TypeError")
+        floating = np.ones((), fill.dtype.replace("int", "float"))
+        yield _must_raise(name, fill.dtype, floating, "TypeError")
 
 
-def _draw(name: str, draw: Draw) -> Call:
-    return call(name, draw.choice((draw.ordinary, draw.extreme))(()))
+def _conversion(name: str, convert: type, dtypes: tuple[str, ...], at_first: tuple[str, ...]) -> Op:
+    """`convert` is Python's own. `at_first` are the dtypes that were taken before 2022.12."""
 
+    def right(x: Array) -> Expectation:
+        value = x.item()
+        if is_subnormal(x):
+            return Unspecified("a subnormal may be flushed to zero")
+        if convert is complex and isinstance(value, float):
+            if value == 0 and math.copysign(1, value) < 0:
+                return Unspecified("-0 + 0j has either sign, depending on how it is added")
+            value = complex(value, value if math.isnan(value) else 0)
+        return Equals(convert(value)).needing("" if x.dtype.name in at_first else "2022.12")
 
-OPS = tuple(
-    surface_op(
+    return surface_op(
         name,
-        partial(_sweep, name),
-        [":conversion_error"],
-        _reference,
-        dtypes,
-        draw=partial(_draw, name),
-        since="2021.12" if first_kinds else "2022.12",
-        own_check=lambda node: value_class(arrays_in(node)) or "ordinary",
+        {name: right, ":conversion_error": lambda *_: NoProblems().needing("2022.12")},
+        _Element("x", Values(hard={"any size": Fill.extreme}), max_rank=0),
+        dtypes=dtypes,
+        since="2021.12" if at_first else "2022.12",
+        constrain=_raising_if_due,
+        sweep=partial(_hard_inputs, name),
+        own_check=lambda node: "required-error" if node.dialect else "",
+        # One element is as small as it gets, and another value may show another fault.
+        shrinks=False,
     )
-    for name, (_, dtypes, first_kinds) in _CONVERSIONS.items()
+
+
+OPS = (
+    _conversion("__bool__", bool, ALL, BOOL),
+    _conversion("__int__", int, BOOL + REAL, INTEGER),
+    _conversion("__float__", float, BOOL + REAL, REAL_FLOATING),
+    _conversion("__complex__", complex, ALL, ()),
+    _conversion("__index__", int, INTEGER, INTEGER),
 )

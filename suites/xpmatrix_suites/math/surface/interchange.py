@@ -5,21 +5,42 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, DType, call
+from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.model.traits import Traits
+from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.case import Case
+from xpmatrix.ops.kinds import Choice, Data, keyword
+from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Parts, Raises, Remark
-from xpmatrix_suites.math.surface.record import NoProblems, probe, samples, surface_op
+from xpmatrix_suites.math.surface.record import (
+    ANY_ARRAY,
+    NoProblems,
+    no_problems,
+    probe,
+    surface_op,
+)
 from xpmatrix_suites.math.surface.standard import keyword_since
 
 _DLPACK_1 = "2023.12"
+_STREAM = Choice("stream", {"default": [ABSENT], "None": [None]})
 
 
-def _device_sweep(fill: Fill) -> Iterator[Call | Case]:
-    yield probe("device_equality", fill.ordinary(3), fill.ordinary((2, 2)))
+def _own_device(name: str, member: str, optional: bool = True) -> Choice:
+    """A device, as this member of an array gives it."""
+
+    def features(dtype: str, given: Given) -> Features[Any]:
+        return {"default": [ABSENT, None] * optional, "own": [call(member, np.ones((), dtype))]}
+
+    return Choice(name, features, passed="keyword" if optional else "position")
+
+
+def _require_device(device: Any) -> None:
+    require(not isinstance(device, np.ndarray), "an array is no device")
+
+
+def _placements(fill: Fill) -> Iterator[Case]:
     if fill.dtype != "float32":
         return
     x = fill.ordinary(())
@@ -36,31 +57,34 @@ def _device_sweep(fill: Fill) -> Iterator[Call | Case]:
         yield Case(probe("placement", x, name, args), name)
 
 
-def _device_reference(node: Call) -> Expectation:
-    if node.op == "surface:device_equality":
-        return Equals((True, False))
-    return NoProblems().needing(keyword_since(node.args[1], "device"))
+def _placement(x: Array, name: str, args: tuple[Any, ...]) -> Expectation:
+    return NoProblems().needing(keyword_since(name, "device"))
 
 
-def _to_device_sweep(fill: Fill) -> Iterator[Call | Case]:
-    here = call(".device", fill.ordinary(()))
-    for x in samples(fill):
-        yield call(".to_device()", x, here)
-    yield call(".to_device()", fill.ordinary((2, 3)), here, stream=None)
-    yield Case(probe("tour", fill.ordinary((2, 3)), fill.dtype), "devices")
+def _to_device(x: Array, device: Call, stream: None = None) -> Expectation:
+    _require_device(device)
+    return Exactly(x)
 
 
-def _to_device_reference(node: Call) -> Expectation:
-    same = Exactly(node.args[0])
-    return Parts([NoProblems(), same]) if node.dialect else same
+def _from_dlpack(x: Any, **keywords: Any) -> Expectation:
+    _require_device(keywords.get("device"))
+    if isinstance(x, list):
+        return Raises("a list has no __dlpack__").needing(_DLPACK_1)
+    return Exactly(x).needing(_DLPACK_1 if keywords else "")
 
 
-def _import_sweep(fill: Fill) -> Iterator[Call | Case]:
-    for x in samples(fill):
-        yield call("from_dlpack", x)
-    here = call(".device", fill.ordinary(()))
-    for keywords in ({"copy": True}, {"copy": None, "device": None}, {"device": here}):
-        yield call("from_dlpack", fill.ordinary((2, 3)), **keywords)
+def _imported(elements: list[Any], dtype: str, **keywords: Any) -> Expectation:
+    source = np.array(elements, dtype)
+    if keywords.get("copy") is not False:
+        return _from_dlpack(source, **keywords)
+
+    def shows_the_change(value: Any, traits: Traits) -> Iterable[Remark]:
+        return () if value is None else Exactly(source[::-1]).judge(value, traits)
+
+    return Holds(shows_the_change).needing(_DLPACK_1)
+
+
+def _hard_imports(fill: Fill) -> Iterator[Case]:
     elements = np.vstack([fill.ordinary(3), np.zeros(3, fill.dtype), np.ones(3, fill.dtype)])
     elements[0, 0] = 0
     for copy in ({}, {"copy": True}, {"copy": False}):
@@ -68,62 +92,60 @@ def _import_sweep(fill: Fill) -> Iterator[Call | Case]:
     yield Case(call("from_dlpack", [1, 2]), "required-error")
 
 
-def _import_reference(node: Call) -> Expectation:
-    since = _DLPACK_1 if node.kwargs else ""
-    if not node.dialect:
-        if isinstance(node.args[0], np.ndarray):
-            return Exactly(node.args[0]).needing(since)
-        return Raises("a list has no __dlpack__").needing(_DLPACK_1)
-    source = np.array(*node.args)
-    if node.kwargs.get("copy") is not False:
-        return Exactly(source).needing(since)
-
-    def shows_the_change(value: Any, traits: Traits) -> Iterable[Remark]:
-        return () if value is None else Exactly(source[::-1]).judge(value, traits)
-
-    return Holds(shows_the_change).needing(since)
+def _exported(x: Array, stream: None = None, **later: Any) -> Expectation:
+    _require_device(later.get("dl_device"))
+    read = Parts([Equals(x.dtype.name), Equals(x.shape), Equals(x.tolist())])
+    return read.needing(_DLPACK_1 if later else "")
 
 
-def _export_sweep(fill: Fill) -> Iterator[Call | Case]:
-    for sample in samples(fill):
-        if sample.size < 100:
-            yield probe("exported", sample)
+def _hard_exports(fill: Fill) -> Iterator[Case]:
     x = fill.ordinary((2, 3))
-    for keywords in ({"stream": None}, {"max_version": (1, 0)}, {"copy": True}):
-        yield probe("exported", x, **keywords)
-    yield probe("exported", x, dl_device=call(".__dlpack_device__()", x))
     for copy in (True, False):
         yield Case(probe("export_copies", x, copy), "keywords")
     yield Case(probe("export_elsewhere", x), "required-error")
 
 
-def _export_reference(node: Call) -> Expectation:
-    if node.op == "surface:export_elsewhere":
-        return NoProblems().needing("2024.12")
-    if node.op == "surface:export_copies":
-        return NoProblems().needing(_DLPACK_1)
-    (x,), later = node.args, set(node.kwargs) - {"stream"}
-    read = Parts([Equals(x.dtype.name), Equals(x.shape), Equals(x.tolist())])
-    return read.needing(_DLPACK_1 if later else "")
-
-
-def _export_device_sweep(fill: Fill) -> Iterator[Call]:
-    return (probe("export_device", fill.ordinary(shape)) for shape in ((2, 3), ()))
-
-
-_EXPORTS = (":exported", ":export_copies", ":export_elsewhere", ".__dlpack_device__()")
-_MOVES = (".to_device()", ".device", ":tour")
 OPS = (
-    surface_op("device", _device_sweep, [":device_equality", ":placement"], _device_reference, ALL),
-    surface_op("to_device", _to_device_sweep, _MOVES, _to_device_reference, ALL),
+    surface_op(
+        "device",
+        {":device_equality": lambda x, y: Equals((True, False)), ":placement": _placement},
+        ANY_ARRAY,
+        Data("y", ANY_ARRAY.values, shapes={"matrix": [(2, 2)], "0-d": [()]}),
+        sweep=_placements,
+    ),
+    surface_op(
+        "to_device",
+        {".to_device()": _to_device, ":tour": lambda x, dtype: Parts([NoProblems(), Exactly(x)])},
+        Data(),
+        _own_device("device", ".device", optional=False),
+        _STREAM,
+        sweep=lambda fill: [Case(probe("tour", fill.ordinary((2, 3)), fill.dtype), "devices")],
+        vocabulary=[".device"],
+    ),
     surface_op(
         "from_dlpack",
-        _import_sweep,
-        [":imported", ".device"],
-        _import_reference,
-        ALL,
+        {"from_dlpack": _from_dlpack, ":imported": _imported},
+        Data(),
+        _own_device("device", ".device"),
+        keyword("copy", None, True),
+        sweep=_hard_imports,
+        vocabulary=[".device"],
         section="creation",
     ),
-    surface_op("__dlpack__", _export_sweep, _EXPORTS, _export_reference, ALL),
-    surface_op("__dlpack_device__", _export_device_sweep, [":export_device"], dtypes=ALL),
+    surface_op(
+        "__dlpack__",
+        {
+            ":exported": _exported,
+            ":export_copies": lambda x, copy: NoProblems().needing(_DLPACK_1),
+            ":export_elsewhere": lambda x: NoProblems().needing("2024.12"),
+        },
+        Data(),
+        _STREAM,
+        keyword("max_version", None, (1, 0)),
+        _own_device("dl_device", ".__dlpack_device__()"),
+        keyword("copy", None, True),
+        sweep=_hard_exports,
+        vocabulary=[".__dlpack_device__()"],
+    ),
+    surface_op("__dlpack_device__", {":export_device": no_problems}, ANY_ARRAY),
 )

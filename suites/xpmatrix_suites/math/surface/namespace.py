@@ -1,15 +1,14 @@
 """The namespace's constants, its version and its inspection API."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from xpmatrix.dtypes import _standard as dtypes
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Equals, Expectation
-from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
+from xpmatrix_suites.math.surface.record import NoProblems, no_problems, probe, surface_op
 from xpmatrix_suites.math.surface.standard import KINDS
 
 _CONSTANTS = {"e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None, "pi": math.pi}
@@ -23,10 +22,8 @@ _RANK = ("max dimensions",)
 
 
 def _constant_op(name: str) -> Op:
-    def reference(node: Call) -> Expectation:
-        return Equals(_CONSTANTS[node.args[0]])
-
-    return surface_op(name, lambda _: [probe("attribute", name)], [":attribute"], reference)
+    rights = {":attribute": lambda name: Equals(_CONSTANTS[name])}
+    return surface_op(name, rights, sweep=lambda _: [probe("attribute", name)])
 
 
 def _inspection_sweep(fill: Fill) -> Iterator[Case]:
@@ -46,22 +43,18 @@ def _inspection_sweep(fill: Fill) -> Iterator[Case]:
         yield Case(probe("listed_dtypes", names, kind=kind), "dtypes")
 
 
-def _inspection_reference(node: Call) -> Expectation:
-    if node.kwargs.get("as_tuple"):
-        return NoProblems().needing("2025.12")
-    return NoProblems().needing("2024.12" if node.args == (_RANK,) else "")
-
+_INSPECTION: dict[str, Callable[..., Expectation]] = {
+    ":capabilities": lambda keys: NoProblems().needing("2024.12" if keys == _RANK else ""),
+    ":devices": lambda as_tuple: NoProblems().needing("2025.12" if as_tuple else ""),
+    **dict.fromkeys((":default_device", ":default_dtypes", ":listed_dtypes"), no_problems),
+}
 
 OPS = (
     *map(_constant_op, _CONSTANTS),
     surface_op(
-        "__array_api_version__", lambda _: [probe("declared_version")], [":declared_version"]
+        "__array_api_version__",
+        {":declared_version": no_problems},
+        sweep=lambda _: [probe("declared_version")],
     ),
-    surface_op(
-        "__array_namespace_info__",
-        _inspection_sweep,
-        [":capabilities", ":default_device", ":devices", ":default_dtypes", ":listed_dtypes"],
-        _inspection_reference,
-        since="2023.12",
-    ),
+    surface_op("__array_namespace_info__", _INSPECTION, sweep=_inspection_sweep, since="2023.12"),
 )

@@ -1,19 +1,22 @@
 """What the records of the surface share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from xpmatrix.dtypes._standard import NONE
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call
+from xpmatrix.dtypes._standard import ALL, NONE
+from xpmatrix.inputs.values import Values
+from xpmatrix.model.call import Call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.ops.case import Case
+from xpmatrix.ops.argument import Argument
+from xpmatrix.ops.kinds import Data
 from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import Reference
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+
+ANY_ARRAY = Data(values=Values(extreme=None, special=()))
+"""For a member that does not look at the elements."""
 
 
 def probe(name: str, /, *args: Any, **kwargs: Any) -> Call:
@@ -34,23 +37,27 @@ class NoProblems(Expectation):
             yield Fault(Verdict.WRONG, Kind.VALUE, "; ".join(value), Wanted(value=[]))
 
 
+def no_problems(*args: Any, **keywords: Any) -> Expectation:
+    return NoProblems()
+
+
 def surface_op(
-    name: str,
-    sweep: Callable[[Fill], Iterable[Call | Case]],
-    vocabulary: Iterable[str],
-    reference: Reference = lambda _: NoProblems(),
-    dtypes: tuple[str, ...] = NONE,
-    **fields: Any,
+    name: str, rights: Mapping[str, Callable[..., Expectation]], *arguments: Argument, **fields: Any
 ) -> Op:
-    """`vocabulary` spells a probe as ``:name``. Fixed cases are small, and so not shrunk."""
-    spelt = frozenset(f"surface{op}" if op.startswith(":") else op for op in vocabulary)
-    fields = {"section": "surface", "shrinks": False, **fields}
-    return Op(name, dtypes, reference, sweep, vocabulary=spelt, **fields)
+    """`rights` has a reference for each op that its calls end in; ``:name`` spells a probe.
 
+    The call that the `arguments` make is one of the first of these.
+    """
+    spelt = {f"surface{op}" if op[0] == ":" else op: right for op, right in rights.items()}
 
-def samples(fill: Fill) -> Iterator[Array]:
-    """One array of each feature, for ops that hand elements on unchanged."""
-    for shape in ((2, 3), (), (2, 0), (2, 1, 3, 1, 2, 2), (8193,)):
-        yield fill.ordinary(shape)
-    yield fill.special((12, 8))
-    yield fill.extreme((12, 8))
+    def reference(node: Call) -> Expectation:
+        return spelt[node.op](*node.args, **node.kwargs)
+
+    usual = {
+        "dtypes": ALL if arguments else NONE,
+        "section": "surface",
+        "shrinks": bool(arguments),
+        "constrain": lambda fill, made: Call(next(iter(spelt)), made.args, made.kwargs),
+        "vocabulary": frozenset([*spelt, *fields.pop("vocabulary", ())]),
+    }
+    return Op(name, reference=reference, arguments=arguments, **usual | fields)

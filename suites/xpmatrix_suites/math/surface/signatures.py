@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call
 from xpmatrix.ops.case import Case
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
@@ -74,12 +73,11 @@ def _form_since(name: str, form: _Form) -> str:
     return keyword_since(name, *keywords)
 
 
-def _reference(node: Call) -> Expectation:
-    owner, name, forms, _ = node.args
+def _signature(owner: Any, name: str, forms: list[_Form], defaults: Any) -> Expectation:
     name = name if owner is None else f".{name}"
     if name not in PARAMETERS:
         raise ValueError(f"the standard has no {name}")
     return NoProblems().needing(max(_form_since(name, form) for form in forms))
 
 
-OPS = (surface_op("signatures", _sweep, [":signature"], _reference),)
+OPS = (surface_op("signatures", {":signature": _signature}, sweep=_sweep),)
