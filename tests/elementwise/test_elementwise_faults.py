@@ -171,11 +171,20 @@ def test_a_scalar_whose_value_picks_its_dtype_is_found():
     assert keys(cell) == {"scalar/wrong/dtype"}
 
 
+def test_a_zero_dimensional_operand_that_fails_to_promote_a_vector_is_found():
+    def subtract(x, y):
+        weak = isinstance(y, np.ndarray) and y.ndim == 0 and np.ndim(x) and y.dtype.kind == "f"
+        return np.subtract(x, y.astype(x.dtype) if weak and x.dtype.kind == "f" else y)
+
+    cell = judge("subtract", "float32", namespace(subtract=subtract), cases=0)
+    assert keys(cell) == {"promotion/wrong/dtype"}
+
+
 def test_an_ignored_bound_is_found():
     cell = judge(
         "clip", "int8", namespace(clip=lambda x, *args, **_: np.clip(x, *(*args, None, None)[:2]))
     )
-    assert keys(cell) == {"keywords/wrong/value"}
+    assert (cell.checks["keywords"], cell.checks["ordinary"]) == ("wrong", "pass")
 
 
 def test_an_inexact_finding_has_its_error_and_a_plot():

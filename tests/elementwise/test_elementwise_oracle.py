@@ -14,13 +14,12 @@ from xpmatrix.oracle.expectation import Fault
 from xpmatrix.oracle.formula import ROUNDED, Misses
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import parts_of, ulp
-from xpmatrix_suites.math.elementwise import budgets, complex_formulas, real_formulas
-from xpmatrix_suites.math.elementwise.functions import FUNCTIONS
+from xpmatrix_suites.math import elementwise
+from xpmatrix_suites.math.elementwise.clip import BETWEEN
 from xpmatrix_suites.math.elementwise.hard_values import hard_values
 from xpmatrix_suites.math.elementwise.operands import Spread
-from xpmatrix_suites.math.elementwise.ordinary import unsafe
-from xpmatrix_suites.math.elementwise.reference import expect
 
+FUNCTIONS = elementwise.FUNCTIONS | {"clip": BETWEEN}
 VALIDATION = Path(np.__file__).parent / "_core" / "tests" / "data"
 MPMATH = {
     "add": lambda x, y: x + y,
@@ -45,7 +44,8 @@ def quiet():
 
 
 def formulas(dtype):
-    return (complex_formulas if dtype.startswith("c") else real_formulas).FORMULAS
+    kind = "complex" if dtype.startswith("c") else "real"
+    return {name: getattr(f, kind) for name, f in FUNCTIONS.items() if getattr(f, kind)}
 
 
 def cells(dtypes):
@@ -57,14 +57,14 @@ def result_type(name, dtype):
 
 
 def swept(name, dtype, check, count):
-    operands = hard_values(dtype, FUNCTIONS[name].arity, 0)[check]
-    rows = np.flatnonzero(~unsafe(name, Spread.of(operands)))
+    operands = hard_values(dtype, FUNCTIONS[name].arity, 48)[check]
+    rows = np.flatnonzero(~FUNCTIONS[name].unsafe(Spread.of(operands)))
     rows = np.random.default_rng(0).permutation(rows)[:count]
     return [operand[rows] for operand in operands]
 
 
 def faults(name, operands, answer):
-    remarks = expect(name, tuple(operands)).judge(answer, Traits())
+    remarks = FUNCTIONS[name].expect(tuple(operands)).judge(answer, Traits())
     return [remark for remark in remarks if isinstance(remark, Fault)]
 
 
@@ -97,7 +97,9 @@ def test_mpfr_agrees_with_mpmath(name, dtype):
     assert not np.isfinite(others[~finite]).any()
 
 
-@pytest.mark.parametrize("name", [name for name in budgets.REAL if FUNCTIONS[name].arity == 1])
+@pytest.mark.parametrize(
+    "name", [f.name for f in FUNCTIONS.values() if f.arity == 1 and f.real and f.real.budget > 1]
+)
 def test_numpy_validation_sets_are_right_by_the_oracle(name):
     spelt = f"arc{name[1:]}" if name[:4] in ("acos", "asin", "atan") else name
     path = VALIDATION / f"umath-validation-set-{spelt}.csv"
@@ -108,7 +110,7 @@ def test_numpy_validation_sets_are_right_by_the_oracle(name):
         rows = [row[1:3] for row in csv.reader(lines) if row[0] == f"np.{dtype}"]
         x, stored = np.array([[int(h, 16) for h in row] for row in rows], word).view(dtype).T
         assert not faults(name, [x.copy()], stored.copy())
-        right = real_formulas.FORMULAS[name].truth([x.copy()], x.dtype, precise=True).right[:, 0]
+        right = FUNCTIONS[name].real.truth([x.copy()], x.dtype, precise=True).right[:, 0]
         finite = np.isfinite(stored)
         assert (abs(stored - right) <= 1.5 * ulp(right, x.dtype))[finite].all()
 
@@ -126,7 +128,8 @@ def test_the_screen_agrees_with_mpfr_on_hard_values(name, dtype):
         missed = (misses.value | misses.sign).any(axis=1)
         # A long double rounds some ties twice, which is why MPFR has the last word.
         twice = formula.budget == ROUNDED and dtype in ("float64", "complex128")
-        assert missed.sum() <= (2 if twice else 0), [x[missed] for x in operands]
+        assert (misses.error[missed] <= 1).all() if twice else not missed.any()
+        assert missed.sum() <= 8
 
 
 def test_mpfr_overrules_a_screen_that_rounds_twice():
@@ -149,7 +152,7 @@ def test_without_a_wider_type_mpfr_judges_everything(name, monkeypatch):
 )
 def test_the_sweep_reaches_every_row_of_a_table(name, dtype):
     table = formulas(dtype)[name].table
-    groups = hard_values(dtype, FUNCTIONS[name].arity, 0).values()
+    groups = hard_values(dtype, FUNCTIONS[name].arity, 48).values()
     parts = np.vstack([np.hstack([parts_of(x) for x in operands]) for operands in groups])
     reached = [
         len(Table(table.rows[:count], table.symmetry, table.turn).look_up(parts).rows)

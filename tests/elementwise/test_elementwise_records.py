@@ -11,8 +11,7 @@ from support import judge, record
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.model.call import call
 from xpmatrix.oracle.expectation import Unspecified
-from xpmatrix_suites.math.elementwise import OPS
-from xpmatrix_suites.math.elementwise.functions import FUNCTIONS
+from xpmatrix_suites.math.elementwise import FUNCTIONS, OPS
 
 
 def names(section):

@@ -45,6 +45,8 @@ class Values:
     special: tuple[Maker, ...] = tuple(map(special_with, (np.nan, -0.0, -np.inf, np.inf)))
     hard: Mapping[str, Maker] = field(default_factory=dict)
     """By name, further values on which a careless implementation fails."""
+    zero_is_special: bool = False
+    """A floating zero of either sign puts a call under the check ``special``."""
 
     def of(self, dtype: str) -> dict[str, list[Maker]]:
         """The features that this dtype can have."""

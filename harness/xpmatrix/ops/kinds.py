@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from xpmatrix.inputs.values import MOVED, Values
 from xpmatrix.model.call import Array, Shape, map_leaves
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
+from xpmatrix.ops.checks import value_class
 
 Passed = Literal["position", "keyword", "either", "spread"]
 
@@ -29,7 +30,7 @@ SHAPES: Features[Shape] = {
 }
 
 
-def is_array(value: Any) -> bool:
+def is_array(value: Any) -> TypeGuard[Array]:
     return isinstance(value, np.ndarray)
 
 
@@ -72,6 +73,14 @@ class Data(Argument):
         axis = self.along(given)
         lanes = Lanes(x.shape, None if out_of_range(axis, x.ndim) else axis)
         return lanes.scatter(make(fill, (lanes.count, lanes.length)))
+
+    def check(self, given: Given) -> str:
+        x = given.get(self.name)
+        return (
+            value_class([x], zero_is_special=True)
+            if self.values.zero_is_special and is_array(x)
+            else ""
+        )
 
 
 def partner_dtypes(dtype: str, among: tuple[str, ...]) -> Features[str]:
@@ -136,6 +145,7 @@ class Operand(Data):
     """Without it, the shape is a choice of its own."""
     scalars: Literal["neither", "second", "either"] = "either"
     """Which of the two may be a Python scalar."""
+    optional: bool = False
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
         first, dtype = given[self.like], chooser.dtype
@@ -146,6 +156,7 @@ class Operand(Data):
             "scalar": [("second", s) for s in scalars if self.scalars != "neither"],
             "scalar first": [("first", s) for s in scalars if self.scalars == "either"],
             "same array": [("second", first)],
+            "absent": [("second", ABSENT), ("second", None)] * self.optional,
         }
         role, value = chooser.choose(self.name, forms)
         if role == "first":
@@ -156,7 +167,8 @@ class Operand(Data):
         if not self.broadcasts:
             return blank(super().choose(chooser, given).shape, value)
         shapes = choose_broadcast(chooser, f"{self.name} shape", first.shape)
-        given[self.like] = blank(shapes[0], dtype)
+        if shapes[0] != first.shape:
+            given[self.like] = blank(shapes[0], dtype)
         return blank(shapes[1], value)
 
     def check(self, given: Given) -> str:
@@ -167,7 +179,9 @@ class Operand(Data):
             return "scalar"
         if first.dtype != second.dtype:
             return "promotion"
-        return "broadcast" if self.broadcasts and first.shape != second.shape else ""
+        return (
+            "broadcast" if self.broadcasts and first.shape != second.shape else super().check(given)
+        )
 
     def simpler(self, given: Given) -> Iterator[Given]:
         names = (self.like, self.name)
@@ -210,7 +224,7 @@ class Axis(Argument):
             "absent": [ABSENT]
             * (rank <= 1 if self.optional == "for a vector" else self.optional is True),
             "first": [0] * bool(rank),
-            "negative": [a for a in dict.fromkeys((-1, -2, -rank)) if -rank <= a < 0],
+            "negative": [a for a in dict.fromkeys((-2, -1, -rank)) if -rank <= a < 0],
             "positive": [a for a in dict.fromkeys((1, rank - 1)) if 0 < a < rank],
             "None": [None] * self.none,
             "tuple": tuples * self.several,

@@ -1,6 +1,7 @@
 """Tables of special cases: rows of conditions on the parts of the operands, and their results."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -8,6 +9,8 @@ from typing import Literal
 import numpy as np
 
 from xpmatrix.model.call import Array
+
+Symmetry = Literal["", "conjugate", "odd", "even"]
 
 _CONDITIONS: dict[str, Callable[[Array], Array]] = {
     "any": lambda x: np.ones(x.shape, bool),
@@ -70,12 +73,17 @@ class Table:
     """
 
     rows: tuple[str, ...] = ()
-    symmetry: Literal["", "conjugate", "odd", "even"] = ""
+    symmetry: Symmetry = ""
     """f(conj(z)) = conj(f(z)), which ``odd`` and ``even`` include, gives the other quadrants."""
     turn: Literal["", "argument", "both"] = ""
     """The rows are those of g, where f(z) = g(iz), or f(z) = -i g(iz) for ``both``."""
     divisor: float = 1.0
     """The rows are those of this multiple of f."""
+
+    @classmethod
+    def of(cls, text: str, symmetry: Symmetry = "") -> "Table":
+        """From rows that each end at a semicolon or with their line."""
+        return cls(tuple(filter(None, map(str.strip, re.split("[;\n]", text)))), symmetry)
 
     def look_up(self, parts: Array) -> Fixed:
         """`parts` has a row for each element, and a column for each condition."""

@@ -57,7 +57,7 @@ def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str = "fro"
 
 def _special_patterns(fill: Fill) -> Iterator[Case]:
     for number, order in enumerate(("fro", 1, math.inf, -1, -math.inf)):
-        x = SQUARED_TERMS.specials(fill, 18, 6).reshape(18, 3, 2)
+        x = SQUARED_TERMS.special[0](fill, (18, 6)).reshape(18, 3, 2)
         cost = Cost.BASIC if number < 2 else Cost.EXTRA
         yield Case(call("linalg.matrix_norm", x, ord=order), cost=cost)
 

@@ -1,30 +1,28 @@
 """The norms of vectors, of every order."""
 
 import math
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, real_of
-from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.lanes import Axis
-from xpmatrix.model.call import Array, Call
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import by_arguments
+from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import ABSENT
+from xpmatrix.ops.kinds import Choice
 from xpmatrix.oracle.arrays import widen
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate, finite_part
 from xpmatrix_suites.linalg.cases import SECTION
-from xpmatrix_suites.math.statistics.cases import AlongAxes, shrink_lanes
-from xpmatrix_suites.math.statistics.references import reduction
+from xpmatrix_suites.math.statistics.record import ANY_AXES, reduction, rows_of
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
 
 # OpenCL's limits for hypot and pow.
 _MODULUS_ULPS = 4
 _POW_ULPS = 16
 NO_ELEMENTS = "the standard leaves the extremum of no elements open"
-_VECTOR_ORDERS = (1, math.inf, -math.inf, 0, -1, 3, 0.5, 2, -2, 2.5, -0.5, 1.0)
 
 
 def _power_sum(sizes: Array, order: float, limits: np.finfo[Any]) -> tuple[Array, Any, Any]:
@@ -44,12 +42,12 @@ def _power_sum(sizes: Array, order: float, limits: np.finfo[Any]) -> tuple[Array
 
 
 def lane_norms(rows: Array, order: float) -> Estimate:
-    limits, sizes = np.finfo(rows.dtype), abs(widen(rows))
+    limits, sizes = dtype_info(rows).limits, abs(widen(rows))
     subnormal = ((sizes > 0) & (sizes < limits.tiny)).any(-1)
     if order == 0:
         counts = (rows != 0).sum(-1).astype(float)
         return Estimate(counts, 0 * counts, counts).opened(subnormal)
-    roundings: Any = _MODULUS_ULPS if rows.dtype.kind == "c" else 0
+    roundings: Any = _MODULUS_ULPS if dtype_info(rows).complex else 0
     unsettled: Any = False
     if math.isinf(order):
         values = sizes.max(-1) if order > 0 else sizes.min(-1)
@@ -66,42 +64,27 @@ def lane_norms(rows: Array, order: float) -> Estimate:
 def vector_norm(
     x: Array, /, *, axis: Axis = None, keepdims: bool = False, ord: float = 2
 ) -> Expectation:
-    rows, arrange = reduction(x, axis, keepdims)
+    rows, arrange = rows_of(x, axis, keepdims)
     if not rows.shape[1] and (ord < 0 or math.isinf(ord)):
         return Unspecified(NO_ELEMENTS)
     return lane_norms(rows, ord).rearranged(arrange).expect(real_of(x.dtype.name), x.size)
 
 
-_VECTORS = AlongAxes(
-    "linalg.vector_norm",
-    SQUARED_TERMS,
-    lambda dtype: [{"ord": order} for order in _VECTOR_ORDERS],
-    quick_options=7,
-    refuses_bad_axes=False,
-)
-
-
-def _with_zeros(fill: Fill, count: int, length: int) -> Array:
-    return fill.tied((count, length))
-
-
-def _vector_sweep(fill: Fill) -> Iterator[Call]:
-    yield from _VECTORS.sweep(fill)
-    yield _VECTORS.case(fill, _with_zeros, (29, 5), axis=-1, ord=0)
-    for order in _VECTOR_ORDERS[:7] if fill.depth else ():
-        for maker in (_with_zeros, SQUARED_TERMS.specials, SQUARED_TERMS.extreme):
-            yield _VECTORS.case(fill, maker, (29, 5), axis=-1, ord=order)
-        yield _VECTORS.case(fill, SQUARED_TERMS.ordinary, (3, 4, 5), axis=(2, 0), ord=order)
-
-
+_ORDERS = {
+    "default": [ABSENT, 2],
+    **{repr(order): [order] for order in (math.inf, -math.inf, 0, 3)},
+    "1": [1, 1.0],
+    "negative": [-1, -2, -0.5],
+    "fraction": [0.5, 2.5],
+}
 OPS = (
-    Op(
-        _VECTORS.name,
-        FLOATING,
-        by_arguments(vector_norm),
-        _vector_sweep,
-        _VECTORS.draw,
-        SECTION,
-        simpler=shrink_lanes,
+    reduction(
+        "linalg.vector_norm",
+        vector_norm,
+        SQUARED_TERMS,
+        Choice("ord", _ORDERS, lambda draw, given: draw.integer(-8, 12) / 2),
+        axis=replace(ANY_AXES, checked=False),
+        dtypes=FLOATING,
+        section=SECTION,
     ),
 )

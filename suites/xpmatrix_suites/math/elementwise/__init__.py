@@ -1,12 +1,11 @@
-"""Records: the elementwise functions, each followed by the operators that share its cases."""
+"""Records: the elementwise functions, each followed by the operators that stand for it."""
 
-from xpmatrix.ops.record import Op
+from xpmatrix_suites.math.elementwise import arithmetic, logic, powers, rounding, trigonometry
 from xpmatrix_suites.math.elementwise.clip import CLIP
-from xpmatrix_suites.math.elementwise.functions import FUNCTIONS
-from xpmatrix_suites.math.elementwise.spellings import spellings
+from xpmatrix_suites.math.elementwise.spellings import records
 
-OPS: tuple[Op, ...] = tuple(
-    CLIP if spelling.name == CLIP.name else spelling.record()
-    for function in FUNCTIONS.values()
-    for spelling in spellings(function)
-)
+_FAMILIES = (arithmetic, logic, powers, rounding, trigonometry)
+FUNCTIONS = {function.name: function for family in _FAMILIES for function in family.FUNCTIONS}
+
+_RECORDS = {name: records(function) for name, function in FUNCTIONS.items()} | {"clip": [CLIP]}
+OPS = tuple(op for name in sorted(_RECORDS) for op in _RECORDS[name])

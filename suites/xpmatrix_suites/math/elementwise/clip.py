@@ -6,58 +6,116 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import INTEGER
+from xpmatrix.dtypes._standard import REAL
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, call
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.reference import by_arguments
-from xpmatrix.oracle.expectation import Expectation, Unspecified
-from xpmatrix_suites.math.elementwise.functions import FUNCTIONS
+from xpmatrix.model.call import Array, Call, call, map_leaves
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import bind
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.kinds import Data, Operand
+from xpmatrix.ops.record import declare
+from xpmatrix.ops.reference import LeftOpen
+from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle.formula import Formula
+from xpmatrix.oracle.special_cases import Table
+from xpmatrix_suites.math.elementwise import cases
+from xpmatrix_suites.math.elementwise.function import Function
 from xpmatrix_suites.math.elementwise.operands import common_dtype
-from xpmatrix_suites.math.elementwise.ordinary import ordinary
-from xpmatrix_suites.math.elementwise.reference import expect
+from xpmatrix_suites.math.elementwise.rounding import MAXIMUM, MINIMUM
 from xpmatrix_suites.math.elementwise.spellings import Spelling
 
 _NAN_SINCE = "2024.12"
-_POSITIONAL = Spelling(FUNCTIONS["clip"])
 
 
-def _reference(x: Array, /, min: Any = None, max: Any = None) -> Expectation:
+class _Ternary(Function):
+    arity = 3
+
+
+def _clamp(x: Any, low: Any, high: Any) -> Any:
+    return max(min(x, high), low)
+
+
+BETWEEN = _Ternary(
+    "clip",
+    Formula(
+        lambda x, low, high: np.maximum(np.minimum(x, high), low),
+        _clamp,
+        table=Table.of("nan any any -> nan;  any nan any -> nan;  any any nan -> nan"),
+    ),
+    exact=_clamp,
+    spans=lambda top, info: [(-top, top), (-top // 2, top // 4), (top // 4, top)],
+    unspecified=lambda x, low, high: [("min is above max", low > high)],
+)
+
+
+def _clip(x: Array, /, min: Any = None, max: Any = None) -> Expectation:
     bounds = [bound for bound in (min, max) if bound is not None]
     arrays_agree = all(getattr(bound, "dtype", x.dtype) == x.dtype for bound in bounds)
     if not arrays_agree or common_dtype((x, *bounds)) != x.dtype.name:
-        return Unspecified("a bound that is not of the dtype of x")
-    if len(bounds) == 2:
-        expectation = expect("clip", (x, min, max))
-    else:
-        expectation = expect("minimum" if min is None else "maximum", (x, *(bounds or [x])))
-    has_nan = x.dtype.kind == "f" and any(np.isnan(operand).any() for operand in (x, *bounds))
-    return expectation.needing(_NAN_SINCE) if has_nan else expectation
+        raise LeftOpen("a bound that is not of the dtype of x")
+    function = BETWEEN if len(bounds) == 2 else MINIMUM if min is None else MAXIMUM
+    has_nan = any(np.isnan(operand).any() for operand in (x, *bounds))
+    return function.expect((x, *(bounds or [x]))).needing(_NAN_SINCE if has_nan else "")
 
 
-def _sweep(fill: Fill) -> Iterator[Call | Case]:
-    yield from _POSITIONAL.sweep(fill)
-    x, low, high = (ordinary(fill, "clip", i, (33,), fill.dtype) for i in range(3))
-    lowest, highest = (20, 100) if fill.dtype in INTEGER else (-0.1, 2)
-    yield call("clip", x, min=low)
-    yield call("clip", x, max=high)
-    yield call("clip", x, lowest, highest)
+def _bound(name: str, position: int) -> Operand:
+    values = cases.values_of(BETWEEN, position)
+
+    def ordinary(fill: Fill, shape: tuple[int, ...]) -> Array:
+        bound = values.ordinary(fill, shape)
+        return np.asarray(abs(bound) * (2 * position - 3)) if dtype_info(bound).floating else bound
+
+    return Operand(
+        name,
+        replace(values, ordinary=ordinary),
+        like="x",
+        passed="either",
+        promotes=False,
+        scalars="second",
+        optional=True,
+    )
+
+
+_ARGUMENTS = (
+    Data("x", cases.values_of(BETWEEN, 0), shapes=cases.OPERAND_SHAPES),
+    *(_bound("min", 1), _bound("max", 2)),
+)
+
+
+def _in_order(fill: Fill, case: Call) -> Call:
+    operands = tuple(x for x in bind(_ARGUMENTS, case).values() if x is not None)
+    if len(operands) < 3:
+        return case
+    mended = dict(zip(map(id, operands), cases.made_safe(BETWEEN, operands), strict=True))
+    in_order: Call = map_leaves(case, lambda leaf: mended.get(id(leaf), leaf))
+    return in_order
+
+
+def _hard_inputs(fill: Fill) -> Iterator[Call | Case]:
+    yield from Spelling(BETWEEN).sweep(fill)
+    info, x = dtype_info(fill.dtype), BETWEEN.ordinary(0, fill, (33,))
+    yield call("clip", x, *((20, 100) if info.integer else (-0.1, 2)))
+    yield call("clip", x, min=x[::-1].copy())
     yield call("clip", x)
-    yield Case(call("clip", x, low), "positional-min")
-    if not fill.depth:
-        return
-    yield call("clip", x, min=low, max=high)
-    # A bound of zero is falsy, and must not be taken for an absent one.
-    yield call("clip", x, 0, None)
-    yield call("clip", x, None, 0)
     edges = np.concatenate([special_values(fill.dtype), extreme_values(fill.dtype)])
-    yield call("clip", edges, None, None)
-    yield call("clip", edges, min=edges[::-1].copy())
-    yield call("clip", edges, max=edges[::-1].copy())
-    if fill.dtype in INTEGER:
-        limits = np.iinfo(fill.dtype)
-        yield call("clip", edges, limits.min + 1, limits.max - 1)
-        yield call("clip", x, limits.min - 1, limits.max + 1)
+    # A bound of zero is falsy, and must not be taken for an absent one.
+    extra = [call("clip", x, 0, None), call("clip", x, None, 0), call("clip", edges, None, None)]
+    extra += [call("clip", edges, **{name: edges[::-1].copy()}) for name in ("min", "max")]
+    if info.integer:
+        low, high = info.limits.min, info.limits.max
+        extra += [call("clip", edges, low + 1, high - 1), call("clip", x, low - 1, high + 1)]
+    yield from (Case(each, cost=Cost.EXTRA) for each in extra)
 
 
-CLIP = replace(_POSITIONAL.record(), reference=by_arguments(_reference), sweep=_sweep)
+CLIP = declare(
+    "clip",
+    _clip,
+    *_ARGUMENTS,
+    dtypes=REAL,
+    section="elementwise",
+    since="2023.12",
+    constrain=_in_order,
+    sweep=_hard_inputs,
+    # NumPy takes both bounds by position or neither, which must hide no other fault.
+    own_check=lambda case: "positional-min" if len(case.args) == 2 else "",
+)

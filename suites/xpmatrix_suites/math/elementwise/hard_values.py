@@ -11,25 +11,32 @@ import numpy as np
 from xpmatrix.dtypes._standard import bits, real_of
 from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill, extreme_values, seed_of, special_values
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.ulp import parts_of
-
-_RANDOM_VALUES = (48, 256, 2048)
 
 
 @functools.lru_cache(maxsize=48)
-def hard_values(dtype: str, arity: int, depth: int) -> dict[str, list[Array]]:
-    """Flat operands by check. A call of one class alone lets no fault hide one of another."""
-    fill = Fill(dtype, seed_of("hard values", dtype), depth)
-    kind = np.dtype(dtype).kind
-    if arity == 1:
-        groups: Any = [(_singles(fill),)]
-    elif arity == 3:
-        groups = _triples(fill)
+def hard_values(dtype: str, arity: int, count: int) -> dict[str, list[Array]]:
+    """Flat operands by check, with `count` random values of each sort."""
+    fill, info = Fill(dtype, seed_of("hard values", dtype), 0), dtype_info(dtype)
+    groups: list[Any]
+    if arity == 2:
+        groups = [*_pairs(fill, count)]
+        groups += _real_pairs(fill, count) if info.real_floating else []
+        groups += [_shifts(fill, count)] if info.integer else []
     else:
-        groups = [*_pairs(fill), *(_MORE_PAIRS[kind](fill) if kind in _MORE_PAIRS else ())]
+        groups = [(_singles(fill, count),)] if arity == 1 else [*_triples(fill, count)]
     columns = zip(*(np.broadcast_arrays(*group) for group in groups), strict=True)
-    operands = _distinct([np.concatenate(column, axis=None).astype(dtype) for column in columns])
-    special, extreme = _classes(operands)
+    return by_check(_distinct([np.concatenate(x, axis=None).astype(dtype) for x in columns]))
+
+
+def by_check(operands: list[Array]) -> dict[str, list[Array]]:
+    """By the rules of `value_class`. A call of one class alone lets no fault hide another's."""
+    info = dtype_info(operands[0])
+    size: Any = abs(np.hstack([parts_of(x).astype(np.float64) for x in operands]))
+    special = info.floating & (~np.isfinite(size) | (size == 0)).any(axis=1)
+    largest = min(ORDINARY_RANGE[1], info.limits.max - 2) if info.integer else ORDINARY_RANGE[1]
+    extreme = ((size > largest) | ((size < ORDINARY_RANGE[0]) & (size > 0))).any(axis=1)
     marks = {"ordinary": ~special & ~extreme, "special": special, "extreme": extreme & ~special}
     return {check: [x[chosen] for x in operands] for check, chosen in marks.items()}
 
@@ -41,46 +48,35 @@ def _distinct(operands: list[Array]) -> list[Array]:
     return [operand[kept] for operand in operands]
 
 
-def _classes(operands: list[Array]) -> tuple[Array, Array]:
-    """Which elements are special and which extreme, by the rules of `value_class`."""
-    dtype = operands[0].dtype
-    size: Any = abs(np.hstack([parts_of(x).astype(np.float64) for x in operands]))
-    if dtype.kind in "fc":
-        extreme = (size < ORDINARY_RANGE[0]) | (size > ORDINARY_RANGE[1])
-        return (~np.isfinite(size) | (size == 0)).any(axis=1), extreme.any(axis=1)
-    limit = 1 if dtype.kind == "b" else min(ORDINARY_RANGE[1], np.iinfo(dtype).max - 2)
-    return np.zeros(len(size), bool), (size > limit).any(axis=1)
-
-
 def _corners(dtype: str) -> Array:
     """The special values, and a few of each other sort to meet them."""
-    kind, specials = np.dtype(dtype).kind, special_values(dtype)
-    if kind in "bc":
+    info, specials = dtype_info(dtype), special_values(dtype)
+    if info.boolean or info.complex:
         return specials
-    if kind == "f":
-        floats = np.finfo(dtype)
+    if info.floating:
+        floats = info.limits
         sizes = np.array([2, 3, 0.5, 0.1, 2.7, floats.max, floats.tiny, floats.tiny / 4], dtype)
         return np.concatenate([specials, sizes, -sizes, -np.array([np.nan], dtype)])
-    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    low, high = info.limits.min, info.limits.max
     wanted = (2, 3, 7, -2, -3, -7, low, low + 1, high - 1, high)
     return np.concatenate([specials, np.array([n for n in wanted if n >= low], dtype)])
 
 
-def _singles(fill: Fill) -> Array:
-    kind, count = np.dtype(fill.dtype).kind, _RANDOM_VALUES[fill.depth]
+def _singles(fill: Fill, count: int) -> Array:
+    info = dtype_info(fill.dtype)
     pieces = [_corners(fill.dtype), extreme_values(fill.dtype), fill.extreme(count)]
-    if kind in "iu":
-        root = math.isqrt(np.iinfo(fill.dtype).max)
+    if info.integer:
+        root = math.isqrt(info.limits.max)
         pieces += [np.array([root, root + 1], fill.dtype), fill.between(count, -root, root)]
-    elif kind == "f":
+    elif info.real_floating:
         pieces.append(_regions(fill, fill.dtype, count))
-    elif kind == "c":
+    elif info.complex:
         pieces += _plane(fill, count)
     return np.concatenate(pieces)
 
 
 def _regions(fill: Fill, dtype: str, count: int) -> Array:
-    limits, rng = np.finfo(dtype), fill.rng
+    limits, rng = dtype_info(dtype).limits, fill.rng
     small = 2.0 ** -np.linspace(1, limits.nmant + 3, count // 2)
     overflow = np.log(np.array([limits.max, limits.tiny, limits.smallest_subnormal, limits.eps]))
     turns = np.concatenate([np.arange(1, 9), np.round(2 ** np.linspace(4, 40, count // 8))])
@@ -109,7 +105,7 @@ def _regions(fill: Fill, dtype: str, count: int) -> Array:
 
 def saturating(fill: Fill, count: int) -> Array:
     """Evenly up to where exp(-x) is lost beside 1: an approximation errs most near its end."""
-    sizes = fill.between(count, 1, -math.log(np.finfo(fill.dtype).eps))
+    sizes = fill.between(count, 1, -math.log(dtype_info(fill.dtype).limits.eps))
     return np.where(fill.rng.random(count) < 0.5, sizes, -sizes)
 
 
@@ -123,7 +119,7 @@ def _plane(fill: Fill, count: int) -> list[Array]:
     corners, line = _corners(real_of(dtype))[:-1], _regions(fill, real_of(dtype), count // 2)
     beside = rng.choice([0.0, -0.0, 1e-3, -1e-3, 1e-12, -1e-12, 0.7, -2.3], len(line))
     circle = np.exp(1j * rng.uniform(-np.pi, np.pi, count))
-    nearby = circle * 2 ** -np.linspace(1, np.finfo(dtype).nmant + 3, count)
+    nearby = circle * 2 ** -np.linspace(1, dtype_info(dtype).limits.nmant + 3, count)
     pieces = [
         _complex(corners[:, None], corners, dtype),
         _complex(line, beside, dtype),
@@ -133,15 +129,12 @@ def _plane(fill: Fill, count: int) -> list[Array]:
     return [piece.astype(dtype).ravel() for piece in pieces]
 
 
-def _pairs(fill: Fill) -> Iterator[tuple[Array, Array]]:
-    corners, edges, singles = _corners(fill.dtype), extreme_values(fill.dtype), _singles(fill)
-    kind, count = singles.dtype.kind, _RANDOM_VALUES[fill.depth]
+def _pairs(fill: Fill, count: int) -> Iterator[tuple[Array, Array]]:
+    corners, edges = _corners(fill.dtype), extreme_values(fill.dtype)
+    info, singles = dtype_info(fill.dtype), _singles(fill, count)
     yield corners[:, None], corners
-    if kind != "c":
-        yield (edges[:, None], edges) if fill.depth else (edges, edges[::-1])
-        yield edges, edges
-        yield edges[1:], edges[:-1]
-        yield edges[:-1], edges[1:]
+    if not info.complex:
+        yield edges[:, None], edges
 
     def some(values: Array) -> Array:
         return fill.rng.choice(values, 2 * count)
@@ -153,15 +146,15 @@ def _pairs(fill: Fill) -> Iterator[tuple[Array, Array]]:
     yield some(singles), some(singles)
     x = some(singles)
     yield x, x
-    if kind in "ifc":
+    if info.signed or info.floating:
         yield x, -x
-    if kind == "c":
+    if info.complex:
         yield x, x.conj()
         yield x, -x.conj()
 
 
-def _real_pairs(fill: Fill) -> Iterator[tuple[Array, Array]]:
-    limits, rng, count = np.finfo(fill.dtype), fill.rng, _RANDOM_VALUES[fill.depth]
+def _real_pairs(fill: Fill, count: int) -> Iterator[tuple[Array, Array]]:
+    rng = fill.rng
     for x in (fill.ordinary(count), fill.extreme(count)):
         sign = rng.choice(np.array([1, -1], fill.dtype), count)
         whole = rng.integers(-20, 21, count).astype(fill.dtype)
@@ -170,22 +163,12 @@ def _real_pairs(fill: Fill) -> Iterator[tuple[Array, Array]]:
         yield x * whole, x  # quotients beside a whole number
         yield x, whole
         yield x, x * fill.ordinary(count)
-    # Powers from underflow to overflow, also of bases near 1.
-    base = np.concatenate(
-        [abs(fill.ordinary(count)), 1 + 2 ** -rng.uniform(1, limits.nmant, count)]
-    )
-    yield base, rng.uniform(-1.1, 1.1, 2 * count) * limits.maxexp / np.log2(base)
-    # Exponentials that sum to 1, and ones that overflow or vanish.
-    share = rng.uniform(0, 1, count)
-    yield np.log(share), np.log1p(-share)
-    large = rng.uniform(-2, 2, count) * np.log(limits.max)
-    yield large, large + fill.ordinary(count)
 
 
-def _integer_pairs(fill: Fill) -> Iterator[tuple[Array, Array]]:
+def _shifts(fill: Fill, count: int) -> tuple[Array, Array]:
     """Every shift and exponent up to the width, and just past it."""
-    firsts = np.concatenate([_corners(fill.dtype), fill.extreme(2 + 4 * fill.depth)])
-    yield firsts[:, None], np.arange(bits(fill.dtype) + 2, dtype=fill.dtype)
+    firsts = np.concatenate([_corners(fill.dtype), fill.extreme(2 + count // 64)])
+    return firsts[:, None], np.arange(bits(fill.dtype) + 2, dtype=fill.dtype)
 
 
 def mixed_integers(first: str, second: str) -> list[Array]:
@@ -195,11 +178,8 @@ def mixed_integers(first: str, second: str) -> list[Array]:
     return [x.ravel() for x in np.meshgrid(np.unique(_corners(first)), seconds)]
 
 
-_MORE_PAIRS = {"f": _real_pairs, "i": _integer_pairs, "u": _integer_pairs}
-
-
-def _triples(fill: Fill) -> Iterator[tuple[Array, ...]]:
+def _triples(fill: Fill, count: int) -> Iterator[tuple[Array, ...]]:
     yield np.ix_(*[special_values(fill.dtype)] * 3)
-    singles = np.sort(_singles(fill))
+    singles = np.sort(_singles(fill, count))
     yield from itertools.permutations((singles[:-2], singles[1:-1], singles[2:]))
     yield tuple(fill.rng.permutation(singles) for _ in range(3))

@@ -8,12 +8,10 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import promote, promote_scalar
 from xpmatrix.model.call import Array
+from xpmatrix.ops.kinds import is_array
+from xpmatrix.ops.reference import LeftOpen
 
 Operands: TypeAlias = tuple[Any, ...]
-
-
-def is_array(operand: Any) -> bool:
-    return isinstance(operand, np.ndarray)
 
 
 def common_dtype(operands: Sequence[Any]) -> str | None:
@@ -40,7 +38,7 @@ class Spread:
     def of(cls, operands: Sequence[Any]) -> "Spread":
         common = common_dtype(operands)
         if common is None:
-            raise TypeError("the standard does not promote these operands")
+            raise LeftOpen("operands that the standard does not promote")
         arrays = [x if is_array(x) else np.array(x, common) for x in operands]
         spread = np.broadcast_arrays(*arrays)
         return cls(spread[0].shape, common, [array.ravel() for array in spread])

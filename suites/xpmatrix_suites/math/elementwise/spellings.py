@@ -1,29 +1,36 @@
 """The ways to call a function: by name, or as a plain, reflected or in-place operator."""
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import COMPLEX, INTEGER
-from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, arrays_in
+from xpmatrix.model.call import Call
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case
-from xpmatrix.ops.checks import Features
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.ops.kinds import Data, Operand, is_array
+from xpmatrix.ops.record import Op, declare
+from xpmatrix.ops.reference import LeftOpen, require
+from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.elementwise import cases
-from xpmatrix_suites.math.elementwise.discrete import PREDICATES
-from xpmatrix_suites.math.elementwise.functions import Function
-from xpmatrix_suites.math.elementwise.operands import Operands, common_dtype, is_array
-from xpmatrix_suites.math.elementwise.reference import expect
-from xpmatrix_suites.math.elementwise.shrink import shrink
+from xpmatrix_suites.math.elementwise.function import Function
+from xpmatrix_suites.math.elementwise.operands import Operands, Spread, common_dtype
 
-_WIDER_OPERANDS = "2024.12"
-"""It added scalars to functions, complex scalars to real arrays, and real input to conj, real."""
+_SCALARS_SINCE = "2024.12"
+"""It added scalars to functions, and complex scalars to real arrays."""
 _PREFIXES = {"plain": "", "reflected": "r", "in-place": "i"}
+
+
+def records(function: Function) -> list[Op]:
+    spellings = [Spelling(function)]
+    if function.operator:
+        spellings.append(Spelling(function, "plain"))
+    if function.operator and function.arity == 2 and not function.predicate:
+        spellings += [Spelling(function, "reflected"), Spelling(function, "in-place")]
+    return [spelling.record() for spelling in spellings]
 
 
 @dataclass(frozen=True)
@@ -38,63 +45,66 @@ class Spelling:
         return f"__{_PREFIXES[self.style]}{self.function.operator}__"
 
     def record(self) -> Op:
-        return Op(
+        function, by_name = self.function, self.style == "function"
+        first, second = self._reordered((0, 1))
+        arguments = (
+            Data("x1", cases.values_of(function, first), shapes=cases.OPERAND_SHAPES),
+            Operand(
+                values=cases.values_of(function, second),
+                promotes=function.promotes,
+                scalars="either" if by_name else "second",
+            ),
+        )
+        return declare(
             self.name,
-            self.function.dtypes,
-            self.reference,
-            self.sweep,
-            self.draw,
-            section="elementwise" if self.style == "function" else "operators",
-            since=self.function.since,
-            own_check=self.classify,
-            simpler=shrink,
+            self._right,
+            *arguments[: function.arity],
+            dtypes=function.dtypes,
+            section="elementwise" if by_name else "operators",
+            since=function.since,
+            constrain=self._constrain,
+            sweep=self.sweep,
+            sweep_is_sorted=True,
+            own_check=self._own_check,
             mutates=self.style == "in-place",
         )
 
-    def classify(self, call: Call) -> str:
-        floating = arrays_in(call)[0].dtype.kind in "fc"
-        return Features(tuple(range(self.function.arity)), zero_is_special=floating)(call)
-
-    def reference(self, call: Call) -> Expectation:
-        function, operands = self.function, self._reordered(call.args)
-        kinds = [x.dtype.name in function.dtypes for x in operands if is_array(x)]
-        if call.kwargs or len(operands) != function.arity or not (kinds and all(kinds)):
-            raise TypeError(f"not a call of {self.name}")
-        if not self._defined(operands):
-            return Unspecified("the result would not have the left operand's dtype or shape")
-        expectation = expect(function.name, operands)
-        return expectation.needing(_WIDER_OPERANDS) if self._is_recent(operands) else expectation
-
     def sweep(self, fill: Fill) -> Iterator[Case]:
-        # These mostly hand arrays over to the plain operator, so they get fewer of its shapes.
-        depth = max(fill.depth - (self.style in ("reflected", "in-place")), 0)
-        for entry in cases.sweep(self.function, fill.dtype, fill.depth):
-            mixed = len({x.dtype if is_array(x) else type(x) for x in entry.operands}) > 1
-            if (entry.depth <= depth or mixed) and self._belongs(entry.operands, fill.dtype):
-                yield Case(self._call(entry.operands), entry.check)
-        # Python itself would fill the memory with 2 to the power of such a number.
-        exponential = self.function.name.endswith(("shift", "pow"))
-        if fill.depth and self.function.arity == 2 and fill.dtype in INTEGER and not exponential:
-            too_large = np.iinfo(fill.dtype).max + 1
-            yield Case(Call(self.name, (np.ones(3, fill.dtype), too_large)))
+        for cost, operands in cases.hard_operands(self.function, fill):
+            args = self._reordered(operands)
+            if args[0].dtype == fill.dtype and self._is_defined(operands):
+                yield Case(Call(self.name, args), cost=cost)
 
-    def draw(self, draw: Draw) -> Call:
-        own, widening = int(self.style == "reflected"), self.style != "in-place"
-        return self._call(cases.drawn(self.function, draw, own=own, widening=widening))
+    def _constrain(self, fill: Fill, call: Call) -> Call:
+        operands = self._reordered(call.args)
+        if self.function.arity == 2:
+            operands = cases.related(fill, operands)
+        return Call(self.name, self._reordered(cases.made_safe(self.function, operands)))
+
+    def _own_check(self, call: Call) -> str:
+        """A hazard counts as extreme, so that a crash on it hides no ordinary fault."""
+        with contextlib.suppress(LeftOpen):
+            operands = self._reordered(call.args)
+            if self.function.hazard and self.function.hazardous(Spread.of(operands).promoted).any():
+                return "extreme"
+        return ""
+
+    def _right(self, *args: Any) -> Expectation:
+        function, operands = self.function, self._reordered(args)
+        taken = [x.dtype.name in function.dtypes for x in operands if is_array(x)]
+        require(len(args) == function.arity and taken and all(taken), f"no call of {self.name}")
+        if not self._is_defined(operands):
+            raise LeftOpen("the result would not have the left operand's dtype or shape")
+        real = not any(dtype_info(x).complex for x in operands if is_array(x))
+        scalars = [x for x in operands if not is_array(x)]
+        recent = any(self.style == "function" or (real and isinstance(x, complex)) for x in scalars)
+        since = _SCALARS_SINCE if recent else function.real_since if real else ""
+        return function.expect(operands).needing(since)
 
     def _reordered(self, operands: Operands) -> Operands:
         return operands[::-1] if self.style == "reflected" else operands
 
-    def _call(self, operands: Operands) -> Call:
-        return Call(self.name, self._reordered(operands))
-
-    def _belongs(self, operands: Operands, dtype: str) -> bool:
-        """Whether the operands make a specified call of this spelling in the cell of `dtype`."""
-        args = self._reordered(operands)
-        first = next(filter(is_array, args)) if self.style == "function" else args[0]
-        return is_array(first) and first.dtype == dtype and self._defined(operands)
-
-    def _defined(self, operands: Operands) -> bool:
+    def _is_defined(self, operands: Operands) -> bool:
         left = operands[0]
         if self.style == "in-place" and np.broadcast(*operands).shape != left.shape:
             return False
@@ -102,19 +112,3 @@ class Spelling:
         shifts = self.style != "function" and self.function.name.endswith("shift")
         keeps_dtype = self.style == "in-place" or shifts or not self.function.promotes
         return not (keeps_dtype and is_array(left)) or common_dtype(operands) == left.dtype.name
-
-    def _is_recent(self, operands: Operands) -> bool:
-        real = not any(x.dtype.name in COMPLEX for x in operands if is_array(x))
-        if real and self.function.name in ("conj", "real"):
-            return True
-        scalars = [x for x in operands if not is_array(x)]
-        return any(self.style == "function" or (real and isinstance(x, complex)) for x in scalars)
-
-
-def spellings(function: Function) -> Iterator[Spelling]:
-    yield Spelling(function)
-    if function.operator:
-        yield Spelling(function, "plain")
-    if function.operator and function.arity == 2 and function.name not in PREDICATES:
-        yield Spelling(function, "reflected")
-        yield Spelling(function, "in-place")

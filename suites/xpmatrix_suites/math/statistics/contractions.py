@@ -1,95 +1,150 @@
 """Records of ``matmul``, ``tensordot``, ``vecdot`` and the ``@`` operators."""
 
-from collections.abc import Callable, Sequence
+import functools
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
+from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.lanes import Lanes
-from xpmatrix.model.call import Array, Call
-from xpmatrix.ops.checks import ERRORS
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import by_arguments
+from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import Argument, Chooser, Features
+from xpmatrix.ops.kinds import LARGE
+from xpmatrix.ops.record import Op, declare
+from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 from xpmatrix.oracle import integer_sums, sums
-from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
-from xpmatrix_suites.math.statistics import layouts
-from xpmatrix_suites.math.statistics.checks import set_apart
-from xpmatrix_suites.math.statistics.pairs import Layout, Pairs, classifier, side
+from xpmatrix.oracle.expectation import Expectation
+from xpmatrix_suites.math.statistics.factors import Factors, Layout, choose_stacks, side
 
-SECTION = "linear algebra"
-_NOT_BROADCAST = "a contracted axis must not be broadcast"
+FIRST = Argument("x1")
+"""`Factors` settles it."""
+_MISMATCH = "stretched terms"
 
 
 def contract(first: Array, second: Array, arrange: Callable[[Array], Array]) -> Expectation:
     """The product of two stacks of matrices, put into the result's shape by `arrange`."""
     dtype = promote(first.dtype.name, second.dtype.name)
     if dtype is None:
-        return Unspecified("the standard does not promote these dtypes")
-    if dtype not in FLOATING:
+        raise LeftOpen("the standard does not promote these dtypes")
+    if not dtype_info(dtype).floating:
         return integer_sums.matrix_product(first, second).rearranged(arrange).expect(dtype)
     estimate = sums.matrix_product(first, second, dtype).rearranged(arrange)
     return estimate.expect(dtype, first.size + second.size)
 
 
+def _require_equal(first: list[int], second: list[int]) -> None:
+    if any(a != b and 1 in (a, b) for a, b in zip(first, second, strict=True)):
+        raise MustRaise("a contracted axis must not be broadcast", "2022.12")
+    require(first == second, "the contracted axes differ in length")
+
+
 def matmul(x1: Array, x2: Array, /) -> Expectation:
-    if not x1.ndim or not x2.ndim:
-        raise ValueError("a matrix product takes no zero-dimensional array")
+    require(x1.ndim and x2.ndim, "a matrix product takes no zero-dimensional array")
     first, second = x1[None] if x1.ndim == 1 else x1, x2[:, None] if x2.ndim == 1 else x2
     added = (-2,) * (x1.ndim == 1) + (-1,) * (x2.ndim == 1)
     return contract(first, second, lambda product: product.squeeze(added))
 
 
 def _matmul_in_place(x1: Array, x2: Array, /) -> Expectation:
-    stack = x1.shape[:-2]
-    square = x2.shape[-2:] == x1.shape[-1:] * 2
-    if not square or np.broadcast_shapes(stack, x2.shape[:-2]) != stack:
-        raise ValueError("the product does not have the shape of the first operand")
+    stack, square = x1.shape[:-2], x2.shape[-2:] == x1.shape[-1:] * 2
+    fits = square and np.broadcast_shapes(stack, x2.shape[:-2]) == stack
+    require(fits, "the product does not have the shape of the first operand")
     if promote(x1.dtype.name, x2.dtype.name) != x1.dtype.name:
-        return Unspecified("the product does not have the dtype of the first operand")
+        raise LeftOpen("the product does not have the dtype of the first operand")
     return matmul(x1, x2)
 
 
-def _paired_axes(axes: Any) -> tuple[Sequence[int], Sequence[int]]:
-    return (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
+def _matrices(chooser: Chooser, *, square: bool = False) -> Layout:
+    """From the rows, the terms and the columns. None stands for the side that a vector lacks."""
+    sides: Features[tuple[Any, int, Any]] = {
+        "oblong": [(4, 3, 5), (3, 3, 3)],
+        "vector first": [(None, 3, 3)],
+        "vector second": [(4, 3, None)],
+        "vectors": [(None, 3, None), (None, 0, None)],
+        "one term": [(48, 1, 2)],
+        "no terms": [(2, 0, 3)],
+        "no results": [(0, 3, 2), (2, 3, 0)],
+        LARGE: [(None, 8193, None), (17, 33, 18), (2, 1025, 3), (91, 2, 93), (65, 129, 67)],
+    }
+    if square:
+        sides = {**sides, "vector second": [], "vectors": [], LARGE: [(2731, 3, 3), (5, 65, 65)]}
 
+    def anywhere(draw: Draw) -> tuple[Any, int, Any]:
+        rows, columns = (None if draw.integer(0, 5) == 5 else side(draw, 33) for _ in range(2))
+        return rows, side(draw, 33 if square else 257), columns
 
-def _tensordot_check(call: Call) -> str:
-    (x1, x2), (first, second) = call.args, _paired_axes(call.kwargs.get("axes", 2))
-    try:
-        sides = [(x1.shape[i], x2.shape[j]) for i, j in zip(first, second, strict=True)]
-    except IndexError:
-        return ""
-    return ERRORS if any(a != b and 1 in (a, b) for a, b in sides) else ""
+    rows, terms, columns = chooser.choose("sides", sides, anywhere)
+    first, second = (rows, terms), (terms, terms if square else columns)
+    stacked = choose_stacks(chooser, Layout(first, second, terms))
+    return Layout(
+        (terms,) if rows is None else stacked.first,
+        (terms,) if second[1] is None else stacked.second,
+        terms,
+    )
 
 
 def tensordot(x1: Array, x2: Array, /, *, axes: Any = 2) -> Expectation:
-    first, second = _paired_axes(axes)
+    first, second = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
     left, right = Lanes(x1.shape, tuple(first)), Lanes(x2.shape, tuple(second))
-    if [x1.shape[axis] for axis in first] != [x2.shape[axis] for axis in second]:
-        raise ValueError("the contracted axes differ in length")
+    _require_equal([x1.shape[axis] for axis in first], [x2.shape[axis] for axis in second])
     rows = x1.transpose(*left.across, *first).reshape(left.count, left.length)
     columns = x2.transpose(*second, *right.across).reshape(right.length, right.count)
     shape = left.reduced(False) + right.reduced(False)
     expectation = contract(rows, columns, lambda product: product.reshape(shape))
     backwards = not isinstance(axes, int) and min([*first, *second], default=0) < 0
-    return expectation.needing("2023.12") if backwards else expectation
+    return expectation.needing("2023.12" if backwards else "")
+
+
+def _tensors(chooser: Chooser) -> Layout:
+    def few(draw: Draw) -> Shape:
+        return tuple(side(draw, 9) for _ in range(draw.integer(0, 3)))
+
+    contracted: Features[Shape] = {
+        "two": [(3, 3), (2, 3)],
+        "one": [(3,), (33,)],
+        "none": [()],
+        "three": [(2, 3, 4)],
+        "one term": [(1, 1)],
+        "empty": [(0,), (0, 2)],
+        LARGE: [(3, 2731)],
+    }
+    kept: Features[tuple[Shape, Shape]] = {
+        "one each": [((4,), (3,)), ((17,), (18,))],
+        "none": [((), ())],
+        "one side": [((2, 3), ()), ((), (4,))],
+        "empty": [((0,), (2,)), ((2,), (0,))],
+        "rank 5": [((2, 1, 2), (2,)), ((2, 3, 2), (3, 2, 2))],
+    }
+    shared = chooser.choose("contracted", contracted, few)
+    left, right = chooser.choose("kept", kept, lambda draw: (few(draw), few(draw)))
+    first, second, count = left + shared, shared + right, len(shared)
+    styles = {"count": ["default", "count"], "listed": ["tuples"], "negative": ["lists"]}
+    style = chooser.choose(
+        "axes", {**styles, _MISMATCH: [_MISMATCH] * (max(shared, default=0) > 1)}
+    )
+    if style not in ("tuples", "lists"):
+        second = (1,) * count + right if style == _MISMATCH else second
+        usual = style != "count" and count == 2
+        return Layout(first, second, math.prod(shared), {} if usual else {"axes": count})
+    shapes, axes = [], []
+    for sides, start in ((first, len(left)), (second, 0)):
+        order = chooser.fill.rng.permutation(len(sides)).tolist()
+        shapes.append(tuple(sides[axis] for axis in order))
+        places = [order.index(start + step) for step in range(count)]
+        axes.append(tuple(places) if style == "tuples" else [axis - len(sides) for axis in places])
+    return Layout(shapes[0], shapes[1], math.prod(shared), {"axes": tuple(axes)})
 
 
 def vectors_along(x1: Array, x2: Array, axis: int) -> tuple[Array, Array]:
     """Both operands with their vectors along the last axis."""
-    if not -min(x1.ndim, x2.ndim) <= axis < 0 or x1.shape[axis] != x2.shape[axis]:
-        raise ValueError(f"axis {axis} does not hold vectors of one length in both operands")
+    require(-min(x1.ndim, x2.ndim) <= axis < 0, f"not both operands have an axis {axis}")
+    _require_equal([x1.shape[axis]], [x2.shape[axis]])
     return np.moveaxis(x1, axis, -1), np.moveaxis(x2, axis, -1)
-
-
-def vector_check(call: Call) -> str:
-    (x1, x2), axis = call.args, call.kwargs.get("axis", -1)
-    if -axis > min(x1.ndim, x2.ndim):
-        return ""
-    sides = {x1.shape[axis], x2.shape[axis]}
-    return ERRORS if len(sides) == 2 and 1 in sides else ""
 
 
 def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Expectation:
@@ -97,84 +152,52 @@ def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Expectation:
     return contract(first.conj()[..., None, :], second[..., None], lambda dots: dots[..., 0, 0])
 
 
-def _stacks_differ(call: Call) -> bool:
-    return bool(call.args[0].shape[:-2] != call.args[1].shape[:-2])
-
-
-def shapes_differ(call: Call) -> bool:
-    return bool(call.args[0].shape != call.args[1].shape)
-
-
-def pair_record(
-    pairs: Pairs,
-    reference: Callable[..., Expectation],
-    broadcasts: Callable[[Call], bool],
-    section: str,
-    own_check: Callable[[Call], str] = lambda call: "",
-) -> Op:
-    """`own_check` tells the calls that would broadcast a contracted axis."""
-    judge = by_arguments(reference)
-    op = Op(
-        pairs.name,
-        pairs.dtypes,
-        lambda call: Raises(_NOT_BROADCAST).needing("2022.12") if own_check(call) else judge(call),
-        pairs.sweep,
-        pairs.draw,
-        section,
-        own_check=classifier(broadcasts),
-        mutates=pairs.in_place,
+def choose_vectors(chooser: Chooser, length: int) -> Layout:
+    """Stacks of vectors, along any axis that both have."""
+    stacks = choose_stacks(chooser, Layout((), (), length))
+    depth = min(len(stacks.first), len(stacks.second))
+    axes = {
+        "default": [0, -1],
+        "inner": [*range(-2, -2 - depth, -1)],
+        _MISMATCH: [1] * (length > 1),
+    }
+    axis = chooser.choose("axis", axes)
+    behind = max(-1 - axis, 0)
+    first, second = (
+        (*stack[: len(stack) - behind], terms, *stack[len(stack) - behind :])
+        for stack, terms in ((stacks.first, length), (stacks.second, 1 if axis > 0 else length))
     )
-    return set_apart(op, own_check)
+    return Layout(first, second, length, {"axis": axis} if axis < 0 else {})
 
 
-_MATMUL = Pairs(
-    "matmul", NUMERIC, layouts.matmul_layouts, layouts.random_matmul, Layout((48, 1), (1, 2), 1)
-)
-_TENSORDOT = Pairs(
-    "tensordot",
-    NUMERIC,
-    layouts.tensordot_layouts,
-    layouts.random_tensordot,
-    Layout((48, 1, 1), (1, 1, 2), 1),
-    refused=(Layout((2, 3), (1, 2), 3, {"axes": 1}),),
-)
-_VECDOT = Pairs(
-    "vecdot",
-    FLOATING,
-    layouts.vecdot_layouts,
-    lambda draw: layouts.random_vectors(draw, side(draw, 257)),
-    Layout((6, 1), (6, 1), 1),
-    refused=(Layout((2, 3), (2, 1), 3),),
-)
+def _dotted_vectors(chooser: Chooser) -> Layout:
+    lengths = {"short": [3, 2], "one term": [1], "empty": [0], LARGE: [8193, 129]}
+    return choose_vectors(chooser, chooser.choose("length", lengths, lambda draw: side(draw, 1025)))
+
+
+def vector_factors(layout: Callable[[Chooser], Layout]) -> tuple[Argument, ...]:
+    return FIRST, Factors("x2", layout, stack_of=tuple), Argument("axis", passed="keyword")
+
+
+_MATRICES = Factors("x2", _matrices, stack_of=lambda shape: shape[:-2])
 
 
 def products(prefix: str, section: str) -> tuple[Op, ...]:
     """The functions that both the main namespace and the linalg extension have."""
-    matrices, tensors, vectors = (
-        replace(pairs, name=prefix + pairs.name) for pairs in (_MATMUL, _TENSORDOT, _VECDOT)
-    )
+    tensors = (FIRST, Factors("x2", _tensors), Argument("axes", passed="keyword"))
+    vectors = vector_factors(_dotted_vectors)
     return (
-        pair_record(matrices, matmul, _stacks_differ, section),
-        pair_record(tensors, tensordot, lambda call: False, section, _tensordot_check),
-        pair_record(vectors, vecdot, shapes_differ, section, vector_check),
+        declare(f"{prefix}matmul", matmul, FIRST, _MATRICES, dtypes=NUMERIC, section=section),
+        declare(f"{prefix}tensordot", tensordot, *tensors, dtypes=NUMERIC, section=section),
+        declare(f"{prefix}vecdot", vecdot, *vectors, dtypes=FLOATING, section=section),
     )
 
 
-_IN_PLACE = Pairs(
-    "__imatmul__",
-    NUMERIC,
-    layouts.in_place_layouts,
-    layouts.random_in_place,
-    Layout((48, 1), (1, 1), 1),
-    in_place=True,
-)
-_OPERATORS: tuple[tuple[Pairs, Callable[..., Expectation]], ...] = (
-    (replace(_MATMUL, name="__matmul__"), matmul),
-    (replace(_MATMUL, name="__rmatmul__", reflected=True), lambda x2, x1: matmul(x1, x2)),
-    (_IN_PLACE, _matmul_in_place),
-)
-
+_operator = functools.partial(declare, dtypes=NUMERIC, section="operators")
+_SQUARES = replace(_MATRICES, layout=functools.partial(_matrices, square=True))
 OPS = (
-    *products("", SECTION),
-    *(pair_record(pairs, right, _stacks_differ, "operators") for pairs, right in _OPERATORS),
+    *products("", "linear algebra"),
+    _operator("__matmul__", matmul, FIRST, _MATRICES),
+    _operator("__rmatmul__", lambda b, a: matmul(a, b), FIRST, replace(_MATRICES, reflected=True)),
+    _operator("__imatmul__", _matmul_in_place, FIRST, _SQUARES, mutates=True),
 )

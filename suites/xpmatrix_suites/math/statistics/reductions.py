@@ -1,75 +1,163 @@
 """Records of the statistical functions, and of ``all`` and ``any``."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from typing import Any
 
-from xpmatrix.dtypes._standard import ALL, FLOATING, NUMERIC, REAL, REAL_FLOATING
+import numpy as np
+
+from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING
+from xpmatrix.inputs.lanes import Axis as Axes
 from xpmatrix.inputs.lanes import Lanes, out_of_range
-from xpmatrix.model.call import Call
-from xpmatrix.ops.checks import ERRORS
+from xpmatrix.inputs.values import Values
+from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import ABSENT
+from xpmatrix.ops.kinds import Axis, Choice, keyword
 from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Expectation, Raises
+from xpmatrix.ops.reference import LeftOpen, require
+from xpmatrix.oracle import integer_sums, sums
+from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.math.statistics import values
-from xpmatrix_suites.math.statistics.cases import AlongAxes, Keywords, dtype_options, shrink_lanes
-from xpmatrix_suites.math.statistics.checks import set_apart
-from xpmatrix_suites.math.statistics.references import REFERENCES
+from xpmatrix_suites.math.statistics.record import RESULT_DTYPE, lanes_of, reduction, rows_of
 
-NO_FREEDOM = "degrees-of-freedom"
-"""A `correction` that is at least the number of elements."""
+_KEEPS_PRECISION_SINCE = "2023.12"
 
 
-def own_check(call: Call) -> str:
-    x, axis = call.args[0], call.kwargs.get("axis")
-    if out_of_range(axis, x.ndim):
-        return ERRORS if x.ndim else ""
-    correction = call.kwargs.get("correction")
-    if not correction or not x.size:
-        return ""
-    return NO_FREEDOM if Lanes(x.shape, axis).length <= correction else ""
+def _cast(rows: Array, name: str) -> Array:
+    """The input in the dtype that it is accumulated in."""
+    source, target = dtype_info(rows), dtype_info(name)
+    if target.integer:
+        exact = rows.astype(object)
+        held = source.integer and integer_sums.Reach(exact, exact, exact).fits(name)
+    else:
+        held = target.complex or not source.complex
+        held = held and bool((np.isfinite(rows.astype(name)) == np.isfinite(rows)).all())
+    if not held:
+        raise LeftOpen(f"the standard leaves this cast to {name} open")
+    return rows.astype(name)
 
 
-def _record(
-    cases: AlongAxes,
-    dtypes: tuple[str, ...],
-    section: str = "statistics",
-    since: str = "2021.12",
-    strict_since: str = "2025.12",
-) -> Op:
-    """`strict_since` is the version that first says that an invalid axis must be refused."""
-
-    def reference(call: Call) -> Expectation:
-        if own_check(call) == ERRORS:
-            return Raises("the axis is out of range").needing(strict_since)
-        return REFERENCES[cases.name](*call.args, **call.kwargs)
-
-    op = Op(cases.name, dtypes, reference, cases.sweep, cases.draw, section, since)
-    return set_apart(replace(op, simpler=shrink_lanes), own_check)
-
-
-def _corrections(dtype: str) -> Sequence[Keywords]:
-    # The sweep takes these over three elements.
-    return [{"correction": correction} for correction in (1.5, 3, 1, 0, 4.5)]
-
-
-def _scan(cases: AlongAxes, since: str) -> Op:
-    name = f"cumulative_{cases.name}"
-    scan = replace(cases, name=name, flag="include_initial", one_axis=True)
-    return _record(scan, NUMERIC, since=since)
+def accumulate(
+    rows: Array,
+    dtype: DType | None,
+    arrange: Callable[[Array], Array],
+    *,
+    multiply: bool = False,
+    running: bool = False,
+) -> Expectation:
+    """The sum or product of each row, put into the result's shape by `arrange`."""
+    name = dtype.name if dtype else rows.dtype.name
+    terms = _cast(rows, name) if dtype else rows
+    if not dtype_info(name).floating:
+        exact = integer_sums.product if multiply else integer_sums.total
+        reach = exact(terms, running=running).rearranged(arrange)
+        return reach.expect(name) if dtype else reach.expect_widened(name)
+    wide = sums.product if multiply else sums.total
+    estimate = wide(terms, name, running=running).rearranged(arrange)
+    widened = "" if dtype or running else _KEEPS_PRECISION_SINCE
+    # A sum may start from +0, so only a product fixes the sign of a zero.
+    return estimate.expect(
+        name, rows.size, by_parts=not multiply, zero_sign=multiply, widened_before=widened
+    )
 
 
-_SUM = AlongAxes("sum", values.TERMS, dtype_options)
-_PROD = AlongAxes("prod", values.FACTORS, dtype_options)
+def _folds(name: str, terms: Values, running_since: str) -> tuple[Op, Op]:
+    """``sum`` or ``prod``, and its cumulative form."""
+    multiply = name == "prod"
 
-OPS = (
-    _scan(_PROD, "2024.12"),
-    _scan(_SUM, "2023.12"),
-    _record(AlongAxes("max", values.ranked(1)), REAL),
-    _record(AlongAxes("mean", values.TERMS), FLOATING),
-    _record(AlongAxes("min", values.ranked(-1)), REAL),
-    _record(_PROD, NUMERIC),
-    _record(AlongAxes("std", values.DEVIATIONS, _corrections, 2), REAL_FLOATING),
-    _record(_SUM, NUMERIC),
-    _record(AlongAxes("var", values.DEVIATIONS, _corrections, 2), REAL_FLOATING),
-    _record(AlongAxes("all", values.truths(True)), ALL, "utility", strict_since="2021.12"),
-    _record(AlongAxes("any", values.truths(False)), ALL, "utility", strict_since="2021.12"),
+    def whole(x: Array, /, *, axis: Axes = None, dtype: Any = None, keepdims: bool = False) -> Any:
+        rows, arrange = rows_of(x, axis, keepdims)
+        return accumulate(rows, dtype, arrange, multiply=multiply)
+
+    def running(
+        x: Array, /, *, axis: Axes = None, dtype: Any = None, include_initial: bool = False
+    ) -> Expectation:
+        if x.ndim == 0:
+            raise LeftOpen("the standard leaves a zero-dimensional input open")
+        require(axis is not None or x.ndim == 1, "an input of several dimensions needs an axis")
+        lanes = lanes_of(x, axis)
+        rows = lanes.gather(x)
+        if include_initial:
+            rows = np.concatenate([np.full((len(rows), 1), multiply, x.dtype), rows], axis=1)
+        arrange = lanes.resized(rows.shape[1]).scatter
+        return accumulate(rows, dtype, arrange, multiply=multiply, running=True)
+
+    return reduction(name, whole, terms, RESULT_DTYPE, dtypes=NUMERIC), reduction(
+        f"cumulative_{name}",
+        running,
+        terms,
+        RESULT_DTYPE,
+        axis=Axis(optional="for a vector"),
+        flag=keyword("include_initial", False, True),
+        dtypes=NUMERIC,
+        since=running_since,
+    )
+
+
+def _extremum(pick: Callable[[list[Any]], Any], sign: int) -> Op:
+    def right(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Expectation:
+        rows, arrange = rows_of(x, axis, keepdims)
+        if not rows.shape[1]:
+            raise LeftOpen("the standard leaves the extremum of no elements open")
+        winners = np.array([pick(row) for row in rows.tolist()], x.dtype)
+        if dtype_info(x).floating:
+            winners[np.isnan(rows).any(-1)] = np.nan
+        return Exactly(arrange(winners), zero_sign=False)
+
+    return reduction(pick.__name__, right, values.ranked(sign), dtypes=REAL, extreme_lanes=240)
+
+
+def _truth(decide: Callable[[list[Any]], bool]) -> Op:
+    def right(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Expectation:
+        rows, arrange = rows_of(x, axis, keepdims, strict_since="2021.12")
+        if dtype_info(x).floating and ((x != 0) & (abs(x) < dtype_info(x).limits.tiny)).any():
+            raise LeftOpen("a subnormal may be flushed to zero")
+        return Exactly(arrange(np.array([decide(row) for row in rows.tolist()], bool)))
+
+    return reduction(decide.__name__, right, values.truths(decide([])), section="utility")
+
+
+def _mean(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Expectation:
+    rows, arrange = rows_of(x, axis, keepdims)
+    expectation = sums.average(rows).rearranged(arrange).expect(x.dtype.name, x.size)
+    return expectation.needing("2024.12" if dtype_info(x).complex else "")
+
+
+def _no_freedom(call: Call) -> str:
+    x, axis, correction = call.args[0], call.kwargs.get("axis"), call.kwargs.get("correction")
+    valid = correction and x.size and not out_of_range(axis, x.ndim)
+    return "degrees-of-freedom" if valid and Lanes(x.shape, axis).length <= correction else ""
+
+
+def _corrections(dtype: str, given: dict[str, Any]) -> dict[str, list[Any]]:
+    x, axis = given["x"], given.get("axis")
+    count = 0 if out_of_range(axis, x.ndim) else Lanes(x.shape, axis).length
+    return {"default": [ABSENT, 0], "some": [1.5, 1], "all": [count, count + 1.5] * bool(count)}
+
+
+def _spread(name: str) -> Op:
+    def right(
+        x: Array, /, *, axis: Axes = None, correction: float = 0, keepdims: bool = False
+    ) -> Any:
+        rows, arrange = rows_of(x, axis, keepdims)
+        estimate = sums.variance(rows, correction)
+        estimate = sums.root(estimate, x.dtype.name) if name == "std" else estimate
+        return estimate.rearranged(arrange).expect(x.dtype.name, x.size)
+
+    correction = Choice("correction", _corrections, lambda draw, given: draw.integer(0, 12) / 2)
+    return reduction(
+        name, right, values.DEVIATIONS, correction, dtypes=REAL_FLOATING, own_check=_no_freedom
+    )
+
+
+_STATISTICS = (
+    *_folds("prod", values.FACTORS, "2024.12"),
+    *_folds("sum", values.TERMS, "2023.12"),
+    _extremum(max, 1),
+    _extremum(min, -1),
+    reduction("mean", _mean, values.TERMS, dtypes=FLOATING),
+    _spread("std"),
+    _spread("var"),
 )
+OPS = (*sorted(_STATISTICS, key=lambda op: op.name), _truth(all), _truth(any))

@@ -1,53 +1,27 @@
-"""Lanes of values that suit each kind of reduction, one lane in each row."""
+"""Values that suit each kind of reduction. Each function makes one lane in each row."""
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
-from xpmatrix.model.call import Array
-
-Maker: TypeAlias = Callable[[Fill, int, int], Array]
-"""From a count of lanes and their length."""
-
-LONG = 256
-"""Past this length the error bound of a single-precision sum could hide a whole term."""
-
-
-def kind_of(dtype: str) -> str:
-    return np.dtype(dtype).kind
-
-
-def is_single(dtype: str) -> bool:
-    return dtype in ("float32", "complex64")
-
-
-@dataclass(frozen=True)
-class Values:
-    ordinary: Maker
-    extreme: Maker
-    special: Maker | None = None
-    """By default, `ordinary` lanes with the patterns of `with_specials`."""
-    hard: tuple[Maker, ...] = ()
-    """Ordinary magnitudes on which a careless formula fails."""
-    extreme_lanes: int = 24
-
-    def specials(self, fill: Fill, count: int, length: int) -> Array:
-        if self.special:
-            return self.special(fill, count, length)
-        return with_specials(fill, self.ordinary(fill, count, length))
-
+from xpmatrix.inputs.values import Maker, Values
+from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.dtype import dtype_info
 
 SPECIAL_PATTERNS = 12
 """So many lanes more than their length hold a nan in every position, and every other pattern."""
 
 
-def with_specials(fill: Fill, lanes: Array) -> Array:
+def hides_a_term(dtype: str, length: int) -> bool:
+    """Whether the error bound of so long a sum could hide a whole term."""
+    info = dtype_info(dtype)
+    return info.floating and length**2 * float(info.limits.eps) > 2**-7
+
+
+def _with_specials(ordinary: Maker, fill: Fill, shape: Shape) -> Array:
     """Each lane gets one pattern. A few lanes get any; enough of them get all."""
-    count, length = lanes.shape
+    lanes, (count, length) = ordinary(fill, shape), shape
     inf, nan = np.inf, np.nan
     whole = (-inf, inf, nan, -0.0)
     pairs = ((inf,), (-inf,), (inf, -inf), (0.0, inf), (-0.0,), (-0.0, 0.0), (nan, inf), (nan, 0.0))
@@ -57,7 +31,7 @@ def with_specials(fill: Fill, lanes: Array) -> Array:
     elif SPECIAL_PATTERNS < count < len(patterns):
         patterns.sort()
     for row, pattern in enumerate(np.resize(patterns, min(count, 2 * len(patterns)))):
-        part = lanes[row].imag if lanes.dtype.kind == "c" and row % 2 else lanes[row].real
+        part = lanes[row].imag if dtype_info(lanes).complex and row % 2 else lanes[row].real
         if pattern < len(whole):
             part[:] = whole[pattern]
         elif pattern < SPECIAL_PATTERNS:
@@ -80,26 +54,26 @@ def _planted(fill: Fill, lanes: Array, values: Array) -> Array:
 
 def _scales(fill: Fill, count: int, share: float) -> Array:
     """Powers of two from both ends of this share of the exponent range inwards."""
-    top = int(np.finfo(fill.dtype).maxexp * share) - 12
+    top = int(dtype_info(fill.dtype).limits.maxexp * share) - 12
     exponents = fill.rng.integers(-top, top, count)
     exponents[:4] = (top, -top, 24, -24)[:count]
     return np.asarray(np.ldexp(1.0, exponents))[:, None]
 
 
-def _terms(fill: Fill, count: int, length: int) -> Array:
-    if length <= LONG or not is_single(fill.dtype):
-        return fill.ordinary((count, length))
+def _terms(fill: Fill, shape: Shape) -> Array:
+    if not hides_a_term(fill.dtype, shape[1]):
+        return fill.ordinary(shape)
     # Whole numbers add up exactly, and a heavy last term cannot get lost in a mean.
-    lanes = np.round(fill.between((count, length), -200, 200)) + 0
+    lanes = np.round(fill.between(shape, -200, 200)) + 0
     lanes[:, -1] = 8191
     return lanes
 
 
-def _extreme_terms(fill: Fill, count: int, length: int, share: float = 1.0) -> Array:
-    shape = (count, length)
-    if kind_of(fill.dtype) in "fc":
+def _extreme_terms(fill: Fill, shape: Shape, share: float = 1.0) -> Array:
+    count, length = shape
+    if dtype_info(fill.dtype).floating:
         return (fill.ordinary(shape) * _scales(fill, count, share)).astype(fill.dtype)
-    limits = np.iinfo(fill.dtype)
+    limits = dtype_info(fill.dtype).limits
     room = max(length, 1) if limits.bits == 64 else 1
     low, high = -(-limits.min // room), limits.max // room
     lanes = fill.between(shape, low, high)
@@ -108,50 +82,51 @@ def _extreme_terms(fill: Fill, count: int, length: int, share: float = 1.0) -> A
     return lanes
 
 
-def _offset_terms(fill: Fill, count: int, length: int) -> Array:
+def _offset_terms(fill: Fill, shape: Shape) -> Array:
     """A mean so far above the spread that the difference of squares has no digit left."""
-    spread = fill.between((count, length), -1, 1) * np.sqrt(np.finfo(fill.dtype).eps)
-    return np.asarray(1000 * (1 + spread) * fill.between((count, 1), 1, 2), fill.dtype)
+    spread = fill.between(shape, -1, 1) * np.sqrt(dtype_info(fill.dtype).limits.eps)
+    return np.asarray(1000 * (1 + spread) * fill.between((shape[0], 1), 1, 2), fill.dtype)
 
 
-def _equal_terms(fill: Fill, count: int, length: int) -> Array:
-    return np.repeat(fill.ordinary((count, 1)), length, axis=1)
+def _equal_terms(fill: Fill, shape: Shape) -> Array:
+    return np.repeat(fill.ordinary((shape[0], 1)), shape[1], axis=1)
 
 
-def _units(fill: Fill, shape: tuple[int, int]) -> Array:
-    units = {"u": [1], "c": [1, -1, 1j, 0 - 1j]}.get(kind_of(fill.dtype), [1, -1])
+def _units(fill: Fill, shape: Shape) -> Array:
+    info = dtype_info(fill.dtype)
+    units = [1, -1, 1j, 0 - 1j][: 4 if info.complex else 1 if info.unsigned else 2]
     return np.asarray(fill.rng.choice(np.array(units, fill.dtype), shape))
 
 
-def _factors(fill: Fill, count: int, length: int) -> Array:
+def _factors(fill: Fill, shape: Shape) -> Array:
     """At most eight factors of a lane are not units, so that no order overflows."""
-    shape = (count, length)
-    lanes = _units(fill, shape)
-    whole = kind_of(fill.dtype) in "iu"
+    lanes, length = _units(fill, shape), shape[1]
+    whole = dtype_info(fill.dtype).integer
     others = fill.between(shape, 2, 11) * lanes if whole else fill.ordinary(shape)
     places = np.append(fill.rng.permutation(max(length - 1, 0))[:7], np.arange(length)[-1:])
     lanes[:, places] = others[:, places]
     return lanes
 
 
-def _positive_factors(fill: Fill, count: int, length: int) -> Array:
+def _positive_factors(fill: Fill, shape: Shape) -> Array:
     """Floats lie far from one, where a detour through logarithms loses digits."""
-    sizes = abs(_factors(fill, count, length))
-    return np.asarray(sizes**3 if kind_of(fill.dtype) == "f" else sizes, fill.dtype)
+    sizes = abs(_factors(fill, shape))
+    return np.asarray(sizes**3 if dtype_info(fill.dtype).real_floating else sizes, fill.dtype)
 
 
-def _factors_with_zero(fill: Fill, count: int, length: int) -> Array:
-    return _planted(fill, _factors(fill, count, length), np.zeros(1, fill.dtype))
+def _factors_with_zero(fill: Fill, shape: Shape) -> Array:
+    return _planted(fill, _factors(fill, shape), np.zeros(1, fill.dtype))
 
 
-def _extreme_factors(fill: Fill, count: int, length: int) -> Array:
-    if kind_of(fill.dtype) in "fc":
-        lanes = _factors(fill, count, length)
+def _extreme_factors(fill: Fill, shape: Shape) -> Array:
+    count, length = shape
+    if dtype_info(fill.dtype).floating:
+        lanes = _factors(fill, shape)
         lanes[::2] = abs(lanes[::2])
         lanes[:, :1] *= _scales(fill, count, 0.7)
         return lanes
-    limits = np.iinfo(fill.dtype)
-    lanes = _units(fill, (count, length))
+    limits = dtype_info(fill.dtype).limits
+    lanes = _units(fill, shape)
     lanes[::2] = 1
     # Odd factors that fill 62 bits between them: no float holds their product.
     many = min(length, 1 if limits.bits == 64 else 62 // limits.bits + 1)
@@ -160,11 +135,11 @@ def _extreme_factors(fill: Fill, count: int, length: int) -> Array:
     return lanes
 
 
-def _ranked(fill: Fill, count: int, length: int, sign: int) -> Array:
+def _ranked(fill: Fill, shape: Shape, sign: int) -> Array:
     """Lanes whose winner stands alone; some lie wholly on one side of zero."""
-    lanes = fill.ordinary((count, length))
+    lanes = fill.ordinary(shape)
     lanes[2::3] = abs(lanes[2::3]) + 1
-    if kind_of(fill.dtype) == "u":
+    if dtype_info(fill.dtype).unsigned:
         lanes += 2
         winner = 120 if sign > 0 else 1
     else:
@@ -175,11 +150,11 @@ def _ranked(fill: Fill, count: int, length: int, sign: int) -> Array:
     return lanes
 
 
-def _extreme_ranked(fill: Fill, count: int, length: int) -> Array:
+def _extreme_ranked(fill: Fill, shape: Shape) -> Array:
     """Each extreme value beside a neighbour, which a narrower type cannot tell from it, and alone
     among ordinary values of its sign, so that not every lane is decided by the highest bits.
     """
-    lanes = fill.extreme((count, length))
+    lanes, count = fill.extreme(shape), shape[0]
     edges = extreme_values(fill.dtype)
     centres = np.resize(np.concatenate([edges[[-1, 0]], fill.rng.permutation(edges)]), (count, 1))
     close = np.where(fill.rng.random(lanes.shape) < 0.5, centres, inwards(centres))
@@ -191,51 +166,51 @@ def _extreme_ranked(fill: Fill, count: int, length: int) -> Array:
     return lanes
 
 
-def _truths(fill: Fill, count: int, length: int, pool: Array, common: bool) -> Array:
+def _truths(fill: Fill, shape: Shape, pool: Array, common: bool) -> Array:
     """Lanes of the `common` truth value; one element decides two lanes in three."""
     zeros = pool[pool == 0] if (pool == 0).any() else np.zeros(1, fill.dtype)
     true = fill.rng.permutation(pool[pool != 0])
     many, few = (true, zeros) if common else (zeros, true)
-    lanes = np.asarray(fill.rng.choice(many, (count, length)))
-    decided = np.arange(count) % 3 < 2
+    lanes = np.asarray(fill.rng.choice(many, shape))
+    decided = np.arange(shape[0]) % 3 < 2
     lanes[decided] = _planted(fill, lanes[decided], few)
     return lanes
 
 
-def _ordinary_truths(fill: Fill, count: int, length: int, common: bool) -> Array:
-    pools = {"b": [1], "u": [1, 2, 64], "i": [1, -1, 2, -64], "f": [1, -1, 0.25, -0.25]}
-    pool = np.array(pools.get(kind_of(fill.dtype), [1, -1, 0.25j, 0 - 0.25j]), fill.dtype)
-    return _truths(fill, count, length, pool, common)
-
-
-def _extreme_truths(fill: Fill, count: int, length: int, common: bool) -> Array:
-    pool = extreme_values(fill.dtype)
-    if pool.dtype.kind in "fc":
-        pool = pool[np.minimum(abs(pool.real), abs(pool)) >= np.finfo(pool.dtype).tiny]
-    return _truths(fill, count, length, pool, common)
-
-
-def _special_truths(fill: Fill, count: int, length: int, common: bool) -> Array:
-    return _truths(fill, count, length, special_values(fill.dtype), common)
-
-
-def ranked(sign: int) -> Values:
-    return Values(functools.partial(_ranked, sign=sign), _extreme_ranked, extreme_lanes=240)
+def _ordinary_truths(fill: Fill, shape: Shape, common: bool) -> Array:
+    info = dtype_info(fill.dtype)
+    small = 0.25j if info.complex else 0.25 if info.floating else 64
+    pool = [1, small, 2] if info.unsigned else [1, -1, small, 0 - small]
+    return _truths(fill, shape, np.array(pool, fill.dtype), common)
 
 
 def truths(common: bool) -> Values:
-    ordinary, extreme, special = (
-        functools.partial(maker, common=common)
-        for maker in (_ordinary_truths, _extreme_truths, _special_truths)
-    )
+    def extreme(fill: Fill, shape: Shape) -> Array:
+        pool = extreme_values(fill.dtype)
+        if dtype_info(pool).floating:
+            pool = pool[np.minimum(abs(pool.real), abs(pool)) >= dtype_info(pool).limits.tiny]
+        return _truths(fill, shape, pool, common)
 
-    def undecided(fill: Fill, count: int, length: int) -> Array:
-        return np.repeat(ordinary(fill, 3, length)[2:], count, axis=0)
+    def special(fill: Fill, shape: Shape) -> Array:
+        return _truths(fill, shape, special_values(fill.dtype), common)
 
-    return Values(ordinary, extreme, special, (undecided,))
+    def undecided(fill: Fill, shape: Shape) -> Array:
+        return np.repeat(_ordinary_truths(fill, (3, shape[1]), common)[2:], shape[0], axis=0)
+
+    ordinary = functools.partial(_ordinary_truths, common=common)
+    return Values(ordinary, extreme, (special,), {"undecided": undecided})
 
 
-TERMS = Values(_terms, _extreme_terms)
-SQUARED_TERMS = Values(_terms, functools.partial(_extreme_terms, share=0.4))
-DEVIATIONS = Values(_terms, SQUARED_TERMS.extreme, hard=(_offset_terms, _equal_terms))
-FACTORS = Values(_factors, _extreme_factors, hard=(_positive_factors, _factors_with_zero))
+def _values(ordinary: Maker, extreme: Maker, **hard: Maker) -> Values:
+    return Values(ordinary, extreme, (functools.partial(_with_specials, ordinary),), hard)
+
+
+def ranked(sign: int) -> Values:
+    return _values(functools.partial(_ranked, sign=sign), _extreme_ranked)
+
+
+_squarable_terms = functools.partial(_extreme_terms, share=0.4)
+TERMS = _values(_terms, _extreme_terms)
+SQUARED_TERMS = _values(_terms, _squarable_terms, zeros=Fill.tied)
+DEVIATIONS = _values(_terms, _squarable_terms, offset=_offset_terms, equal=_equal_terms)
+FACTORS = _values(_factors, _extreme_factors, positive=_positive_factors, zero=_factors_with_zero)

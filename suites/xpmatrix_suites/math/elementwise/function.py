@@ -1,0 +1,169 @@
+"""The record of an elementwise function, and what is right for it however the call is spelt."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, ClassVar, TypeAlias
+
+import gmpy2
+import numpy as np
+
+from xpmatrix.dtypes._standard import COMPLEX, INTEGER, REAL_FLOATING, real_of
+from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill
+from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.dtype import DTypeInfo, dtype_info
+from xpmatrix.ops.checks import HIGH_RANK
+from xpmatrix.ops.kinds import is_array
+from xpmatrix.ops.reference import LeftOpen
+from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle.elementwise import Computed, Predicate
+from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle.formula import Formula
+from xpmatrix.oracle.special_cases import Table
+from xpmatrix.oracle.ulp import parts_of
+from xpmatrix_suites.math.elementwise.budgets import COMPLEX_FUNCTION
+from xpmatrix_suites.math.elementwise.operands import Operands, Spread
+
+Marks: TypeAlias = Iterable[tuple[str, Array]]
+"""Reasons, each with the elements of flat operands that it applies to."""
+Span: TypeAlias = tuple[int, int]
+OVERFLOW = "integer overflow"
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    arity: ClassVar[int]
+    name: str
+    real: Formula | None = None
+    complex: Formula | None = None
+    _: KW_ONLY
+    exact: Callable[..., Any] | None = None
+    """In Python's arithmetic: for integers and booleans, and for the floats of a predicate."""
+    takes: tuple[str, ...] = ()
+    """Its dtypes, where they do not follow from the three references above."""
+    predicate: bool = False
+    operator: str = ""
+    """The name of its special method, without the underscores."""
+    since: str = "2021.12"
+    real_since: str = ""
+    """The version that first let it take real input."""
+    promotes: bool = True
+    real_result: bool = False
+    """Of complex operands too."""
+    domain: Callable[[Array], Array] | None = None
+    """Maps ordinary floats into those that the first operand usually takes."""
+    spans: Callable[[int, DTypeInfo], Sequence[Span]] | None = None
+    """From the largest ordinary integer, a range for each operand over which the result fits."""
+    overflows: bool = False
+    unspecified: Callable[..., Marks] = lambda *operands: ()
+    """Where else the standard leaves the result open, given flat promoted operands."""
+    hazard: Callable[..., Array] | None = None
+    """Marks integers that the standard defines and C does not, so that a crash is likely."""
+    hard: Callable[[Fill], Sequence[Array]] | None = None
+    """Real floating operands that are hard for it, beside those that all functions get."""
+
+    @property
+    def dtypes(self) -> tuple[str, ...]:
+        kinds = ((self.exact, INTEGER), (self.real, REAL_FLOATING), (self.complex, COMPLEX))
+        return self.takes or tuple(name for known, names in kinds if known for name in names)
+
+    def expect(self, operands: Operands) -> Expectation:
+        spread = Spread.of(operands)
+        for why, _ in self.left_open(spread.promoted):
+            raise LeftOpen(why)
+        common = dtype_info(spread.common)
+        if self.predicate and common.floating:
+            return Predicate(self.evaluate, spread.flat, spread.shape)
+        if not common.floating:
+            dtype = "bool" if self.predicate else common.name
+            values = self.evaluate(*spread.flat).astype(dtype).reshape(spread.shape)
+            # `real` accepts integers, yet promises a floating result.
+            return Exactly(values, (dtype, *REAL_FLOATING) if self.name == "real" else dtype)
+        formula = self.complex if common.complex else self.real
+        assert formula
+        if common.complex and not all(map(np.iscomplexobj, operands)):
+            # A real operand may or may not be given an imaginary zero, which changes signs of zero.
+            formula = replace(formula, signed=False)
+        dtype = real_of(common.name) if self.real_result else common.name
+        # Past its highest rank a kernel returns garbage, some of which happens to be nearly right.
+        high = len(spread.shape) >= HIGH_RANK
+        computed = Computed(formula, spread.flat, common.name, spread.shape, dtype, worst_only=high)
+        if (share := computed.share_judged) < 1:
+            computed.judged = int(share * sum(x.size for x in operands if is_array(x)))
+        return computed
+
+    def evaluate(self, *operands: Array) -> Array:
+        """An array of Python objects, from flat operands."""
+        assert self.exact
+        return np.asarray(np.frompyfunc(self.exact, len(operands), 1)(*operands))
+
+    def left_open(self, operands: Sequence[Array]) -> Iterator[tuple[str, Array]]:
+        """Each reason that applies to some element, with the elements that no earlier one marks."""
+        taken = np.zeros(len(operands[0]), bool)
+        for why, marks in self._reasons(operands):
+            if (fresh := marks & ~taken).any():
+                taken |= fresh
+                yield why, fresh
+
+    def _reasons(self, operands: Sequence[Array]) -> Marks:
+        info = dtype_info(operands[0])
+        if info.complex and self.complex and self.complex.budget >= 1:
+            parts = np.hstack([parts_of(operand) for operand in operands])
+            unlisted = ~np.isfinite(parts).all(axis=1)
+            finite = ~unlisted
+            if self.complex.table and unlisted.any():
+                unlisted[self.complex.table.look_up(parts).rows] = False
+            yield "a special value that the standard does not list", unlisted
+            yield from ((why, marks & finite) for why, marks in self.unspecified(*operands))
+            return
+        yield from self.unspecified(*operands)
+        if info.integer and self.overflows:
+            results = self.evaluate(*operands)
+            yield OVERFLOW, (results < info.limits.min) | (results > info.limits.max)
+
+    def hazardous(self, operands: Sequence[Array]) -> Array:
+        if self.hazard and dtype_info(operands[0]).integer:
+            return np.asarray(self.hazard(*operands))
+        return np.zeros(len(operands[0]), bool)
+
+    def unsafe(self, spread: Spread) -> Array:
+        """Marks the elements that belong in calls of their own."""
+        marks = [marks for _, marks in self.left_open(spread.promoted)]
+        return functools.reduce(np.logical_or, marks, self.hazardous(spread.promoted))
+
+    def ordinary(self, position: int, fill: Fill, shape: Shape) -> Array:
+        """Values of one operand inside the domain."""
+        info = dtype_info(fill.dtype)
+        if info.integer:
+            top = min(info.limits.max - 2, int(ORDINARY_RANGE[1]))
+            low, high = self.spans(top, info)[position] if self.spans else (-top, top)
+            return fill.between(shape, low, high)
+        if info.real_floating and self.domain and not position:
+            values = self.domain(fill.ordinary(shape, "float64"))
+            return np.where(abs(values) < ORDINARY_RANGE[0], 0.5, values).astype(fill.dtype)
+        return fill.ordinary(shape)
+
+
+class Unary(Function):
+    arity = 1
+
+
+class Binary(Function):
+    arity = 2
+
+
+def transcendental(
+    name: str,
+    budget: float,
+    real_cases: str,
+    complex_cases: Table | None = None,
+    *,
+    screen: Callable[..., Array] | None = None,
+    precise: Callable[..., Any] | None = None,
+    **fields: Any,
+) -> Function:
+    """One that NumPy and MPFR have by this name. Complex operands may need other formulas."""
+    wide, mpfr = getattr(np, name), getattr(gmpy2, name)
+    real = Formula(wide, mpfr, budget, Table.of(real_cases))
+    complex_ = Formula(screen or wide, precise or mpfr, COMPLEX_FUNCTION, complex_cases)
+    return Unary(name, real, complex_, **fields)

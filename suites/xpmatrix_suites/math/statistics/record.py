@@ -1,0 +1,95 @@
+"""The record of an op that works along axes."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from xpmatrix.dtypes._standard import COMPLEX, complex_of
+from xpmatrix.inputs.fill import BLOCK_SIZES, Fill
+from xpmatrix.inputs.lanes import Axis as Axes
+from xpmatrix.inputs.lanes import Lanes, out_of_range
+from xpmatrix.inputs.values import Maker, Values
+from xpmatrix.model.call import Array, DType, Shape, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import ABSENT, Argument, Features, Given
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.kinds import Axis, Choice, Data, keyword
+from xpmatrix.ops.record import Op, declare
+from xpmatrix.ops.reference import MustRaise, require
+from xpmatrix.oracle.expectation import Expectation
+from xpmatrix_suites.math.statistics.values import SPECIAL_PATTERNS
+
+ANY_AXES = Axis(none=True, several=True)
+KEEPDIMS = keyword("keepdims", False, True)
+
+
+def _result_dtypes(dtype: str, given: Given) -> Features[Any]:
+    info = dtype_info(dtype)
+    if info.floating:
+        family = COMPLEX if info.complex else ("float32", "float64", complex_of(dtype))
+    else:
+        prefix = "int" if info.signed else "uint"
+        family = (f"{prefix}32", f"{prefix}64", "float64", "float32")
+    others = [DType(name) for name in family if name != dtype]
+    return {"default": [ABSENT, None], "another": others, "its own": [DType(dtype)]}
+
+
+RESULT_DTYPE = Choice("dtype", _result_dtypes)
+
+
+def lanes_of(x: Array, axis: Axes, strict_since: str = "2025.12") -> Lanes:
+    """`strict_since` is the version that first says that an invalid axis must be refused."""
+    if out_of_range(axis, x.ndim):
+        require(x.ndim, "a 0-d array has no axis")
+        raise MustRaise("the axis is out of range", strict_since)
+    return Lanes(x.shape, axis)
+
+
+def rows_of(
+    x: Array, axis: Axes, keepdims: bool, strict_since: str = "2025.12"
+) -> tuple[Array, Callable[[Array], Array]]:
+    """The lanes of `x`, and what puts one result for each into the right shape."""
+    lanes = lanes_of(x, axis, strict_since)
+    return lanes.gather(x), lambda results: results.reshape(lanes.reduced(keepdims))
+
+
+def _small(fill: Fill, shape: Shape) -> Array:
+    """Three of these have a sum and a product that every dtype holds."""
+    return fill.between(shape, 1, 5)
+
+
+def reduction(
+    name: str,
+    right: Callable[..., Expectation],
+    values: Values,
+    *options: Argument,
+    axis: Axis = ANY_AXES,
+    flag: Choice = KEEPDIMS,
+    extreme_lanes: int = 24,
+    **fields: Any,
+) -> Op:
+    """`options` are its keywords beside `axis` and the `flag` that changes the result's shape."""
+
+    def hard_inputs(fill: Fill) -> Iterator[Case]:
+        def case(make: Maker, shape: Shape, axis: Axes, cost: Cost, **keywords: Any) -> Case:
+            lanes = Lanes(shape, axis)
+            x = lanes.scatter(make(fill, (lanes.count, lanes.length)))
+            return Case(call(name, x, axis=axis, **keywords), cost=cost)
+
+        flagged: Given = {flag.name: True}
+        yield case(values.ordinary, (0, 2), 0, Cost.BASIC)
+        yield case(values.ordinary, (0, 2), -1, Cost.BASIC, **flagged)
+        yield case(values.ordinary, (2, 3, 1, 2, 2, 3), (1, -1) if axis.several else 1, Cost.BASIC)
+        features = values.of(fill.dtype)
+        # Enough lanes for every pattern, along the last axis and along the first.
+        shapes = {"extreme": (extreme_lanes, 9), "special": (17 + SPECIAL_PATTERNS, 17)}
+        for make, shape in ((make, shapes[sort]) for sort in shapes for make in features[sort]):
+            yield case(make, shape, -1, Cost.BASIC)
+            yield case(make, (3, 4, 5), -2, Cost.BASIC)
+            yield case(make, shape[::-1], 0, Cost.EXTRA)
+        if RESULT_DTYPE in options:
+            yield case(_small, (3, 4, 5), 0, Cost.BASIC, dtype=DType(fill.dtype), **flagged)
+        yield from (case(values.ordinary, (2, n), -1, Cost.THOROUGH) for n in BLOCK_SIZES)
+
+    x = Data("x", values, along=lambda given: given.get("axis"))
+    fields.setdefault("section", "statistics")
+    return declare(name, right, x, axis, flag, *options, sweep=hard_inputs, **fields)
