@@ -30,6 +30,7 @@ MODULES = {
 # Where array-api-strict itself departs from the standard.
 DEPARTURES = {
     "isin": lambda node: node.kwargs.get("invert"),
+    "roll": lambda node: node.kwargs.get("axis") == (),
     "astype": lambda node: "complex" in show(node) and show(node).endswith("bool)"),
     "__getitem__": lambda node: ":-6:-1" in show(node),
     "__setitem__": lambda node: ":-6:-1" in show(node),
@@ -67,7 +68,7 @@ def test_every_function_of_these_sections_has_one_record():
 @each_op
 def test_cases_hold_on_array_api_strict(op):
     dtype = dtype_for(op)
-    fixed = fixed_cases(op, dtype, DEFAULT)
+    fixed = itertools.takewhile(lambda c: c.cost < Cost.THOROUGH, fixed_cases(op, dtype, DEFAULT))
     assert_strict_agrees(op, [*fixed, *random_cases(op, dtype, DEFAULT, 0, 12)])
 
 

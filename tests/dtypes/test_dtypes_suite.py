@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from support import judge, namespace, record
+from xpmatrix.backends.base import Backend
 from xpmatrix.dtypes import convert
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 
@@ -93,17 +94,22 @@ def stand_in(monkeypatch, objects=DTypeObject, take=None):
     monkeypatch.setitem(sys.modules, "onert", package)
 
 
+class AnyModel(Backend):
+    def identity_model(self, tensor_type, shape):
+        return b""
+
+
 def test_dtype_objects_are_judged_once_they_exist(monkeypatch):
     stand_in(monkeypatch)
-    assert judge("onert.dtype", "quint8", namespace(), "dtypes").verdict == "pass"
-    assert failing(judge("onert.dtype", "qint8", namespace(), "dtypes")) == {"tensorinfo"}
+    assert judge("onert.dtype", "quint8", AnyModel(np), "dtypes").verdict == "pass"
+    assert failing(judge("onert.dtype", "qint8", AnyModel(np), "dtypes")) == {"tensorinfo"}
     for _, number in NNFW.values():
         assert convert(convert(number, "nnfw", "onert"), "onert", "nnfw") == number
 
 
 def test_objects_that_compare_by_storage_are_caught(monkeypatch):
     stand_in(monkeypatch, ComparesStorage)
-    assert failing(judge("onert.dtype", "quint8", namespace(), "dtypes")) == {"equality"}
+    assert failing(judge("onert.dtype", "quint8", AnyModel(np), "dtypes")) == {"equality"}
 
 
 @pytest.mark.parametrize(
@@ -116,4 +122,4 @@ def test_objects_that_compare_by_storage_are_caught(monkeypatch):
 )
 def test_a_session_is_judged(monkeypatch, take, checks):
     stand_in(monkeypatch, take=take)
-    assert failing(judge("onert.infer.session", "int32", namespace(), "dtypes")) == checks
+    assert failing(judge("onert.infer.session", "int32", AnyModel(np), "dtypes")) == checks

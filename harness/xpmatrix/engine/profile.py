@@ -16,6 +16,7 @@ _SHAPE_CHECKS = ("empty", "zero-dim", "high-rank", "broadcast")
 _PLAIN_CHECKS = ("ordinary", "keywords", "broadcast")
 _OTHER_INTEGERS = ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64")
 _SPARED_SHARE = 4
+_PAIRS = (Cost.VALUES, Cost.PAIR)
 
 
 class Profile:
@@ -29,11 +30,11 @@ class Profile:
         self._spares_shapes = follows and traits.costly_shapes and self._depth < THOROUGH
 
     def fixed(self) -> Iterator[Case]:
-        quick = Cost.BASIC if self._traits.costly_shapes else Cost.PAIR
+        quick = Cost.VALUES if self._traits.costly_shapes else Cost.PAIR
         limit = (quick, Cost.EXTRA, Cost.THOROUGH)[self._depth]
         cases = fixed_cases(self._op, self._dtype, self._depth)
         for case in itertools.takewhile(lambda case: case.cost <= limit, cases):
-            spared = self._spares_shapes and (self._depth == QUICK or case.cost == Cost.PAIR)
+            spared = self._spares_shapes and (self._depth == QUICK or case.cost in _PAIRS)
             if not (spared and case.check in _SHAPE_CHECKS):
                 yield case
 
@@ -55,16 +56,16 @@ class Profile:
         if not self._op.varies_all:
             return [v for v in fitting if self._is_first(v, case, v.costly or telling)]
         cheap = [variant for variant in fitting if not variant.costly]
-        if case.cost == Cost.PAIR and self._depth == QUICK:
+        if case.cost in _PAIRS and self._depth == QUICK:
             return []
-        if cheap and (self._depth == QUICK or case.cost == Cost.PAIR):
+        if cheap and (self._depth == QUICK or case.cost in _PAIRS):
             turn = cheap[next(self._turns) % len(cheap)]
             cheap = [v for v in cheap if v is turn or (telling and self._is_first(v, case))]
         return cheap + [v for v in fitting if v.costly and self._pays_for(v, case)]
 
     def _pays_for(self, costly: Variant, case: Case) -> bool:
         if self._depth == DEFAULT and not self._spares_shapes:
-            return case.origin is Origin.FIXED and case.cost != Cost.PAIR
+            return case.origin is Origin.FIXED and case.cost not in _PAIRS
         if self._depth == QUICK and (self._spares_shapes or case.check not in _PLAIN_CHECKS):
             return False
         return self._is_first(costly, case, case.check)

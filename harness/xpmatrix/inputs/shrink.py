@@ -5,10 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.inputs.fill import ORDINARY_RANGE
-from xpmatrix.model.call import Array, Call, arrays_in, with_arrays
+from xpmatrix.model.call import Array
 from xpmatrix.model.dtype import dtype_info
-
-Index = tuple[int, ...] | None
 
 
 def _spread(arrays: list[Array]) -> list[Array]:
@@ -123,14 +121,3 @@ def _simpler(array: Array) -> Iterator[Array]:
     for candidate in candidates:
         if candidate.tobytes() != array.tobytes() and not ((candidate == 0) & usual).any():
             yield candidate.astype(array.dtype)
-
-
-def shrink_arrays(call: Call, at: Index = None) -> Iterator[Call]:
-    arrays = arrays_in(call)
-    yield from (with_arrays(call, smaller) for smaller in _shorter(arrays))
-    for dropped in call.kwargs:
-        yield Call(call.op, call.args, {k: v for k, v in call.kwargs.items() if k != dropped})
-
-
-def shrink_elementwise(call: Call, at: Index = None) -> Iterator[Call]:
-    return (with_arrays(call, arrays) for arrays in one_element(arrays_in(call), at))

@@ -1,5 +1,6 @@
 """What every kind of argument does, and how declared arguments make up a call."""
 
+import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
@@ -133,9 +134,9 @@ def spell(op: str, arguments: Sequence[Argument], given: Given, by_name: set[str
     kwargs: Given = {}
     in_place = True
     for argument in arguments:
-        name = argument.name
-        in_place &= name in given and name not in by_name and argument.passed != "keyword"
-        if in_place:
+        name, positional = argument.name, argument.passed != "keyword"
+        in_place &= not positional or (name in given and name not in by_name)
+        if in_place and positional:
             args += given[name] if argument.passed == "spread" else [given[name]]
         elif name in given:
             kwargs[name] = given[name]
@@ -145,10 +146,21 @@ def spell(op: str, arguments: Sequence[Argument], given: Given, by_name: set[str
 def bind(arguments: Sequence[Argument], call: Call) -> Given:
     """The inverse of `spell`."""
     given: Given = {}
-    for position, argument in enumerate(arguments):
+    for position, argument in enumerate(a for a in arguments if a.passed != "keyword"):
         if argument.passed == "spread":
             given[argument.name] = call.args[position:]
             break
         if position < len(call.args):
             given[argument.name] = call.args[position]
     return given | dict(call.kwargs)
+
+
+def fitted(arguments: Sequence[Argument], call: Call) -> Call:
+    """The call with each argument mended to suit the others."""
+    given = bind(arguments, call)
+    # Some cuts leave nothing that could be mended, such as an axis that is gone.
+    with contextlib.suppress(ValueError, IndexError):
+        for argument in (each for each in arguments if each.name in given):
+            given[argument.name] = argument.fit(given)
+        return spell(call.op, arguments, given, set(call.kwargs)) if arguments else call
+    return call

@@ -17,11 +17,13 @@ class Cost(IntEnum):
 
     BASIC = 0
     """One feature alone, or a hard input."""
-    PAIR = 1
-    """Two features together."""
-    EXTRA = 2
+    VALUES = 1
+    """One feature with unusual values, for which a backend needs no further model."""
+    PAIR = 2
+    """Any other two features together."""
+    EXTRA = 3
     """A further instance of a feature, or a pair with a large array."""
-    THOROUGH = 3
+    THOROUGH = 4
 
 
 @dataclass(eq=False)

@@ -5,8 +5,6 @@ feature that it still needs, whichever case first showed it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -90,32 +88,3 @@ def value_class(arrays: list[Array], zero_is_special: bool = False) -> str:
             if largest > ORDINARY_RANGE[1] or smallest < ORDINARY_RANGE[0]:
                 found = "extreme"
     return found
-
-
-@dataclass(frozen=True)
-class Features:
-    """The usual classifier: the first feature that a call has, in the order below."""
-
-    operands: tuple[int, ...] = ()
-    """Positions of the arguments that promote and broadcast together."""
-    zero_is_special: bool = False
-
-    def __call__(self, call: Call) -> str:
-        arrays = arrays_in(call)
-        if shape := shape_class(arrays):
-            return shape
-        operands = [call.args[i] for i in self.operands if i < len(call.args)]
-        if mixed := _mixture(operands):
-            return mixed
-        return value_class(arrays, self.zero_is_special) or (
-            "keywords" if call.kwargs else "ordinary"
-        )
-
-
-def _mixture(operands: list[Any]) -> str:
-    if any(isinstance(operand, int | float | complex) for operand in operands):
-        return "scalar"
-    arrays = arrays_in(operands)
-    if len({array.dtype for array in arrays}) > 1:
-        return "promotion"
-    return "broadcast" if len({array.shape for array in arrays}) > 1 else ""

@@ -224,7 +224,8 @@ class Axis(Argument):
             "absent": [ABSENT]
             * (rank <= 1 if self.optional == "for a vector" else self.optional is True),
             "first": [0] * bool(rank),
-            "negative": [a for a in dict.fromkeys((-2, -1, -rank)) if -rank <= a < 0],
+            # First one that is neither the last axis, nor the one that its size would name.
+            "negative": [a for a in dict.fromkeys((-2 - (rank == 4), -1, -rank)) if -rank <= a < 0],
             "positive": [a for a in dict.fromkeys((1, rank - 1)) if 0 < a < rank],
             "None": [None] * self.none,
             "tuple": tuples * self.several,
@@ -237,10 +238,13 @@ class Axis(Argument):
 
         return chooser.choose(self.name, features, anywhere if rank else None)
 
+    def check(self, given: Given) -> str:
+        return "keywords" if self.required and given.get(self.name) != 0 else ""
+
     def simpler(self, given: Given) -> Iterator[Given]:
         """Along the last axis alone, so that the others can go."""
         x, axis = given[self.of], given.get(self.name)
-        if self.added or axis is None:
+        if self.added or axis is None or self.passed != "keyword":
             return
         if isinstance(axis, tuple):
             yield given | {self.of: Lanes(x.shape, axis).gather(x).copy(), self.name: -1}

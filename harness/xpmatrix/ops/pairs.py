@@ -73,14 +73,10 @@ class Sweep:
                 for case in self._cover(Cost.BASIC, feature):
                     feature.raises = case.check == ERRORS
                     yield case
-        # Values are chosen last. Their pairs come first, while a backend still has their models.
         crossed = [feature for feature in singles if not feature.raises]
         pairs = [(a, b) for a, b in itertools.combinations(crossed, 2) if a.choice != b.choice]
-        pairs.sort(key=lambda pair: all(feature.choice != "values" for feature in pair))
-        for a, b in pairs:
-            yield from self._cover(Cost.PAIR, a, b) if LARGE not in (a.name, b.name) else ()
-        for pair in pairs:
-            yield from self._cover(Cost.EXTRA, *pair)
+        for pair in sorted(pairs, key=_cost):
+            yield from self._cover(_cost(pair), *pair)
         for cost, most in ((Cost.EXTRA, _EXTRA_INSTANCES), (Cost.THOROUGH, None)):
             for feature in singles:
                 for plan in _plans([feature], most):
@@ -130,6 +126,12 @@ class Sweep:
             self._covered.update(map(frozenset, itertools.combinations(held, 2)))
             self._covered.update(frozenset([feature]) for feature in held)
         yield case
+
+
+def _cost(pair: tuple[_Feature, _Feature]) -> Cost:
+    if any(feature.name == LARGE for feature in pair):
+        return Cost.EXTRA
+    return Cost.VALUES if any(feature.choice == "values" for feature in pair) else Cost.PAIR
 
 
 def _plans(features: list[_Feature], most: int | None) -> Iterator[Plan]:

@@ -41,7 +41,7 @@ class Op:
     since: str = "2021.12"
     """The version of the standard that added it; empty for an op from elsewhere."""
     arguments: Sequence[Argument] = ()
-    """Its parameters in order. Fixed and random cases, checks and reduction follow from them."""
+    """Its parameters, each after those that it depends on. Cases and checks follow from them."""
     constrain: Callable[[Fill, Call], Call] = lambda fill, call: call
     """Mends a call made from the `arguments`, where their values must suit each other."""
     own_check: Callable[[Call], str] = lambda call: ""

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs import shrink
-from xpmatrix.model.call import TOGETHER, Call, arrays_in, with_arrays
+from xpmatrix.model.call import TOGETHER, Call, with_arrays
 from xpmatrix.model.program import Program
-from xpmatrix.ops.argument import bind, spell
+from xpmatrix.ops.argument import bind, fitted, spell
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Index, Op
 
@@ -23,7 +23,7 @@ from xpmatrix.ops.record import Index, Op
 def candidates(op: Op, case: Case, at: Index = None) -> Iterator[Call]:
     call, arrays = case.call, case.arrays
     # A check that a case names, such as a round trip, is a claim about its very nodes.
-    if not case.named_check:
+    if not case.named_check and not op.arguments_of(call):
         yield from fewer_nodes(case.program)
     yield from op.simpler(call, at)
     yield from _with_each(op, call, shrink.one_element(arrays, at))
@@ -75,14 +75,14 @@ def _plainer_arguments(op: Op, call: Call) -> Iterator[Call]:
         # An axis that is out of range, say, cannot be moved.
         with contextlib.suppress(ValueError, IndexError):
             for given in argument.simpler(bind(arguments, call)):
-                yield _fitted(op, spell(call.op, arguments, given, set(call.kwargs)))
+                yield fitted(arguments, spell(call.op, arguments, given, set(call.kwargs)))
 
 
 def _fewer_keywords(op: Op, call: Call) -> Iterator[Call]:
     required = {argument.name for argument in op.arguments_of(call) if argument.required}
     for dropped in (name for name in call.kwargs if name not in required):
         kept = {name: value for name, value in call.kwargs.items() if name != dropped}
-        yield _fitted(op, Call(call.op, call.args, kept))
+        yield fitted(op.arguments_of(call), Call(call.op, call.args, kept))
 
 
 def _fewer_inner_keywords(program: Program) -> Iterator[Call]:
@@ -98,17 +98,4 @@ def _fewer_inner_keywords(program: Program) -> Iterator[Call]:
 
 
 def _with_each(op: Op, call: Call, choices: Iterator[list[Any]]) -> Iterator[Call]:
-    return (_fitted(op, with_arrays(call, arrays)) for arrays in choices)
-
-
-def _fitted(op: Op, call: Call) -> Call:
-    arguments = op.arguments_of(call)
-    given = bind(arguments, call)
-    if not arguments or len(arrays_in(given)) != len(arrays_in(call)):
-        return call
-    # Some cuts leave nothing that could be mended, such as an axis that is gone.
-    with contextlib.suppress(ValueError, IndexError):
-        for argument in (each for each in arguments if each.name in given):
-            given[argument.name] = argument.fit(given)
-        return spell(call.op, arguments, given, set(call.kwargs))
-    return call
+    return (fitted(op.arguments_of(call), with_arrays(call, arrays)) for arrays in choices)

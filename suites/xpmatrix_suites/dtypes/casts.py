@@ -10,8 +10,8 @@ from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import by_arguments
 from xpmatrix_suites.math.arrays.conversion import astype, has_fixed_cast
-from xpmatrix_suites.math.arrays.records import reference_of
 
 
 def _limits(source: str, target: str) -> Array:
@@ -40,7 +40,7 @@ def _sweep(fill: Fill) -> Iterator[Call | Case]:
 OP = Op(
     "astype",
     ALL,
-    reference_of(astype),
+    by_arguments(astype),
     _sweep,
     section="rules",
     own_check=lambda asked: f"to-{asked.args[1].name}",

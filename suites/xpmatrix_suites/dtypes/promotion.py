@@ -10,10 +10,10 @@ from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
+from xpmatrix.ops.reference import by_arguments
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.arrays.data_types import result_type
-from xpmatrix_suites.math.arrays.records import reference_of
 from xpmatrix_suites.math.arrays.rules import common_dtype
 
 _SCALAR_KINDS = (True, 1, 1.5, 1j)
@@ -30,7 +30,7 @@ def _applied(*operands: Array | complex) -> Expectation:
 
 
 def _reference(asked: Call) -> Expectation:
-    return reference_of(result_type if asked.op == "result_type" else _applied)(asked)
+    return by_arguments(result_type if asked.op == "result_type" else _applied)(asked)
 
 
 def _cases(x: Array, named: DType | complex, *others: Array | complex) -> Iterator[Call]:

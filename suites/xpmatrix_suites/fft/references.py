@@ -98,6 +98,8 @@ def _apply(node: Call) -> _Signal:
     axes, lengths = transform.extent(operand.values.shape, **node.kwargs)
     if not axes or min(lengths) < 1 or len(set(axes)) < len(axes):
         raise LeftOpen("a transform over no points, or twice over one axis")
+    if transform.real == "output" and (node.kwargs.get("s") or [0])[-1] == -1:
+        raise LeftOpen("the whole input may be that of an odd or of an even signal")
     whole = _whole_signal(transform, operand.values, axes, lengths)
     for axis in axes:
         whole = dft(whole, axis, transform.sign)

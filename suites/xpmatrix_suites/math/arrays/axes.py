@@ -1,24 +1,18 @@
 """Ops that add, drop, reorder, reverse or rotate axes."""
 
-import math
-from collections.abc import Iterator
+import functools
+from dataclasses import replace
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call
-from xpmatrix.ops.record import Op
+from xpmatrix.inputs.lanes import out_of_range
+from xpmatrix.model.call import Array, Call, Shape
+from xpmatrix.ops.argument import Features, Given
+from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.records import (
-    BAD_AXIS,
-    Checks,
-    Function,
-    OnArray,
-    array_record,
-    bad_axes,
-    inner,
-)
 from xpmatrix_suites.math.arrays.rules import (
     Axes,
     as_tuple,
@@ -28,34 +22,20 @@ from xpmatrix_suites.math.arrays.rules import (
     picked,
     reshaped,
 )
+from xpmatrix_suites.math.statistics.record import ANY_AXES
 
-SECTION = "manipulation"
+manipulation = functools.partial(declare, section="manipulation")
 
 
-def _some_axes(x: Array, draw: Draw) -> Axes:
-    return draw.axes(x.ndim) if draw.boolean() else draw.axis(x.ndim)
+def _expanded(shape: Shape, axis: Axes) -> Shape:
+    rank = len(shape) + len(as_tuple(axis))
+    added, sides = axes_of(axis, rank), iter(shape)
+    return tuple(1 if position in added else next(sides) for position in range(rank))
 
 
 def expand_dims(x: Array, /, axis: Axes) -> Expectation:
-    rank = x.ndim + len(as_tuple(axis))
-    added, sides = axes_of(axis, rank), iter(x.shape)
-    shape = tuple(1 if position in added else next(sides) for position in range(rank))
-    return Exactly(reshaped(x, shape)).needing("2025.12" if isinstance(axis, tuple) else "")
-
-
-def _by_axis(node: Call) -> str:
-    """`axis` cannot be left out, and older versions take it by keyword alone."""
-    return "ordinary" if node.kwargs.get("axis") == 0 else "keywords"
-
-
-def _expand_forms(f: Function, x: Array, fill: Fill) -> list[Call]:
-    axes = [0, inner(x) or -1, x.ndim, -x.ndim - 1, (-1, min(1, x.ndim))]
-    return [f(x, axis=axis) for axis in axes]
-
-
-def _expand_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    several = draw.axes(x.ndim + 2, at_least=2)[:2]
-    return f(x, axis=several if draw.integer(0, 3) == 3 else draw.axis(x.ndim + 1))
+    since = "2025.12" if isinstance(axis, tuple) else ""
+    return Exactly(reshaped(x, _expanded(x.shape, axis))).needing(since)
 
 
 def squeeze(x: Array, /, axis: Axes) -> Expectation:
@@ -65,19 +45,11 @@ def squeeze(x: Array, /, axis: Axes) -> Expectation:
     return Exactly(reshaped(x, tuple(n for i, n in enumerate(x.shape) if i not in dropped)))
 
 
-def _squeeze_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield f(x[None], 0)
-    # The singleton axes that are not named must stay.
-    padded = x.reshape(1, *x.shape[:-2], 1, math.prod(x.shape[-2:]))
-    yield f(padded, axis=-2)
-    yield f(padded, axis=(padded.ndim - 2, -padded.ndim))
-    yield f(x.reshape(1, x.size, 1), axis=-1)
-
-
-def _squeeze_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    axis = _some_axes(x, draw)
-    cut = axes_of(axis, x.ndim)
-    return f(x[tuple(slice(1 if i in cut else None) for i in range(x.ndim))], axis=axis)
+def _squeezable(fill: Fill, case: Call) -> Call:
+    """With an axis of length one put in wherever the call names one."""
+    x, axis = case.args[0], case.kwargs.get("axis", case.args[-1])
+    named = 0 if out_of_range(axis, x.ndim + len(as_tuple(axis))) else axis
+    return Call(case.op, (x.reshape(_expanded(x.shape, named)), *case.args[1:]), case.kwargs)
 
 
 def permute_dims(x: Array, /, axes: tuple[int, ...]) -> Expectation:
@@ -86,12 +58,16 @@ def permute_dims(x: Array, /, axes: tuple[int, ...]) -> Expectation:
     return Exactly(permuted(x, axes_of(axes, x.ndim))).needing(since)
 
 
-def _permute_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    order = tuple(range(x.ndim))
-    yield f(x, order[1:] + order[:1])
-    yield f(x, axes=order[::-1])
-    yield f(x, axes=tuple(axis - x.ndim for axis in order[-1:] + order[:-1]))
-    yield f(x, order)
+def _orders(dtype: str, given: Given) -> Features[Shape]:
+    rank = given["x"].ndim
+    order = tuple(range(rank))
+    return {
+        "rotated": [order[1:] + order[:1]],
+        "reversed": [order[::-1]] * (rank > 2),
+        "negative": [tuple(axis - rank for axis in order[-1:] + order[:-1])] * bool(rank),
+        "unchanged": [order] * (rank > 1),
+        "out of range": [(*order[1:], rank), (*order[1:], -rank - 1)] * bool(rank),
+    }
 
 
 def moveaxis(x: Array, source: Axes, destination: Axes, /) -> Expectation:
@@ -100,19 +76,26 @@ def moveaxis(x: Array, source: Axes, destination: Axes, /) -> Expectation:
     return Exactly(permuted(x, [moved[i] if i in moved else next(others) for i in range(x.ndim)]))
 
 
-def _move_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield f(x, 0, x.ndim - 1)
-    yield f(x, -1, inner(x))
-    yield f(x, inner(x), 0)
-    yield f(x, (0, -1)[: x.ndim], (-1, -2)[: x.ndim])
-    yield f(x, (-1, 0)[: x.ndim], (0, 1)[: x.ndim])
+def _destinations(dtype: str, given: Given) -> Features[Axes]:
+    rank, source = given["x"].ndim, given["source"]
+    # Each is a run of distinct axes, of which an integer source takes the first.
+    runs = {
+        "last": range(rank - 1, -1, -1),
+        "first": range(rank),
+        "negative": [*range(-2, -rank - 1, -1), -1],
+        "out of range": range(rank, 2 * rank),
+    }
+    count = len(as_tuple(source))
+    return {
+        feature: [tuple(run)[:count] if isinstance(source, tuple) else run[0]]
+        for feature, run in runs.items()
+    }
 
 
-def _move_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    source = _some_axes(x, draw)
-    if isinstance(source, int):
-        return f(x, source, draw.axis(x.ndim))
-    return f(x, source, draw.axes(x.ndim, len(source))[: len(source)])
+def _any_destination(draw: Draw, given: Given) -> Axes:
+    count = len(as_tuple(given["source"]))
+    axes = draw.axes(given["x"].ndim, max(count, 1))
+    return axes[:count] if isinstance(given["source"], tuple) else axes[0]
 
 
 def matrix_transpose(x: Array, /) -> Expectation:
@@ -122,21 +105,14 @@ def matrix_transpose(x: Array, /) -> Expectation:
 
 def matrix_transpose_record(name: str, section: str) -> Op:
     """The same op stands in the main namespace and in the linalg extension."""
-    squares = [lambda f, fill: [f(fill.ordinary((4, 4)))]]
-    cases = OnArray(lambda f, x, fill: [f(x)], extras=squares, min_rank=2)
-    return array_record(name, section, matrix_transpose, cases)
+    matrices = Data(shapes={**SHAPES, "square": [(4, 4)]}, min_rank=2)
+    return declare(name, matrix_transpose, matrices, section=section)
 
 
 def flip(x: Array, /, *, axis: Axes | None = None) -> Expectation:
     for position in range(x.ndim) if axis is None else axes_of(axis, x.ndim):
         x = picked(x, position, range(x.shape[position] - 1, -1, -1))
     return Exactly(x)
-
-
-def _flip_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield f(x)
-    for axis in (inner(x), 0, (-1, 0)[: x.ndim], ()) if x.ndim else ():
-        yield f(x, axis=axis)
 
 
 def roll(x: Array, /, shift: Axes, *, axis: Axes | None = None) -> Expectation:
@@ -150,62 +126,56 @@ def roll(x: Array, /, shift: Axes, *, axis: Axes | None = None) -> Expectation:
     return Exactly(reshaped(rolled, x.shape))
 
 
-def _roll_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield f(x, 2)
-    if x.ndim:
-        yield f(x, -1, axis=inner(x))
-        yield f(x, (-7, 13)[: x.ndim], axis=(-1, 0)[: x.ndim])
-        yield f(x, shift=1, axis=(0, -1)[: x.ndim])
-        yield f(x, x.shape[0], axis=0)
+def _shifts(dtype: str, given: Given) -> Features[Axes]:
+    axis = given.get("axis")
+    return {
+        "forward": [2, 1],
+        "backward": [-1, -7],
+        "whole turns": [given["x"].size, 0],
+        "one for each axis": [(-7, 13, 1, 2, 0, -1)[: len(axis)]]
+        if isinstance(axis, tuple)
+        else [],
+    }
 
 
-def _roll_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    shift = draw.integer(-12, 12)
-    if draw.integer(0, 3) == 0:
-        return f(x, shift)
-    axis = _some_axes(x, draw)
+def _any_shift(draw: Draw, given: Given) -> Axes:
+    reach, axis = given["x"].size + 2, given.get("axis")
     if isinstance(axis, tuple) and draw.boolean():
-        return f(x, tuple(draw.integer(-12, 12) for _ in axis), axis=axis)
-    return f(x, shift, axis=axis)
+        return tuple(draw.integer(-reach, reach) for _ in axis)
+    return draw.integer(-reach, reach)
 
 
+_NEW_AXIS = Axis(added=1, optional=False, several=True)
 OPS = (
-    array_record(
-        "expand_dims",
-        SECTION,
-        expand_dims,
-        OnArray(_expand_forms, _expand_drawn, [bad_axes(lambda f, x, a: f(x, axis=a), added=1)]),
-        own_check=Checks(plain=_by_axis),
-    ),
-    array_record(
-        "flip",
-        SECTION,
-        flip,
-        OnArray(_flip_forms, lambda f, x, draw: f(x, axis=_some_axes(x, draw)), [BAD_AXIS]),
-    ),
-    array_record(
+    # Older versions take its axis by keyword alone.
+    manipulation("expand_dims", expand_dims, Data(), replace(_NEW_AXIS, required=True)),
+    manipulation("flip", flip, Data(), ANY_AXES),
+    manipulation(
         "moveaxis",
-        SECTION,
         moveaxis,
-        OnArray(_move_forms, _move_drawn, [bad_axes(lambda f, x, a: f(x, 0, a))], min_rank=1),
+        Data(min_rank=1),
+        Axis("source", passed="position", optional=False, several=True),
+        Choice("destination", _destinations, _any_destination, passed="position"),
         since="2023.12",
     ),
-    array_record(
+    manipulation(
         "permute_dims",
-        SECTION,
         permute_dims,
-        OnArray(
-            _permute_forms,
-            lambda f, x, draw: f(x, draw.permutation(x.ndim)),
-            [bad_axes(lambda f, x, axis: f(x, (1 - axis % 2, axis)))],
+        Data(),
+        Choice(
+            "axes", _orders, lambda draw, given: draw.permutation(given["x"].ndim), passed="either"
         ),
     ),
-    array_record(
-        "roll",
-        SECTION,
-        roll,
-        OnArray(_roll_forms, _roll_drawn, [bad_axes(lambda f, x, axis: f(x, 1, axis=axis))]),
+    manipulation(
+        "roll", roll, Data(), ANY_AXES, Choice("shift", _shifts, _any_shift, passed="either")
     ),
-    array_record("squeeze", SECTION, squeeze, OnArray(_squeeze_forms, _squeeze_drawn, [BAD_AXIS])),
+    manipulation(
+        "squeeze",
+        squeeze,
+        # The axes of length one that are not named must stay.
+        Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)]}, max_rank=5),
+        replace(_NEW_AXIS, passed="either"),
+        constrain=_squeezable,
+    ),
     matrix_transpose_record("matrix_transpose", "linear algebra"),
 )

@@ -2,36 +2,29 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, partners, promote
-from xpmatrix.inputs.draw import Draw
+from xpmatrix.dtypes._standard import ALL, COMPLEX, partners, promote
+from xpmatrix.inputs import shrink
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, Shape
+from xpmatrix.model.call import Array, Call, DType, Shape, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.case import Case
-from xpmatrix.ops.checks import ERRORS, Features, shape_class, value_class
+from xpmatrix.ops.checks import value_class
+from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Close, Exactly, widen
 from xpmatrix.oracle.expectation import Expectation, Raises
 from xpmatrix.oracle.ulp import is_subnormal
-from xpmatrix_suites.math.arrays.copies import COPY_VOCABULARY, or_written, written
-from xpmatrix_suites.math.arrays.records import (
-    DEVICE_VOCABULARY,
-    HIGH_RANK,
-    LARGE,
-    Function,
-    on_device,
-    record,
-    reference_of,
-)
-from xpmatrix_suites.math.arrays.scalars import INFERRED, SECTION, held, in_dtype
-from xpmatrix_suites.math.arrays.shrink import smaller_arrays, with_args
-from xpmatrix_suites.math.arrays.values import MOVED, telling
+from xpmatrix_suites.math.arrays.copies import copying, written
+from xpmatrix_suites.math.arrays.scalars import DEVICE, INFERRED, creation, held, in_dtype
+from xpmatrix_suites.math.arrays.values import telling
 
-_SHAPES = ((), (2, 0), HIGH_RANK, LARGE)
-_DENSE = (7, 8)
 _BUFFERED = "surface:buffered"
 
 
@@ -69,152 +62,141 @@ def asarray(
     return refusable(astype(obj, dtype))
 
 
-def _asarray_reference(node: Call) -> Expectation:
-    if node.op == _BUFFERED:
-        return Exactly(np.array(*node.args))
-    return or_written(reference_of(asarray))(node)
+class _Object(Data):
+    """An array, or nested sequences. Those need a `dtype` where it would not be inferred."""
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        dtype, x = chooser.dtype, super().choose(chooser, given)
+        narrower = [other for other in partners(dtype) if promote(other, dtype) == dtype]
+        sources = {"own": [dtype], "narrower": narrower[::-1] * (self._form(chooser) is np.asarray)}
+        source = chooser.choose("source", sources)
+        if source != dtype or (self._form(chooser) is not np.asarray and dtype not in INFERRED):
+            given["dtype"] = DType(dtype)
+        return blank(x.shape, source)
+
+    def _form(self, chooser: Chooser) -> Any:
+        forms: Features[Any] = {"array": [np.asarray], "sequence": [list, tuple]}
+        return chooser.choose(self.name, forms)
+
+    def fill(self, chooser: Chooser, given: Given) -> Any:
+        x, form = super().fill(chooser, given), self._form(chooser)
+        return x if form is np.asarray else form(x.tolist()) if x.ndim else x.item()
+
+    def seen(self, value: Any) -> Any:
+        return np.asarray(value)
+
+    def check(self, given: Given) -> str:
+        obj, dtype = given[self.name], given.get("dtype")
+        if not is_array(obj):
+            return value_class([np.array(obj, dtype and dtype.name)])
+        return "" if not dtype else "keywords" if obj.dtype == dtype.name else "promotion"
+
+    def simpler(self, given: Given) -> Iterator[Given]:
+        """The reducer sees no array in nested sequences."""
+        if not is_array(obj := given[self.name]):
+            x = [np.array(obj, given.get("dtype") and given["dtype"].name)]
+            for (simpler,) in (*shrink.smaller_shapes(x), *shrink.simpler_values(x)):
+                yield given | {self.name: simpler.tolist()}
 
 
-def _asarray_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    dtype = DType(fill.dtype)
-    for source in MOVED(fill.dtype):
-        x = source(fill, _DENSE)
-        yield from (f(x), f(x.tolist(), dtype=dtype))
-        if fill.dtype in INFERRED:
-            yield f(x.tolist())
-    for shape in _SHAPES:
-        x = fill.ordinary(shape)
-        yield from (f(x), f(x.tolist(), dtype=dtype))
-    x = fill.ordinary(3)
-    yield f(tuple(x.tolist()), dtype=dtype, copy=True)
-    yield f(x, dtype=dtype, copy=False)
-    yield f(x, copy=None, **on_device(fill))
-    yield written(f(x, copy=True), fill)
-    for keywords in ({}, on_device(fill)):
+def _hard_objects(fill: Fill) -> Iterator[Case]:
+    dtype, x = DType(fill.dtype), fill.ordinary(3)
+    yield written(call("asarray", x, copy=True), fill)
+    for keywords in ({}, {"device": call(".device", x)}):
         yield Case(Call(_BUFFERED, (x.tolist(), fill.dtype), keywords), "foreign")
     if fill.dtype in INFERRED:
         lower = [True, 2, 0.5, 1j][: len(INFERRED) - INFERRED.index(fill.dtype)]
-        yield from (Case(f(obj), "scalar") for obj in (lower[-1], lower, lower[::-1]))
-    if x.dtype.kind in "fc":
-        yield Case(f([1, -2], dtype=dtype), "scalar")
-    narrower = [other for other in partners(fill.dtype) if promote(other, fill.dtype) == fill.dtype]
-    for other in narrower if fill.depth else narrower[-1:]:
-        yield Case(f(telling(fill, other), dtype=dtype), "promotion")
-    for other in narrower[-1:]:
-        yield Case(f(fill.ordinary(3, other), dtype=dtype, copy=False), ERRORS)
-
-
-def _asarray_drawn(f: Function, draw: Draw) -> Call:
-    x = draw.choice(MOVED(draw.dtype))(draw, draw.shape(1, 4, 1))
-    return f(x) if draw.boolean() else f(x.tolist(), dtype=DType(draw.dtype))
-
-
-def _asarray_check(node: Call) -> str:
-    if isinstance(node.args[0], np.ndarray):
-        return Features()(node)
-    given = [np.array(node.args[0], getattr(node.kwargs.get("dtype"), "name", None))]
-    plain = "ordinary" if set(node.kwargs) <= {"dtype"} else "keywords"
-    return shape_class(given) or value_class(given) or plain
-
-
-def _smaller_objects(node: Call) -> Iterator[Call]:
-    obj = node.args[0]
-    if isinstance(obj, np.ndarray):
-        yield from smaller_arrays(node)
-    elif isinstance(obj, list | tuple) and node.op != _BUFFERED:
-        given = np.array(obj, getattr(node.kwargs.get("dtype"), "name", None))
-        for candidate in smaller_arrays(with_args(node, given)):
-            if candidate.kwargs.get("dtype") == node.kwargs.get("dtype"):
-                yield with_args(candidate, candidate.args[0].tolist())
+        yield from (Case(call("asarray", obj), "scalar") for obj in (lower[-1], lower, lower[::-1]))
+    if dtype_info(x).floating:
+        yield Case(call("asarray", [1, -2], dtype=dtype), "scalar")
+    for other in [name for name in partners(x.dtype.name) if promote(name, dtype.name) == x.dtype][
+        -1:
+    ]:
+        yield Case(call("asarray", fill.ordinary(3, other), dtype=dtype, copy=False))
 
 
 def has_fixed_cast(x: Array, target: str) -> Array:
     """The elements whose cast the standard fixes, but for the direction of rounding."""
-    if target == "bool":
+    info = dtype_info(target)
+    if info.boolean:
         return ~is_subnormal(x)
-    if x.dtype.kind == "c" and target not in COMPLEX:
+    if dtype_info(x).complex and not info.complex:
         return np.zeros(x.shape, bool)
-    if target in INTEGER:
-        low, high = np.iinfo(target).min, np.iinfo(target).max
+    if info.integer:
+        low, high = info.limits.min, info.limits.max
         fits = [low <= value <= high and value == math.floor(value) for value in x.ravel().tolist()]
         return np.array(fits, bool).reshape(x.shape)
-    wide, largest = widen(x), np.finfo(target).max
+    wide, largest = widen(x), info.limits.max
     real, imag = (~np.isfinite(part) | (abs(part) <= largest) for part in (wide.real, wide.imag))
     return np.asarray(real & imag)
 
 
 def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: Any = None) -> Expectation:
-    target = dtype.name
-    if (x.dtype.kind == "c" and target not in ("bool", *COMPLEX)) or not has_fixed_cast(
-        x, target
-    ).all():
-        raise LeftOpen(f"a value is not one that {target} holds")
+    target = dtype_info(dtype.name)
+    loses_a_part = dtype_info(x).complex and target.numeric and not target.complex
+    if loses_a_part or not has_fixed_cast(x, target.name).all():
+        raise LeftOpen(f"a value is not one that {target.name} holds")
     values = x.ravel().tolist()
-    if target in INTEGER:
-        values = list(map(int, values))
-    result = np.array(values, target).reshape(x.shape)
-    right: Expectation = Exactly(result)
-    if result.dtype.kind in "fc":
+    result = np.array(list(map(int, values)) if target.integer else values, target.dtype)
+    right: Expectation = Exactly(result := result.reshape(x.shape))
+    if target.floating:
         exact = widen(x)
         if (rounded := np.isfinite(exact) & (widen(result) != exact)).any():
             # Either neighbour will do: they lie less than eps apart, relative to the value.
-            right = Close(exact, np.where(rounded, abs(exact) * np.finfo(target).eps, 0), target)
+            right = Close(exact, np.where(rounded, abs(exact) * target.limits.eps, 0), target.name)
     return right.needing("" if device is None else "2023.12")
 
 
-def _cast(f: Function, x: Array, target: str, **keywords: Any) -> Call:
-    """A cast of the values that have a fixed result; the others give way to those."""
-    if target in INTEGER and x.dtype.kind == "f":
+def _castable(fill: Fill, case: Call) -> Call:
+    """The values that have a fixed result, and zeros; the others give way to those."""
+    x, target = case.args
+    x = fill.sprinkle(x, np.zeros(1, x.dtype), 0.1)
+    if dtype_info(target.name).integer and dtype_info(x).real_floating:
         x = np.asarray(np.trunc(x))
-    fixed = has_fixed_cast(x, target)
+    fixed = has_fixed_cast(x, target.name)
     others = np.resize(x[fixed] if fixed.any() else np.ones(1, x.dtype), x.shape)
-    return f(np.where(fixed, x, others), DType(target), **keywords)
+    return Call(case.op, (np.where(fixed, x, others), target), case.kwargs)
 
 
-def _targets(dtype: str) -> tuple[str, ...]:
-    return ("bool", *COMPLEX) if dtype in COMPLEX else ALL
+def _targets(dtype: str, given: Given) -> Features[DType]:
+    """The first is one that nearly every backend has."""
+    names = (*COMPLEX, "bool") if dtype in COMPLEX else ("float32", "int32", *ALL)
+    return {name: [DType(name)] for name in sorted(names, key=lambda name: name == dtype)}
 
 
-def _astype_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    sources = MOVED(fill.dtype)
-    for target in _targets(fill.dtype):
-        for source in sources:
-            x = source(fill, _DENSE)
-            yield _cast(f, fill.sprinkle(x, np.zeros(1, x.dtype), 0.1), target)
-    other = {"float32": "int32", "complex64": "complex128", "complex128": "complex64"}
-    usual = other.get(fill.dtype, "float32")
-    yield from (_cast(f, fill.ordinary(shape), usual) for shape in _SHAPES)
-    x, own = fill.ordinary(_DENSE), DType(fill.dtype)
-    yield f(x, own, copy=False)
-    yield _cast(f, x, usual, copy=False, **on_device(fill))
-    yield written(f(x, own), fill)
-    yield written(f(x, own, copy=True), fill)
-    yield f(telling(fill, fill.dtype), DType("int32" if x.dtype.kind in "fc" else "int8"))
+def _hard_casts(fill: Fill) -> Iterator[Call | Case]:
+    x, own = fill.ordinary((7, 8)), DType(fill.dtype)
+    yield from (written(call("astype", x, own, **copy), fill) for copy in ({}, {"copy": True}))
+    narrow = DType("int32" if dtype_info(x).floating else "int8")
+    yield call("astype", telling(fill, fill.dtype), narrow)
 
 
-def _astype_drawn(f: Function, draw: Draw) -> Call:
-    x = draw.choice(MOVED(draw.dtype))(draw, draw.shape(1, 4, 1))
-    return _cast(f, x, draw.choice(_targets(draw.dtype)))
+def _or_buffered(op: Op) -> Op:
+    def reference(node: Call) -> Expectation:
+        return Exactly(np.array(*node.args)) if node.op == _BUFFERED else op.reference(node)
+
+    return replace(op, reference=reference, vocabulary=frozenset({_BUFFERED}))
 
 
-_ASARRAY = record(
+_ASARRAY = creation(
     "asarray",
-    SECTION,
-    _asarray_reference,
-    _asarray_cases,
-    _asarray_drawn,
-    candidates=_smaller_objects,
-    own_check=_asarray_check,
+    asarray,
+    Choice("dtype", lambda dtype, _: {"default": [ABSENT], "given": [DType(dtype)]}, required=True),
+    _Object("obj"),
+    DEVICE,
+    keyword("copy", None, True, False),
+    sweep=_hard_objects,
     tests_transport=True,
-    vocabulary=COPY_VOCABULARY | DEVICE_VOCABULARY | {_BUFFERED},
 )
-_ASTYPE = record(
+_ASTYPE = declare(
     "astype",
-    "data types",
-    or_written(reference_of(astype)),
-    _astype_cases,
-    _astype_drawn,
-    vocabulary=COPY_VOCABULARY | DEVICE_VOCABULARY,
+    astype,
+    Data(),
+    Choice("dtype", _targets, passed="position"),
+    keyword("copy", True, False),
+    DEVICE,
+    section="data types",
+    constrain=_castable,
+    sweep=_hard_casts,
 )
-
-OPS = (_ASARRAY, _ASTYPE)
+OPS = (copying(_or_buffered(_ASARRAY)), copying(_ASTYPE))

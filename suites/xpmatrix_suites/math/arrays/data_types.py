@@ -1,25 +1,27 @@
 """The functions that answer questions about dtypes."""
 
-from collections.abc import Iterator
+import functools
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, call
+from xpmatrix.model.call import Array, Call, DType, arrays_in, call
 from xpmatrix.model.verdict import Kind
+from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
+from xpmatrix.ops.kinds import Choice
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.expectation import Equals, Expectation
-from xpmatrix_suites.math.arrays.records import Function, record, reference_of
 from xpmatrix_suites.math.arrays.rules import common_dtype
 from xpmatrix_suites.math.surface.record import NoProblems
 from xpmatrix_suites.math.surface.standard import KINDS
 
 SECTION = "data types"
 _LIMIT_TYPES = "surface:limit_types"
+
 
 # IEEE 754 binary32 and binary64: the bits of the significand, and the largest exponent.
 _FORMATS = {"float32": (24, 127), "float64": (53, 1023)}
@@ -33,14 +35,6 @@ def can_cast(from_: DType | Array, to: DType, /) -> Expectation:
     return Equals(common_dtype([_name(from_), to.name]) == to.name)
 
 
-def _can_cast_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    for other in standard.ALL:
-        yield f(DType(fill.dtype), DType(other))
-    for other in (fill.dtype, *standard.partners(fill.dtype)):
-        # Small values fit any of these dtypes, and must not sway the answer.
-        yield from (f(np.ones(shape, fill.dtype), DType(other)) for shape in ((2,), ()))
-
-
 def isdtype(dtype: DType, kind: Any) -> Expectation:
     kinds = kind if isinstance(kind, tuple) else (kind,)
     return Equals(
@@ -48,13 +42,11 @@ def isdtype(dtype: DType, kind: Any) -> Expectation:
     )
 
 
-def _isdtype_cases(f: Function, fill: Fill) -> Iterator[Call]:
-    own = DType(fill.dtype)
-    foreign = tuple(kind for kind, members in KINDS.items() if fill.dtype not in members)
+def _kinds(dtype: str, given: Given) -> Features[Any]:
+    foreign = tuple(kind for kind, members in KINDS.items() if dtype not in members)
     home = next(kind for kind in KINDS if kind not in foreign)
-    unions = (foreign, (*foreign, home), (home, *foreign), (foreign[0], own), ())
-    yield from (f(own, kind) for kind in (*KINDS, *map(DType, standard.ALL), *unions))
-    yield f(dtype=own, kind=home)
+    unions = (foreign, (*foreign, home), (home, *foreign), (foreign[0], DType(dtype)), ())
+    return {repr(kind): [kind] for kind in (*KINDS, *map(DType, standard.ALL), *unions)}
 
 
 def result_type(*given: Any) -> Expectation:
@@ -64,18 +56,34 @@ def result_type(*given: Any) -> Expectation:
     return right.needing("2024.12" if scalars else "")
 
 
-def _result_type_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    own, x = DType(fill.dtype), fill.ordinary(2)
-    yield from (f(own), f(x), f(own, x), f(x[0, ...]))
-    partners = standard.partners(fill.dtype)
-    for other in partners:
-        # A zero-dimensional array promotes like any other.
-        for given in ((own, DType(other)), (x, np.ones((), other)), (DType(other), x)):
-            yield Case(f(*given), "promotion")
-    for second, third in zip(partners, partners[1:] + partners[:1], strict=True):
-        yield Case(f(own, DType(second), DType(third)), "promotion")
-    for scalar in (True, 1, 1.5, 1j):
-        yield from (Case(f(*given), "scalar") for given in ((own, scalar), (scalar, x)))
+def _forms(dtype: str, given: Given) -> Features[Any]:
+    # Small values fit any dtype, and must not sway the answer. Nor must the lack of an axis.
+    return {"dtype": [DType(dtype)], "array": [np.ones(2, dtype)], "0-d": [np.ones((), dtype)]}
+
+
+class _Promoted(Argument):
+    """The cell's dtype, then other dtypes or a scalar."""
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        dtype, others = chooser.dtype, standard.partners(chooser.dtype)
+        rests: Features[Any] = {
+            "same": [[dtype]],
+            "none": [[]],
+            **{other: [[other]] for other in others},
+            "two": list(map(list, zip(others, others[1:] + others[:1], strict=True))),
+            **{repr(scalar): [[scalar]] for scalar in (True, 1, 1.5, 1j)},
+        }
+        items = [chooser.choose("first", _forms(dtype, given))]
+        for other in chooser.choose("others", rests):
+            named = isinstance(other, str)
+            items.append(chooser.choose("other form", _forms(other, given)) if named else other)
+        return items[:: chooser.choose("order", {"first": [1], "last": [-1]})]
+
+    def check(self, given: Given) -> str:
+        items = given[self.name]
+        if not all(isinstance(item, DType | np.ndarray) for item in items):
+            return "scalar"
+        return "promotion" if len(set(map(_name, items))) > 1 else ""
 
 
 def _float_limits(dtype: str) -> dict[str, Any]:
@@ -102,6 +110,8 @@ def _integer_limits(dtype: str) -> dict[str, Any]:
 def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
     """Values are read through Python's conversions, so that a wrong type hides no wrong value."""
     limits_of = _float_limits if name == "finfo" else _integer_limits
+    types = {attribute: type(value).__name__ for attribute, value in limits_of(dtypes[0]).items()}
+    numbers = {attribute: kind for attribute, kind in types.items() if attribute != "dtype"}
 
     def reference(node: Call) -> Expectation:
         if node.op == _LIMIT_TYPES:
@@ -114,33 +124,33 @@ def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
             return Equals(value, Kind.DTYPE).needing("2022.12")
         return Equals(value)
 
-    def sweep(fill: Fill) -> Iterator[Case]:
-        for check, given in (("ordinary", DType(fill.dtype)), ("of-array", fill.ordinary(2))):
-            for attribute, value in limits_of(fill.dtype).items():
-                read = call(f".{attribute}", call(name, given))
-                plain = isinstance(value, DType)
-                yield Case(read if plain else call(f"__{type(value).__name__}__", read), check)
-        numbers = {k: v for k, v in limits_of(fill.dtype).items() if not isinstance(v, DType)}
-        types = {attribute: type(value).__name__ for attribute, value in numbers.items()}
-        yield Case(call(_LIMIT_TYPES, name, DType(fill.dtype), types), "python-types")
+    def read(fill: Fill, made: Call) -> Call:
+        attribute = made.kwargs["attribute"]
+        value = call(f".{attribute}", call(name, *made.args))
+        return call(f"__{numbers[attribute]}__", value) if attribute in numbers else value
 
-    words = {"__int__", "__float__", *(f".{attribute}" for attribute in limits_of(dtypes[0]))}
+    attributes = Choice("attribute", {attribute: [attribute] for attribute in types})
     return Op(
         name,
         dtypes,
         reference,
-        sweep,
-        None,
-        SECTION,
+        lambda fill: [Case(call(_LIMIT_TYPES, name, DType(fill.dtype), numbers), "python-types")],
+        section=SECTION,
+        arguments=(Choice("type", _forms, passed="position"), attributes),
+        constrain=read,
+        own_check=lambda node: "of-array" if arrays_in(node) else "",
         shrinks=False,
-        vocabulary=frozenset({*words, _LIMIT_TYPES}),
+        vocabulary=frozenset({"__int__", "__float__", _LIMIT_TYPES, *(f".{a}" for a in types)}),
     )
 
 
+_query = functools.partial(declare, section=SECTION)
+_TO = Choice("to", {name: [DType(name)] for name in standard.ALL}, passed="position")
+_OWN = Choice("dtype", lambda dtype, given: {"own": [DType(dtype)]}, passed="either")
 OPS = (
-    record("can_cast", SECTION, reference_of(can_cast), _can_cast_cases),
+    _query("can_cast", can_cast, Choice("from_", _forms, passed="position"), _TO),
     _limits("finfo", standard.FLOATING),
     _limits("iinfo", standard.INTEGER),
-    record("isdtype", SECTION, reference_of(isdtype), _isdtype_cases, since="2022.12"),
-    record("result_type", SECTION, reference_of(result_type), _result_type_cases),
+    _query("isdtype", isdtype, _OWN, Choice("kind", _kinds, passed="either"), since="2022.12"),
+    _query("result_type", result_type, _Promoted("given", passed="spread")),
 )

@@ -1,31 +1,21 @@
 """Creation functions whose elements follow from their coordinates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType
-from xpmatrix.ops.case import Case
+from xpmatrix.model.call import Array, DType
+from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
+from xpmatrix.ops.kinds import LARGE, SHAPES, Choice, Data, blank, keyword
 from xpmatrix.ops.record import Op
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
-from xpmatrix_suites.math.arrays.records import (
-    DEVICE_VOCABULARY,
-    Function,
-    OnArray,
-    array_record,
-    on_device,
-    record,
-    reference_of,
-)
 from xpmatrix_suites.math.arrays.rules import gather, grid, stretched
-from xpmatrix_suites.math.arrays.scalars import SECTION, by_keywords, in_dtype, smaller_sizes
-from xpmatrix_suites.math.arrays.values import MOVED
+from xpmatrix_suites.math.arrays.scalars import DEVICE, CellDType, Size, creation, in_dtype
 
 
 def eye(
@@ -41,20 +31,15 @@ def eye(
     return in_dtype(dtype, [1.0], lambda name: Exactly(np.array(column - row == k, name)))
 
 
-def _eye_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    dtype = DType(fill.dtype)
-    yield from (f(*sides, dtype=dtype) for sides in ((3,), (2, 4), (91, 92)))
-    yield from (f(4, 3, k=k, dtype=dtype) for k in (1, -2, 3, -5, 0)[: 3 + 2 * fill.depth])
-    yield f(2, None, dtype=dtype, **on_device(fill))
-    for sides in ((0,), (2, 0), (0, 2))[: 1 + 2 * fill.depth]:
-        yield Case(f(*sides, dtype=dtype), "empty")
-    if fill.dtype == "float64":
-        yield f(2)
+def _diagonal(sides: Callable[[Given], Sequence[int]]) -> Choice:
+    def features(dtype: str, given: Given) -> Features[Any]:
+        beyond = max(sides(given)) + 1
+        return {"default": [ABSENT, 0], "above": [1], "below": [-2], "outside": [beyond, -beyond]}
 
+    def anywhere(draw: Draw, given: Given) -> int:
+        return draw.integer(-max(sides(given)) - 1, max(sides(given)) + 1)
 
-def _eye_drawn(f: Function, draw: Draw) -> Call:
-    sides = draw.integer(1, 6), draw.integer(1, 6)
-    return f(*sides, k=draw.integer(-7, 7), dtype=DType(draw.dtype))
+    return Choice("k", features, anywhere)
 
 
 def _triangle(name: str, side: int) -> Op:
@@ -67,17 +52,8 @@ def _triangle(name: str, side: int) -> Op:
         np.copyto(kept, x, where=stretched(side * (column - row - k) >= 0, x.shape))
         return Exactly(kept)
 
-    def forms(f: Function, x: Array, fill: Fill) -> list[Call]:
-        return [f(x), *(f(x, k=k) for k in (1, -2, side * (max(x.shape) + 1), -side * 9))]
-
-    cases = OnArray(
-        forms,
-        lambda f, x, draw: f(x, k=draw.integer(-6, 6)),
-        [lambda f, fill: [f(fill.ordinary((5, 3)))]],
-        min_rank=2,
-        shape=(6, 4, 5),
-    )
-    return array_record(name, SECTION, right, cases)
+    x = Data(shapes={**SHAPES, "block": [(6, 4, 5), (4, 4)], "tall": [(5, 3)]}, min_rank=2)
+    return creation(name, right, x, _diagonal(lambda given: given["x"].shape[-2:]))
 
 
 def meshgrid(*arrays: Array, indexing: str = "xy") -> Expectation:
@@ -93,37 +69,42 @@ def meshgrid(*arrays: Array, indexing: str = "xy") -> Expectation:
     return Parts(list(map(spread, arrays, axes)))
 
 
-def _mesh_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    def vectors(*lengths: int) -> list[Array]:
-        return [fill.ordinary(length) for length in lengths]
+class _Vectors(Data):
+    """Its shape holds their lengths."""
 
-    yield from (f(source(fill, (50,)), source(fill, (7,))) for source in MOVED(fill.dtype))
-    yield from (f(*vectors(*lengths)) for lengths in ((3,), (2, 3, 4), (2, 0), (2, 8200)))
-    yield f(*vectors(2, 3, 4), indexing="ij")
-    yield f(*vectors(3, 3), indexing="xy")
-    yield Case(f(*vectors(2, 3, 1, 2, 2)), "high-rank")
-    if fill.depth:
-        yield f(*vectors(3), indexing="ij")
-        yield Case(f(), "empty")
+    def fill(self, chooser: Chooser, given: Given) -> Any:
+        vectors = [blank((length,), chooser.dtype) for length in given[self.name].shape]
+        return [Data.fill(self, chooser, {self.name: vector}) for vector in vectors]
+
+    def seen(self, value: Any) -> Any:
+        return [*value, np.zeros([len(vector) for vector in value] or 0, bool)]
 
 
-def _mesh_drawn(f: Function, draw: Draw) -> Call:
-    arrays = [draw.ordinary(side) for side in draw.shape(1, 3, 1)]
-    return f(*arrays, indexing=draw.choice(["xy", "ij"]))
+def _any_side(draw: Draw, given: Given) -> int:
+    return draw.side(0, 130) if draw.integer(0, 3) == 3 else draw.integer(1, 6)
 
 
 OPS = (
-    record(
+    creation(
         "eye",
-        SECTION,
-        reference_of(eye),
-        _eye_cases,
-        _eye_drawn,
-        candidates=smaller_sizes(0, 1),
-        own_check=by_keywords,
-        vocabulary=DEVICE_VOCABULARY,
+        eye,
+        Size("n_rows", {"few": [4, 1], "none": [0], LARGE: [91]}, _any_side),
+        Size(
+            "n_cols",
+            {"default": [ABSENT, None], "fewer": [3], "more": [92], "none": [0]},
+            _any_side,
+        ),
+        _diagonal(lambda given: (given["n_rows"], given.get("n_cols") or 0)),
+        CellDType(inferred=("float64",)),
+        DEVICE,
     ),
-    record("meshgrid", SECTION, reference_of(meshgrid), _mesh_cases, _mesh_drawn, dtypes=NUMERIC),
+    creation(
+        "meshgrid",
+        meshgrid,
+        _Vectors("arrays", shapes={"two": [(50, 7), (3, 3)], **SHAPES}, passed="spread"),
+        keyword("indexing", ABSENT, "xy", "ij"),
+        dtypes=NUMERIC,
+    ),
     _triangle("tril", -1),
     _triangle("triu", 1),
 )

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.call import Array, Shape, arrays_in
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 from xpmatrix_suites.math.arrays.rules import common_shape, grid, positions
 from xpmatrix_suites.math.arrays.taking import from_start
@@ -15,14 +16,18 @@ def parts_of(key: Any) -> tuple[Any, ...]:
     return key if isinstance(key, tuple) else (key,)
 
 
-def index_arrays(key: Any, kinds: str = "iu") -> list[Array]:
-    return [p for p in parts_of(key) if isinstance(p, np.ndarray) and p.dtype.kind in kinds]
+def index_arrays(key: Any) -> list[Array]:
+    return [array for array in arrays_in(key) if dtype_info(array).integer]
+
+
+def is_mask(key: Any) -> bool:
+    return any(dtype_info(array).boolean for array in arrays_in(key))
 
 
 def selected(shape: Shape, key: Any) -> Array:
     """The row-major position of each selected element, in the shape of the selection."""
     parts = parts_of(key)
-    if index_arrays(key, "b"):
+    if is_mask(key):
         if len(parts) > 1:
             raise LeftOpen("a boolean array is not the sole index")
         return _masked(shape, parts[0])

@@ -7,34 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import FLOATING, INTEGER, REAL
+from xpmatrix.dtypes._standard import FLOATING, REAL
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType
-from xpmatrix.ops.case import Case
+from xpmatrix.model.call import Array, DType
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import Argument, Chooser, Features, Given
+from xpmatrix.ops.checks import value_class
+from xpmatrix.ops.kinds import LARGE, keyword
 from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.arrays import Close, Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.records import (
-    DEVICE_VOCABULARY,
-    Function,
-    on_device,
-    record,
-    reference_of,
-)
-from xpmatrix_suites.math.arrays.scalars import (
-    INFERRED,
-    SECTION,
-    by_keywords,
-    held,
-    in_dtype,
-    smaller_sizes,
-)
-from xpmatrix_suites.math.arrays.shrink import with_args
+from xpmatrix_suites.math.arrays.scalars import DEVICE, CellDType, Size, creation, held, in_dtype
 
 # In eps times the larger end M. `start + i * step` rounds both ends (M/2 each), their
 # difference, the quotient and the product (M each) and the sum (M/2): 4.5, and 6.4 by modulus.
 _LINSPACE_BUDGET = 8
+
+
 _LONG = 8200
 
 
@@ -56,7 +45,7 @@ def arange(
     require(steps <= 10 * _LONG, "too long to judge")
 
     def right(name: str) -> Expectation:
-        if name not in INTEGER:
+        if dtype_info(name).floating:
             return _floating_range(first, end, step, steps, name)
         held([first, end, abs(step)], name)
         return Exactly(np.array(range(int(first), int(end), int(step)), name))
@@ -69,7 +58,7 @@ def _floating_range(
 ) -> Expectation:
     index = _counting(max(0, math.ceil(steps)))
     values = first + index * step
-    eps, largest = float(np.finfo(dtype).eps), max(abs(first), abs(end), abs(step))
+    eps, largest = float(dtype_info(dtype).limits.eps), max(abs(first), abs(end), abs(step))
     # Multiples of 1/16 that are small enough leave no formula anything to round.
     if (
         all(float(16 * given).is_integer() for given in (first, end, step))
@@ -82,46 +71,57 @@ def _floating_range(
     return Close(values, 2 * (index + 2) * eps * largest, dtype, scale=largest)
 
 
-def _arange_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    dtype = DType(fill.dtype)
-    whole = fill.dtype in INTEGER
-    low, high = (np.iinfo(fill.dtype).min, np.iinfo(fill.dtype).max) if whole else (-_LONG, _LONG)
-    for given in ((5,), (max(low, -3), 7), (1, 12, 3), (12, 1, -4), (min(high, _LONG),)):
-        yield f(*given, dtype=dtype)
-    yield f(2, stop=11, step=3, dtype=dtype, **on_device(fill))
-    for given in ((3, 3), (5, 1), (1, 5, -1), (0,))[: 2 + 2 * fill.depth]:
-        yield Case(f(*given, dtype=dtype), "empty")
-    if whole:
+def _ranges(dtype: str) -> Features[tuple[Any, ...]]:
+    info = dtype_info(dtype)
+    low, high = (info.limits.min, info.limits.max) if info.integer else (-_LONG, _LONG)
+    ranges: Features[tuple[Any, ...]] = {
+        "to a stop": [(5,)] if info.integer else [(5.0,), (5,), (2.5,)],
+        "from a start": [(max(low, -3), 7)],
+        "stepped": [(1, 12, 3)],
+        "backwards": [(12, 1, -4)],
+        LARGE: [(min(high, _LONG),)],
+        "empty": [(3, 3), (0,)],
+        "wrong way": [(5, 1), (1, 5, -1)],
+    }
+    if info.integer:
         # The wide step leaves the count far from a whole number, even as a float.
-        for given in ((high - 5, high), (low, low + 5), (low, high, (high - low) * 2 // 7)):
-            yield Case(f(*given, dtype=dtype), "extreme")
-    else:
-        yield from (f(*given, dtype=dtype) for given in ((-1.5, 2.0, 0.25), (0.1, -2.0, -0.37)))
-        for scale in (1e30, 1e-30):
-            yield Case(f(scale, 6.5 * scale, scale, dtype=dtype), "extreme")
-    if fill.dtype in INFERRED:
-        yield from (f(*given) for given in ([(4,)] if whole else [(4.0,), (0, 2, 0.5), (0, 2.5)]))
+        wide = (low, high, (high - low) * 2 // 7)
+        return {**ranges, "highest": [(high - 5, high)], "lowest": [(low, low + 5)], "wide": [wide]}
+    huge, tiny = ([(scale, 6.5 * scale, scale)] for scale in (1e30, 1e-30))
+    fractions = {"exact fractions": [(-1.5, 2.0, 0.25)], "fractions": [(0.1, -2.0, -0.37)]}
+    return {**ranges, **fractions, "huge": huge, "tiny": tiny}
 
 
-def _arange_drawn(f: Function, draw: Draw) -> Call:
-    step: float = draw.integer(1, 7)
-    count, start = draw.integer(1, 12), draw.integer(1, 30)
-    if draw.dtype not in INTEGER:
-        step = float(draw.rng.uniform(0.1, 3))
-    reach = (count - 0.5) * step
-    stop = start + (math.ceil(reach) if isinstance(step, int) else reach)
-    given = (start, stop, step) if draw.boolean() else (stop, start, -step)
-    return f(*given, dtype=DType(draw.dtype))
+def _any_range(draw: Draw) -> tuple[Any, ...]:
+    start, step = draw.values((), draw.dtype).item(), draw.ordinary(()).item()
+    require(math.isfinite(start) and step, "a range has a finite start and a step")
+    step = -step if draw.boolean() else step
+    reach = (draw.side(0, 300) - 0.5) * step
+    return start, start + (math.ceil(reach) if isinstance(step, int) else reach), step
 
 
-def _shorter_ranges(node: Call) -> Iterator[Call]:
-    if len(node.args) > 1:
-        start, stop, step = (*node.args, 1)[:3]
-        count = math.ceil((stop - start) / step)
+class _Range(Argument):
+    """The start, which settles the stop and the step too."""
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        start, *rest = chooser.choose("range", _ranges(chooser.dtype), _any_range)
+        given.update(zip(("stop", "step"), rest, strict=False))
+        return start
+
+    def check(self, given: Given) -> str:
+        ends = (given["start"], given["stop"]) if "stop" in given else (0, given["start"])
+        if (ends[1] - ends[0]) / given.get("step", 1) <= 0:
+            return "empty"
+        named = given.get("dtype") and "stop" in given
+        return value_class([np.array(ends, given["dtype"].name)]) if named else ""
+
+    def simpler(self, given: Given) -> Iterator[Given]:
+        start, last = (given["start"], "stop") if "stop" in given else (0, "start")
+        step = given.get("step", 1)
+        count = math.ceil((given[last] - start) / step)
         for fewer in (n for n in (1, 2, count // 2, count - 1) if 0 < n < count):
-            reach = fewer * step if isinstance(step, int) else (fewer - 0.5) * step
-            yield with_args(node, start, start + reach, *node.args[2:])
-    yield from (smaller_sizes(0) if len(node.args) == 1 else smaller_sizes())(node)
+            reach = fewer * step if isinstance(given[last], int) else (fewer - 0.5) * step
+            yield given | {last: start + reach}
 
 
 def linspace(
@@ -140,56 +140,45 @@ def linspace(
     largest = max(abs(start), abs(stop))
 
     def right(name: str) -> Expectation:
-        is_complex = np.dtype(name).kind == "c"
+        is_complex = dtype_info(name).complex
         require(is_complex or not (first.imag or last.imag), "complex ends of a real result")
-        tolerance = _LINSPACE_BUDGET * float(np.finfo(name).eps) * largest
+        tolerance = _LINSPACE_BUDGET * float(dtype_info(name).limits.eps) * largest
         return Close(values if is_complex else values.real, tolerance, name, scale=largest)
 
     return in_dtype(dtype, [start, stop, 1.0], right)
 
 
-def _linspace_cases(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    dtype = DType(fill.dtype)
-    start, stop = fill.ordinary(2).tolist()
-    yield from (f(start, stop, num, dtype=dtype) for num in (7, 1, _LONG))
-    yield from (f(*ends, 4, dtype=dtype) for ends in ((3, -2), (start, start)))
-    yield f(stop, start, num=6, dtype=dtype, endpoint=False)
-    yield f(start, stop, 2, dtype=dtype, endpoint=True, **on_device(fill))
-    yield Case(f(start, stop, 0, dtype=dtype), "empty")
-    for scale in (2.0**100, 2.0**-100):
-        yield Case(f(start * scale, stop * scale, 7, dtype=dtype), "extreme")
-    if fill.depth:
-        yield f(start, stop, 1, dtype=dtype, endpoint=False)
-    if fill.dtype in INFERRED:
-        yield from (f(0, end, 4) for end in (stop, 3 if fill.dtype == "float64" else 3j))
+class _Ends(Argument):
+    """The start, which settles the stop too."""
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        start, stop = chooser.fill.ordinary(2).tolist()
+        ends = {
+            "ordinary": [(start, stop)],
+            "integers": [(3, -2), (0, stop)],
+            "equal": [(start, start)],
+            **{f"2**{power}": [(start * 2.0**power, stop * 2.0**power)] for power in (100, -100)},
+        }
+        start, given["stop"] = chooser.choose("values", ends)
+        return start
+
+    def seen(self, value: Any) -> Any:
+        return np.array([value])
 
 
-def _linspace_drawn(f: Function, draw: Draw) -> Call:
-    ends, num = draw.ordinary(2).tolist(), draw.integer(2, 70)
-    return f(*ends, num, dtype=DType(draw.dtype), **draw.choice([{}, {"endpoint": False}]))
-
-
+_COUNTS = {"few": [7, 2], "one": [1], "none": [0], LARGE: [_LONG]}
+_STEPS = (Argument("stop", passed="either"), Argument("step", passed="either"))
 OPS = (
-    record(
-        "arange",
-        SECTION,
-        reference_of(arange),
-        _arange_cases,
-        _arange_drawn,
-        dtypes=REAL,
-        candidates=_shorter_ranges,
-        own_check=by_keywords,
-        vocabulary=DEVICE_VOCABULARY,
-    ),
-    record(
+    creation("arange", arange, _Range("start"), *_STEPS, CellDType(), DEVICE, dtypes=REAL),
+    creation(
         "linspace",
-        SECTION,
-        reference_of(linspace),
-        _linspace_cases,
-        _linspace_drawn,
+        linspace,
+        _Ends("start"),
+        Argument("stop"),
+        Size("num", _COUNTS, lambda draw, given: draw.side(0, _LONG), passed="either"),
+        CellDType(),
+        DEVICE,
+        keyword("endpoint", True, False),
         dtypes=FLOATING,
-        candidates=smaller_sizes(2),
-        own_check=by_keywords,
-        vocabulary=DEVICE_VOCABULARY,
     ),
 )

@@ -1,20 +1,18 @@
 """`reshape`: the same elements in the same order, in another shape."""
 
 import math
-from collections.abc import Iterator
+from typing import Any
 
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Shape
-from xpmatrix.ops.case import Case
+from xpmatrix.model.call import Array, Shape, call
+from xpmatrix.ops.argument import Argument, Chooser, Given
+from xpmatrix.ops.kinds import SHAPES, Data, keyword
 from xpmatrix.ops.reference import refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.axes import SECTION
-from xpmatrix_suites.math.arrays.copies import COPY_VOCABULARY, or_written, written
-from xpmatrix_suites.math.arrays.records import Function, OnArray, record, reference_of
-from xpmatrix_suites.math.arrays.rules import reshaped
-from xpmatrix_suites.math.arrays.shrink import refitting, with_args
+from xpmatrix_suites.math.arrays.axes import manipulation
+from xpmatrix_suites.math.arrays.copies import copying, written
+from xpmatrix_suites.math.arrays.rules import replaced, reshaped
 
 
 def reshape(x: Array, /, shape: Shape, *, copy: bool | None = None) -> Expectation:
@@ -23,19 +21,6 @@ def reshape(x: Array, /, shape: Shape, *, copy: bool | None = None) -> Expectati
     result = reshaped(x, tuple(x.size // known if side == -1 else side for side in shape))
     # Only the library knows whether it would have to copy.
     return refusable(Exactly(result), copy is False)
-
-
-def _reshape_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield f(x, (-1,))
-    yield f(x, x.shape[1:] + x.shape[:1])
-    yield f(x, shape=(x.shape[-1] or 1, -1) if x.ndim else (1, -1), copy=True)
-    yield f(x, (1, *x.shape), copy=False)
-
-
-def _reshape_extras(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    yield written(f(fill.ordinary((2, 3)), (3, 2), copy=True), fill)
-    if fill.depth:
-        yield f(fill.ordinary((1, 1)), (), copy=None)
 
 
 def _factored(size: int, like: Shape) -> Shape:
@@ -47,30 +32,35 @@ def _factored(size: int, like: Shape) -> Shape:
     return (*sides, size)
 
 
-def _reshape_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    shape = list(_factored(x.size, draw.shape(1, 4, 1)))
-    if draw.boolean():
-        shape[draw.axis(len(shape))] = -1
-    return f(x, tuple(shape), **draw.choice([{}, {"copy": True}]))
+class _NewShape(Argument):
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        x = given["x"]
+        shapes = {
+            "flat": [(-1,), (x.size,)],
+            "rotated": [x.shape[1:] + x.shape[:1]],
+            "inferred side": [((x.shape or (1,))[-1] or 1, -1)],
+            "new axis": [(1, *x.shape)],
+            "0-d": [()] * (x.size == 1),
+        }
+
+        def anywhere(draw: Draw) -> Shape:
+            shape = _factored(x.size, draw.shape(1, min_side=1))
+            return replaced(shape, draw.integer(0, len(shape) - 1), -1) if draw.boolean() else shape
+
+        return chooser.choose(self.name, shapes, anywhere)
+
+    def fit(self, given: Given) -> Any:
+        old = given[self.name]
+        new = _factored(given["x"].size, old)
+        return tuple(-1 if was == -1 else side for was, side in zip(old, new, strict=True))
 
 
-def _refit_reshape(node: Call) -> Call:
-    x, *rest = node.args
-    old = node.kwargs.get("shape") or rest[0]
-    new = tuple(-1 if n == -1 else m for n, m in zip(old, _factored(x.size, old), strict=True))
-    return with_args(node, x, new) if rest else Call(node.op, (x,), {**node.kwargs, "shape": new})
-
-
-_RESHAPE = OnArray(_reshape_forms, _reshape_drawn, [_reshape_extras])
-
-OPS = (
-    record(
-        "reshape",
-        SECTION,
-        or_written(reference_of(reshape)),
-        _RESHAPE.sweep,
-        _RESHAPE.draw,
-        candidates=refitting(_refit_reshape),
-        vocabulary=COPY_VOCABULARY,
-    ),
+_RESHAPE = manipulation(
+    "reshape",
+    reshape,
+    Data(shapes={**SHAPES, "one element": [(1, 1)]}),
+    _NewShape("shape", passed="either"),
+    keyword("copy", None, True, False),
+    sweep=lambda fill: [written(call("reshape", fill.ordinary((2, 3)), (3, 2), copy=True), fill)],
 )
+OPS = (copying(_RESHAPE),)

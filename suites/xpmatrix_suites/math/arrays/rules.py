@@ -120,18 +120,3 @@ def picked(x: Array, axis: int, chosen: Sequence[int]) -> Array:
     lookup = np.array(chosen, np.intp)
     shape = replaced(x.shape, axis, len(lookup))
     return gather(x, shape, lambda *i: replaced(i, axis, lookup[i[axis]]))
-
-
-def lanes(x: Array, axes: Sequence[int]) -> list[list[Any]]:
-    """The elements along `axes` as a list, for each index of the other axes."""
-    others = [axis for axis in range(x.ndim) if axis not in axes]
-    count, length = (math.prod(x.shape[axis] for axis in part) for part in (others, axes))
-    rows: list[list[Any]] = reshaped(permuted(x, [*others, *axes]), (count, length)).tolist()
-    return rows
-
-
-def from_lanes(rows: list[list[Any]], dtype: Any, shape: Shape, axis: int) -> Array:
-    """The inverse of `lanes` along one axis."""
-    last = len(shape) - 1
-    moved = reshaped(np.array(rows, dtype), (*replaced(shape, axis), shape[axis]))
-    return permuted(moved, [*range(axis), last, *range(axis, last)])

@@ -1,20 +1,24 @@
 """What the ops that make arrays from Python values share."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, promote_scalar
-from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.call import Array, DType, call
 from xpmatrix.model.traits import Traits
+from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
+from xpmatrix.ops.kinds import Choice, Passed
+from xpmatrix.ops.record import declare
 from xpmatrix.ops.reference import LeftOpen, refusable
 from xpmatrix.oracle.expectation import Expectation, Holds, Remark
 from xpmatrix_suites.math.arrays.rules import replaced
-from xpmatrix_suites.math.arrays.shrink import smaller_arrays, with_args
 
-SECTION = "creation"
+creation = functools.partial(declare, section="creation")
 
 # By precedence: the role that each Python type gets, and its narrowest and widest dtype.
 _ROLES = {
@@ -23,6 +27,7 @@ _ROLES = {
     int: (DEFAULT_INT, "int32", "int64"),
     bool: ("bool", "bool", "bool"),
 }
+
 INFERRED = tuple(widest for _, _, widest in _ROLES.values())
 """The cells that also hold the calls without a dtype, whichever default the backend has."""
 
@@ -58,18 +63,49 @@ def held(scalars: list[complex], dtype: str) -> Array:
     return array
 
 
-def smaller_sizes(*positions: int) -> Callable[[Call], Iterator[Call]]:
-    """Candidates with less in the arguments at these positions, which are lengths or shapes."""
+@dataclass(frozen=True, eq=False)
+class CellDType(Argument):
+    """The `dtype` that names the cell. It is no feature of a call, but leaving it out is."""
 
-    def candidates(node: Call) -> Iterator[Call]:
-        for position in positions:
-            for size in _smaller(node.args[position]) if position < len(node.args) else ():
-                yield with_args(node, *replaced(node.args, position, size))
-        for candidate in smaller_arrays(node):
-            if ("dtype" in candidate.kwargs) == ("dtype" in node.kwargs):
-                yield candidate
+    name: str = "dtype"
+    _: KW_ONLY
+    passed: Passed = "keyword"
+    required: bool = True
+    inferred: tuple[str, ...] = INFERRED
 
-    return candidates
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        default = [ABSENT, None] * (chooser.dtype in self.inferred)
+        return chooser.choose(self.name, {"given": [DType(chooser.dtype)], "default": default})
+
+    def check(self, given: Given) -> str:
+        return "" if given.get(self.name) else "keywords"
+
+
+class _Device(Choice):
+    vocabulary = frozenset({".device"})
+
+    def seen(self, value: Any) -> Any:
+        return None
+
+
+DEVICE = _Device(
+    "device",
+    lambda dtype, given: {"default": [ABSENT, None], "own": [call(".device", np.ones(1, dtype))]},
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Size(Choice):
+    """A length or a shape of the result."""
+
+    _: KW_ONLY
+    passed: Passed = "position"
+
+    def seen(self, value: Any) -> Any:
+        return None if value is None else np.zeros(value, bool)
+
+    def simpler(self, given: Given) -> Iterator[Given]:
+        return (given | {self.name: size} for size in _smaller(given.get(self.name)))
 
 
 def _smaller(size: Any) -> Iterator[Any]:
@@ -79,8 +115,3 @@ def _smaller(size: Any) -> Iterator[Any]:
     elif isinstance(size, int) and size > 1:
         yield 1
         yield from (size - (size >> shift) for shift in range(1, size.bit_length()))
-
-
-def by_keywords(node: Call) -> str:
-    """The dtype that names the cell is no feature of a call, but leaving it out is."""
-    return "ordinary" if set(node.kwargs) == {"dtype"} else "keywords"

@@ -1,28 +1,21 @@
 """The set functions."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import Array, Call
-from xpmatrix.ops.record import Op
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.kinds import SHAPES, Data, Operand, is_array, keyword
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.records import (
-    Checks,
-    Function,
-    OnArray,
-    array_record,
-)
 from xpmatrix_suites.math.arrays.rules import promoted
 from xpmatrix_suites.math.arrays.unique import Unique
-from xpmatrix_suites.math.arrays.values import COMPARED, mixed_pairs, require_comparable
-
-SECTION = "sets"
+from xpmatrix_suites.math.arrays.values import COMPARED, require_comparable, require_few_pairs
 
 
 def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Expectation:
@@ -32,24 +25,18 @@ def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Expectation:
     return Exactly(np.array(found, bool).reshape(sought.shape))
 
 
-def _isin_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    # Every other value, so that each one that is absent has a neighbour that is present.
-    halved = np.array(sorted(set(x.ravel().tolist()))[::2], x.dtype)
-    yield f(x, shuffled(fill, halved, (2, 16) if x.ndim else ()))
-    yield f(x, shuffled(fill, halved, (3,)), invert=True)
-    yield f(x, shuffled(fill, x, ()).item())
-    yield f(shuffled(fill, x, ()).item(), x, invert=False)
-
-
-def _isin_extras(f: Function, fill: Fill) -> Iterator[Call]:
-    yield f(fill.ordinary(7), fill.ordinary(0))
-    yield f(fill.ordinary(40), np.append(fill.between(8200, 0, 50), fill.ordinary(8)))
-    yield from (f(*pair) for pair in mixed_pairs(fill))
-
-
-def _unique_extras(f: Function, fill: Fill) -> Iterator[Call]:
-    yield f(np.repeat(fill.ordinary(1), 7))
-    yield f(fill.ordinary(300))
+def _half_present(fill: Fill, case: Call) -> Call:
+    """Every other value is in the table, so that each absent one has a neighbour that is there."""
+    sought, table = case.args
+    require_few_pairs(sought, table)
+    if not is_array(sought) or not is_array(table) or table is sought:
+        return case
+    limits = dtype_info(table).limits
+    held = [
+        value for value in sorted(set(sought.ravel().tolist())) if limits.min <= value <= limits.max
+    ]
+    table = fill.sprinkle(table, np.array(held[::2] or [0], table.dtype), 0.9)
+    return Call(case.op, (sought, table), case.kwargs)
 
 
 def _unique(name: str, *fields: str) -> Op:
@@ -57,25 +44,25 @@ def _unique(name: str, *fields: str) -> Op:
         require_comparable(x)
         return Unique(x, fields)
 
-    cases = OnArray(
-        lambda f, x, fill: [f(x)],
-        extras=[_unique_extras],
-        values=COMPARED,
-        shape=(3, 4, 10),
-        computes=True,
-    )
-    return array_record(name, SECTION, right, cases)
+    hard = {
+        "distinct": Fill.ordinary,
+        "equal": lambda fill, shape: np.full(shape, fill.ordinary(())),
+    }
+    x = Data("x", replace(COMPARED, hard=hard), shapes={**SHAPES, "block": [(3, 4, 10), (300,)]})
+    return declare(name, right, x, section="sets")
 
 
 OPS = (
-    array_record(
+    declare(
         "isin",
-        SECTION,
         isin,
-        OnArray(_isin_forms, extras=[_isin_extras], values=COMPARED, computes=True),
+        Data("x1", COMPARED),
+        Operand(values=COMPARED, broadcasts=False),
+        keyword("invert", False, True),
         dtypes=INTEGER,
+        section="sets",
         since="2025.12",
-        own_check=Checks(promoting=slice(2)),
+        constrain=_half_present,
     ),
     _unique("unique_all", "values", "indices", "inverse_indices", "counts"),
     _unique("unique_counts", "values", "counts"),

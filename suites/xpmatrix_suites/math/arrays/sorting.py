@@ -1,38 +1,36 @@
 """The sorting functions. The order of nan and of signed zeros is left open."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX, REAL
-from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.lanes import Lanes
 from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.wanted import Output
+from xpmatrix.ops.argument import ABSENT
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.kinds import SHAPES, Axis, Data, keyword
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
-from xpmatrix_suites.math.arrays.records import (
-    BAD_AXIS,
-    Function,
-    OnArray,
-    array_record,
-    inner,
-    unordered,
-)
-from xpmatrix_suites.math.arrays.rules import axis_of, from_lanes, gather, lanes, replaced
-from xpmatrix_suites.math.arrays.shrink import smaller_arrays
-from xpmatrix_suites.math.arrays.values import ORDERED, has_both_zeros, require_ordered
+from xpmatrix_suites.math.arrays.rules import axis_of, gather, replaced
+from xpmatrix_suites.math.arrays.values import ORDERED, has_both_zeros, require_ordered, unordered
 
-SECTION = "sorting"
+
+def _each_lane(x: Array, axis: int, change: Callable[[list[Any]], list[Any]], dtype: Any) -> Array:
+    lanes = Lanes(x.shape, axis)
+    return lanes.scatter(np.array([change(lane) for lane in lanes.gather(x).tolist()], dtype))
 
 
 def _sorted(x: Array, axis: int, descending: bool) -> Array:
-    rows = [sorted(lane, reverse=descending) for lane in lanes(x, [axis])]
-    return from_lanes(rows, x.dtype, x.shape, axis)
+    return _each_lane(x, axis, lambda lane: sorted(lane, reverse=descending), x.dtype)
 
 
 def sort(
@@ -50,12 +48,12 @@ def argsort(
     require_ordered(x)
     if not stable or has_both_zeros(x):
         return _any_order_of_ties(x, axis, descending)
-    # Python's sort is stable in both directions.
-    rows = [
-        sorted(range(len(lane)), key=lane.__getitem__, reverse=descending)
-        for lane in lanes(x, [axis])
-    ]
-    return Exactly(from_lanes(rows, np.int64, x.shape, axis), INDEX)
+
+    def order(lane: list[Any]) -> list[int]:
+        # Python's sort is stable in both directions.
+        return sorted(range(len(lane)), key=lane.__getitem__, reverse=descending)
+
+    return Exactly(_each_lane(x, axis, order, np.int64), INDEX)
 
 
 def _any_order_of_ties(x: Array, axis: int, descending: bool) -> Expectation:
@@ -83,40 +81,21 @@ def _any_order_of_ties(x: Array, axis: int, descending: bool) -> Expectation:
     return Holds(rule)
 
 
-def _forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield f(x)
-    yield f(x, axis=x.ndim - 1, stable=True)
-    yield f(x, descending=True)
-    yield f(x, axis=inner(x), stable=False)
-    yield f(x, axis=-x.ndim, descending=True, stable=False)
+def _record(right: Callable[..., Expectation]) -> Op:
+    name = right.__name__
+
+    def hard_inputs(fill: Fill) -> Iterator[Call | Case]:
+        # Short lanes go to insertion sorts, which are stable whatever was asked for.
+        yield call(name, fill.tied((300, 2)), axis=0, stable=True)
+        yield Case(call(name, fill.tied(8200), descending=True, stable=True), cost=Cost.EXTRA)
+        yield from unordered(name, fill)
+        if dtype_info(fill.dtype).floating:
+            zeros = shuffled(fill, np.array([0.0, -0.0, 1, -1], fill.dtype), (40,))
+            yield call(name, zeros, stable=True)
+
+    x = Data("x", ORDERED, shapes={**SHAPES, "block": [(3, 4, 40), (4, 4)]}, min_rank=1)
+    keywords = (Axis(), keyword("descending", False, True), keyword("stable", ABSENT, True, False))
+    return declare(name, right, x, *keywords, dtypes=REAL, section="sorting", sweep=hard_inputs)
 
 
-def _extras(f: Function, fill: Fill) -> Iterator[Call]:
-    # Short lanes go to insertion sorts, which are stable whatever was asked for.
-    yield f(fill.tied((300, 2)), axis=0, stable=True)
-    if fill.depth:
-        yield f(fill.tied(8200), descending=True, stable=True)
-    if np.dtype(fill.dtype).kind == "f":
-        yield f(shuffled(fill, np.array([0.0, -0.0, 1, -1], fill.dtype), (40,)), stable=True)
-
-
-def _drawn(f: Function, x: Array, draw: Draw) -> Call:
-    options = {"axis": draw.axis(x.ndim), "descending": draw.boolean(), "stable": draw.boolean()}
-    return f(x, **{name: value for name, value in options.items() if draw.boolean()})
-
-
-def _candidates(node: Call) -> Iterator[Call]:
-    """Along the last axis first, so that a fault that needs no keyword is filed without one."""
-    (x,), others = node.args, dict(node.kwargs)
-    yield Call(node.op, (x.swapaxes(others.pop("axis", -1), -1).copy(),), others)
-    yield from smaller_arrays(node)
-
-
-_CASES = OnArray(
-    _forms, _drawn, [_extras, BAD_AXIS, unordered], 1, ORDERED, (3, 4, 40), computes=True
-)
-
-OPS = (
-    array_record("argsort", SECTION, argsort, _CASES, dtypes=REAL, candidates=_candidates),
-    array_record("sort", SECTION, sort, _CASES, dtypes=REAL, candidates=_candidates),
-)
+OPS = (_record(argsort), _record(sort))

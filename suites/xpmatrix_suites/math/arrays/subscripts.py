@@ -1,40 +1,34 @@
 """The operators ``x[key]`` and ``x[key] = value``."""
 
+import contextlib
+import functools
 import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from xpmatrix.dtypes._standard import partners, promote, promote_scalar
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import TOGETHER, Array, Call, Shape, call
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.checks import ERRORS
-from xpmatrix.ops.reference import LeftOpen, refusable
+from xpmatrix.ops.argument import Argument, Chooser, Features, Given
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.checks import value_class
+from xpmatrix.ops.kinds import Data, blank, is_array, python_scalars
+from xpmatrix.ops.record import declare
+from xpmatrix.ops.reference import LeftOpen, MustRaise, refusable
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.keys import (
-    index_arrays,
-    is_supported,
-    parts_of,
-    selected,
-)
-from xpmatrix_suites.math.arrays.records import (
-    INDEX_DTYPES,
-    LARGE,
-    Checks,
-    Function,
-    OnArray,
-    array_record,
-)
+from xpmatrix_suites.math.arrays.keys import index_arrays, is_mask, is_supported, parts_of, selected
 from xpmatrix_suites.math.arrays.rules import elements, promoted, replaced, stretched
-from xpmatrix_suites.math.arrays.shrink import refitting, with_args
-from xpmatrix_suites.math.arrays.taking import SECTION, indices_into
-from xpmatrix_suites.math.arrays.values import mixed_pairs
+from xpmatrix_suites.math.arrays.taking import indices_into
 
 _ALL = slice(None)
+
+
 _SLICED_SIDE = 5
 
 
@@ -61,146 +55,55 @@ def _mask(shape: Shape, fill: Fill) -> Array:
     return shuffled(fill, np.array([True, True, False]), shape) if shape else np.array(True)
 
 
-def _basic_keys(shape: Shape) -> list[Any]:
-    if not shape:
-        return [(), ...]
-    cycled = itertools.cycle([slice(None, None, -1), _ALL, slice(None, None, 2)])
-    stepped = tuple(next(cycled) for _ in shape)
-    tail = slice(-1, None, -2) if shape[-1] else _ALL
-    ends = tuple(-(axis % 2) if side else _ALL for axis, side in enumerate(shape, 1))
-    middle = (shape[0] - 1, ..., tail) if len(shape) > 1 and shape[0] else (..., tail)
-    return [stepped if len(shape) > 1 else stepped[0], middle, ends]
+def _keys(shape: Shape, fill: Fill, reading: bool) -> Features[Any]:
+    rank, filled = len(shape), all(shape)
+    steps = itertools.cycle([slice(None, None, -1), _ALL, slice(None, None, 2)])
+    stepped = tuple(next(steps) for _ in shape)
+    tail = slice(-1, None, -2) if filled else _ALL
+    middle = (shape[0] - 1, ..., tail) if rank > 1 and shape[0] else (..., tail)[: rank + 1]
+    shapes = itertools.cycle([(4, 1), (6,), ()])
+    arrays = tuple(indices_into(side, next(shapes), fill, negative=True) for side in shape)
+    return {
+        "slices": [stepped[0] if rank == 1 else stepped],
+        "ellipsis": [middle, ...],
+        "integers": [tuple(-(axis % 2) if side else _ALL for axis, side in enumerate(shape, 1))],
+        # A kernel that copies a row of an empty selection writes far beyond its output.
+        "nothing": [(slice(0), ...), (..., slice(0))] * bool(rank),
+        "mask": [_mask(shape, fill)],
+        "mask of rows": [_mask(shape[:2], fill), _mask(shape[:1], fill), np.array(True)],
+        "false mask": [np.zeros(shape[:1], bool), np.array(False)],
+        "new axes": [(None, ..., None, slice(min(1, shape[-1]), None)) if rank else None] * reading,
+        "integer arrays": [arrays] * (reading and rank > 0 and filled),
+        "too many indices": [(0,) * (rank + 1)] * filled,
+        "two ellipses": [(..., 0, ...)] * (rank > 0 and filled),
+        "unfit mask": [np.ones(shape[0] + 1, bool), np.ones((*shape, 1), bool)] if rank else [],
+    }
 
 
-def _get_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield from (f(x, key) for key in _basic_keys(x.shape))
-    yield f(x, _mask(x.shape[:2], fill))
-    yield f(x, (None, ..., None, slice(min(1, x.shape[-1] - 1), None)) if x.ndim else None)
-    if x.ndim and x.size:
-        shapes = itertools.cycle([(4, 1), (6,), ()])
-        yield f(x, tuple(indices_into(n, next(shapes), fill, negative=True) for n in x.shape))
-
-
-def _slices(depth: int) -> list[slice]:
-    """Bounds at and beside the ends of the supported range, in both directions."""
-    n = _SLICED_SIDE
-    forward = [(1, 4, None), (-4, -1, 2), (-n, n, 3), (2, 2, None), (4, 1, None), (n, None, 1)]
-    backward = [(3, 0, -1), (-2, None, -2), (None, 1, -1), (1, 3, -1), (0, None, -1)]
-    few = list(itertools.starmap(slice, forward + backward))
-    starts, stops = (None, -n, -2, 0, 2, n), (None, -n, -1, 0, 3, n)
-    every = itertools.starmap(slice, itertools.product(starts, stops, (None, -1, 2, -3)))
-    many = [part for part in every if is_supported(part, n)]
-    return few + ([], many[::5], many)[depth]
-
-
-def _bad_keys(fill: Fill) -> list[Any]:
-    """For an array of shape (2, 3)."""
-    keys = [(0, 0, 0), (..., 0, ...), np.ones(3, bool), np.ones((2, 3, 1), bool)]
-    return keys if fill.depth else keys[:3]
-
-
-def _get_extras(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    line, x = fill.ordinary(_SLICED_SIDE), fill.ordinary((2, 3))
-    for empty in (False, True):
-        parts = (part for part in _slices(fill.depth) if (line[part].size == 0) == empty)
-        yield call(TOGETHER, *(f(line, part) for part in parts))
-    yield f(x, (-1, np.array([2, 0, 2], "int32")))
-    yield f(line, slice(1, -_SLICED_SIDE - 1, -1))
-    yield f(line, _SLICED_SIDE)
-    yield from (Case(f(x, key), ERRORS) for key in _bad_keys(fill))
-    if fill.depth:
-        yield Case(f(x, (np.array([0, 1]), np.array([0, 1, 2]))), ERRORS)
-        yield f(line, np.array([[4, 0], [-5, 4]]))
-        yield f(x, (np.array(1), np.array(-1)))
-        for mask in (_mask((2, 3), fill), np.zeros(2, bool), np.array(True), np.array(False)):
-            yield f(x, mask)
-        # A kernel that copies a row of an empty selection writes far beyond its output here.
-        yield from (f(fill.ordinary(LARGE), key) for key in ((slice(0), ...), (..., slice(0))))
-
-
-def _drawn_part(side: int, draw: Draw) -> int | slice:
-    if draw.integer(0, 3) == 3:
+def _any_part(side: int, draw: Draw) -> int | slice:
+    if side and draw.integer(0, 3) == 3:
         return draw.integer(-side, side - 1)
-    start, stop = (draw.choice([None, draw.integer(-side, side - 1)]) for _ in range(2))
-    return slice(start, stop, draw.choice([None, 1, 2, 3, -1, -2, -3, 7]))
+    start, stop = (draw.integer(-side, side) if draw.boolean() else None for _ in range(2))
+    return slice(start, stop, draw.choice([None, 1, 2, 3, -1, -2, -3, 7, side + 1]))
 
 
-def _drawn_key(shape: Shape, draw: Draw) -> Any:
-    if draw.integer(0, 4) == 4:
-        return _mask(shape[: draw.integer(1, len(shape))], draw)
-    parts: list[Any] = [_drawn_part(side, draw) for side in shape]
+def _any_key(shape: Shape, draw: Draw, reading: bool) -> Any:
+    sort = draw.integer(0, 4)
+    if sort == 4:
+        return _mask(shape[: draw.integer(0, len(shape))], draw)
+    if sort == 3 and reading and all(shape):
+        common, dtype = draw.shape(0, 3), draw.choice(("int64", "int32"))
+        return tuple(
+            indices_into(side, draw.broadcastable(common), draw, dtype, negative=True)
+            for side in shape
+        )
+    parts: list[Any] = [_any_part(side, draw) for side in shape]
     if draw.boolean():
         start = draw.integer(0, len(parts))
         parts[start : draw.integer(start, len(parts))] = [...]
+    if reading and draw.integer(0, 2) == 2:
+        parts.insert(draw.integer(0, len(parts)), None)
     return tuple(parts)
-
-
-def _get_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    if draw.integer(0, 4) == 4:
-        common, dtype = draw.shape(1, 2, 1), draw.choice(INDEX_DTYPES)
-        shapes = [common, *(draw.broadcastable(common) for _ in x.shape[1:])]
-        pairs = zip(x.shape, shapes, strict=True)
-        return f(x, tuple(indices_into(n, s, draw, dtype, negative=True) for n, s in pairs))
-    key = _drawn_key(x.shape, draw)
-    if isinstance(key, tuple) and draw.integer(0, 2) == 2:
-        at = draw.integer(0, len(key))
-        key = (*key[:at], None, *key[at:])
-    return f(x, key)
-
-
-def _assignment(f: Function, x: Array, key: Any, fill: Fill, dropped: int = 0) -> Call:
-    """Of an array that lacks the first `dropped` axes of the selection."""
-    return f(x, key, shuffled(fill, x, selected(x.shape, key).shape[dropped:]))
-
-
-def _set_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    keys = _basic_keys(x.shape)
-    yield from (_assignment(f, x, key, fill) for key in keys)
-    yield f(x, _mask(x.shape, fill), shuffled(fill, x, ()))
-    yield _assignment(f, x, _mask(x.shape[:1], fill), fill)
-    yield _assignment(f, x, keys[0], fill, dropped=1)
-    yield f(x, keys[1], shuffled(fill, x, ()).item())
-
-
-def _set_extras(f: Function, fill: Fill) -> Iterator[Call | Case]:
-    line, x = fill.ordinary(_SLICED_SIDE), fill.ordinary((2, 3))
-    yield from (_assignment(f, line, part, fill) for part in _slices(0)[:: 1 if fill.depth else 3])
-    yield _assignment(f, line, slice(1, -_SLICED_SIDE - 1, -1), fill)
-    yield from (f(first, ..., second) for first, second in mixed_pairs(fill))
-    yield from (Case(f(x, key, fill.ordinary(())), ERRORS) for key in _bad_keys(fill)[::2])
-    if fill.depth:
-        yield f(line, np.array([1, 1]), fill.ordinary(2))
-        yield f(x, _mask(x.shape, fill), 1 if x.dtype.kind != "b" else True)
-        yield _assignment(f, x, _mask(x.shape, fill), fill)
-
-
-def _set_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    key = _drawn_key(x.shape, draw)
-    if not selected(x.shape, key).size:
-        key = ...
-    if draw.integer(0, 3) == 3 and not index_arrays(key, "b"):
-        return f(x, key, shuffled(draw, x, ()).item())
-    return _assignment(f, x, key, draw, dropped=draw.integer(0, 1))
-
-
-def _by_key(node: Call) -> str:
-    if node.op == TOGETHER:
-        x, key = node.args[0].args
-        return "ordinary" if selected(x.shape, key).size else "empty"
-    x, key, *values = node.args
-    if index_arrays(key, "b"):
-        return "boolean-mask"
-    if index_arrays(key):
-        return "integer-array"
-    spread = any(np.shape(value) != selected(x.shape, key).shape for value in values)
-    return "broadcast" if spread else "ordinary"
-
-
-def _set_check(node: Call) -> str:
-    x, _, value = node.args
-    if isinstance(value, np.ndarray) and value.dtype != x.dtype:
-        return "promotion"
-    return Checks(promoting=slice(2, 3), plain=_by_key)(node)
 
 
 def _clipped(part: Any, side: int) -> Any:
@@ -214,49 +117,130 @@ def _clipped(part: Any, side: int) -> Any:
     return clipped if isinstance(part, np.ndarray) else int(clipped)
 
 
-def _refit(node: Call) -> Call:
-    x, key, *values = node.args
-    if index_arrays(key, "b"):
-        key = np.resize(key, x.shape[: key.ndim])
-    else:
+@dataclass(frozen=True, eq=False)
+class _Key(Argument):
+    name: str = "key"
+    reading: bool = True
+    """The standard leaves assignment through None or integer arrays open."""
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        shape, reading = given["x"].shape, self.reading
+        keys = _keys(shape, chooser.fill, reading)
+        return chooser.choose(self.name, keys, lambda draw: _any_key(shape, draw, reading))
+
+    def check(self, given: Given) -> str:
+        key = given[self.name]
+        return "boolean-mask" if is_mask(key) else "integer-array" if index_arrays(key) else ""
+
+    def simpler(self, given: Given) -> Iterator[Given]:
+        """Whole axes, so that a fault of one index is not filed under another's feature."""
+        key = given[self.name]
+        for position, part in enumerate(key if isinstance(key, tuple) and len(key) > 1 else ()):
+            if isinstance(part, slice) and part != _ALL:
+                yield given | {self.name: replaced(key, position, _ALL)}
+
+    def fit(self, given: Given) -> Any:
+        shape, key = given["x"].shape, given[self.name]
+        if is_mask(key):
+            return np.resize(key, shape[: key.ndim])
         parts = parts_of(key)
         indexing = [i for i, part in enumerate(parts) if part is not None]
         for count, i in enumerate(indexing):
             if parts[i] is not Ellipsis:
                 from_end = any(part is Ellipsis for part in parts[:i])
-                side = x.shape[count - len(indexing) * from_end]
+                side = shape[count - len(indexing) * from_end]
                 parts = replaced(parts, i, _clipped(parts[i], side))
-        key = parts if isinstance(key, tuple) else parts[0]
-    shape = selected(x.shape, key).shape
-    fitted = [np.resize(v, shape[-v.ndim :]) if np.ndim(v) else v for v in values]
-    return with_args(node, x, key, *fitted)
+        return parts if isinstance(key, tuple) else parts[0]
 
 
-def _get_candidates(node: Call) -> Iterator[Call]:
-    """Whole axes come first, so that a fault of one index is not filed under another's feature."""
-    x, key = node.args
-    for position, part in enumerate(key if isinstance(key, tuple) and len(key) > 1 else ()):
-        if isinstance(part, slice) and part != _ALL:
-            yield with_args(node, x, replaced(key, position, _ALL))
-    yield from refitting(_refit)(node)
+class _Value(Data):
+    """What is assigned to the selection."""
+
+    @staticmethod
+    def _selection(given: Given) -> Shape:
+        with contextlib.suppress(LeftOpen, MustRaise):
+            return selected(given["x"].shape, given["key"]).shape
+        return ()
+
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        shape, dtype = self._selection(given), chooser.dtype
+        narrower = [other for other in partners(dtype) if promote(other, dtype) == dtype]
+        forms: Features[Any] = {
+            "same shape": [blank(shape, dtype)],
+            "fewer axes": [blank(shape[1:], dtype)] * (len(shape) > 1),
+            "0-d": [blank((), dtype)] * bool(shape),
+            "scalar": [s for s in python_scalars(dtype, ()) if promote_scalar(dtype, s) == dtype],
+            "narrower": [blank(shape, other) for other in narrower],
+        }
+        return chooser.choose(
+            self.name, forms, lambda draw: blank(draw.broadcastable(shape), dtype)
+        )
+
+    def check(self, given: Given) -> str:
+        x, value = given["x"], given[self.name]
+        if not is_array(value) or value.dtype != x.dtype:
+            return "promotion" if is_array(value) else "scalar"
+        plain = not is_mask(given["key"]) and not value_class([x, value])
+        return "broadcast" if plain and value.shape != self._selection(given) else ""
+
+    def fit(self, given: Given) -> Any:
+        value = given[self.name]
+        return np.resize(value, self._selection(given)[-value.ndim :]) if np.ndim(value) else value
 
 
+def _slices() -> dict[Cost, list[slice]]:
+    """Bounds at and beside the ends of the supported range, in both directions."""
+    n = _SLICED_SIDE
+    forward = [(1, 4, None), (-4, -1, 2), (-n, n, 3), (2, 2, None), (4, 1, None), (n, None, 1)]
+    backward = [(3, 0, -1), (-2, None, -2), (None, 1, -1), (1, 3, -1), (0, None, -1)]
+    starts, stops = (None, -n, -2, 0, 2, n), (None, -n, -1, 0, 3, n)
+    every = itertools.starmap(slice, itertools.product(starts, stops, (None, -1, 2, -3)))
+    many = [part for part in every if is_supported(part, n)]
+    few = list(itertools.starmap(slice, forward + backward))
+    return {Cost.BASIC: few, Cost.EXTRA: many[::5], Cost.THOROUGH: many}
+
+
+_PAST_THE_START = slice(1, -_SLICED_SIDE - 1, -1)
+
+
+def _hard_reads(fill: Fill) -> Iterator[Call | Case]:
+    read = functools.partial(call, "__getitem__")
+    line, x = fill.ordinary(_SLICED_SIDE), fill.ordinary((2, 3))
+    for (cost, slices), empty in itertools.product(_slices().items(), (False, True)):
+        parts = (part for part in slices if (line[part].size == 0) == empty)
+        yield Case(call(TOGETHER, *(read(line, part) for part in parts)), cost=cost)
+    yield from (read(line, _PAST_THE_START), read(line, _SLICED_SIDE))
+    yield read(x, (-1, np.array([2, 0, 2], "int32")))
+    for key in ((np.array([0, 1]), np.array([0, 1, 2])), (np.array(1), np.array(-1))):
+        yield Case(read(x, key), cost=Cost.EXTRA)
+
+
+def _all_empty(case: Call) -> str:
+    together = case.args if case.op == TOGETHER else ()
+    return (
+        "empty"
+        if together and not any(x[key].size for x, key in (c.args for c in together))
+        else ""
+    )
+
+
+def _hard_writes(fill: Fill) -> Iterator[Case]:
+    line = fill.ordinary(_SLICED_SIDE)
+    for number, key in enumerate([_PAST_THE_START, *_slices()[Cost.BASIC], np.array([1, 1])]):
+        write = call("__setitem__", line, key, fill.ordinary(line[key].shape))
+        yield Case(write, cost=Cost.BASIC if number < 2 or number % 3 == 1 else Cost.EXTRA)
+
+
+_indexing = functools.partial(declare, section="indexing")
 OPS = (
-    array_record(
-        "__getitem__",
-        SECTION,
-        getitem,
-        OnArray(_get_forms, _get_drawn, [_get_extras]),
-        own_check=Checks(plain=_by_key),
-        candidates=_get_candidates,
-    ),
-    array_record(
+    _indexing("__getitem__", getitem, Data(), _Key(), sweep=_hard_reads, own_check=_all_empty),
+    _indexing(
         "__setitem__",
-        SECTION,
         setitem,
-        OnArray(_set_forms, _set_drawn, [_set_extras]),
-        own_check=_set_check,
-        candidates=refitting(_refit),
+        Data(),
+        _Key(reading=False),
+        _Value("value"),
+        sweep=_hard_writes,
         mutates=True,
     ),
 )

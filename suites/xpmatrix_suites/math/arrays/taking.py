@@ -1,25 +1,22 @@
 """The indexing functions, which pick elements along one axis."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.call import Array, Call, Shape
+from xpmatrix.model.call import Array, Shape, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.argument import Argument, Chooser, Given
+from xpmatrix.ops.checks import value_class
+from xpmatrix.ops.kinds import SHAPES, Axis, Data, blank, choose_broadcast
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.records import (
-    INDEX_DTYPES,
-    Checks,
-    Function,
-    OnArray,
-    array_record,
-    bad_axes,
-    inner,
-)
 from xpmatrix_suites.math.arrays.rules import (
     axis_of,
     common_shape,
@@ -29,14 +26,11 @@ from xpmatrix_suites.math.arrays.rules import (
     stretched,
     unstretched,
 )
-from xpmatrix_suites.math.arrays.shrink import refitting, with_args
-
-SECTION = "indexing"
 
 
 def from_start(indices: int | Array, side: int) -> Array:
     """Indices into an axis of this length, with the negative ones resolved."""
-    require(np.asarray(indices).dtype.kind in "iu", "indices are integers")
+    require(dtype_info(np.asarray(indices)).integer, "indices are integers")
     index = np.asarray(indices, np.intp)
     if ((index < -side) | (index >= side)).any():
         raise LeftOpen("an index is out of bounds")
@@ -64,32 +58,6 @@ def take(x: Array, indices: Array, /, *, axis: int | None = None) -> Expectation
     return Exactly(taken).needing("2024.12" if (indices < 0).any() else "")
 
 
-def _take_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    yield f(x.ravel(), indices_into(x.size, (x.size + 1,), fill))
-    for axis, dtype, negative in (
-        (inner(x), "int64", False),
-        (-x.ndim, "int64", True),
-        (x.ndim - 1, "int32", True),
-    ):
-        yield f(x, indices_into(x.shape[axis], (6,), fill, dtype, negative=negative), axis=axis)
-
-
-def _take_extras(f: Function, fill: Fill) -> Iterator[Call]:
-    x = fill.ordinary((3,))
-    yield f(x, np.array([3], "int32"))
-    yield f(x, np.array([2, 0], "int32"))
-    yield f(fill.ordinary((2, 3)), np.array([2, 0], "int32"), axis=1)
-    if fill.depth:
-        yield f(x, np.array([], "int32"))
-        yield f(x, np.array([2, 0], "uint8"))
-
-
-def _take_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    axis, dtype = draw.axis(x.ndim), draw.choice(INDEX_DTYPES)
-    shape = (draw.integer(1, 7),)
-    return f(x, indices_into(x.shape[axis], shape, draw, dtype, negative=draw.boolean()), axis=axis)
-
-
 def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Expectation:
     along = axis_of(axis, x.ndim)
     require(indices.ndim == x.ndim, "the ranks differ")
@@ -100,77 +68,63 @@ def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Expectati
     return refusable(Exactly(taken), indices.dtype != np.int64)
 
 
-def _along_forms(f: Function, x: Array, fill: Fill) -> Iterator[Call]:
-    def along(axis: int, count: int, dtype: str, negative: bool = False) -> Array:
-        shape = replaced(x.shape, axis % x.ndim, count if x.shape[axis] else 0)
-        return indices_into(x.shape[axis] or 1, shape, fill, dtype, negative=negative)
+@dataclass(frozen=True, eq=False)
+class _Indices(Argument):
+    name: str = "indices"
+    along: bool = False
+    """They have the rank of `x`, and broadcast with it beside the axis."""
 
-    yield f(x, along(-1, x.shape[-1], "int64"))
-    yield f(x, along(inner(x), 6, "int64"), axis=inner(x))
-    yield f(x, along(0, 2, "int32"), axis=0)
-    yield f(x, along(-1, 3, "int64", negative=True), axis=x.ndim - 1)
+    def choose(self, chooser: Chooser, given: Given) -> Any:
+        x, axis = given["x"], given.get("axis", -1) % given["x"].ndim
+        side = x.shape[axis]
+        counts = {"some": [6, 1], "all and more": [side + 1], "none": [0]}
+        count = chooser.choose("count", counts, lambda draw: draw.side(0, 33)) if side else 0
+        shape: Shape = (count,)
+        if self.along:
+            own, shape = choose_broadcast(chooser, "indices shape", x.shape)
+            require(len(own) == x.ndim, "the ranks differ")
+            given["x"] = blank(replaced(own, axis, side), chooser.dtype)
+            shape = replaced((1,) * (x.ndim - len(shape)) + shape, axis, count)
+        dtypes = {"int64": ["int64"], "another": ["int32", "uint8"][: 1 + (side < 256)]}
+        dtype = chooser.choose("index dtype", dtypes)
+        negative = chooser.choose(
+            "sign", {"positive": [False], "negative": [True] * (dtype[0] == "i")}
+        )
+        return indices_into(side or 1, shape, chooser.fill, dtype, negative=negative)
 
+    def check(self, given: Given) -> str:
+        x, indices, axis = given["x"], given[self.name], given.get("axis", -1) % given["x"].ndim
+        differ = self.along and replaced(x.shape, axis) != replaced(indices.shape, axis)
+        return "broadcast" if differ and not value_class([x]) else ""
 
-def _along_extras(f: Function, fill: Fill) -> Iterator[Call]:
-    # Square, so that the wrong axis gives a wrong answer and not a refusal.
-    yield f(fill.ordinary((4, 4)), indices_into(4, (1, 4), fill), axis=-1)
-    yield f(fill.ordinary((1, 4)), indices_into(4, (3, 5), fill))
-    if fill.depth:
-        yield f(fill.ordinary((3,)), np.array([3], "int32"))
+    def simpler(self, given: Given) -> Iterator[Given]:
+        indices, side = given[self.name], given["x"].shape[given.get("axis", -1)]
+        yield given | {self.name: np.where(indices < 0, indices.astype(int) + side, indices)}
 
-
-def _along_drawn(f: Function, x: Array, draw: Draw) -> Call:
-    axis, dtype = draw.axis(x.ndim), draw.choice(INDEX_DTYPES)
-    shape = replaced(x.shape, axis % x.ndim, draw.integer(1, 5))
-    return f(x, indices_into(x.shape[axis], shape, draw, dtype, negative=draw.boolean()), axis=axis)
-
-
-def _negative_first(others: Checks) -> Callable[[Call], str]:
-    """A kernel that mistakes a negative index reads beside the array, and fails by chance."""
-    return lambda node: "negative-index" if (node.args[1] < 0).any() else others(node)
-
-
-def _along_check(node: Call) -> str:
-    x, indices = node.args
-    axis = node.kwargs.get("axis", -1) % x.ndim
-    if replaced(x.shape, axis) != replaced(indices.shape, axis):
-        return "broadcast"
-    return "keywords" if node.kwargs else "ordinary"
-
-
-def _refit(node: Call) -> Call:
-    x, indices = node.args
-    side = x.shape[node.kwargs.get("axis", -1)]
-    return with_args(node, x, np.clip(indices, -side * (indices.dtype.kind == "i"), side - 1))
+    def fit(self, given: Given) -> Any:
+        indices, side = given[self.name], given["x"].shape[given.get("axis", -1)]
+        return np.clip(indices.astype(int), -side, side - 1).astype(indices.dtype)
 
 
-def _candidates(node: Call) -> Iterator[Call]:
-    x, indices = node.args
-    if (indices < 0).any():
-        counted = indices + x.shape[node.kwargs.get("axis", -1)] * (indices < 0)
-        yield with_args(node, x, np.asarray(counted, indices.dtype))
-    yield from refitting(_refit)(node)
+def _taking(right: Callable[..., Expectation], axis: Axis, indices: _Indices, since: str) -> Op:
+    name = right.__name__
+    # In a square, the wrong axis gives a wrong answer and not a refusal.
+    x = Data(shapes={**SHAPES, "square": [(4, 4)]}, min_rank=1)
+    return declare(
+        name,
+        right,
+        x,
+        axis,
+        indices,
+        section="indexing",
+        since=since,
+        sweep=lambda fill: [call(name, fill.ordinary(3), np.array([3], "int32"))],
+        # A kernel that mistakes a negative index reads beside the array, and fails by chance.
+        own_check=lambda case: "negative-index" if (case.args[1] < 0).any() else "",
+    )
 
-
-_BAD_AXIS = bad_axes(lambda f, x, axis: f(x, np.zeros(x.shape, "int64"), axis=axis))
 
 OPS = (
-    array_record(
-        "take",
-        SECTION,
-        take,
-        OnArray(_take_forms, _take_drawn, [_take_extras], min_rank=1),
-        since="2022.12",
-        own_check=_negative_first(Checks()),
-        candidates=_candidates,
-    ),
-    array_record(
-        "take_along_axis",
-        SECTION,
-        take_along_axis,
-        OnArray(_along_forms, _along_drawn, [_along_extras, _BAD_AXIS], min_rank=1),
-        since="2024.12",
-        own_check=_negative_first(Checks(plain=_along_check)),
-        candidates=_candidates,
-    ),
+    _taking(take, Axis(optional="for a vector", checked=False), _Indices(), "2022.12"),
+    _taking(take_along_axis, Axis(), _Indices(along=True), "2024.12"),
 )

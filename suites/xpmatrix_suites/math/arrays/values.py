@@ -1,20 +1,19 @@
 """The values that fill an op's data, by what the op does with them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL, partners
 from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
-from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.call import Array, Shape
-from xpmatrix.ops.reference import LeftOpen
+from xpmatrix.inputs.values import Values, shuffled
+from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.dtype import dtype_info
+from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.ulp import is_subnormal
 
-Source = Callable[[Fill, Shape], Array]
-Values = Callable[[str], list[Source]]
-"""The sources that suit a dtype, the ordinary one first."""
+_MOST_PAIRS = 2**22
 
 
 def require_comparable(*arrays: Array) -> None:
@@ -33,19 +32,9 @@ def has_both_zeros(*arrays: Array) -> bool:
     return len(signs) == 2
 
 
-def special(fill: Fill, shape: Shape) -> Array:
-    return shuffled(fill, special_values(fill.dtype), shape)
-
-
-def extreme(fill: Fill, shape: Shape) -> Array:
-    return shuffled(fill, extreme_values(fill.dtype), shape)
-
-
-def mixed_pairs(fill: Fill, among: tuple[str, ...] = ALL) -> Iterator[tuple[Array, Array]]:
-    """Telling values of the cell's dtype and of dtypes that it promotes with, in one shape."""
-    others = partners(fill.dtype, among)
-    for other in others if fill.depth else dict.fromkeys(others[:1] + others[-1:]):
-        yield telling(fill, fill.dtype), telling(fill, other)
+def require_few_pairs(first: Any, second: Any) -> None:
+    """A graph without a kernel for searching compares each element with each."""
+    require(np.size(first) * np.size(second) <= _MOST_PAIRS, "the search is too large")
 
 
 def telling(fill: Fill, dtype: str, shape: Shape = (4, 16)) -> Array:
@@ -55,14 +44,19 @@ def telling(fill: Fill, dtype: str, shape: Shape = (4, 16)) -> Array:
     return shuffled(fill, np.concatenate([shuffled(fill, pool, share) for pool in pools]), shape)
 
 
+def unordered(name: str, fill: Fill) -> Iterator[Call]:
+    """Nan and both zeros, whose order is open, but which must not end the process."""
+    if dtype_info(fill.dtype).floating:
+        yield call(name, shuffled(fill, special_values(fill.dtype), (40,)))
+
+
 def _close(fill: Fill, shape: Shape) -> Array:
     """Ties, neighbours that a narrower type would tie, and zeros."""
-    pool = fill.ordinary(3 + math.prod(shape) // 200)
-    kind = pool.dtype.kind
-    if kind == "b":
+    info, pool = dtype_info(fill.dtype), fill.ordinary(3 + math.prod(shape) // 200)
+    if info.boolean:
         return fill.ordinary(shape)
-    groups = [pool, pool + 1 if kind in "iu" else pool * (1 + np.finfo(pool.dtype).eps)]
-    if kind == "c":
+    groups = [pool, pool + 1 if info.integer else pool * (1 + info.limits.eps)]
+    if info.complex:
         groups += [pool.conj(), pool.real, pool - pool.real]
     return shuffled(fill, np.concatenate([*groups, np.zeros_like(pool[::2])]), shape)
 
@@ -70,7 +64,7 @@ def _close(fill: Fill, shape: Shape) -> Array:
 def _normal_extreme(fill: Fill, shape: Shape) -> Array:
     pool = extreme_values(fill.dtype)
     pool = pool[~is_subnormal(pool)]
-    if pool.dtype.kind in "iu":
+    if dtype_info(pool).integer:
         # The limits and their neighbours decide most comparisons, and must meet in short lanes.
         ends = np.resize(pool[[0, 1, -2, -1]], len(pool))
         pool = np.concatenate([pool, ends, np.zeros(1, pool.dtype)])
@@ -89,11 +83,5 @@ def _ordered_special(fill: Fill, shape: Shape) -> Array:
     return shuffled(fill, np.array([-0.0, 1, -1, np.inf, -np.inf], fill.dtype), shape)
 
 
-def _by_kind(usual: Source, limits: Source, nonfinite: Source) -> Values:
-    sources = {"b": [usual], "i": [usual, limits], "u": [usual, limits]}
-    return lambda dtype: sources.get(np.dtype(dtype).kind, [usual, limits, nonfinite])
-
-
-MOVED = _by_kind(Fill.ordinary, extreme, special)
-COMPARED = _by_kind(_close, _normal_extreme, special)
-ORDERED = _by_kind(_close, _normal_extreme, _ordered_special)
+COMPARED = Values(_close, _normal_extreme)
+ORDERED = Values(_close, _normal_extreme, (_ordered_special,))

@@ -33,7 +33,7 @@ class Layout:
 def choose_stacks(chooser: Chooser, layout: Layout) -> Layout:
     """With leading dimensions that broadcast together."""
     stacks: Features[tuple[Shape, Shape]] = {
-        "equal": [((2,), (2,)), ((3, 3), (3, 3))],
+        "equal": [((3,), (3,)), ((2, 3), (2, 3))],
         "none": [((), ())],
         "first alone": [((2,), ())],
         "second alone": [((), (2,)), ((), (2, 4))],
