@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
 from xpmatrix.model.call import Array, DType, Shape
-from xpmatrix.ops.argument import ABSENT, Chooser, Given
+from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.ops.record import declare
 from xpmatrix.oracle.arrays import Exactly
@@ -48,7 +48,7 @@ class _Diagonals(Data):
         return x
 
 
-_SHAPES = {
+_SHAPES: Features[Shape] = {
     "wide": [(17, 4, 5), (3, 4, 5)],
     "tall": [(4, 3)],
     "square": [(5, 5), (1, 1)],

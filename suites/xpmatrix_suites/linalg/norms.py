@@ -8,7 +8,9 @@ import numpy as np
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
+from xpmatrix.inputs.values import Maker
 from xpmatrix.model.call import Array, call
+from xpmatrix.ops.argument import Features
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import wide_linalg
@@ -62,7 +64,7 @@ def _special_patterns(fill: Fill) -> Iterator[Case]:
         yield Case(call("linalg.matrix_norm", x, ord=order), cost=cost)
 
 
-_VALUES = {
+_VALUES: Features[Maker] = {
     "ordinary": [matrices.general],
     "graded": [matrices.graded],
     RANK_DEFICIENT: [matrices.rank_deficient],

@@ -77,7 +77,7 @@ def _any_shapes(draw: Draw, given: Given) -> list[Shape]:
     return [draw.broadcastable(shape) for _ in range(draw.integer(1, 4))]
 
 
-_SHAPE_LISTS = {
+_SHAPE_LISTS: Features[list[Shape]] = {
     "equal": [[(2, 3), (2, 3)]],
     "one": [[(2, 3)]],
     "stretching": [[(3, 1), (4,)], [(1,), (2, 1, 4), (3, 1)]],

@@ -74,7 +74,7 @@ class CellDType(Argument):
     inferred: tuple[str, ...] = INFERRED
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
-        default = [ABSENT, None] * (chooser.dtype in self.inferred)
+        default: list[Any] = [ABSENT, None] * (chooser.dtype in self.inferred)
         return chooser.choose(self.name, {"given": [DType(chooser.dtype)], "default": default})
 
     def check(self, given: Given) -> str:

@@ -13,7 +13,7 @@ from xpmatrix.dtypes._standard import INDEX, REAL, promote
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import Array, Call, arrays_in, call
-from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given, fitted
+from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given, fitted
 from xpmatrix.ops.kinds import (
     LARGE,
     SHAPES,
@@ -120,7 +120,10 @@ class _Sorter(Choice):
 
 
 _TABLES = {"vector": [(60,), (7,), (1,)], "empty": [(0,)], LARGE: [(8193,)]}
-_SORTERS = {"default": [ABSENT, None], **{t: [np.zeros(0, t)] for t in ("int64", "int32")}}
+_SORTERS: Features[Any] = {
+    "default": [ABSENT, None],
+    **{t: [np.zeros(0, t)] for t in ("int64", "int32")},
+}
 _SEARCH = (
     _Table("x1", ORDERED, shapes=_TABLES, min_rank=1, max_rank=1),
     Operand(

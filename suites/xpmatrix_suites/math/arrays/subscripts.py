@@ -226,7 +226,8 @@ def _all_empty(case: Call) -> str:
 
 def _hard_writes(fill: Fill) -> Iterator[Case]:
     line = fill.ordinary(_SLICED_SIDE)
-    for number, key in enumerate([_PAST_THE_START, *_slices()[Cost.BASIC], np.array([1, 1])]):
+    keys: list[Any] = [_PAST_THE_START, *_slices()[Cost.BASIC], np.array([1, 1])]
+    for number, key in enumerate(keys):
         write = call("__setitem__", line, key, fill.ordinary(line[key].shape))
         yield Case(write, cost=Cost.BASIC if number < 2 or number % 3 == 1 else Cost.EXTRA)
 

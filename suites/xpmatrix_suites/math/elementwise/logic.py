@@ -20,7 +20,8 @@ class _Invert(Unary):
         """Python's integers have no width, so the bits to flip come from the dtype."""
         info = dtype_info(operands[0])
         ones = -1 if info.signed else 1 if info.boolean else int(info.limits.max)
-        return operands[0].astype(object) ^ ones
+        flipped: Array = operands[0].astype(object) ^ ones
+        return flipped
 
 
 def _signbit(x: float) -> bool:

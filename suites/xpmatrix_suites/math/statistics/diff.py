@@ -11,7 +11,7 @@ from xpmatrix.inputs.lanes import Lanes, out_of_range
 from xpmatrix.inputs.values import Values
 from xpmatrix.model.call import Array, Call, Shape, arrays_in, with_arrays
 from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.argument import ABSENT, Chooser, Given
+from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Axis, Choice, Data, blank
 from xpmatrix.ops.record import declare
@@ -68,8 +68,7 @@ def _without_overflow(fill: Fill, case: Call) -> Call:
     x, axis = case.args[0], case.kwargs.get("axis", -1)
     if not dtype_info(x).integer or out_of_range(axis, x.ndim):
         return case
-    pieces = [case.kwargs.get("prepend"), x, case.kwargs.get("append")]
-    pieces = [piece for piece in pieces if piece is not None]
+    pieces = arrays_in([case.kwargs.get("prepend"), x, case.kwargs.get("append")])
     ends = np.cumsum([piece.shape[axis] for piece in pieces])
     lanes = Lanes(x.shape, axis).resized(int(ends[-1]))
     order, extreme = case.kwargs.get("n", 1), bool(value_class(pieces))
@@ -99,7 +98,7 @@ class _End(Data):
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
         x, axis = given["x"], given.get("axis", -1)
-        lengths = {"absent": [ABSENT, None], "given": [2, 1], "empty": [0]}
+        lengths: Features[Any] = {"absent": [ABSENT, None], "given": [2, 1], "empty": [0]}
         length = chooser.choose(self.name, lengths)
         if not isinstance(length, int) or out_of_range(axis, x.ndim):
             return None if length is None else ABSENT

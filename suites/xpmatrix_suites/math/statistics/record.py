@@ -24,6 +24,7 @@ KEEPDIMS = keyword("keepdims", False, True)
 
 def _result_dtypes(dtype: str, given: Given) -> Features[Any]:
     info = dtype_info(dtype)
+    family: tuple[str, ...]
     if info.floating:
         family = COMPLEX if info.complex else ("float32", "float64", complex_of(dtype))
     else:

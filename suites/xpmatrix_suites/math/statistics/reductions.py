@@ -125,7 +125,7 @@ def _mean(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Expectat
 
 
 def _no_freedom(call: Call) -> str:
-    x, axis, correction = call.args[0], call.kwargs.get("axis"), call.kwargs.get("correction")
+    x, axis, correction = call.args[0], call.kwargs.get("axis"), call.kwargs.get("correction", 0)
     valid = correction and x.size and not out_of_range(axis, x.ndim)
     return "degrees-of-freedom" if valid and Lanes(x.shape, axis).length <= correction else ""
 

@@ -53,7 +53,7 @@ def surface_op(
     def reference(node: Call) -> Expectation:
         return spelt[node.op](*node.args, **node.kwargs)
 
-    usual = {
+    usual: dict[str, Any] = {
         "dtypes": ALL if arguments else NONE,
         "section": "surface",
         "shrinks": bool(arguments),
