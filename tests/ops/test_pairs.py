@@ -10,6 +10,7 @@ from xpmatrix.inputs.fill import DEFAULT, Fill
 from xpmatrix.ops.argument import Chooser
 from xpmatrix.ops.case import Cost
 from xpmatrix.ops.reference import Invalid
+from xpmatrix.oracle.expectation import Raises, Unspecified
 
 DECLARED = [
     op for suite in ("math", "linalg", "fft") for op in load_suite(suite).ops if op.arguments
@@ -32,7 +33,7 @@ class AnyFeatures(Chooser):
 
 def pairs_in(case, features):
     """A call that is left open or must raise shows nothing about its features."""
-    judged = case.check not in ("unspecified", "errors")
+    judged = not isinstance(case.expectation, Unspecified | Raises)
     return set(itertools.combinations(sorted(features.items()), 2)) if judged else set()
 
 

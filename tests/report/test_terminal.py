@@ -71,7 +71,9 @@ def test_a_small_run_shows_every_finding_and_traceback(printed):
 
 def test_a_real_fault_shows_its_input_answer_and_right_value(printed):
     text = printed(results(judge("max", "int32", namespace(max=np.min))))
-    assert re.search(r"input +max\(int32.*\n +returned int32.*\n +right +int32", text)
+    assert re.search(
+        r"input +max\(int32.*\n +origin +a fixed case\n +returned int32.*\n +right +int32", text
+    )
 
 
 def test_colour_is_for_a_terminal_that_wants_it(printed, monkeypatch):

@@ -40,7 +40,7 @@ class DTypeInfo:
     limits: Any = None
     """The `iinfo` of an integer dtype, or the `finfo` of a floating one."""
 
-    @property
+    @functools.cached_property
     def name(self) -> str:
         return self.dtype.name
 

@@ -1,5 +1,6 @@
 """The kinds of argument that many ops have, each with its features."""
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeGuard
@@ -83,6 +84,7 @@ class Data(Argument):
         )
 
 
+@functools.cache
 def partner_dtypes(dtype: str, among: tuple[str, ...]) -> Features[str]:
     """The dtypes that `dtype` promotes with, the farthest from it first."""
     own = dtype_info(dtype)

@@ -1,7 +1,7 @@
 """The fixed cases of declared arguments: each feature alone, and then each pair of features.
 
-A case has two features at most, and is plain in all else. Packing more into one would take fewer
-cases, but a feature that a backend refuses or gets wrong would hide the pairs beside it.
+A case has two features, and is plain in all else that they allow. Packing more into one would take
+fewer cases, but a feature that a backend refuses or gets wrong would hide the pairs beside it.
 """
 
 import itertools
@@ -13,13 +13,16 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, seed_of
 from xpmatrix.ops.argument import Chooser, Features
 from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.checks import ERRORS, UNSPECIFIED
+from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.ops.kinds import LARGE
 from xpmatrix.ops.reference import Invalid, require
+from xpmatrix.oracle.expectation import Raises
 
 T = TypeVar("T")
 Plan: TypeAlias = dict[str, tuple[str, int]]
 """For some choices, the feature and the number of its instance. The others are plain."""
+_Key: TypeAlias = tuple[str, str]
+"""A choice and one of its features."""
 
 _EXTRA_INSTANCES = 6
 """Of each feature. Any further one is left to the thorough profile and to random cases."""
@@ -30,7 +33,7 @@ class PlannedChooser(Chooser):
     def __init__(self, fill: Fill, dtypes: tuple[str, ...], plan: Plan) -> None:
         super().__init__(fill, dtypes)
         self.plan = plan
-        self.offered: dict[tuple[str, str], int] = {}
+        self.offered: dict[_Key, int] = {}
         """How many instances each feature of each choice had."""
 
     def decide(self, name: str, offered: Features[T], anywhere: Callable[[Draw], T] | None) -> T:
@@ -48,6 +51,12 @@ class _Feature:
     """The choices under which it was first on offer."""
     instances: int
     raises: bool = False
+    unusual: bool = False
+    """It takes a case of its own, and a small one."""
+
+    @property
+    def key(self) -> _Key:
+        return self.choice, self.name
 
 
 class Sweep:
@@ -57,10 +66,11 @@ class Sweep:
         self, make: Callable[[Chooser], Case], fill: Fill, dtypes: tuple[str, ...]
     ) -> None:
         self._make, self._fill, self._dtypes = make, fill, dtypes
-        self._features: dict[tuple[str, str], _Feature] = {}
+        self._features: dict[_Key, _Feature] = {}
         self._tried: set[frozenset[object]] = set()
         self._made: set[frozenset[object]] = set()
-        self._covered: set[frozenset[tuple[str, str]]] = set()
+        self._covered: dict[frozenset[_Key], set[str]] = {}
+        """For each feature and pair that has a case, the choices that it leaves to make."""
 
     def __iter__(self) -> Iterator[Case]:
         """In order of cost, so that a profile can stop where its means end."""
@@ -71,12 +81,17 @@ class Sweep:
             singles += fresh
             for feature in fresh:
                 for case in self._cover(Cost.BASIC, feature):
-                    feature.raises = case.check == ERRORS
+                    feature.raises = isinstance(case.expectation, Raises)
+                    feature.unusual = feature.name != LARGE
                     yield case
         crossed = [feature for feature in singles if not feature.raises]
         pairs = [(a, b) for a, b in itertools.combinations(crossed, 2) if a.choice != b.choice]
         for pair in sorted(pairs, key=_cost):
             yield from self._cover(_cost(pair), *pair)
+        # Some pairs take a third feature: `max` of an empty array is defined along a full axis.
+        for (a, b), third in itertools.product(pairs, [f for f in crossed if f.unusual]):
+            if self._allows(a, third, b) and self._allows(b, third, a):
+                yield from self._cover(Cost.EXTRA, a, b, third)
         for cost, most in ((Cost.EXTRA, _EXTRA_INSTANCES), (Cost.THOROUGH, None)):
             for feature in singles:
                 for plan in _plans([feature], most):
@@ -84,20 +99,19 @@ class Sweep:
         for plan in (plan for pair in pairs for plan in _plans(list(pair), _THOROUGH_INSTANCES)):
             yield from self._case(plan, Cost.THOROUGH)
 
+    def _allows(self, a: _Feature, b: _Feature, other: _Feature) -> bool:
+        return other.choice in self._covered.get(frozenset([a.key, b.key]), ())
+
     def _cover(self, cost: Cost, *features: _Feature) -> Iterator[Case]:
         """The first instances that give these features a specified result, if any do."""
-        wanted = frozenset((feature.choice, feature.name) for feature in features)
-        open_case = None
-        for plan in _plans(list(features), _EXTRA_INSTANCES):
-            if wanted in self._covered:
-                break
+        wanted = frozenset(feature.key for feature in features[:2])
+        # One case that is left open is enough to see that such a call ends no process.
+        open_cases = (_EXTRA_INSTANCES, 1, 0)[len(features) - 1]
+        plans = _plans(list(features), _EXTRA_INSTANCES if open_cases else 2)
+        for plan in itertools.takewhile(lambda _: wanted not in self._covered, plans):
             for case in self._case(plan, cost):
-                if case.check != UNSPECIFIED:
-                    yield case
-                    return
-                # One is enough to see that such a call ends no process.
-                open_case = open_case or case
-                if case is open_case or len(features) == 1:
+                open_cases -= case.check == UNSPECIFIED
+                if case.check != UNSPECIFIED or open_cases >= 0:
                     yield case
 
     def _case(self, plan: Plan, cost: Cost) -> Iterator[Case]:
@@ -121,10 +135,11 @@ class Sweep:
         self._made.add(made)
         case.cost = cost
         case.features = {choice: feature for choice, (feature, _) in chooser.chosen.items()}
-        if case.check != UNSPECIFIED:
-            held = case.features.items()
-            self._covered.update(map(frozenset, itertools.combinations(held, 2)))
-            self._covered.update(frozenset([feature]) for feature in held)
+        # A call that is left open shows nothing, and one that must raise nothing of a pair.
+        most = 0 if case.check == UNSPECIFIED else 1 if isinstance(case.expectation, Raises) else 2
+        for count in range(1, most + 1):
+            for held in itertools.combinations(case.features.items(), count):
+                self._covered.setdefault(frozenset(held), {"values"}).update(case.features)
         yield case
 
 

@@ -1,5 +1,6 @@
 """The one record that says everything about an op."""
 
+import functools
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -69,7 +70,7 @@ class Op:
     def fixed_cases(self, fill: Fill) -> Iterator[Case]:
         """The same under every seed, in order of cost."""
         with np.errstate(all="ignore"):
-            listed: Iterable[Case] = map(_as_case, self.sweep(fill))
+            listed: Iterable[Case] = map(_as_case, _quietly(self.sweep(fill)))
             if not self.sweep_is_sorted:
                 listed = sorted(listed, key=lambda case: case.cost)
         declared = Sweep(self.case_from, fill, self.dtypes) if self.arguments else ()
@@ -122,6 +123,11 @@ class Op:
 
 def _as_case(given: Call | Case) -> Case:
     return given if isinstance(given, Case) else Case(given)
+
+
+def _quietly(cases: Iterable[Call | Case]) -> Iterator[Call | Case]:
+    """Hard inputs overflow on purpose, and a generator makes them only when it is asked."""
+    return iter(np.errstate(all="ignore")(functools.partial(next, iter(cases), None)), None)
 
 
 def declare(

@@ -71,8 +71,6 @@ class Computed(Expectation):
     common: str
     shape: tuple[int, ...]
     dtype: str
-    worst_only: bool = False
-    """Report one fault alone, where a near miss beside a wrong value would be chance."""
 
     def __post_init__(self) -> None:
         self._dtype = dtype_info(self.dtype).dtype
@@ -131,8 +129,7 @@ class Computed(Expectation):
                     break
         if _INEXACT in found:
             found[_INEXACT] = replace(found[_INEXACT], points=self._points(screened))
-        faults = [found[sort] for sort in (_WRONG, _SIGN, _INEXACT) if sort in found]
-        yield from faults[:1] if self.worst_only else faults
+        yield from (found[sort] for sort in (_WRONG, _SIGN, _INEXACT) if sort in found)
 
     def _confirmed(self, got: Array, rows: Array) -> dict[tuple[Verdict, Kind], Fault]:
         truth = self._truth([operand[rows] for operand in self.operands], precise=True)

@@ -75,10 +75,6 @@ def _about(source: Call, remarks: Iterator[Remark]) -> Iterator[Remark]:
         yield remark
 
 
-def _is_slight(remark: Remark) -> bool:
-    return not isinstance(remark, Fault) or remark.verdict is not Verdict.WRONG
-
-
 def _dimension_judge(program: UnitProgram) -> Judge:
     def judge(parts: list[Part], traits: Traits) -> Iterator[Remark]:
         for i, (part, unit) in enumerate(zip(parts, program.last.units, strict=True)):
@@ -118,8 +114,7 @@ def _value_judge(program: UnitProgram) -> Judge:
         tolerance = right.tolerance if row.rule.judges_values else np.inf
         close = Close(right.value, tolerance, ())
         remarks = list(_about(physical_source(names), close.judge(physical(part, names), traits)))
-        # Beside a gross error, a slight one in another element is chance and not a finding.
-        yield from sorted(remarks, key=_is_slight)[:1]
+        yield from remarks
         if remarks or part["holder"] != "backend":
             return
         mantissa = part["mantissa"]

@@ -89,6 +89,7 @@ def _destinations(dtype: str, given: Given) -> Features[Axes]:
     return {
         feature: [tuple(run)[:count] if isinstance(source, tuple) else run[0]]
         for feature, run in runs.items()
+        if count or feature == "last"
     }
 
 
@@ -173,7 +174,7 @@ OPS = (
         "squeeze",
         squeeze,
         # The axes of length one that are not named must stay.
-        Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)]}, max_rank=5),
+        Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)], "ones": [(1, 3, 1)]}, max_rank=5),
         replace(_NEW_AXIS, passed="either"),
         constrain=_squeezable,
     ),

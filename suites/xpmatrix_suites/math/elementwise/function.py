@@ -12,7 +12,6 @@ from xpmatrix.dtypes._standard import COMPLEX, INTEGER, REAL_FLOATING, real_of
 from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill
 from xpmatrix.model.call import Array, Shape
 from xpmatrix.model.dtype import DTypeInfo, dtype_info
-from xpmatrix.ops.checks import HIGH_RANK
 from xpmatrix.ops.kinds import is_array
 from xpmatrix.ops.reference import LeftOpen
 from xpmatrix.oracle.arrays import Exactly
@@ -85,9 +84,7 @@ class Function:
             # A real operand may or may not be given an imaginary zero, which changes signs of zero.
             formula = replace(formula, signed=False)
         dtype = real_of(common.name) if self.real_result else common.name
-        # Past its highest rank a kernel returns garbage, some of which happens to be nearly right.
-        high = len(spread.shape) >= HIGH_RANK
-        computed = Computed(formula, spread.flat, common.name, spread.shape, dtype, worst_only=high)
+        computed = Computed(formula, spread.flat, common.name, spread.shape, dtype)
         if (share := computed.share_judged) < 1:
             computed.judged = int(share * sum(x.size for x in operands if is_array(x)))
         return computed
