@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, NoReturn
 
-from xpmatrix.backends.onert.errors import InvalidValue, NoRoute, guarded
+from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Node, Quantization, Tensor
 from xpmatrix.model.call import Shape
 from xpmatrix.model.dtype import DTypeInfo, dtype_info
@@ -133,14 +133,11 @@ class Tracer:
         check_device(device)
         return self
 
-    @guarded
-    def __getitem__(self, key: Any, /) -> "Tracer":
-        selected: Tracer = xp._select(self, key)
-        return selected
+    def __getitem__(self, key: Any, /) -> Any:
+        return xp.__getitem__(self, key)
 
-    @guarded
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        self.tensor = xp._assign(self, key, value).tensor
+        self.tensor = xp.__setitem__(self, key, value).tensor
 
     __bool__ = __int__ = __float__ = __complex__ = __index__ = _no_value
     __abs__ = _unary("abs")

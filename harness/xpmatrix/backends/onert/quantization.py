@@ -7,7 +7,7 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import NoRoute, guarded
 from xpmatrix.backends.onert.graph import Quantization
-from xpmatrix.backends.onert.lowerings.operands import integers
+from xpmatrix.backends.onert.lowerings.glue import integers
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.dialects.quantization.route import CARRIERS, Route, Scheme
 from xpmatrix.model.call import Shape

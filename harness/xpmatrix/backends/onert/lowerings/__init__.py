@@ -1,1 +1,4 @@
-"""The standard's functions as Circle builtins. Each module's `__all__` joins the namespace."""
+"""The standard's functions as Circle builtins.
+
+Each public function that a module defines joins the namespace, but for `checks` and `glue`.
+"""

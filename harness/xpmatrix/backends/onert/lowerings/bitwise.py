@@ -6,26 +6,18 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.lowerings import elementwise, reductions
-from xpmatrix.backends.onert.lowerings.operands import (
+from xpmatrix.backends.onert.lowerings.checks import Operand, array, common_shape, operands
+from xpmatrix.backends.onert.lowerings.glue import (
     INT,
-    Operand,
-    array,
     cast,
-    common_shape,
     constant,
     flat,
     gathered,
-    operands,
     reshaped,
     stretched,
 )
 from xpmatrix.dtypes._standard import BOOL, INTEGER, bits
 from xpmatrix.model.dtype import dtype_info
-
-__all__ = [
-    "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or",
-    "bitwise_right_shift", "bitwise_xor",
-]  # fmt: skip
 
 
 def bitwise_invert(x: Tracer, /) -> Tracer:

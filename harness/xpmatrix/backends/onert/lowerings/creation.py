@@ -7,31 +7,22 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, check_device, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
+from xpmatrix.backends.onert.lowerings.checks import array, integer, name_of, scalar_dtype, shape_of
 from xpmatrix.backends.onert.lowerings.elementwise import where
-from xpmatrix.backends.onert.lowerings.manipulation import broadcast_to
-from xpmatrix.backends.onert.lowerings.operands import (
+from xpmatrix.backends.onert.lowerings.glue import (
     COMPLEX,
     FLOAT,
     INT,
-    array,
     cast,
     constant,
     copied,
-    integer,
     integers,
-    name_of,
     reshaped,
-    scalar_dtype,
-    shape_of,
     with_side,
 )
+from xpmatrix.backends.onert.lowerings.manipulation import broadcast_to
 from xpmatrix.model.call import Shape
 from xpmatrix.model.dtype import dtype_info
-
-__all__ = [
-    "arange", "asarray", "empty", "empty_like", "eye", "from_dlpack", "full", "full_like",
-    "linspace", "meshgrid", "ones", "ones_like", "tril", "triu", "zeros", "zeros_like",
-]  # fmt: skip
 
 
 def asarray(

@@ -1,33 +1,15 @@
 """Dtype functions and the inspection API. Only `astype` computes anything."""
 
-from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 from xpmatrix.backends.onert.array import DEVICE, DataType, Tracer, check_device, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue
-from xpmatrix.backends.onert.lowerings.operands import (
-    COMPLEX,
-    FLOAT,
-    INT,
-    array,
-    common_dtype,
-    copied,
-    name_of,
-    scalar_dtype,
-)
+from xpmatrix.backends.onert.lowerings.checks import array, common_dtype, name_of, scalar_dtype
+from xpmatrix.backends.onert.lowerings.glue import COMPLEX, FLOAT, INT, copied
 from xpmatrix.backends.onert.runtime import MAX_RANK
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.model.dtype import dtype_info
-
-__all__ = [
-    "__array_namespace_info__",
-    "astype",
-    "can_cast",
-    "finfo",
-    "iinfo",
-    "isdtype",
-    "result_type",
-]
 
 DEFAULT_DTYPES = {
     standard.DEFAULT_FLOAT: FLOAT,
@@ -46,24 +28,6 @@ _KINDS = {
     "complex floating": standard.COMPLEX,
     "numeric": standard.NUMERIC,
 }
-
-
-@dataclass(frozen=True)
-class FloatInfo:
-    bits: int
-    eps: float
-    max: float
-    min: float
-    smallest_normal: float
-    dtype: DataType
-
-
-@dataclass(frozen=True)
-class IntegerInfo:
-    bits: int
-    max: int
-    min: int
-    dtype: DataType
 
 
 class Inspection:
@@ -113,16 +77,19 @@ def can_cast(from_: DataType | Tracer, to: DataType, /) -> bool:
     return standard.promote(_name(from_), name_of(to)) == to.name
 
 
-def finfo(type: DataType | Tracer, /) -> FloatInfo:
+def _limits(info: Any, **limits: float) -> SimpleNamespace:
+    return SimpleNamespace(bits=info.bits, **limits, dtype=DataType(info.dtype.name))
+
+
+def finfo(type: DataType | Tracer, /) -> SimpleNamespace:
     info = dtype_info(_name(type, standard.FLOATING)).limits
-    limits = map(float, (info.eps, info.max, info.min, info.smallest_normal))
-    eps, largest, lowest, smallest_normal = limits
-    return FloatInfo(info.bits, eps, largest, lowest, smallest_normal, DataType(info.dtype.name))
+    names = ("eps", "max", "min", "smallest_normal")
+    return _limits(info, **{name: float(getattr(info, name)) for name in names})
 
 
-def iinfo(type: DataType | Tracer, /) -> IntegerInfo:
+def iinfo(type: DataType | Tracer, /) -> SimpleNamespace:
     info = dtype_info(_name(type, standard.INTEGER)).limits
-    return IntegerInfo(info.bits, info.max, info.min, DataType(info.dtype.name))
+    return _limits(info, max=info.max, min=info.min)
 
 
 def isdtype(dtype: DataType, kind: Any) -> bool:

@@ -9,15 +9,8 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import Undefined
 from xpmatrix.backends.onert.kernels import elementwise_builtin as builtin
-from xpmatrix.backends.onert.lowerings.operands import (
-    Operand,
-    array,
-    cast,
-    common_shape,
-    copied,
-    is_floating,
-    operands,
-)
+from xpmatrix.backends.onert.lowerings.checks import Operand, array, common_shape, operands
+from xpmatrix.backends.onert.lowerings.glue import cast, copied, is_floating
 from xpmatrix.dtypes._standard import (
     ALL,
     BOOL,
@@ -29,14 +22,6 @@ from xpmatrix.dtypes._standard import (
 )
 from xpmatrix.model.call import Array
 from xpmatrix.model.dtype import dtype_info
-
-__all__ = [
-    "abs", "add", "ceil", "clip", "conj", "copysign", "cos", "divide", "equal", "exp", "floor",
-    "floor_divide", "greater", "greater_equal", "isfinite", "isinf", "isnan", "less", "less_equal",
-    "log", "logical_and", "logical_not", "logical_or", "logical_xor", "maximum", "minimum",
-    "multiply", "negative", "not_equal", "positive", "pow", "real", "reciprocal", "remainder",
-    "round", "sign", "signbit", "sin", "sqrt", "square", "subtract", "tanh", "trunc", "where",
-]  # fmt: skip
 
 
 def _unary(name: str, among: Sequence[str]) -> Callable[[Tracer], Tracer]:

@@ -4,7 +4,6 @@ Each works on a stack of rank 3. A model cannot raise, so a singular input gives
 """
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,27 +11,24 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
 from xpmatrix.backends.onert.lowerings import reductions
+from xpmatrix.backends.onert.lowerings.checks import array, common_shape, promoted, square_matrices
 from xpmatrix.backends.onert.lowerings.creation import eye, full, tril, triu
 from xpmatrix.backends.onert.lowerings.elementwise import log, sign, sqrt, square, where
-from xpmatrix.backends.onert.lowerings.indexing import along
-from xpmatrix.backends.onert.lowerings.manipulation import concat, matrix_transpose
-from xpmatrix.backends.onert.lowerings.operands import (
+from xpmatrix.backends.onert.lowerings.glue import (
     INT,
-    array,
+    along,
     cast,
-    common_shape,
     constant,
     copied,
     flat,
     gathered,
     integers,
-    promoted,
     reshaped,
     stretched,
 )
+from xpmatrix.backends.onert.lowerings.manipulation import concat
+from xpmatrix.backends.onert.lowerings.products import matrix_transpose
 from xpmatrix.dtypes._standard import FLOATING, REAL_FLOATING
-
-__all__ = ["cholesky", "det", "inv", "qr", "slogdet", "solve"]
 
 _MAX_STEPS = 128
 
@@ -45,13 +41,6 @@ class SignedLog(NamedTuple):
 class QR(NamedTuple):
     Q: Tracer
     R: Tracer
-
-
-def square_matrices(x: Tracer, among: Sequence[str] = FLOATING) -> Tracer:
-    x = array(x, among, 2)
-    if x.shape[-1] != x.shape[-2]:
-        raise InvalidValue(f"expected square matrices, not shape {x.shape}")
-    return x
 
 
 def _stacked(x: Tracer) -> Tracer:

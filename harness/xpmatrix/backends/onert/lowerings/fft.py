@@ -4,20 +4,11 @@ from typing import Any
 
 from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidValue
+from xpmatrix.backends.onert.lowerings.checks import Axes, array, axes_of, integer, name_of
 from xpmatrix.backends.onert.lowerings.creation import arange
+from xpmatrix.backends.onert.lowerings.glue import FLOAT, cast
 from xpmatrix.backends.onert.lowerings.manipulation import roll
-from xpmatrix.backends.onert.lowerings.operands import (
-    FLOAT,
-    Axes,
-    array,
-    axes_of,
-    cast,
-    integer,
-    name_of,
-)
 from xpmatrix.dtypes._standard import REAL_FLOATING
-
-__all__ = ["fftfreq", "fftshift", "ifftshift", "rfftfreq"]
 
 
 def _frequencies(cycles: Tracer, n: int, d: float, dtype: DataType | None) -> Tracer:

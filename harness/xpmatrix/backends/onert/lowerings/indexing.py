@@ -8,27 +8,27 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidValue, NoRoute
-from xpmatrix.backends.onert.lowerings.elementwise import where
-from xpmatrix.backends.onert.lowerings.operands import (
-    INT,
+from xpmatrix.backends.onert.lowerings.checks import (
     array,
     axis_of,
-    cast,
     common_shape,
-    copied,
+    integer,
+    promoted,
+    single_axis,
+)
+from xpmatrix.backends.onert.lowerings.elementwise import where
+from xpmatrix.backends.onert.lowerings.glue import (
+    INT,
+    cast,
     flat,
     gathered,
-    integer,
     integers,
     positions,
-    promoted,
     reshaped,
-    single_axis,
+    sliced,
     with_side,
 )
 from xpmatrix.dtypes._standard import INTEGER
-
-__all__ = ["take", "take_along_axis"]
 
 
 def take(x: Tracer, indices: Tracer, /, *, axis: int | None = None) -> Tracer:
@@ -47,27 +47,7 @@ def take_along_axis(x: Tracer, indices: Tracer, /, *, axis: int = -1) -> Tracer:
     return _picked(x, [indices if at == axis else grid for at, grid in enumerate(grids)])
 
 
-def sliced(x: Tracer, spans: Sequence[range]) -> Tracer:
-    """The elements at these indices along each axis."""
-    if not spans:
-        return copied(x)
-    # Bounds that would count from the end, and steps past int32, have plainer spellings.
-    spans = [s if len(s) > 1 else range(s[0], s[0] + 1) if s else range(0) for s in spans]
-    ends = [span[-1] + (1 if span.step > 0 else -1) if span else 0 for span in spans]
-    bounds = [span.start for span in spans], [max(end, 0) for end in ends], [s.step for s in spans]
-    mask = sum(1 << axis for axis, end in enumerate(ends) if end < 0)
-    return emit("STRIDED_SLICE", [x, *map(integers, bounds)], [*map(len, spans)], endMask=mask)
-
-
-def along(x: Tracer, axis: int, start: int | None, stop: int | None) -> Tracer:
-    """A slice of one axis."""
-    spans = [range(side) for side in x.shape]
-    spans[axis] = spans[axis][start:stop]
-    return sliced(x, spans)
-
-
-def select(x: Tracer, key: Any) -> Tracer:
-    """``x[key]``."""
+def __getitem__(x: Tracer, key: Any, /) -> Tracer:
     entries = _entries(x, key)
     if arrays := [entry for entry in entries if isinstance(entry, Tracer)]:
         if not any(entry is None or isinstance(entry, range) for entry in entries):
@@ -81,7 +61,7 @@ def select(x: Tracer, key: Any) -> Tracer:
     return reshaped(sliced(x, spans), shape)
 
 
-def assign(x: Tracer, key: Any, value: Any) -> Tracer:
+def __setitem__(x: Tracer, key: Any, value: Any, /) -> Tracer:
     """`x` as it is after ``x[key] = value``."""
     target, value = promoted(x, value)
     if target is not x:

@@ -7,32 +7,29 @@ import numpy as np
 from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
 from xpmatrix.backends.onert.lowerings import reductions
-from xpmatrix.backends.onert.lowerings.creation import eye
-from xpmatrix.backends.onert.lowerings.elementwise import isfinite, sqrt, square, where
-from xpmatrix.backends.onert.lowerings.factorisations import inv, square_matrices
-from xpmatrix.backends.onert.lowerings.manipulation import matrix_transpose
-from xpmatrix.backends.onert.lowerings.operands import (
+from xpmatrix.backends.onert.lowerings.checks import (
     Axes,
     array,
     axes_of,
+    integer,
+    operands,
+    promoted,
+    square_matrices,
+    vector_axis,
+)
+from xpmatrix.backends.onert.lowerings.creation import eye
+from xpmatrix.backends.onert.lowerings.elementwise import isfinite, sqrt, square, where
+from xpmatrix.backends.onert.lowerings.factorisations import inv
+from xpmatrix.backends.onert.lowerings.glue import (
     cast,
     copied,
     gathered,
-    integer,
     integers,
-    operands,
     positions,
-    promoted,
     reshaped,
     stretched,
 )
-from xpmatrix.backends.onert.lowerings.products import matmul, tensordot, vecdot, vector_axis
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC
-
-__all__ = [
-    "cross", "diagonal", "matmul", "matrix_norm", "matrix_power", "matrix_transpose", "outer",
-    "tensordot", "trace", "vecdot", "vector_norm",
-]  # fmt: skip
 
 
 def outer(x1: Tracer, x2: Tracer, /) -> Tracer:

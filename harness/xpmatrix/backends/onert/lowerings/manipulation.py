@@ -9,34 +9,30 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Node, Tensor
-from xpmatrix.backends.onert.lowerings.indexing import sliced
-from xpmatrix.backends.onert.lowerings.operands import (
+from xpmatrix.backends.onert.lowerings.checks import (
     Axes,
     array,
     axes_of,
     axis_of,
     common_shape,
+    integer,
+    integer_tuple,
+    promoted,
+    shape_of,
+)
+from xpmatrix.backends.onert.lowerings.glue import (
     copied,
     flat,
     gathered,
-    integer,
-    integer_tuple,
     integers,
     positions,
-    promoted,
     reshaped,
-    shape_of,
+    sliced,
     transposed,
     with_side,
     without_axes,
 )
 from xpmatrix.model.call import Shape
-
-__all__ = [
-    "broadcast_arrays", "broadcast_shapes", "broadcast_to", "concat", "expand_dims", "flip",
-    "matrix_transpose", "moveaxis", "permute_dims", "repeat", "reshape", "roll", "squeeze", "stack",
-    "tile", "unstack",
-]  # fmt: skip
 
 
 def broadcast_shapes(*shapes: Shape) -> Shape:
@@ -136,10 +132,6 @@ def moveaxis(
     for target, axis in sorted(zip(targets, sources, strict=True)):
         order.insert(target, axis)
     return transposed(x, order)
-
-
-def matrix_transpose(x: Tracer, /) -> Tracer:
-    return moveaxis(array(x, min_rank=2), -1, -2)
 
 
 def flip(x: Tracer, /, *, axis: Axes = None) -> Tracer:

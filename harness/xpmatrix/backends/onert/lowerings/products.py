@@ -1,4 +1,4 @@
-"""Products of vectors, matrices and tensors, which the main namespace and `linalg` share."""
+"""The products and the transpose, which the main namespace and `linalg` share."""
 
 import math
 from collections.abc import Sequence
@@ -6,22 +6,23 @@ from collections.abc import Sequence
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidValue
 from xpmatrix.backends.onert.lowerings import reductions
-from xpmatrix.backends.onert.lowerings.elementwise import conj
-from xpmatrix.backends.onert.lowerings.operands import (
+from xpmatrix.backends.onert.lowerings.checks import (
     array,
     axes_of,
-    axis_of,
     common_shape,
     integer_tuple,
     operands,
     promoted,
+    shape_of,
+    vector_axis,
+)
+from xpmatrix.backends.onert.lowerings.elementwise import conj
+from xpmatrix.backends.onert.lowerings.glue import (
     reordered,
     reshaped,
-    shape_of,
 )
+from xpmatrix.backends.onert.lowerings.manipulation import moveaxis
 from xpmatrix.dtypes._standard import NUMERIC
-
-__all__ = ["matmul", "tensordot", "vecdot"]
 
 
 def matmul(x1: Tracer, x2: Tracer, /) -> Tracer:
@@ -56,17 +57,12 @@ def tensordot(x1: Tracer, x2: Tracer, /, *, axes: int | Sequence[Sequence[int]] 
     return reshaped(matmul(left, right), (*rows, *columns))
 
 
-def vector_axis(x1: Tracer, x2: Tracer, axis: int) -> int:
-    """Counted from the end, as broadcasting aligns the two."""
-    rank = max(x1.ndim, x2.ndim)
-    axis = axis_of(axis, rank) - rank
-    if x1.shape[axis_of(axis, x1.ndim)] != x2.shape[axis_of(axis, x2.ndim)]:
-        raise InvalidValue(f"shapes {x1.shape} and {x2.shape} differ along the axis")
-    return axis
-
-
 def vecdot(x1: Tracer, x2: Tracer, /, *, axis: int = -1) -> Tracer:
     x1, x2 = operands(array(x1), array(x2), among=NUMERIC)
     axis = vector_axis(x1, x2, axis)
     terms = (conj(x1) if x1.dtype.info.complex else x1) * x2
     return reductions.sum(terms, axis=axis, dtype=x1.dtype)
+
+
+def matrix_transpose(x: Tracer, /) -> Tracer:
+    return moveaxis(array(x, min_rank=2), -1, -2)

@@ -9,37 +9,34 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, emit
 from xpmatrix.backends.onert.kernels import choosing, reducing_builtin
-from xpmatrix.backends.onert.lowerings.elementwise import add, multiply, sqrt, square
-from xpmatrix.backends.onert.lowerings.indexing import along
-from xpmatrix.backends.onert.lowerings.manipulation import concat
-from xpmatrix.backends.onert.lowerings.operands import (
-    INT,
+from xpmatrix.backends.onert.lowerings.checks import (
     Axes,
     array,
     axes_of,
     axis_of,
+    integer,
+    name_of,
+    shape_of,
+    single_axis,
+)
+from xpmatrix.backends.onert.lowerings.elementwise import add, multiply, sqrt, square
+from xpmatrix.backends.onert.lowerings.glue import (
+    INT,
+    along,
     cast,
     constant,
     copied,
     flat,
-    integer,
     integers,
-    is_floating,
-    name_of,
+    order_reversed,
     reshaped,
-    shape_of,
-    single_axis,
     with_side,
     without_axes,
 )
+from xpmatrix.backends.onert.lowerings.manipulation import concat
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, bits
 from xpmatrix.model.call import Array
-
-__all__ = [
-    "all", "any", "argmax", "argmin", "count_nonzero", "cumulative_prod", "cumulative_sum", "diff",
-    "max", "mean", "min", "prod", "std", "sum", "var",
-]  # fmt: skip
 
 
 def _mean(x: Array, axis: tuple[int, ...], keepdims: bool) -> Any:
@@ -68,11 +65,6 @@ def _accumulator(x: Tracer, dtype: DataType | None) -> Tracer:
     if info.integer and info.limits.bits < bits(INT):
         name = INT if info.signed else f"u{INT}"
     return cast(x, name_of(dtype, name))
-
-
-def order_reversed(x: Tracer) -> Tracer:
-    """Its own inverse, and free of overflow."""
-    return -x if is_floating(x) else ~x
 
 
 def sum(

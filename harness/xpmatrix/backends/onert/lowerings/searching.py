@@ -6,24 +6,20 @@ from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Node, Tensor
 from xpmatrix.backends.onert.lowerings import reductions
+from xpmatrix.backends.onert.lowerings.checks import Operand, array, axis_of, promoted
 from xpmatrix.backends.onert.lowerings.elementwise import isnan
-from xpmatrix.backends.onert.lowerings.indexing import take
-from xpmatrix.backends.onert.lowerings.operands import (
+from xpmatrix.backends.onert.lowerings.glue import (
     INT,
-    Operand,
-    array,
-    axis_of,
     cast,
     flat,
     integers,
     is_floating,
-    promoted,
+    order_reversed,
     reordered,
     reshaped,
 )
+from xpmatrix.backends.onert.lowerings.indexing import take
 from xpmatrix.dtypes._standard import REAL
-
-__all__ = ["argsort", "isin", "searchsorted", "sort"]
 
 _MAX_PAIRS = 2**24
 
@@ -37,11 +33,11 @@ def _ranked(x: Tracer, axis: int, descending: bool) -> list[Tracer]:
     keys = reshaped(moved, (math.prod(moved.shape[:-1]), x.shape[axis]))
     if not descending:
         # SUB has no kernel for plain 8-bit integers.
-        keys = reductions.order_reversed(cast(keys, INT) if x.dtype.name == "uint8" else keys)
+        keys = order_reversed(cast(keys, INT) if x.dtype.name == "uint8" else keys)
     outputs = [Tensor(keys.shape, keys.dtype.name), Tensor(keys.shape, INT)]
     Node("TOPK_V2", [keys.tensor, integers(x.shape[axis]).tensor], outputs)
     values, indices = map(Tracer, outputs)
-    values = values if descending else cast(reductions.order_reversed(values), x.dtype.name)
+    values = values if descending else cast(order_reversed(values), x.dtype.name)
     back = [order.index(at) for at in range(x.ndim)]
     return [reordered(reshaped(rows, moved.shape), back) for rows in (values, indices)]
 

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 
 from xpmatrix.backends.onert.array import Tracer
+from xpmatrix.backends.onert.lowerings.checks import Operand, array, operands
 from xpmatrix.backends.onert.lowerings.elementwise import (
     copysign,
     cos,
@@ -20,14 +21,9 @@ from xpmatrix.backends.onert.lowerings.elementwise import (
     sqrt,
     where,
 )
-from xpmatrix.backends.onert.lowerings.operands import Operand, array, constant, operands
+from xpmatrix.backends.onert.lowerings.glue import constant
 from xpmatrix.dtypes._standard import FLOATING, REAL_FLOATING
 from xpmatrix.model.dtype import dtype_info
-
-__all__ = [
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cosh", "expm1", "hypot", "log1p",
-    "log2", "log10", "logaddexp", "nextafter", "sinh", "tan",
-]  # fmt: skip
 
 _LN2 = math.log(2)
 _EXP_LIMIT = 88.0

@@ -1,53 +1,29 @@
-"""Checking arguments, and fitting their dtypes and shapes to a builtin."""
+"""Checking the arguments of a lowering, as the standard asks."""
 
 import functools
-import math
 import operator
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.backends.onert.array import DataType, Tracer, emit
+from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue, NoRoute
-from xpmatrix.backends.onert.graph import Tensor
+from xpmatrix.backends.onert.lowerings.glue import (
+    COMPLEX,
+    FLOAT,
+    INT,
+    cast,
+    constant,
+)
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model.call import Array, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.dtypes._standard import FLOATING
+from xpmatrix.model.call import Shape
 
 Operand: TypeAlias = Tracer | complex
 Axes: TypeAlias = int | Sequence[int] | None
 
-FLOAT, COMPLEX, INT = "float32", "complex64", "int32"
-"""The default dtypes: those with the most kernels. Indices are `INT` too."""
 _SCALARS = {bool: "bool", int: INT, float: FLOAT, complex: COMPLEX}
-
-
-def constant(value: Any, dtype: str | None = None) -> Tracer:
-    """Python or NumPy data, stored in the model."""
-    try:
-        if dtype is None and not isinstance(value, np.ndarray | np.generic):
-            dtype = _default_dtype(np.asarray(value))
-        with np.errstate(over="ignore"):
-            data = np.array(value, dtype)
-    except (OverflowError, TypeError, ValueError) as error:
-        raise InvalidValue(
-            f"cannot store this {type(value).__name__} as {dtype or 'an array'}: {error}"
-        ) from error
-    return Tracer(Tensor(data.shape, data.dtype.name, data=data))
-
-
-def _default_dtype(data: Array) -> str:
-    info = dtype_info(data)
-    kinds = {"bool": info.boolean, INT: info.signed, COMPLEX: info.complex, FLOAT: info.floating}
-    if not any(kinds.values()):
-        raise TypeError(f"NumPy reads it as {data.dtype}")
-    return next(name for name, fits in kinds.items() if fits)
-
-
-def integers(values: Any) -> Tracer:
-    """A shape, axis or index operand."""
-    return constant(values, INT)
 
 
 def array(x: Any, among: Sequence[str] = (), min_rank: int = 0) -> Tracer:
@@ -69,10 +45,6 @@ def name_of(dtype: Any, default: str | None = None) -> str:
     if not isinstance(dtype, DataType):
         raise InvalidType(f"expected a dtype of the onert namespace, not {dtype!r}")
     return dtype.name
-
-
-def is_floating(x: Tracer) -> bool:
-    return x.dtype.info.floating
 
 
 def scalar_dtype(value: Any) -> str | None:
@@ -114,47 +86,6 @@ def operands(*values: Any, among: Sequence[str] = ()) -> list[Tracer]:
     arrays = promoted(*values, among=among)
     common_shape(*(x.shape for x in arrays))
     return arrays
-
-
-def cast(x: Tracer, dtype: str) -> Tracer:
-    return x if x.dtype.name == dtype else emit("CAST", [x], x.shape, dtype, glue=True)
-
-
-def reshaped(x: Tracer, shape: Sequence[int]) -> Tracer:
-    return x if x.shape == tuple(shape) else copied(x, shape)
-
-
-def copied(x: Tracer, shape: Sequence[int] | None = None) -> Tracer:
-    """The same elements through RESHAPE, even where the shape stays."""
-    shape = x.shape if shape is None else shape
-    return emit("RESHAPE", [x, integers(shape)], shape, glue=True)
-
-
-def flat(x: Tracer) -> Tracer:
-    return reshaped(x, (x.size,))
-
-
-def stretched(x: Tracer, shape: Shape) -> Tracer:
-    return x if x.shape == shape else emit("BROADCAST_TO", [x, integers(shape)], shape)
-
-
-def transposed(x: Tracer, order: Sequence[int]) -> Tracer:
-    return emit("TRANSPOSE", [x, integers(order)], [x.shape[axis] for axis in order])
-
-
-def reordered(x: Tracer, order: Sequence[int]) -> Tracer:
-    """As `transposed`, with no builtin where nothing moves."""
-    return x if list(order) == sorted(order) else transposed(x, order)
-
-
-def gathered(x: Tracer, indices: Tracer, axis: int = 0) -> Tracer:
-    shape = (*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :])
-    return emit("GATHER", [x, indices], shape, axis=axis)
-
-
-def positions(shape: Shape) -> Any:
-    """The flat index of each element, as a NumPy array to select or rearrange."""
-    return np.arange(math.prod(shape)).reshape(shape)
 
 
 def common_shape(*shapes: Shape) -> Shape:
@@ -206,10 +137,17 @@ def axes_of(axes: Axes, rank: int) -> tuple[int, ...]:
     return found
 
 
-def with_side(shape: Shape, axis: int, *sides: int) -> Shape:
-    """`shape` with these sides, or none, in place of one."""
-    return (*shape[:axis], *sides, *shape[axis + 1 :])
+def vector_axis(x1: Tracer, x2: Tracer, axis: int) -> int:
+    """Counted from the end, as broadcasting aligns the two."""
+    rank = max(x1.ndim, x2.ndim)
+    axis = axis_of(axis, rank) - rank
+    if x1.shape[axis_of(axis, x1.ndim)] != x2.shape[axis_of(axis, x2.ndim)]:
+        raise InvalidValue(f"shapes {x1.shape} and {x2.shape} differ along the axis")
+    return axis
 
 
-def without_axes(shape: Shape, axes: Sequence[int]) -> Shape:
-    return tuple(side for axis, side in enumerate(shape) if axis not in axes)
+def square_matrices(x: Tracer, among: Sequence[str] = FLOATING) -> Tracer:
+    x = array(x, among, 2)
+    if x.shape[-1] != x.shape[-2]:
+        raise InvalidValue(f"expected square matrices, not shape {x.shape}")
+    return x
