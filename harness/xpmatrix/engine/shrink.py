@@ -72,7 +72,9 @@ class _Shrinker:
             unprepared = Case(call, best.case.named_check)
             if (identity := _identity(unprepared)) not in self._failed:
                 case = op.valid_case(unprepared)
-                self._failed[identity] = case is not None and self._improves(case)
+                # It may grow only where that rids it of a feature.
+                gains = case and (case.size <= best.case.size or case.rank > best.case.rank)
+                self._failed[identity] = bool(case and gains and self._improves(case))
                 if self._failed[identity]:
                     return True
         return False

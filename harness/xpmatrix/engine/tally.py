@@ -70,7 +70,7 @@ class Tally:
             self.deaths[check] += fault.verdict in (Verdict.CRASH, Verdict.HANG)
             self.hangs += fault.verdict is Verdict.HANG
             new = Counterexample(case, variant, check, outcome, fault)
-            # Unlike values may fail for unlike reasons, so each sort keeps its own.
-            sort = (new.key, case.origin, value_class(case.arrays))
+            # Unlike values may fail for unlike reasons, and a hard input for one of its own.
+            sort = (new.key, case.origin, value_class(case.arrays), bool(case.features))
             kept = self.counterexamples.setdefault(sort, new)
             self.counterexamples[sort] = min(kept, new, key=lambda each: each.preference)

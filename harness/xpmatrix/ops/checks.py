@@ -23,7 +23,7 @@ ERRORS = "errors"
 _OF_THE_OP, _OF_AN_ARGUMENT = "<the op's own>", "<an argument's own>"
 ORDER = (
     *(UNSPECIFIED, _OF_THE_OP, ERRORS, "empty", "high-rank", "zero-dim"),
-    *("scalar", "promotion", "broadcast", "special", "extreme", _OF_AN_ARGUMENT),
+    *("scalar", "promotion", "special", "extreme", "broadcast", _OF_AN_ARGUMENT),
     *("keywords", "ordinary"),
 )
 """A call falls under the first that fits it."""

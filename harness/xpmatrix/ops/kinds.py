@@ -181,9 +181,8 @@ class Operand(Data):
             return "scalar"
         if first.dtype != second.dtype:
             return "promotion"
-        return (
-            "broadcast" if self.broadcasts and first.shape != second.shape else super().check(given)
-        )
+        differ = self.broadcasts and first.shape != second.shape
+        return super().check(given) or ("broadcast" if differ else "")
 
     def simpler(self, given: Given) -> Iterator[Given]:
         names = (self.like, self.name)

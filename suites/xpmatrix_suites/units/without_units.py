@@ -1,6 +1,7 @@
 """The same op without units: its record in another suite, or NumPy's name for it."""
 
 import functools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -83,4 +84,6 @@ def numpy_call(program: UnitProgram) -> tuple[Call, Call] | None:
     if "dtype" in step.call.kwargs:
         plain = Call(plain.op, plain.args, {**plain.kwargs, "dtype": DType(step.dtype)})
     bare = Call(f"units:bare.{row.plain_name}", plain.args, plain.kwargs)
+    if row.is_method:
+        plain = replace(plain, args=(spelling.quantity(plain.args[0], ""), *plain.args[1:]))
     return spelling.checking(spelling.VALUE, bare), plain

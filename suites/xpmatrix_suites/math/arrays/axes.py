@@ -6,7 +6,7 @@ from dataclasses import replace
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.lanes import out_of_range
-from xpmatrix.model.call import Array, Call, Shape
+from xpmatrix.model.call import Array, Call, Shape, call
 from xpmatrix.ops.argument import Features, Given
 from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
 from xpmatrix.ops.record import Op, declare
@@ -174,9 +174,10 @@ OPS = (
         "squeeze",
         squeeze,
         # The axes of length one that are not named must stay.
-        Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)], "ones": [(1, 3, 1)]}, max_rank=5),
+        Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)]}, max_rank=5),
         replace(_NEW_AXIS, passed="either"),
         constrain=_squeezable,
+        sweep=lambda fill: [call("squeeze", fill.ordinary((1, 3, 1)), axis=-1)],
     ),
     matrix_transpose_record("matrix_transpose", "linear algebra"),
 )

@@ -101,7 +101,11 @@ OPS = (
     creation(
         "meshgrid",
         meshgrid,
-        _Vectors("arrays", shapes={"two": [(50, 7), (3, 3)], **SHAPES}, passed="spread"),
+        _Vectors(
+            "arrays",
+            shapes={"two": [(50, 7), (3, 3)], **SHAPES, "one and none": [(1, 0)]},
+            passed="spread",
+        ),
         keyword("indexing", ABSENT, "xy", "ij"),
         dtypes=NUMERIC,
     ),

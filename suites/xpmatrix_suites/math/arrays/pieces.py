@@ -6,7 +6,6 @@ from typing import Any
 
 from xpmatrix.model.call import Shape
 from xpmatrix.ops.argument import Chooser, Features, Given
-from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Data, blank, partner_dtypes
 from xpmatrix_suites.math.arrays.rules import replaced
 
@@ -46,7 +45,7 @@ class Pieces(Data):
         if len({piece.dtype for piece in pieces}) > 1:
             return "promotion"
         differ = self.passed == "spread" and len({piece.shape for piece in pieces}) > 1
-        return "broadcast" if differ and not value_class(list(pieces)) else ""
+        return "broadcast" if differ else ""
 
     def simpler(self, given: Given) -> Iterator[Given]:
         pieces = given[self.name]

@@ -16,7 +16,6 @@ from xpmatrix.inputs.values import shuffled
 from xpmatrix.model.call import TOGETHER, Array, Call, Shape, call
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Data, blank, is_array, python_scalars
 from xpmatrix.ops.record import declare
 from xpmatrix.ops.reference import LeftOpen, MustRaise, refusable
@@ -135,9 +134,11 @@ class _Key(Argument):
     def simpler(self, given: Given) -> Iterator[Given]:
         """Whole axes, so that a fault of one index is not filed under another's feature."""
         key = given[self.name]
-        for position, part in enumerate(key if isinstance(key, tuple) and len(key) > 1 else ()):
-            if isinstance(part, slice) and part != _ALL:
-                yield given | {self.name: replaced(key, position, _ALL)}
+        for position, part in enumerate(parts_of(key)):
+            for whole in (_ALL, slice(None, None, part.step)) if isinstance(part, slice) else ():
+                if part not in (_ALL, whole):
+                    parts = replaced(parts_of(key), position, whole)
+                    yield given | {self.name: parts if isinstance(key, tuple) else parts[0]}
 
     def fit(self, given: Given) -> Any:
         shape, key = given["x"].shape, given[self.name]
@@ -180,8 +181,8 @@ class _Value(Data):
         x, value = given["x"], given[self.name]
         if not is_array(value) or value.dtype != x.dtype:
             return "promotion" if is_array(value) else "scalar"
-        plain = not is_mask(given["key"]) and not value_class([x, value])
-        return "broadcast" if plain and value.shape != self._selection(given) else ""
+        differ = not is_mask(given["key"]) and value.shape != self._selection(given)
+        return "broadcast" if differ else ""
 
     def fit(self, given: Given) -> Any:
         value = given[self.name]

@@ -8,11 +8,10 @@ import numpy as np
 
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.call import Array, Shape, call
+from xpmatrix.model.call import Array, Call, Shape, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Argument, Chooser, Given
-from xpmatrix.ops.checks import value_class
-from xpmatrix.ops.kinds import SHAPES, Axis, Data, blank, choose_broadcast
+from xpmatrix.ops.kinds import Axis, Data, blank, choose_broadcast
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Exactly
@@ -95,7 +94,7 @@ class _Indices(Argument):
     def check(self, given: Given) -> str:
         x, indices, axis = given["x"], given[self.name], given.get("axis", -1) % given["x"].ndim
         differ = self.along and replaced(x.shape, axis) != replaced(indices.shape, axis)
-        return "broadcast" if differ and not value_class([x]) else ""
+        return "broadcast" if differ else ""
 
     def simpler(self, given: Given) -> Iterator[Given]:
         indices, side = given[self.name], given["x"].shape[given.get("axis", -1)]
@@ -108,17 +107,22 @@ class _Indices(Argument):
 
 def _taking(right: Callable[..., Expectation], axis: Axis, indices: _Indices, since: str) -> Op:
     name = right.__name__
-    # In a square, the wrong axis gives a wrong answer and not a refusal.
-    x = Data(shapes={**SHAPES, "square": [(4, 4)]}, min_rank=1)
+
+    def hard_inputs(fill: Fill) -> Iterator[Call]:
+        yield call(name, fill.ordinary(3), np.array([3], "int32"))
+        # In a square, the wrong axis gives a wrong answer and not a refusal.
+        square = indices_into(4, (4, 4)[: 1 + indices.along], fill)
+        yield call(name, fill.ordinary((4, 4)), square, axis=-1)
+
     return declare(
         name,
         right,
-        x,
+        Data(min_rank=1),
         axis,
         indices,
         section="indexing",
         since=since,
-        sweep=lambda fill: [call(name, fill.ordinary(3), np.array([3], "int32"))],
+        sweep=hard_inputs,
         # A kernel that mistakes a negative index reads beside the array, and fails by chance.
         own_check=lambda case: "negative-index" if (case.args[1] < 0).any() else "",
     )

@@ -95,6 +95,9 @@ def related(fill: Fill, operands: Operands) -> Operands:
         array.flat[-len(planted) :] = planted
         return tuple(array if is_array(x) else x for x in operands)
     if len({x.dtype for x in arrays}) == 2 and len({x.shape for x in arrays}) == 1:
+        # Some results need the wider dtype.
+        for x in (x for x in arrays if dtype_info(x).integer):
+            np.copyto(x, fill.extreme(x.shape, x.dtype.name), where=fill.rng.random(x.shape) < 0.4)
         narrow, wide = sorted(arrays, key=lambda array: array.real.itemsize)
         np.copyto(narrow, wide.real, casting="unsafe", where=fill.rng.random(wide.shape) < 0.25)
         return tuple(arrays)

@@ -13,7 +13,6 @@ from xpmatrix.inputs.fill import Fill, extreme_values
 from xpmatrix.model.call import Array, Shape
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
-from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import partner_dtypes
 from xpmatrix.ops.reference import require
 from xpmatrix_suites.math.statistics.values import hides_a_term
@@ -132,7 +131,7 @@ class Factors(Argument):
         if first.dtype != second.dtype:
             return "promotion"
         differ = self.stack_of(first.shape) != self.stack_of(second.shape)
-        return "broadcast" if differ and not value_class([first, second]) else ""
+        return "broadcast" if differ else ""
 
     def simpler(self, given: Given) -> Iterator[Given]:
         first, second = given["x1"], given[self.name]
