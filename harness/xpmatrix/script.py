@@ -17,6 +17,7 @@ import numpy as np
 
 from xpmatrix.model.call import TOGETHER, Array, Call, DType
 from xpmatrix.model.dtype import dtype_info, storage_name
+from xpmatrix.model.operators import SYMBOLS
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.program import Program
 from xpmatrix.model.wanted import Wanted
@@ -25,28 +26,6 @@ LAZY_ANNOTATIONS = "from __future__ import annotations"
 """Lets a script hold a copied function without the imports of its annotations."""
 
 _LISTED_ELEMENTS = 64
-_INFIX = {
-    "add": "+",
-    "sub": "-",
-    "mul": "*",
-    "truediv": "/",
-    "floordiv": "//",
-    "mod": "%",
-    "pow": "**",
-    "matmul": "@",
-    "and": "&",
-    "or": "|",
-    "xor": "^",
-    "lshift": "<<",
-    "rshift": ">>",
-    "lt": "<",
-    "le": "<=",
-    "gt": ">",
-    "ge": ">=",
-    "eq": "==",
-    "ne": "!=",
-}
-_PREFIX = {"neg": "-", "pos": "+", "invert": "~"}
 _BUILT_IN = ("abs", "bool", "int", "float", "complex")
 
 
@@ -164,16 +143,16 @@ class Script:
     def operator_source(self, op: str, args: list[str]) -> str:
         name = op.strip("_")
         atoms = [f"({arg})" if arg.startswith("-") else arg for arg in args]
-        if name in _INFIX and len(args) == 2:
-            return f"({atoms[0]} {_INFIX[name]} {atoms[1]})"
-        if name[0] == "r" and name[1:] in _INFIX and len(args) == 2:
+        if name in SYMBOLS and len(args) == 2:
+            return f"({atoms[0]} {SYMBOLS[name]} {atoms[1]})"
+        if name[0] == "r" and name[1:] in SYMBOLS and len(args) == 2:
             if isinstance(args[1], Code):
                 return f"{args[0]}.{op}({args[1]})"
-            return f"({atoms[1]} {_INFIX[name[1:]]} {atoms[0]})"
-        if name in _PREFIX and len(args) == 1:
-            return f"({_PREFIX[name]}{atoms[0]})"
+            return f"({atoms[1]} {SYMBOLS[name[1:]]} {atoms[0]})"
         if name in _BUILT_IN:
             return f"{name}({', '.join(args)})"
+        if name in SYMBOLS and len(args) == 1:
+            return f"({SYMBOLS[name]}{atoms[0]})"
         if name == "getitem" and len(args) == 2:
             return f"{atoms[0]}[{args[1]}]"
         if name == "setitem":

@@ -11,6 +11,7 @@ Each is a package with two sides, which need only NumPy to be imported and know 
 
 import functools
 import importlib
+import inspect
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -21,6 +22,8 @@ def load_dialect(name: str) -> ModuleType:
     return importlib.import_module(f"{__name__}.{name}")
 
 
-def by_name(*probes: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
+def probes_in(*modules: ModuleType) -> dict[str, Callable[..., Any]]:
     """Stored calls hold these names, so renaming a probe breaks the examples in baselines."""
-    return {probe.__name__: probe for probe in probes}
+    return {
+        name: f for module in modules for name, f in inspect.getmembers(module, inspect.isfunction)
+    }

@@ -13,19 +13,28 @@ _MUST_AGREE = ("seed", "profile", "cases", "budgets", "xpmatrix")
 
 def merge(parts: dict[str, Results]) -> tuple[Results, list[str]]:
     """The results of all `parts`, which are keyed by file name, and what they still lack."""
-    first_name, first = next(iter(parts.items()))
-    for name, part in parts.items():
-        for key in _MUST_AGREE:
-            _agree(key, (first_name, getattr(first.run, key)), (name, getattr(part.run, key)))
+    runs = {name: part.run for name, part in parts.items()}
+    for key in _MUST_AGREE:
+        _agreed(key, {name: getattr(run, key) for name, run in runs.items()})
     shards, count, missing = _shards(parts)
     gaps = [f"{name} is incomplete" for name, part in parts.items() if _cut_short(part.run)]
+    versions = {
+        backend: _joined(
+            f"under {backend}, the version of",
+            {name: run.versions.get(backend, {}) for name, run in runs.items()},
+        )
+        for backend in dict.fromkeys(backend for run in runs.values() for backend in run.versions)
+    }
+    standards = {name: run.api_versions for name, run in runs.items()}
+    # Results of schema 1, and those of array-api-tests, record none.
+    searched = {name: run.hypothesis for name, run in runs.items() if run.hypothesis}
     run = structs.replace(
-        first.run,
+        next(iter(runs.values())),
         complete=not gaps and not missing,
-        versions=_versions(parts),
-        api_versions=_api_versions(parts),
-        selection=_selection([part.run.selection for part in parts.values()]),
-        hypothesis=_hypothesis(parts),
+        versions=versions,
+        api_versions=_joined("the version of the standard for", standards),
+        selection=_selection([run.selection for run in runs.values()]),
+        hypothesis=_agreed("the version of Hypothesis", searched) if searched else "",
         merged=True,
         shards=shards if not gaps else [],
         shard_count=count if not gaps else 0,
@@ -37,11 +46,23 @@ def _cut_short(run: Run) -> bool:
     return not run.complete and not (run.merged and run.shards)
 
 
-def _agree(what: str, one: tuple[str, Any], other: tuple[str, Any]) -> None:
-    if one[1] != other[1]:
-        raise UsageError(
-            f"cannot merge: {what} is {one[1]!r:.80} in {one[0]} but {other[1]!r:.80} in {other[0]}"
+def _agreed(what: str, by_file: dict[str, Any]) -> Any:
+    (source, first), *others = by_file.items()
+    for name, other in others:
+        if other != first:
+            sides = f"{first!r:.80} in {source} but {other!r:.80} in {name}"
+            raise UsageError(f"cannot merge: {what} is {sides}")
+    return first
+
+
+def _joined(what: str, by_file: dict[str, dict[str, str]]) -> dict[str, str]:
+    return {
+        key: _agreed(
+            f"{what} {key}", {name: own[key] for name, own in by_file.items() if key in own}
         )
+        for own in by_file.values()
+        for key in own
+    }
 
 
 def _shards(parts: dict[str, Results]) -> tuple[list[int], int, list[str]]:
@@ -52,7 +73,7 @@ def _shards(parts: dict[str, Results]) -> tuple[list[int], int, list[str]]:
         if part.run.shard_count:
             split = repr(sorted(part.run.selection.items()))
             own = (name, part.run.shard_count)
-            _agree("the number of shards", counts.setdefault(split, own), own)
+            _agreed("the number of shards", dict([counts.setdefault(split, own), own]))
             held.setdefault(split, set()).update(part.run.shards)
     open_splits = [split for split in held if len(held[split]) < counts[split][1]]
     missing = [
@@ -64,35 +85,6 @@ def _shards(parts: dict[str, Results]) -> tuple[list[int], int, list[str]]:
     if len(open_splits) == 1 == len(held):
         return sorted(held[open_splits[0]]), counts[open_splits[0]][1], missing
     return [], 0, missing
-
-
-def _versions(parts: dict[str, Results]) -> dict[str, dict[str, str]]:
-    sources: dict[tuple[str, str], tuple[str, str]] = {}
-    versions: dict[str, dict[str, str]] = {}
-    for name, part in parts.items():
-        for backend, own in part.run.versions.items():
-            for library, version in own.items():
-                seen = sources.setdefault((backend, library), (name, version))
-                _agree(f"the version of {library} under {backend}", seen, (name, version))
-            versions[backend] = {**versions.get(backend, {}), **own}
-    return versions
-
-
-def _api_versions(parts: dict[str, Results]) -> dict[str, str]:
-    sources: dict[str, tuple[str, str]] = {}
-    for name, part in parts.items():
-        for backend, version in part.run.api_versions.items():
-            seen = sources.setdefault(backend, (name, version))
-            _agree(f"the version of the standard for {backend}", seen, (name, version))
-    return {backend: version for backend, (_, version) in sources.items()}
-
-
-def _hypothesis(parts: dict[str, Results]) -> str:
-    """Results of schema 1, and those of array-api-tests, record none."""
-    known = [(name, part.run.hypothesis) for name, part in parts.items() if part.run.hypothesis]
-    for other in known:
-        _agree("the version of Hypothesis", known[0], other)
-    return known[0][1] if known else ""
 
 
 def _selection(selections: list[dict[str, list[str]]]) -> dict[str, list[str]]:
@@ -111,8 +103,8 @@ def _cells(parts: dict[str, Results]) -> list[Cell]:
             if earlier.verdict is Verdict.UNAVAILABLE:
                 cells[cell.address] = name, cell
             elif cell.verdict is not Verdict.UNAVAILABLE:
-                _agree(cell.address, (source, str(earlier.verdict)), (name, str(cell.verdict)))
-                _agree(f"what {cell.address} found", (source, _keys(earlier)), (name, _keys(cell)))
+                _agreed(cell.address, {source: str(earlier.verdict), name: str(cell.verdict)})
+                _agreed(f"what {cell.address} found", {source: _keys(earlier), name: _keys(cell)})
     return sorted((cell for _, cell in cells.values()), key=lambda cell: cell.order)
 
 

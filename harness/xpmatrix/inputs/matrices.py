@@ -5,15 +5,11 @@ import numpy as np
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import Maker
 from xpmatrix.model.call import Array, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.dtype import dtype_info, eps_of
 
 
 def _double(fill: Fill) -> str:
     return "complex128" if dtype_info(fill.dtype).complex else "float64"
-
-
-def _eps(fill: Fill) -> float:
-    return float(dtype_info(fill.dtype).limits.eps)
 
 
 def _product(first: Array, second: Array) -> Array:
@@ -58,7 +54,7 @@ def _signs(fill: Fill, values: Array) -> Array:
 
 def _high_condition(fill: Fill) -> float:
     """High, yet low enough that a stable method keeps half of its digits."""
-    return float(_eps(fill) ** -0.4)
+    return float(eps_of(fill.dtype) ** -0.4)
 
 
 def _grades(fill: Fill, shape: Shape, reach: int) -> Array:
@@ -84,7 +80,7 @@ def needing_pivots(fill: Fill, shape: Shape) -> Array:
     matrices = fill.between(shape, -0.5, 0.5) / max(rows, columns, 1)
     if min(rows, columns) > 1:
         steps = np.arange(min(rows, columns))
-        matrices[..., steps, steps] *= _eps(fill) * 16
+        matrices[..., steps, steps] *= eps_of(fill.dtype) * 16
         matrices.reshape(-1, rows, columns)[1::2, steps, steps] = 0
         matrices[..., steps, np.roll(steps, 1)] += 2
     return matrices

@@ -83,3 +83,8 @@ def _described(given: Any) -> DTypeInfo:
         has_parts = limits.dtype.itemsize < dtype.itemsize
         return DTypeInfo(dtype, floating=True, complex=has_parts, limits=limits)
     return DTypeInfo(dtype)
+
+
+def eps_of(of: Any) -> float:
+    """As a Python float, since a count times the eps of float16 would be rounded to float16."""
+    return float(dtype_info(of).limits.eps)

@@ -2,8 +2,11 @@
 
 import functools
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import pkgutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,7 +21,7 @@ from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import classify
 from xpmatrix.ops.pairs import Sweep
-from xpmatrix.ops.reference import Invalid, Reference, by_arguments
+from xpmatrix.ops.reference import Invalid, Reference, Right, by_arguments
 from xpmatrix.oracle.expectation import Expectation
 
 Index: TypeAlias = tuple[int, ...] | None
@@ -130,12 +133,16 @@ def _quietly(cases: Iterable[Call | Case]) -> Iterator[Call | Case]:
     return iter(np.errstate(all="ignore")(functools.partial(next, iter(cases), None)), None)
 
 
-def declare(
-    name: str,
-    right: Callable[..., Expectation],
-    *arguments: Argument,
-    dtypes: tuple[str, ...] = ALL,
-    **fields: Any,
-) -> Op:
-    """The record of an op with these `arguments`, whose reference `right` has its signature."""
-    return Op(name, dtypes, by_arguments(right), arguments=arguments, **fields)
+def declare(name: str, right: Right | Mapping[str, Right], *arguments: Argument, **rest: Any) -> Op:
+    """The record of an op. Where its calls end in other ops, `right` has an entry for each."""
+    rights = right if isinstance(right, Mapping) else {name: right}
+    rest["vocabulary"] = frozenset([*rights, *rest.get("vocabulary", ())])
+    return Op(name, rest.pop("dtypes", ALL), by_arguments(rights), arguments=arguments, **rest)
+
+
+def records_in(package: str) -> tuple[Op, ...]:
+    """The `OPS` of each module of a package, so that a new family needs no entry elsewhere."""
+    names = (found.name for found in pkgutil.iter_modules(sys.modules[package].__path__))
+    modules = (import_module(f"{package}.{name}") for name in names if not name.startswith("test"))
+    ops = (op for module in modules for op in getattr(module, "OPS", ()))
+    return tuple(sorted(ops, key=lambda op: op.name))

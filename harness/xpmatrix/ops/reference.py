@@ -1,12 +1,14 @@
 """Writing a reference as a function with the op's own signature."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from xpmatrix.model.call import TOGETHER, Call
 from xpmatrix.oracle.expectation import Expectation, Parts, Raises, Unspecified
 
 Reference: TypeAlias = Callable[[Call], Expectation]
+Right: TypeAlias = Callable[..., Expectation]
+"""A reference with the op's own signature. It may raise `LeftOpen` or `MustRaise`."""
 
 
 class Invalid(ValueError):
@@ -35,16 +37,16 @@ def refusable(expectation: Expectation, when: bool = True) -> Expectation:
     return expectation
 
 
-def by_arguments(right: Callable[..., Expectation]) -> Reference:
-    """`right` may raise `LeftOpen` or `MustRaise`. Calls made `TOGETHER` get it in turn."""
+def by_arguments(rights: Mapping[str, Right]) -> Reference:
+    """`rights` is by the op that a call ends in. Calls made `TOGETHER` are taken in turn."""
 
     def reference(node: Call) -> Expectation:
-        if node.op == TOGETHER:
+        if node.op == TOGETHER and TOGETHER not in rights:
             parts = [reference(part) for part in node.args]
             require(not any(isinstance(p, Raises | Unspecified) for p in parts), "needs own call")
             return Parts(parts).needing(max(part.since for part in parts))
         try:
-            return right(*node.args, **node.kwargs)
+            return rights[node.op](*node.args, **node.kwargs)
         except LeftOpen as why:
             return Unspecified(str(why))
         except MustRaise as why:

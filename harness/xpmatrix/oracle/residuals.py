@@ -17,7 +17,7 @@ from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import WRONG_SHARE
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark
-from xpmatrix.oracle.wide_linalg import wider_name
+from xpmatrix.oracle.ulp import wide_type
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class Term:
 def known(array: Array, tree: Any = None) -> Term:
     """An array in wider arithmetic; `tree` says where it comes from, if it is no constant."""
     term = Term(array, array if tree is None else tree)
-    return term.apply("asarray", dtype=wider_name(array.dtype))
+    return term.apply("asarray", dtype=wide_type(array.dtype))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.call import Array, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.dtype import dtype_info, eps_of
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
@@ -104,18 +104,13 @@ def finite_part(wide: Array) -> Array:
     return wide if np.isfinite(wide).all() else np.nan_to_num(wide, posinf=0, neginf=0)
 
 
-def _eps(of: Any) -> float:
-    """As a Python float, since a count times the eps of float16 would be rounded to float16."""
-    return float(dtype_info(of).limits.eps)
-
-
 def _is_whole(array: Array) -> bool:
     return bool((np.round(array) == array).all())
 
 
 def _roundings(terms: Any, size: Array, dtype: str, *, whole: bool) -> Array:
     """Whole numbers add up exactly, in any order, while the dtype holds every partial sum."""
-    exact = whole & (size * _eps(dtype) <= 0.25)
+    exact = whole & (size * eps_of(dtype) <= 0.25)
     return np.asarray(np.where(exact, 0, terms) + SPARE_ROUNDINGS)
 
 
@@ -133,10 +128,10 @@ def total(terms: Array, dtype: str, *, running: bool = False) -> Estimate:
     finite = finite_part(wide)
     size = _fold(np.add, abs(finite), running)
     roundings = _roundings(count, size, dtype, whole=_is_whole(finite))
-    tolerance = roundings * _eps(dtype) * size + 4 * count * np.longdouble(limits.tiny)
+    tolerance = roundings * eps_of(dtype) * size + 4 * count * np.longdouble(limits.tiny)
     estimate = Estimate(_fold(np.add, wide, running), tolerance, size)
     has_nan = _fold(np.logical_or, np.isnan(terms), running) & (not dtype_info(terms).complex)
-    return estimate.opened((size * (1 + count * _eps(dtype)) > limits.max) & ~has_nan)
+    return estimate.opened((size * (1 + count * eps_of(dtype)) > limits.max) & ~has_nan)
 
 
 def average(terms: Array) -> Estimate:
@@ -145,7 +140,7 @@ def average(terms: Array) -> Estimate:
     finite = finite_part(wide)
     size = abs(finite).sum(-1)
     scale = size / max(count, 1)
-    tolerance = (count + SPARE_ROUNDINGS) * _eps(terms) * scale
+    tolerance = (count + SPARE_ROUNDINGS) * eps_of(terms) * scale
     tolerance = tolerance + 4 * count * np.longdouble(limits.tiny)
     has_nan = np.isnan(terms).any(-1)
     mean = np.where(has_nan, np.nan, finite.sum(-1) / np.longdouble(count))
@@ -165,9 +160,9 @@ def product(factors: Array, dtype: str, *, running: bool = False) -> Estimate:
     values = _fold(np.multiply, wide, running)
     size = abs(finite_part(np.asarray(values)))
     roundings = _counts(factors, running) * (COMPLEX_PRODUCT if is_complex else 1)
-    tolerance = (roundings + SPARE_ROUNDINGS) * _eps(dtype) * size
+    tolerance = (roundings + SPARE_ROUNDINGS) * eps_of(dtype) * size
     # Beyond this, as half precision soon is, the higher-order terms outgrow the bound.
-    unsettled = unsettled | (roundings * _eps(dtype) > 2)
+    unsettled = unsettled | (roundings * eps_of(dtype) > 2)
     if is_complex:
         # The standard leaves complex products of infinities open; one part may underflow alone.
         unsettled = unsettled | (lowest < limits.minexp + limits.nmant)
@@ -187,7 +182,7 @@ def variance(terms: Array, correction: float) -> Estimate:
     wide = finite_part(widen(terms))
     centred = wide - wide.sum(-1, keepdims=True) / max(count, 1)
     squares, norm = (centred**2).sum(-1), np.sqrt((wide**2).sum(-1))
-    unit = (count + 2 * SPARE_ROUNDINGS) * _eps(terms)
+    unit = (count + 2 * SPARE_ROUNDINGS) * eps_of(terms)
     error = unit * (squares + norm * np.sqrt(squares)) + (unit * norm) ** 2
     freedom = np.longdouble(count - correction)
     undefined = np.isnan(terms).any(-1) | (freedom <= 0)
@@ -204,7 +199,7 @@ def root(square: Estimate, dtype: str) -> Estimate:
     middle, scale = np.sqrt(square.values), np.sqrt(square.scale)
     above = np.sqrt(square.scale + square.tolerance) - scale
     below = scale - np.sqrt(np.maximum(square.scale - square.tolerance, 0))
-    rounding = SPARE_ROUNDINGS * _eps(dtype) * scale
+    rounding = SPARE_ROUNDINGS * eps_of(dtype) * scale
     return Estimate(middle, np.maximum(above, below) + rounding, scale)
 
 
@@ -216,7 +211,7 @@ def matrix_product(first: Array, second: Array, dtype: str) -> Estimate:
     size = left_size @ right_size
     roundings = _roundings(count, size, dtype, whole=_is_whole(left) and _is_whole(right))
     roundings = roundings * (COMPLEX_PRODUCT if dtype_info(dtype).complex else 1)
-    tolerance = roundings * _eps(dtype) * size + 8 * count * np.longdouble(limits.tiny)
+    tolerance = roundings * eps_of(dtype) * size + 8 * count * np.longdouble(limits.tiny)
     if (flushed := _subnormal_part(left, first.dtype)).any():
         tolerance = tolerance + flushed @ right_size
     if (flushed := _subnormal_part(right, second.dtype)).any():

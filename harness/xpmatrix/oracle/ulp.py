@@ -10,12 +10,12 @@ from xpmatrix.model.dtype import dtype_info
 LONG_DOUBLE_IS_WIDER = np.finfo(np.longdouble).nmant > np.finfo(np.float64).nmant
 
 
-def wide_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+def wide_type(dtype: np.dtype[Any]) -> str:
     """Double for anything narrower, else the machine's widest type, which may be double too."""
     narrow = dtype_info(dtype).limits.bits < 64
     if dtype_info(dtype).complex:
-        return np.dtype(np.complex128 if narrow else np.clongdouble)
-    return np.dtype(np.float64 if narrow else np.longdouble)
+        return "complex128" if narrow else "clongdouble"
+    return "float64" if narrow else "longdouble"
 
 
 def has_wider_type(dtype: np.dtype[Any]) -> bool:

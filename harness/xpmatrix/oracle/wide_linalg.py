@@ -7,20 +7,13 @@ import numpy as np
 
 from xpmatrix.model.call import Array
 from xpmatrix.model.dtype import dtype_info
+from xpmatrix.oracle.ulp import wide_type
 
 _MOST_SWEEPS = 60
 
 
-def wider_name(dtype: np.dtype[Any]) -> str:
-    """Double for single and half precision, and the machine's widest type for double."""
-    single = dtype_info(dtype).limits.bits <= 32
-    if dtype_info(dtype).complex:
-        return "complex128" if single else "clongdouble"
-    return "float64" if single else "longdouble"
-
-
 def wider(array: Array) -> Array:
-    return array.astype(wider_name(array.dtype))
+    return array.astype(wide_type(array.dtype))
 
 
 def adjoint(matrices: Array) -> Array:

@@ -2,24 +2,29 @@
 
 from collections.abc import Collection, Iterable
 
-_SIGNED = ("int8", "int16", "int32", "int64")
-_UNSIGNED = tuple(f"u{name}" for name in _SIGNED)
-_REAL = ("float32", "float64")
-_COMPLEX = ("complex64", "complex128")
-_STANDARD = ("bool", *_SIGNED, *_UNSIGNED, *_REAL, *_COMPLEX)
+from xpmatrix.dtypes._standard import (
+    ALL,
+    COMPLEX,
+    INTEGER,
+    NUMERIC,
+    REAL_FLOATING,
+    SIGNED,
+    UNSIGNED,
+)
+
 # Widest first, so that a list takes the fewest words.
 _KINDS = {
-    "numeric": _STANDARD[1:],
-    "integers": _SIGNED + _UNSIGNED,
-    "signed": _SIGNED,
-    "unsigned": _UNSIGNED,
-    "floats": _REAL,
-    "complex": _COMPLEX,
+    "numeric": NUMERIC,
+    "integers": INTEGER,
+    "signed": SIGNED,
+    "unsigned": UNSIGNED,
+    "floats": REAL_FLOATING,
+    "complex": COMPLEX,
 }
 
 
 def dtype_order(dtype: str) -> tuple[int, str]:
-    return _STANDARD.index(dtype) if dtype in _STANDARD else len(_STANDARD), dtype
+    return ALL.index(dtype) if dtype in ALL else len(ALL), dtype
 
 
 def fold_dtypes(dtypes: Iterable[str], extensions: Collection[str] = ()) -> list[str]:

@@ -30,17 +30,14 @@ _COLOURS = {
 
 
 def print_summary(results: Results) -> None:
-    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    paint = _in_colour if coloured and os.environ.get("TERM") != "dumb" else _as_it_is
+    plain = (
+        not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    )
+
+    def paint(text: str, verdict: Verdict) -> str:
+        return text if plain else f"\x1b[{_COLOURS.get(verdict, '2')}m{text}\x1b[0m"
+
     print("\n".join(_summary(Survey([results]), paint)).rstrip())
-
-
-def _in_colour(text: str, verdict: Verdict) -> str:
-    return f"\x1b[{_COLOURS.get(verdict, '2')}m{text}\x1b[0m"
-
-
-def _as_it_is(text: str, verdict: Verdict) -> str:
-    return text
 
 
 def _summary(survey: Survey, paint: Paint) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +67,10 @@ def drive(
 ) -> list[str]:
     """Run the plan, with xdist's options `spread` if any. Returns what went wrong in pytest."""
     controller = _Controller(plan, pool, collect)
-    with tempfile.TemporaryDirectory() as root, _isolated(root):
+    with tempfile.TemporaryDirectory() as root, pytest.MonkeyPatch.context() as patch:
+        # Hypothesis would leave its cache in the user's directory.
+        for name, value in {**_ENVIRONMENT, "HYPOTHESIS_STORAGE_DIRECTORY": root}.items():
+            patch.setenv(name, value)
         settings = Path(root, "pytest.ini")
         settings.write_text("[pytest]\n")
         arguments = ["-c", str(settings), "--noconftest", "--assert=plain", "-p", "xpmatrix.plugin"]
@@ -82,19 +85,3 @@ def drive(
                 stack.enter_context(contextlib.redirect_stdout(nowhere))
             pytest.main([*arguments, "--pyargs", *modules], plugins=[controller])
     return controller.problems
-
-
-@contextlib.contextmanager
-def _isolated(root: str) -> Iterator[None]:
-    # Hypothesis would leave its cache in the user's directory.
-    environment = {**_ENVIRONMENT, "HYPOTHESIS_STORAGE_DIRECTORY": root}
-    before = {name: os.environ.get(name) for name in environment}
-    os.environ.update(environment)
-    try:
-        yield
-    finally:
-        for name, value in before.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value

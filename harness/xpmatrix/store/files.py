@@ -1,6 +1,6 @@
 """Reading a file however it was saved, and writing one whole or not at all."""
 
-import codecs
+import json
 import os
 import re
 import shutil
@@ -10,28 +10,20 @@ from xpmatrix.errors import UsageError
 
 MAX_BYTES = 256 * 2**20
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 
 
 def read_text(path: Path) -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte order mark, and any line ending."""
     try:
-        too_big = path.stat().st_size > MAX_BYTES
         with path.open("rb") as file:
-            raw = b"" if too_big else file.read(MAX_BYTES + 1)
+            raw = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
-    if too_big or len(raw) > MAX_BYTES:
+    if len(raw) > MAX_BYTES:
         raise UsageError(f"{path} is over the limit of {MAX_BYTES // 2**20} MiB")
     try:
-        text = raw.decode(_encoding(raw))
+        text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         problem = f"{error.reason} at byte {error.start}"
         raise UsageError(f"{path} is not UTF-8 or UTF-16 text ({problem})") from error
@@ -40,14 +32,6 @@ def read_text(path: Path) -> str:
         line = text.count("\n", 0, conflict.start()) + 1
         raise UsageError(f"{path} has merge-conflict markers at line {line}; resolve them first")
     return text
-
-
-def _encoding(raw: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return encoding
-    # Our files start with ASCII, so a zero byte there gives UTF-16 away.
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(raw[:2].find(0), "utf-8")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

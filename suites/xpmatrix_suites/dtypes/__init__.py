@@ -1,13 +1,5 @@
 """The suite dtypes: getting data in and out, mappings, promotion, casts and onert's binding."""
 
-from xpmatrix.ops.record import Op
-from xpmatrix_suites.dtypes import binding, casts, defaults, mapping, promotion, transfer
+from xpmatrix.ops.record import records_in
 
-OPS: tuple[Op, ...] = (
-    *transfer.OPS,
-    *mapping.OPS,
-    promotion.OP,
-    casts.OP,
-    defaults.OP,
-    *binding.OPS,
-)
+OPS = records_in(__name__)

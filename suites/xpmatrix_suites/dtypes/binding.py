@@ -1,6 +1,6 @@
 """onert's Python binding: sessions, tensorinfo, and the dtype objects that newer builds have."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,14 @@ from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs import shrink
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.call import Array, Call, Shape, call
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import shape_class, value_class
-from xpmatrix.ops.record import Index, Op
-from xpmatrix.ops.reference import Reference, require
+from xpmatrix.ops.record import Index, Op, declare
+from xpmatrix.ops.reference import Right, require
 from xpmatrix.oracle.expectation import Equals, Expectation, Fault, Holds, Parts, Raises, Remark
 
 _SHAPES = ((5,), (2, 3), (), (2, 0), (2, 1, 2, 1, 2, 3))
@@ -33,19 +33,12 @@ def _infer(tensor_type: str, x: Array, layout: str = "c") -> Call:
     return call(_INFER, tensor_type, x.shape, x.dtype.name, x.tolist(), layout)
 
 
-def _given(asked: Call) -> Array:
-    _, shape, dtype, values, _ = asked.args
-    x = np.array(values, dtype)
-    if x.shape != shape:
-        raise ValueError(f"the values have shape {x.shape}, but the model takes {shape}")
-    return x
-
-
-def _inferred(asked: Call) -> Expectation:
-    storage, x = _storage(asked.args[0]), _given(asked)
+def _inferred(tensor_type: str, shape: Shape, dtype: str, values: Any, layout: str) -> Expectation:
+    storage, x = _storage(tensor_type), np.array(values, dtype)
+    require(x.shape == shape, "the values do not have the shape that the model takes")
     if x.dtype != storage:
-        if np.array_equal(x.astype(storage), x, equal_nan=True):
-            raise ValueError("a cast that changes no value may be made or refused")
+        kept = np.array_equal(x.astype(storage), x, equal_nan=True)
+        require(not kept, "a cast that changes no value may be made or refused")
         return Raises(f"{storage} cannot hold the {x.dtype} input {x.tolist()}", Kind.DTYPE)
     parts = Parts([Equals(storage, Kind.DTYPE), Equals(x.shape, Kind.SHAPE), Equals(x.tolist())])
     parts.judged = x.size
@@ -53,20 +46,19 @@ def _inferred(asked: Call) -> Expectation:
 
 
 def _classify(asked: Call) -> str:
-    if asked.op != _INFER:
-        return "ordinary"
-    x = _given(asked)
-    if x.dtype != _storage(asked.args[0]):
+    tensor_type, _, dtype, values, layout = asked.args
+    if dtype != _storage(tensor_type):
         return "silent-cast"
-    return "layout" if asked.args[4] != "c" else shape_class([x]) or value_class([x]) or "ordinary"
+    x = [np.array(values, dtype)]
+    return "layout" if layout != "c" else shape_class(x) or value_class(x) or "ordinary"
 
 
 def _simpler(asked: Call, at: Index) -> Iterator[Call]:
     """The reducer sees no array among plain data."""
-    if asked.op == _INFER:
-        x = [_given(asked)]
-        for (simpler,) in (*shrink.smaller_shapes(x), *shrink.simpler_values(x)):
-            yield _infer(asked.args[0], simpler, asked.args[4])
+    tensor_type, _, dtype, values, layout = asked.args
+    x = [np.array(values, dtype)]
+    for (simpler,) in (*shrink.smaller_shapes(x), *shrink.simpler_values(x)):
+        yield _infer(tensor_type, simpler, layout)
 
 
 def _infer_sweep(fill: Fill) -> Iterator[Call]:
@@ -99,16 +91,8 @@ def _unchanged(value: Any, traits: Traits) -> Iterator[Remark]:
         yield Fault(Verdict.WRONG, Kind.DTYPE, message, wanted)
 
 
-def _described(asked: Call) -> Expectation:
-    match asked.op.removeprefix("binding:"), asked.args:
-        case "tensorinfo", (name, shape):
-            side = Parts([Equals(_storage(name), Kind.DTYPE), Equals(shape, Kind.SHAPE)])
-            return Parts([side, side])
-        case "reassigned_dtype", _:
-            return Holds(_unchanged)
-        case "new_tensorinfo", (shape,):
-            return Equals(shape, Kind.SHAPE)
-    raise ValueError(f"{asked.op} is no call on a tensorinfo")
+def _described(name: str, shape: Shape) -> Expectation:
+    return Parts([Parts([Equals(_storage(name), Kind.DTYPE), Equals(shape, Kind.SHAPE)])] * 2)
 
 
 def _tensorinfo_sweep(fill: Fill) -> Iterator[Call | Case]:
@@ -120,18 +104,9 @@ def _tensorinfo_sweep(fill: Fill) -> Iterator[Call | Case]:
         yield Case(call("binding:new_tensorinfo", (2, 3)), "constructor")
 
 
-def _of_object(asked: Call) -> Expectation:
-    match asked.op.removeprefix("binding:"), asked.args:
-        case "attributes", (name,):
-            storage = np.dtype(_storage(name))
-            return Equals((name, storage.name, storage.itemsize, f"onert.{name}"), Kind.DTYPE)
-        case "equal_objects", (name, _):
-            return Equals(([name], [name]), Kind.DTYPE)
-        case "as_numpy_dtype", (name, values):
-            return Equals((_storage(name), values), Kind.DTYPE)
-        case "reported_object", _:
-            return Equals(True, Kind.DTYPE)
-    raise ValueError(f"{asked.op} is no call on a dtype object")
+def _attributes(name: str) -> Expectation:
+    storage = np.dtype(_storage(name))
+    return Equals((name, storage.name, storage.itemsize, f"onert.{name}"), Kind.DTYPE)
 
 
 def _object_sweep(fill: Fill) -> Iterator[Call | Case]:
@@ -145,41 +120,26 @@ def _object_sweep(fill: Fill) -> Iterator[Call | Case]:
         yield Case(call("binding:reported_object", name, (2,), name), "tensorinfo")
 
 
-def _op(
-    name: str,
-    reference: Reference,
-    sweep: Callable[[Fill], Iterator[Call | Case]],
-    probes: tuple[str, ...],
-    draw: Callable[[Draw], Call] | None = None,
-) -> Op:
-    return Op(
-        name,
-        tuple(NNFW),
-        reference,
-        sweep,
-        draw,
-        section="onert's binding",
-        since="",
-        own_check=_classify,
-        simpler=_simpler,
-        vocabulary=frozenset(f"binding:{probe}" for probe in probes),
-        needs=Interface.NNFW,
-        tests_transport=True,
-    )
+def _op(name: str, probes: dict[str, Right], sweep: Any, **fields: Any) -> Op:
+    fields |= {"section": "onert's binding", "since": "", "needs": Interface.NNFW}
+    rights = {f"binding:{probe}": right for probe, right in probes.items()}
+    return declare(name, rights, dtypes=tuple(NNFW), sweep=sweep, tests_transport=True, **fields)
 
 
+_OF_TENSORINFO: dict[str, Right] = {
+    "tensorinfo": _described,
+    "reassigned_dtype": lambda name, shape: Holds(_unchanged),
+    "new_tensorinfo": lambda shape: Equals(shape, Kind.SHAPE),
+}
+_OF_OBJECTS: dict[str, Right] = {
+    "attributes": _attributes,
+    "equal_objects": lambda name, others: Equals(([name], [name]), Kind.DTYPE),
+    "as_numpy_dtype": lambda name, values: Equals((_storage(name), values), Kind.DTYPE),
+    "reported_object": lambda *given: Equals(True, Kind.DTYPE),
+}
+_SEARCH = {"draw": _draw_infer, "own_check": _classify, "simpler": _simpler}
 OPS = (
-    _op("onert.infer.session", _inferred, _infer_sweep, ("infer",), _draw_infer),
-    _op(
-        "onert.tensorinfo",
-        _described,
-        _tensorinfo_sweep,
-        ("tensorinfo", "reassigned_dtype", "new_tensorinfo"),
-    ),
-    _op(
-        "onert.dtype",
-        _of_object,
-        _object_sweep,
-        ("attributes", "equal_objects", "as_numpy_dtype", "reported_object"),
-    ),
+    _op("onert.infer.session", {"infer": _inferred}, _infer_sweep, **_SEARCH),
+    _op("onert.tensorinfo", _OF_TENSORINFO, _tensorinfo_sweep),
+    _op("onert.dtype", _OF_OBJECTS, _object_sweep),
 )

@@ -9,8 +9,7 @@ from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.model.call import Array, Call, DType, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import by_arguments
+from xpmatrix.ops.record import declare
 from xpmatrix_suites.math.arrays.conversion import astype, has_fixed_cast
 
 
@@ -37,12 +36,10 @@ def _sweep(fill: Fill) -> Iterator[Call | Case]:
             yield Case(call("astype", x[~fixed], DType(target)), cost=Cost.EXTRA)
 
 
-OP = Op(
-    "astype",
-    ALL,
-    by_arguments(astype),
-    _sweep,
-    section="rules",
-    own_check=lambda asked: f"to-{asked.args[1].name}",
-    varies_all=False,
+def _target(asked: Call) -> str:
+    return f"to-{asked.args[1].name}"
+
+
+OPS = (
+    declare("astype", astype, sweep=_sweep, section="rules", own_check=_target, varies_all=False),
 )

@@ -62,12 +62,6 @@ def _sweep(fill: Fill) -> Iterator[Case]:
         yield from (Case(asked, role.replace(" ", "-")) for asked in calls)
 
 
-OP = Op(
-    "default_dtypes",
-    standard.NONE,
-    _reference,
-    _sweep,
-    section="rules",
-    shrinks=False,
-    vocabulary=frozenset(asked.op for calls in _CALLS.values() for asked in calls),
-)
+_RULES: dict[str, Any] = {"section": "rules", "shrinks": False}
+_VOCABULARY = frozenset(asked.op for calls in _CALLS.values() for asked in calls)
+OPS = (Op("default_dtypes", standard.NONE, _reference, _sweep, vocabulary=_VOCABULARY, **_RULES),)

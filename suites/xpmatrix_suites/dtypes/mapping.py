@@ -1,5 +1,6 @@
 """The mappings of `xpmatrix.dtypes`, against what each library reports."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,11 +9,11 @@ from xpmatrix.dtypes._standard import ALL
 from xpmatrix.dtypes._systems import SYSTEMS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, DType, call
+from xpmatrix.model.call import Call, DType, Shape, call
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic
 from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
+from xpmatrix.ops.record import declare
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
 from xpmatrix.oracle.quantization import GRIDS
 from xpmatrix_suites.quantization.inputs import Granularity, make_scheme
@@ -22,21 +23,13 @@ _ONNX_PARAMETERS = "dtypes:onnx_parameters"
 _NNFW_TYPES = "binding:nnfw_types"
 
 
-def _standard_name(asked: Call) -> Expectation:
-    (x,) = asked.args
-    return Equals(DType(convert(x.dtype, "numpy", "array_api")), Kind.DTYPE)
+def _onnx_types(name: str, source: str) -> Expectation:
+    ours = {"str": "string", "utf8": "string"}.get(name, name)
+    return Equals([convert(ours, "numpy", "onnx")] * 2, Kind.DTYPE)
 
 
-def _standard_sweep(fill: Fill) -> Iterator[Call]:
-    yield call(".dtype", fill.ordinary(3))
-
-
-def _onnx(asked: Call) -> Expectation:
-    if asked.op == _ONNX_TYPES:
-        name = {"str": "string", "utf8": "string"}.get(asked.args[0], asked.args[0])
-        return Equals([convert(name, "numpy", "onnx")] * 2, Kind.DTYPE)
-    number, _ = split(QuantizedDType(**asked.kwargs), "onnx")
-    parameters = {key: value for key, value in asked.kwargs.items() if key != "storage"}
+def _onnx_parameters(shape: Shape, storage: str, **parameters: Any) -> Expectation:
+    number, _ = split(QuantizedDType(storage, **parameters), "onnx")
     return Parts([Equals(number, Kind.DTYPE), Equals(parameters)])
 
 
@@ -51,8 +44,7 @@ def _onnx_sweep(fill: Fill) -> Iterator[Call | Case]:
             yield Case(call(_ONNX_PARAMETERS, where.shape, **scheme), "quantized")
 
 
-def _nnfw(asked: Call) -> Expectation:
-    name, _ = asked.args
+def _nnfw(name: str, shape: Shape) -> Expectation:
     if name in STORAGE_OF:
         number, _ = split(QuantizedDType(STORAGE_OF[name], 0.5), "nnfw")
     else:
@@ -70,40 +62,27 @@ def _nnfw(asked: Call) -> Expectation:
     return Holds(judge)
 
 
-def _nnfw_sweep(fill: Fill) -> Iterator[Call]:
-    yield call(_NNFW_TYPES, fill.dtype, (2, 3))
-
-
+_mapping = functools.partial(declare, section="mappings", since="", tests_transport=True)
 OPS = (
-    Op(
+    declare(
         "mapping.array_api",
-        ALL,
-        _standard_name,
-        _standard_sweep,
+        {".dtype": lambda x: Equals(DType(convert(x.dtype, "numpy", "array_api")), Kind.DTYPE)},
+        sweep=lambda fill: [call(".dtype", fill.ordinary(3))],
         section="mappings",
-        vocabulary=frozenset({".dtype"}),
     ),
-    Op(
+    _mapping(
         "mapping.onnx",
-        tuple(dict.fromkeys((*ALL, "float16", "bfloat16", *GRIDS, "string"))),
-        _onnx,
-        _onnx_sweep,
-        section="mappings",
-        since="",
+        {_ONNX_TYPES: _onnx_types, _ONNX_PARAMETERS: _onnx_parameters},
+        dtypes=tuple(dict.fromkeys((*ALL, "float16", "bfloat16", *GRIDS, "string"))),
+        sweep=_onnx_sweep,
         shrinks=False,
-        vocabulary=frozenset({_ONNX_TYPES, _ONNX_PARAMETERS}),
         needs=Interface.ONNX_MODELS,
-        tests_transport=True,
     ),
-    Op(
+    _mapping(
         "mapping.nnfw",
-        tuple(NNFW),
-        _nnfw,
-        _nnfw_sweep,
-        section="mappings",
-        since="",
-        vocabulary=frozenset({_NNFW_TYPES}),
+        {_NNFW_TYPES: _nnfw},
+        dtypes=tuple(NNFW),
+        sweep=lambda fill: [call(_NNFW_TYPES, fill.dtype, (2, 3))],
         needs=Interface.NNFW,
-        tests_transport=True,
     ),
 )

@@ -9,8 +9,8 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import by_arguments
+from xpmatrix.ops.record import declare
+from xpmatrix.ops.reference import Right, by_arguments
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix_suites.math.arrays.data_types import result_type
@@ -29,8 +29,8 @@ def _applied(*operands: Array | complex) -> Expectation:
     return form.needing("2024.12" if widens else "")
 
 
-def _reference(asked: Call) -> Expectation:
-    return by_arguments(result_type if asked.op == "result_type" else _applied)(asked)
+_RIGHTS: dict[str, Right] = {"result_type": result_type, "__or__": _applied, "__mul__": _applied}
+_reference = by_arguments(_RIGHTS)
 
 
 def _cases(x: Array, named: DType | complex, *others: Array | complex) -> Iterator[Call]:
@@ -59,13 +59,6 @@ def _sweep(fill: Fill) -> Iterator[Case]:
         yield from (Case(asked, "scalar") for asked in _cases(x, scalar, scalar, *alike))
 
 
-OP = Op(
-    "promotion",
-    ALL,
-    _reference,
-    _sweep,
-    section="rules",
-    shrinks=False,
-    varies_all=False,
-    vocabulary=frozenset({"result_type", "__or__", "__mul__"}),
+OPS = (
+    declare("promotion", _RIGHTS, sweep=_sweep, section="rules", shrinks=False, varies_all=False),
 )

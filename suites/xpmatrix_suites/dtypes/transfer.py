@@ -1,11 +1,12 @@
 """Each dtype goes into the backend and comes out again, bit for bit."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL
+from xpmatrix.dtypes._standard import ALL, bits
 from xpmatrix.dtypes._table import NULLABLE, TIME
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
@@ -13,19 +14,13 @@ from xpmatrix.model.call import TOGETHER, Array, Call, call
 from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic
-from xpmatrix.ops.record import Op
+from xpmatrix.ops.record import declare
+from xpmatrix.ops.reference import Right
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
 
 _CARRY = "dtypes:carry"
-_NARROW = {
-    "float16": 16,
-    "bfloat16": 16,
-    "float8_e4m3fn": 8,
-    "float8_e5m2": 8,
-    "int4": 4,
-    "uint4": 4,
-}
+_NARROW = ("float16", "bfloat16", "float8_e4m3fn", "float8_e5m2", "int4", "uint4")
 """Extensions of so few bits that every pattern is tried."""
 _TIMES = ("datetime64", "timedelta64")
 _SHAPES = ((3, 5), (), (2, 0), (2, 1, 3, 1, 2, 2), (8193,))
@@ -42,10 +37,7 @@ def _arrives(x: Array) -> Expectation:
     return Holds(judge)
 
 
-def _reference(asked: Call) -> Expectation:
-    if asked.op == TOGETHER:
-        return Parts([_arrives(x) for x in asked.args])
-    dtype, elements, _ = asked.args
+def _carried(dtype: str, elements: list[Any], nullable: bool) -> Expectation:
     expectation = Parts([Equals(dtype, Kind.DTYPE), Equals(elements)])
     expectation.judged = len(elements)
     return expectation
@@ -53,7 +45,7 @@ def _reference(asked: Call) -> Expectation:
 
 def _patterns(dtype: str) -> Array:
     stored = storage_dtype(dtype)
-    return np.arange(2 ** _NARROW[dtype], dtype=f"u{stored.itemsize}").view(stored)
+    return np.arange(2 ** bits(dtype), dtype=f"u{stored.itemsize}").view(stored)
 
 
 def _ordinary(fill: Fill, shape: tuple[int, ...]) -> Array:
@@ -107,29 +99,18 @@ def _edges(dtype: str) -> list[Any]:
     return [*special_values(dtype).tolist(), *extreme_values(dtype).tolist()]
 
 
-_VOCABULARY = frozenset({_CARRY})
+_RIGHTS: dict[str, Right] = {_CARRY: _carried, TOGETHER: lambda x: Parts([_arrives(x)])}
+_transfer = functools.partial(declare, section="transfer", since="", tests_transport=True)
 OPS = (
-    Op(
-        "transfer",
-        (*ALL, *_NARROW, "string", *_TIMES),
-        _reference,
-        _sweep,
-        _draw,
-        section="transfer",
-        since="",
-        vocabulary=_VOCABULARY,
-        tests_transport=True,
+    _transfer(
+        "transfer", _RIGHTS, dtypes=(*ALL, *_NARROW, "string", *_TIMES), sweep=_sweep, draw=_draw
     ),
-    Op(
+    _transfer(
         "transfer_nullable",
-        tuple(NULLABLE),
-        _reference,
-        _nullable_sweep,
-        section="transfer",
-        since="",
+        _RIGHTS,
+        dtypes=tuple(NULLABLE),
+        sweep=_nullable_sweep,
         shrinks=False,
-        vocabulary=_VOCABULARY,
         needs=Interface.NULLABLE_ARRAYS,
-        tests_transport=True,
     ),
 )

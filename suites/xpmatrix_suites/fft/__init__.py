@@ -1,5 +1,5 @@
 """The extension fft."""
 
-from xpmatrix_suites.fft import frequencies, transforms
+from xpmatrix.ops.record import records_in
 
-OPS = (*transforms.OPS, *frequencies.OPS)
+OPS = records_in(__name__)

@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.model.call import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.dtype import dtype_info, eps_of
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Close, Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
@@ -15,7 +15,7 @@ from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import SPARE_ROUNDINGS, Estimate
 from xpmatrix_suites.linalg.cases import Matrices, on_matrices
 from xpmatrix_suites.linalg.inverses import INVERTIBLE
-from xpmatrix_suites.linalg.limits import elimination_error, eps_of
+from xpmatrix_suites.linalg.limits import elimination_error
 
 _FIELDS = ("sign", "logabsdet")
 

@@ -1,4 +1,4 @@
-"""``diagonal`` and ``trace``."""
+"""``diagonal``, ``trace`` and the transpose, which turns a matrix about its diagonal."""
 
 import math
 from typing import Any
@@ -13,6 +13,7 @@ from xpmatrix.ops.record import declare
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix_suites.linalg.cases import SECTION
+from xpmatrix_suites.math.arrays.axes import matrix_transpose_record
 from xpmatrix_suites.math.statistics.record import RESULT_DTYPE
 from xpmatrix_suites.math.statistics.reductions import accumulate
 from xpmatrix_suites.math.statistics.values import TERMS
@@ -66,6 +67,7 @@ _MATRICES, _SUMMED = (
     _Diagonals("x", TERMS, shapes=_SHAPES, min_rank=2),
 )
 OPS = (
+    matrix_transpose_record("linalg.matrix_transpose", SECTION),
     declare("linalg.diagonal", diagonal, _MATRICES, _OFFSET, section=SECTION),
     declare("linalg.trace", trace, _SUMMED, _OFFSET, RESULT_DTYPE, dtypes=NUMERIC, section=SECTION),
 )

@@ -7,13 +7,14 @@ import numpy as np
 from xpmatrix.dtypes._standard import complex_of, real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import eps_of
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix_suites.linalg.cases import Matrices, on_matrices
 from xpmatrix_suites.linalg.factors import is_hermitian, orthonormal, rebuilds
-from xpmatrix_suites.linalg.limits import EIGEN, eps_of
+from xpmatrix_suites.linalg.limits import EIGEN
 
 _FIELDS = ("eigenvalues", "eigenvectors")
 _NOT_HERMITIAN = "the matrix is not Hermitian"

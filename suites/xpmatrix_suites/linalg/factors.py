@@ -7,19 +7,14 @@ import numpy as np
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.model.call import Array
+from xpmatrix.model.dtype import eps_of
 from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Close, Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
-from xpmatrix_suites.linalg.limits import (
-    LINEAR,
-    SINGULAR,
-    elimination_error,
-    eps_of,
-    singular_value_error,
-)
+from xpmatrix_suites.linalg.limits import LINEAR, SINGULAR, elimination_error, singular_value_error
 
 FULL_RANK = {
     "ordinary": [matrices.general],

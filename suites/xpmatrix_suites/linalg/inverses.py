@@ -9,7 +9,7 @@ from xpmatrix.dtypes._standard import promote
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Shape, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.dtype import dtype_info, eps_of
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import LARGE, Choice, blank, choose_broadcast, partner_dtypes
@@ -21,7 +21,7 @@ from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import COMPLEX_PRODUCT, SPARE_ROUNDINGS, Estimate
 from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
 from xpmatrix_suites.linalg.factors import FULL_RANK
-from xpmatrix_suites.linalg.limits import LINEAR, elimination_error, eps_of
+from xpmatrix_suites.linalg.limits import LINEAR, elimination_error
 
 _SINGULAR = "the matrix is singular to working precision"
 

@@ -1,7 +1,7 @@
 """The thresholds of LAPACK's test programs. The standard sets none, so these are policy."""
 
 from xpmatrix.model.call import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model.dtype import eps_of
 
 LINEAR = 30
 """In units of u = eps / 2, for solves and for the LU, Cholesky and QR factors: dtest.in."""
@@ -9,10 +9,6 @@ SINGULAR = 50
 """In units of eps, for the singular value decomposition: svd.in."""
 EIGEN = 60
 """In units of eps, for eigenproblems: sep.in."""
-
-
-def eps_of(x: Array) -> float:
-    return float(dtype_info(x).limits.eps)
 
 
 def singular_value_error(x: Array) -> float:

@@ -10,6 +10,7 @@ from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import Maker
 from xpmatrix.model.call import Array, call
+from xpmatrix.model.dtype import eps_of
 from xpmatrix.ops.argument import Features
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import keyword
@@ -17,7 +18,7 @@ from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate
 from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
-from xpmatrix_suites.linalg.limits import eps_of, singular_value_error
+from xpmatrix_suites.linalg.limits import singular_value_error
 from xpmatrix_suites.linalg.vector_norm import NO_ELEMENTS, lane_norms
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
 

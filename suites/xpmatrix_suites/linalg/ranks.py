@@ -10,6 +10,7 @@ from xpmatrix.dtypes._standard import DEFAULT_INT, real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.dtype import eps_of
 from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import Choice, thinned
@@ -19,7 +20,7 @@ from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate
 from xpmatrix_suites.linalg.cases import Matrices, on_matrices
 from xpmatrix_suites.linalg.factors import ANY_RANK
-from xpmatrix_suites.linalg.limits import eps_of, singular_value_error
+from xpmatrix_suites.linalg.limits import singular_value_error
 
 _UNDECIDED = "a singular value is too near the cutoff"
 _CLEARANCE = 2

@@ -1,5 +1,5 @@
 """The standard's main namespace, and the array's operators and attributes."""
 
-from xpmatrix_suites.math import arrays, elementwise, statistics, surface
+from xpmatrix.ops.record import records_in
 
-OPS = (*elementwise.OPS, *statistics.OPS, *arrays.OPS, *surface.OPS)
+OPS = records_in(__name__)

@@ -1,6 +1,5 @@
 """The suite quantization: conversions between values and codes, and arithmetic on codes."""
 
-from xpmatrix.ops.record import Op
-from xpmatrix_suites.quantization import arithmetic, conversions
+from xpmatrix.ops.record import records_in
 
-OPS: tuple[Op, ...] = (*conversions.OPS, *arithmetic.OPS)
+OPS = records_in(__name__)

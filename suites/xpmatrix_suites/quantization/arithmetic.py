@@ -11,11 +11,12 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, arrays_in
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.checks import shape_class
-from xpmatrix.ops.record import Op
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
 from xpmatrix_suites.quantization import families
+from xpmatrix_suites.quantization.conversions import FIELDS
 from xpmatrix_suites.quantization.families import Args, Family
 from xpmatrix_suites.quantization.inputs import any_codes, is_symmetric, make_scheme, per_tensor
 from xpmatrix_suites.quantization.references import RESCALING_BUDGET, near_codes, real_values
@@ -23,6 +24,7 @@ from xpmatrix_suites.quantization.references import RESCALING_BUDGET, near_codes
 Output: TypeAlias = Callable[[Array, list[Scheme]], Scheme]
 """The scheme of a result, from its real values and the schemes of the operands."""
 
+_STORAGES = ("int8", "uint8", "int16")
 _BASIC_ARGS = 3
 _MEAN_BUDGET = RESCALING_BUDGET + 1
 """TensorFlow Lite's integer mean, which onert has, also truncates its offset to a whole step."""
@@ -71,10 +73,9 @@ class _Operator:
     """None for a plain result. Where it is `_shared`, the operands share their scheme too."""
     budget: float = RESCALING_BUDGET
 
-    def reference(self, asked: Call) -> Expectation:
-        options = dict(asked.kwargs)
-        schemes, output = options.pop("inputs"), options.pop("output") if self.output else None
-        operands = [real_values(*pair) for pair in zip(asked.args, schemes, strict=True)]
+    def right(self, *codes: Array, inputs: list[Scheme], **options: Any) -> Expectation:
+        schemes, output = inputs, options.pop("output") if self.output else None
+        operands = [real_values(*pair) for pair in zip(codes, schemes, strict=True)]
         if options.keys() != self.family.fixed[0].options.keys():
             raise TypeError(f"{self.name} does not take the keywords {list(options)}")
         exact = np.asarray(self.real(*operands, **options))
@@ -124,20 +125,9 @@ class _Operator:
         return shape_class(arrays) or ("broadcast" if broadcasts else "ordinary")
 
     def record(self) -> Op:
-        return Op(
-            self.name,
-            ("int8", "uint8", "int16"),
-            self.reference,
-            self.sweep,
-            self.draw,
-            section="arithmetic",
-            since="",
-            own_check=self.check_of,
-            vocabulary=frozenset({f"quantization:{self.name}"}),
-            tests_transport=True,
-            random_share=0.5,
-            varies_all=False,
-        )
+        rights = {f"quantization:{self.name}": self.right}
+        fields = {"sweep": self.sweep, "draw": self.draw, "own_check": self.check_of, **FIELDS}
+        return declare(self.name, rights, dtypes=_STORAGES, section="arithmetic", **fields)
 
 
 _OPERATORS = (

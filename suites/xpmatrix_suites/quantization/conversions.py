@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import TOGETHER, Array, Call, call
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import Reference
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
 from xpmatrix_suites.quantization import features, inputs, references
 from xpmatrix_suites.quantization.features import OTHER_SIGN
@@ -157,55 +156,26 @@ def _draw_requantize(draw: Draw) -> Call:
     return _draw_codes(partial(_requantize, draw, target), draw)
 
 
-def _conversion(
-    name: str,
-    reference: Reference,
-    sweep: Callable[[Fill], Iterator[Call | Case]],
-    draw: Callable[[Draw], Call | Case],
-    *vocabulary: str,
-) -> Op:
-    return Op(
-        name,
-        tuple(GRIDS),
-        reference,
-        sweep,
-        draw,
-        section="conversions",
-        since="",
-        own_check=features.check_of,
-        simpler=features.simpler,
-        vocabulary=frozenset(vocabulary),
-        tests_transport=True,
-        random_share=0.5,
-        varies_all=False,
-    )
+FIELDS: dict[str, Any] = {
+    "since": "",
+    "tests_transport": True,
+    "random_share": 0.5,
+    "varies_all": False,
+}
+"""Of every record of the suite."""
+
+
+def _conversion(name: str, sweep: Any, draw: Callable[[Draw], Call], *ops: str) -> Op:
+    fields = {"own_check": features.check_of, "simpler": features.simpler, **FIELDS}
+    fields |= {"section": "conversions", "vocabulary": frozenset(ops)}
+    return Op(name, tuple(GRIDS), references.chained, sweep, draw, **fields)
 
 
 OPS = (
+    _conversion("quantize", _quantize_sweep, partial(_draw_values, _quantize), QUANTIZE, TIE_RULE),
+    _conversion("dequantize", _dequantize_sweep, partial(_draw_codes, _dequantize), DEQUANTIZE),
     _conversion(
-        "quantize",
-        references.chained,
-        _quantize_sweep,
-        partial(_draw_values, _quantize),
-        QUANTIZE,
-        TIE_RULE,
+        "round_trip", _round_trip_sweep, partial(_draw_values, _round_trip), QUANTIZE, DEQUANTIZE
     ),
-    _conversion(
-        "dequantize",
-        references.chained,
-        _dequantize_sweep,
-        partial(_draw_codes, _dequantize),
-        DEQUANTIZE,
-    ),
-    _conversion(
-        "round_trip",
-        references.chained,
-        _round_trip_sweep,
-        partial(_draw_values, _round_trip),
-        QUANTIZE,
-        DEQUANTIZE,
-    ),
-    _conversion(
-        "requantize", references.requantized, _requantize_sweep, _draw_requantize, REQUANTIZE
-    ),
+    _conversion("requantize", _requantize_sweep, _draw_requantize, REQUANTIZE),
 )

@@ -44,14 +44,12 @@ def near_codes(values: Array, scheme: Scheme, budget: float) -> Between:
     return Between((np.maximum(low, grid.low), np.minimum(high, grid.high)), grid.carrier)
 
 
-def requantized(asked: Call) -> Expectation:
-    return _between(asked)
-
-
 def chained(asked: Call) -> Expectation:
     """Either tie rule is lawful, unless the call also asks the backend for its own."""
     if asked.op == TOGETHER:
         return _by_own_rule(asked.args[0])
+    if asked.op == REQUANTIZE:
+        return _between(asked)
     (x,) = arrays_in(asked)
     if np.isnan(x).any():
         return Unspecified("no specification gives nan a code")

@@ -5,13 +5,8 @@ and `cases` makes the calls. `program` works out what a call means, one `step` a
 judges the answer, and `blame` says whose fault it is.
 """
 
-from xpmatrix.ops.record import Op
-from xpmatrix_suites.units.chains import CHAIN
-from xpmatrix_suites.units.claims import CLAIMS
-from xpmatrix_suites.units.inventory import INVENTORY
-from xpmatrix_suites.units.records import record_of
-from xpmatrix_suites.units.tables import ROWS
+from xpmatrix.ops.record import records_in
 
-OPS: tuple[Op, ...] = (*map(record_of, ROWS.values()), CHAIN, *CLAIMS, *INVENTORY)
+OPS = records_in(__name__)
 DIALECTS = ("units",)
 DISTRIBUTIONS = ("brainunit", "saiunit", "jax")

@@ -9,12 +9,11 @@ from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, arrays_in, map_arguments
 from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import Index, Op
+from xpmatrix.ops.record import Index
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
 from xpmatrix_suites.units import sample_units, spelling
-from xpmatrix_suites.units.blame import explain
-from xpmatrix_suites.units.expect import reference
 from xpmatrix_suites.units.program import UnitProgram
+from xpmatrix_suites.units.records import units_op
 from xpmatrix_suites.units.sample_units import Choose
 from xpmatrix_suites.units.tables import ROWS
 
@@ -145,18 +144,5 @@ def _folded(call: Call, at: Index) -> Iterator[Call]:
     yield Call(call.op, (map_arguments(last, value),))
 
 
-CHAIN = Op(
-    "chain",
-    REAL_FLOATING,
-    reference,
-    _sweep,
-    _draw,
-    section="chains",
-    since="",
-    own_check=spelling.check_of,
-    simpler=_folded,
-    sweep_is_sorted=True,
-    vocabulary=spelling.VOCABULARY | ROWS.keys(),
-    explain=explain,
-    varies_all=False,
-)
+_FIELDS = {"section": "chains", "simpler": _folded, "vocabulary": spelling.VOCABULARY | ROWS.keys()}
+OPS = (units_op("chain", REAL_FLOATING, _sweep, _draw, **_FIELDS),)

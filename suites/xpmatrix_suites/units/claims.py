@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.model.call import Call, call
+from xpmatrix.model.call import call
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
+from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 from xpmatrix_suites.units.blame import on_brainunit
 
@@ -50,21 +50,16 @@ def _claim(
     """Each of `cases` is a check with the probe's arguments."""
     op = f"units:claim.{probe}"
 
-    def sweep(fill: object) -> list[Case]:
-        return [Case(call(op, *args), check) for check, args in cases or [("ordinary", ())]]
-
-    def reference(asked: Call) -> Expectation:
-        return promise
-
-    return Op(
+    return declare(
         f"claim.{name}",
-        NONE,
-        reference,
-        sweep,
+        {op: lambda *args: promise},
+        dtypes=NONE,
+        sweep=lambda _: [
+            Case(call(op, *args), check) for check, args in cases or [("ordinary", ())]
+        ],
         section="promises of the ndonnx page",
         since="",
         shrinks=False,
-        vocabulary=frozenset({op}),
         needs=needs,
         explain=lambda asked, attempt: on_brainunit("its page promises more than holds", "claim"),
     )
@@ -72,7 +67,7 @@ def _claim(
 
 _BOTH_MANTISSAS = (("constant", (_NUMBERS,)), ("symbolic", (_X,)))
 
-CLAIMS = (
+OPS = (
     _claim("extra_suffices", "import_with_extra", _Promise("no error")),
     _claim("backend_name", "backend_names", _Promise("ndonnx and ndonnx"), ("ordinary", (_X,))),
     _claim("symbolic", "evaluation", _Promise("a symbolic sum", in_part=True), *_BOTH_MANTISSAS),

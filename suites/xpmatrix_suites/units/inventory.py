@@ -9,7 +9,8 @@ from xpmatrix.dtypes._standard import NONE
 from xpmatrix.model.call import Call, call
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
-from xpmatrix.ops.record import Op
+from xpmatrix.ops.record import Op, declare
+from xpmatrix.ops.reference import Right
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
 from xpmatrix_suites.units import spelling
@@ -19,8 +20,8 @@ from xpmatrix_suites.units.tables import ROWS
 _PUBLIC_NAMES = "units:public_names"
 
 
-def _definition(asked: Call) -> Expectation:
-    text = asked.args[0].args[1]
+def _definition(quantity: Call) -> Expectation:
+    text = quantity.args[1]
     unit = parse_unit(text)
 
     def holds(parts: Any, traits: Traits) -> Iterator[Remark]:
@@ -37,33 +38,14 @@ def _coverage(names: list[str], traits: Traits) -> Iterator[Remark]:
         yield Fault(Verdict.WRONG, Kind.VALUE, "the library lists none of its array functions")
 
 
-def _whole(name: str, reference: Any, sweep: Any, vocabulary: frozenset[str]) -> Op:
-    return Op(
-        name,
-        NONE,
-        reference,
-        sweep,
-        section="the library",
-        since="",
-        shrinks=False,
-        vocabulary=vocabulary,
-        needs=Interface.NUMPY_ARRAYS,
-    )
+def _whole(name: str, right: Right, *calls: Call) -> Op:
+    fields = {"section": "the library", "since": "", "needs": Interface.NUMPY_ARRAYS}
+    fields |= {"dtypes": NONE, "shrinks": False, "vocabulary": spelling.LEAVES}
+    return declare(name, {calls[0].op: right}, sweep=lambda fill: calls, **fields)
 
 
-INVENTORY = (
-    _whole(
-        "unit_definitions",
-        _definition,
-        lambda fill: [
-            spelling.checking(spelling.DIMENSION, spelling.quantity(np.ones(1), n)) for n in NAMES
-        ],
-        spelling.VOCABULARY,
-    ),
-    _whole(
-        "coverage",
-        lambda asked: Holds(_coverage),
-        lambda fill: [call(_PUBLIC_NAMES)],
-        frozenset({_PUBLIC_NAMES}),
-    ),
+_ONES = (spelling.checking(spelling.DIMENSION, spelling.quantity(np.ones(1), n)) for n in NAMES)
+OPS = (
+    _whole("unit_definitions", _definition, *_ONES),
+    _whole("coverage", lambda: Holds(_coverage), call(_PUBLIC_NAMES)),
 )

@@ -1,29 +1,33 @@
 """From the rows of the tables to op records."""
 
 import functools
+from typing import Any
 
 from xpmatrix.ops.record import Op
 from xpmatrix_suites.units import cases, spelling
 from xpmatrix_suites.units.blame import explain
 from xpmatrix_suites.units.expect import reference
-from xpmatrix_suites.units.forms import Row
+from xpmatrix_suites.units.tables import ROWS
 
 
-def record_of(row: Row) -> Op:
-    return Op(
+def units_op(name: str, dtypes: tuple[str, ...], *makers: Any, **fields: Any) -> Op:
+    """`makers` are its sweep and its draw."""
+    fields |= {"since": "", "sweep_is_sorted": True, "varies_all": False}
+    fields |= {"own_check": spelling.check_of, "explain": explain}
+    return Op(name, dtypes, reference, *makers, **fields)
+
+
+OPS = tuple(
+    units_op(
         row.name,
         row.dtypes,
-        reference,
         functools.partial(cases.sweep, row),
         functools.partial(cases.draw, row),
         section="Quantity" if row.is_method else row.rule.name,
-        since="",
-        own_check=spelling.check_of,
-        sweep_is_sorted=True,
         mutates=row.mutates,
         vocabulary=spelling.VOCABULARY | {row.op},
         needs=row.needs,
-        explain=explain,
         random_share=1 / 6,
-        varies_all=False,
     )
+    for row in ROWS.values()
+)

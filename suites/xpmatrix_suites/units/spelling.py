@@ -25,7 +25,3 @@ def quantity(mantissa: Any, text: str | None) -> Any:
 
 def foreign(array: Array) -> Call:
     return Call(NUMPY, (array.tolist(), array.dtype.name))
-
-
-def is_call(node: Any, op: str) -> bool:
-    return isinstance(node, Call) and node.op == op

@@ -5,10 +5,14 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from xpmatrix.dialects.binding.probes import OF_MODELS, OF_PACKAGE
+from xpmatrix.dialects import probes_in
+from xpmatrix.dialects.binding import probes
 from xpmatrix.model.call import Shape
 
 PACKAGE = "onert"
+PROBES = probes_in(probes)
+OF_MODELS = ("infer", "tensorinfo", "reassigned_dtype", "reported_object")
+"""In a call of these, a tensor type and a shape stand for the model."""
 
 
 def resolve(name: str, backend: Any) -> Callable[..., Any]:
@@ -18,9 +22,9 @@ def resolve(name: str, backend: Any) -> Callable[..., Any]:
         return [info.type for side in sides for info in side]
 
     def on_model(tensor_type: str, shape: Shape, *args: Any) -> Any:
-        return OF_MODELS[name](package, backend.identity_model(tensor_type, shape), *args)
+        return PROBES[name](package, backend.identity_model(tensor_type, shape), *args)
 
     if name == "nnfw_types":
         return nnfw_types
     package = importlib.import_module(PACKAGE)
-    return functools.partial(OF_PACKAGE[name], package) if name in OF_PACKAGE else on_model
+    return on_model if name in OF_MODELS else functools.partial(PROBES[name], package)

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dialects import by_name
-
 
 def open_session(onert: Any, model: bytes) -> Any:
     with tempfile.NamedTemporaryFile(suffix=".circle", buffering=0) as file:
@@ -68,8 +66,3 @@ def equal_objects(onert: Any, name: str, others: list[str]) -> tuple[list[str], 
 def as_numpy_dtype(onert: Any, name: str, values: list[Any]) -> tuple[str, list[Any]]:
     array = np.array(values, dtype=getattr(onert, name))
     return array.dtype.name, array.tolist()
-
-
-OF_MODELS = by_name(infer, tensorinfo, reassigned_dtype, reported_object)
-"""In a call, a tensor type and a shape stand for the model."""
-OF_PACKAGE = by_name(new_tensorinfo, attributes, equal_objects, as_numpy_dtype)

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from xpmatrix.dialects.binding import PACKAGE
-from xpmatrix.dialects.binding.probes import OF_MODELS, OF_PACKAGE, open_session
+from xpmatrix.dialects.binding import OF_MODELS, PACKAGE, PROBES
+from xpmatrix.dialects.binding.probes import open_session
 from xpmatrix.model.call import Call
 from xpmatrix.script import NoScript, Script, comment
 
 
 def expression(name: str, node: Call, script: Script, writer: Any) -> str:
-    probe = (OF_MODELS | OF_PACKAGE).get(name)
+    probe = PROBES.get(name)
     if probe is None:
         raise NoScript("it asks the C API for a type, and runs no model")
     script.need(f"import {PACKAGE}")

@@ -4,11 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from xpmatrix.dialects import by_name
+from xpmatrix.dialects import probes_in
 from xpmatrix.dialects.dtypes import probes
 from xpmatrix.model.traits import Interface
 
-PROBES = by_name(probes.onnx_types, probes.onnx_parameters) | {"carry": probes.through_array}
+PROBES = probes_in(probes) | {"carry": probes.through_array}
 
 
 def needs_runtime(name: str, interfaces: Interface) -> bool:

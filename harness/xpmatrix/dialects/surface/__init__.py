@@ -8,9 +8,10 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from xpmatrix.dialects import probes_in
 from xpmatrix.dialects.surface import devices, inspection, interchange, members
 
-PROBES = members.PROBES | devices.PROBES | interchange.PROBES | inspection.PROBES
+PROBES = probes_in(members, devices, interchange, inspection)
 
 
 def resolve(name: str, backend: Any) -> Callable[..., Any]:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from xpmatrix.dialects import by_name
-
 
 def device_equality(xp: Any, x: Any, y: Any) -> tuple[bool, bool]:
     return bool(x.device == y.device), bool(x.device != y.device)
@@ -35,6 +33,3 @@ def tour(xp: Any, x: Any, dtype: str) -> tuple[list[str], Any]:
         if x.device != device:
             amiss.append(f"on {x.device} in place of {device}")
     return amiss, x
-
-
-PROBES = by_name(device_equality, placement, tour)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from xpmatrix.dialects import by_name
-
 
 def capabilities(xp: Any, keys: tuple[str, ...]) -> list[str]:
     found = xp.__array_namespace_info__().capabilities()
@@ -62,6 +60,3 @@ def listed_dtypes(xp: Any, names: tuple[str, ...], **keywords: Any) -> list[str]
         made = (xp.asarray(sample).dtype for sample in (True, 1, 1.0))
         amiss += [f"{dtype!r} is left out" for dtype in made if dtype not in found.values()]
     return amiss
-
-
-PROBES = by_name(capabilities, devices, default_device, default_dtypes, listed_dtypes)

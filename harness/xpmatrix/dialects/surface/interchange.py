@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dialects import by_name
-
 
 def buffered(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
     """From a NumPy array, which offers the buffer protocol."""
@@ -77,6 +75,3 @@ def export_device(xp: Any, x: Any) -> list[str]:
     kind = getattr(pair[0], "value", pair[0])
     known = kind in (1, 2, 3, 4, 7, 8, 9, 10, 13, 14) and isinstance(pair[1], int | np.integer)
     return [] if known else [f"{pair!r} is not a type of device and a number"]
-
-
-PROBES = by_name(buffered, imported, exported, export_copies, export_elsewhere, export_device)

@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dialects import by_name
-
 
 def attribute(xp: Any, name: str) -> Any:
     value = getattr(xp, name)
@@ -98,8 +96,3 @@ def signature(
         if isinstance(default, bool | int | float | str) and default != right:
             amiss[key] = f"{name}: {key} defaults to {default!r}, not {right!r}"
     return list(amiss.values())
-
-
-PROBES = by_name(
-    attribute, declared_version, extent, limit_types, own_namespace, conversion_error, signature
-)

@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dialects.units.claims import PROBES
+from xpmatrix.dialects import probes_in
+from xpmatrix.dialects.units import claims
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dialects.units.names import ASPECTS, OPERATORS, array_functions, library
 from xpmatrix.dialects.units.portable import make_unit, take_apart
@@ -25,6 +26,7 @@ from xpmatrix.model.call import walk
 from xpmatrix.model.errors import NotInstalled
 from xpmatrix.model.operators import operator_named
 
+PROBES = probes_in(claims)
 _BUILT_IN: dict[str, Callable[..., Any]] = {
     "__divmod__": divmod,
     "__rdivmod__": lambda q, other: q.__rdivmod__(other),

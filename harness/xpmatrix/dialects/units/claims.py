@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dialects import by_name
-
 
 def import_with_extra(u: Any, xp: Any) -> dict[str, str]:
     """What importing the library says when only its extra ``ndonnx`` is installed."""
@@ -82,14 +80,3 @@ def graph_contents(u: Any, xp: Any) -> dict[str, str]:
     names = [*dir(u), *dir(u.Quantity)]
     found += [n for n in names if "export" in n.lower() or "onnx" in n.replace("ndonnx", "")]
     return {"seen": ", ".join(found) or "no unit and no helper"}
-
-
-PROBES = by_name(
-    import_with_extra,
-    backend_names,
-    evaluation,
-    mismatch_error,
-    materialised,
-    missing_op_error,
-    graph_contents,
-)

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from xpmatrix.dialects.units import portable
-from xpmatrix.dialects.units.claims import PROBES
+from xpmatrix.dialects.units import PROBES, portable
 from xpmatrix.dialects.units.names import ASPECTS, NAMESPACES, NEUTRAL
 from xpmatrix.model.call import Call
 from xpmatrix.model.traits import Interface

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,8 @@ from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import value_class
-from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword
-from xpmatrix.ops.record import Op, declare
+from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
+from xpmatrix.ops.record import declare
 from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Close, Exactly, widen
 from xpmatrix.oracle.expectation import Expectation, Raises
@@ -109,9 +108,7 @@ def _hard_objects(fill: Fill) -> Iterator[Case]:
         yield from (Case(call("asarray", obj), "scalar") for obj in (lower[-1], lower, lower[::-1]))
     if dtype_info(x).floating:
         yield Case(call("asarray", [1, -2], dtype=dtype), "scalar")
-    for other in [name for name in partners(x.dtype.name) if promote(name, dtype.name) == x.dtype][
-        -1:
-    ]:
+    for other in partner_dtypes(fill.dtype, ALL)["narrower"][-1:]:
         yield Case(call("asarray", fill.ordinary(3, other), dtype=dtype, copy=False))
 
 
@@ -171,16 +168,9 @@ def _hard_casts(fill: Fill) -> Iterator[Call | Case]:
     yield call("astype", telling(fill, fill.dtype), narrow)
 
 
-def _or_buffered(op: Op) -> Op:
-    def reference(node: Call) -> Expectation:
-        return Exactly(np.array(*node.args)) if node.op == _BUFFERED else op.reference(node)
-
-    return replace(op, reference=reference, vocabulary=frozenset({_BUFFERED}))
-
-
 _ASARRAY = creation(
     "asarray",
-    asarray,
+    {**copying(asarray), _BUFFERED: lambda *given, **_: Exactly(np.array(*given))},
     Choice("dtype", lambda dtype, _: {"default": [ABSENT], "given": [DType(dtype)]}, required=True),
     _Object("obj"),
     DEVICE,
@@ -190,7 +180,7 @@ _ASARRAY = creation(
 )
 _ASTYPE = declare(
     "astype",
-    astype,
+    copying(astype),
     Data(),
     Choice("dtype", _targets, passed="position"),
     keyword("copy", True, False),
@@ -199,4 +189,4 @@ _ASTYPE = declare(
     constrain=_castable,
     sweep=_hard_casts,
 )
-OPS = (copying(_or_buffered(_ASARRAY)), copying(_ASTYPE))
+OPS = (_ASARRAY, _ASTYPE)

@@ -1,14 +1,11 @@
 """Whether ``copy=True`` copies: writing to the result must leave the input as it was."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Call, call
 from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import refusable, require
+from xpmatrix.ops.reference import Right, refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 
@@ -19,17 +16,14 @@ def written(made: Call, fill: Fill) -> Case:
     return Case(call("__setitem__", made, ..., value), "keywords")
 
 
-def copying(op: Op) -> Op:
-    """`op`, extended to the calls that `written` makes."""
+def copying(right: Right) -> dict[str, Right]:
+    """The references of the op that is named as `right`, and of the calls that `written` makes."""
 
-    def reference(node: Call) -> Expectation:
-        if node.op != "__setitem__":
-            return op.reference(node)
-        made, _, value = node.args
+    def overwritten(made: Call, key: object, value: complex) -> Expectation:
         require(made.kwargs.get("copy", made.op == "astype"), "the result may be a view")
-        copy = op.reference(made)
+        copy = right(*made.args, **made.kwargs)
         assert isinstance(copy, Exactly)
         # A library of immutable arrays needs no copy, and refuses the assignment.
         return refusable(Exactly(np.full_like(copy.values, value)))
 
-    return replace(op, reference=reference, vocabulary=op.vocabulary | {"__setitem__"})
+    return {right.__name__: right, "__setitem__": overwritten}

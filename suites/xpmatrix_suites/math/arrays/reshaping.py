@@ -57,10 +57,10 @@ class _NewShape(Argument):
 
 _RESHAPE = manipulation(
     "reshape",
-    reshape,
+    copying(reshape),
     Data(shapes={**SHAPES, "one element": [(1, 1)]}),
     _NewShape("shape", passed="either"),
     keyword("copy", None, True, False),
     sweep=lambda fill: [written(call("reshape", fill.ordinary((2, 3)), (3, 2), copy=True), fill)],
 )
-OPS = (copying(_RESHAPE),)
+OPS = (_RESHAPE,)

@@ -107,7 +107,7 @@ def _hard_inputs(fill: Fill) -> Iterator[Call | Case]:
     yield from (Case(each, cost=Cost.EXTRA) for each in extra)
 
 
-CLIP = declare(
+_CLIP = declare(
     "clip",
     _clip,
     *_ARGUMENTS,
@@ -119,3 +119,6 @@ CLIP = declare(
     # NumPy takes both bounds by position or neither, which must hide no other fault.
     own_check=lambda case: "positional-min" if len(case.args) == 2 else "",
 )
+
+
+OPS = (_CLIP,)

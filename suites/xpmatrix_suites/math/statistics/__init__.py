@@ -1,5 +1,5 @@
 """Records: statistics, the utility functions, and the products of linear algebra."""
 
-from xpmatrix_suites.math.statistics import contractions, diff, reductions
+from xpmatrix.ops.record import records_in
 
-OPS = (*reductions.OPS, diff.DIFF, *contractions.OPS)
+OPS = records_in(__name__)

@@ -110,7 +110,7 @@ def _axis(given: Given) -> Any:
 
 
 _VALUES = Values(Fill.ordinary, _extreme, TERMS.special, {"zeros": _signed_zeros})
-DIFF = declare(
+_DIFF = declare(
     "diff",
     _diff,
     Data("x", _VALUES, min_rank=1, along=_axis),
@@ -122,3 +122,6 @@ DIFF = declare(
     since="2024.12",
     constrain=_without_overflow,
 )
+
+
+OPS = (_DIFF,)

@@ -151,7 +151,7 @@ def _spread(name: str) -> Op:
     )
 
 
-_STATISTICS = (
+OPS = (
     *_folds("prod", values.FACTORS, "2024.12"),
     *_folds("sum", values.TERMS, "2023.12"),
     _extremum(max, 1),
@@ -159,5 +159,6 @@ _STATISTICS = (
     reduction("mean", _mean, values.TERMS, dtypes=FLOATING),
     _spread("std"),
     _spread("var"),
+    _truth(all),
+    _truth(any),
 )
-OPS = (*sorted(_STATISTICS, key=lambda op: op.name), _truth(all), _truth(any))

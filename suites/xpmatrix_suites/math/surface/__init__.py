@@ -1,11 +1,5 @@
 """The standard beside its functions: constants, attributes, devices, DLPack and signatures."""
 
-from xpmatrix_suites.math.surface import (
-    attributes,
-    conversions,
-    interchange,
-    namespace,
-    signatures,
-)
+from xpmatrix.ops.record import records_in
 
-OPS = (*namespace.OPS, *attributes.OPS, *conversions.OPS, *interchange.OPS, *signatures.OPS)
+OPS = records_in(__name__)

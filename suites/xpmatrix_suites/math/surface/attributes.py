@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
 from xpmatrix.inputs.draw import MAX_RANK
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model.call import Array, Call, DType, Shape, call
@@ -13,8 +11,8 @@ from xpmatrix.model.verdict import Kind
 from xpmatrix.ops.argument import ABSENT, Features
 from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.ops.record import Op
-from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Remark, Unspecified, within
+from xpmatrix_suites.math.arrays.axes import matrix_transpose
 from xpmatrix_suites.math.surface.record import ANY_ARRAY, no_problems, surface_op
 
 _MATRICES: Features[Shape] = {
@@ -50,11 +48,7 @@ def _transpose_op(name: str, max_rank: int) -> Op:
     def right(x: Array) -> Expectation:
         if not 2 <= x.ndim <= max_rank:
             return Unspecified("the standard recommends an error for this rank, but requires none")
-        *stack, rows, columns = x.shape
-        turned = np.empty((*stack, columns, rows), x.dtype)
-        for row in range(rows):
-            turned[..., row] = x[..., row, :]
-        return Exactly(turned)
+        return matrix_transpose(x)
 
     def other_ranks(fill: Fill) -> Iterator[Call]:
         for shape in ((), (8193,), (2, 3, 4), (2, 1, 3, 1, 2, 2)):

@@ -1,13 +1,14 @@
 """The namespace's constants, its version and its inspection API."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from xpmatrix.dtypes import _standard as dtypes
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Equals, Expectation
+from xpmatrix.ops.reference import Right
+from xpmatrix.oracle.expectation import Equals
 from xpmatrix_suites.math.surface.record import NoProblems, no_problems, probe, surface_op
 from xpmatrix_suites.math.surface.standard import KINDS
 
@@ -43,7 +44,7 @@ def _inspection_sweep(fill: Fill) -> Iterator[Case]:
         yield Case(probe("listed_dtypes", names, kind=kind), "dtypes")
 
 
-_INSPECTION: dict[str, Callable[..., Expectation]] = {
+_INSPECTION: dict[str, Right] = {
     ":capabilities": lambda keys: NoProblems().needing("2024.12" if keys == _RANK else ""),
     ":devices": lambda as_tuple: NoProblems().needing("2025.12" if as_tuple else ""),
     **dict.fromkeys((":default_device", ":default_dtypes", ":listed_dtypes"), no_problems),

@@ -1,6 +1,6 @@
 """What the records of the surface share."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,8 @@ from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops.argument import Argument
 from xpmatrix.ops.kinds import Data
-from xpmatrix.ops.record import Op
+from xpmatrix.ops.record import Op, declare
+from xpmatrix.ops.reference import Right
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
 ANY_ARRAY = Data(values=Values(extreme=None, special=()))
@@ -41,23 +42,13 @@ def no_problems(*args: Any, **keywords: Any) -> Expectation:
     return NoProblems()
 
 
-def surface_op(
-    name: str, rights: Mapping[str, Callable[..., Expectation]], *arguments: Argument, **fields: Any
-) -> Op:
-    """`rights` has a reference for each op that its calls end in; ``:name`` spells a probe.
-
-    The call that the `arguments` make is one of the first of these.
-    """
+def surface_op(name: str, rights: Mapping[str, Right], *arguments: Argument, **fields: Any) -> Op:
+    """In `rights`, ``:name`` spells a probe. The `arguments` make a call of the first."""
     spelt = {f"surface{op}" if op[0] == ":" else op: right for op, right in rights.items()}
-
-    def reference(node: Call) -> Expectation:
-        return spelt[node.op](*node.args, **node.kwargs)
-
     usual: dict[str, Any] = {
         "dtypes": ALL if arguments else NONE,
         "section": "surface",
         "shrinks": bool(arguments),
         "constrain": lambda fill, made: Call(next(iter(spelt)), made.args, made.kwargs),
-        "vocabulary": frozenset([*spelt, *fields.pop("vocabulary", ())]),
     }
-    return Op(name, reference=reference, arguments=arguments, **usual | fields)
+    return declare(name, spelt, *arguments, **usual | fields)
