@@ -18,7 +18,7 @@ from xpmatrix.ops.kinds import LARGE, Axis, Choice, Data
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Close, Exactly
 from xpmatrix.oracle.expectation import Expectation, Holds, Remark
-from xpmatrix_suites.fft.record import ROUND_TRIP, UNDOES, fft_op
+from .record import ROUND_TRIP, UNDOES, fft_op
 
 _FREQUENCY_EPS = 5
 """Rounding d, n * d, its reciprocal and the product with k costs half an eps each; OpenCL lets

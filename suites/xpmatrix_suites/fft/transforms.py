@@ -20,8 +20,8 @@ from xpmatrix.ops.kinds import LARGE, Axis, Choice, Data, keyword
 from xpmatrix.ops.record import Op
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.fourier import fit, mirror
-from xpmatrix_suites.fft.record import ROUND_TRIP, UNDOES, fft_op
-from xpmatrix_suites.fft.references import TRANSFORMS, Transform, transform_reference
+from .record import ROUND_TRIP, UNDOES, fft_op
+from .references import TRANSFORMS, Transform, transform_reference
 
 NORMS = ("backward", "ortho", "forward")
 _MOST_POINTS = 40_000

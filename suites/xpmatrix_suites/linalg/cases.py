@@ -17,7 +17,7 @@ from xpmatrix.ops.kinds import LARGE, blank
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.expectation import Expectation, Unspecified
-from xpmatrix_suites.linalg.limits import singular_value_error
+from .limits import singular_value_error
 
 SECTION = "linalg"
 RANK_DEFICIENT = "rank-deficient"

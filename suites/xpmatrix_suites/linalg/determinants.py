@@ -13,9 +13,9 @@ from xpmatrix.oracle.arrays import Close, Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import SPARE_ROUNDINGS, Estimate
-from xpmatrix_suites.linalg.cases import Matrices, on_matrices
-from xpmatrix_suites.linalg.inverses import INVERTIBLE
-from xpmatrix_suites.linalg.limits import elimination_error
+from .cases import Matrices, on_matrices
+from .inverses import INVERTIBLE
+from .limits import elimination_error
 
 _FIELDS = ("sign", "logabsdet")
 

@@ -12,11 +12,11 @@ from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.ops.record import declare
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.linalg.cases import SECTION
 from xpmatrix_suites.math.arrays.axes import matrix_transpose_record
 from xpmatrix_suites.math.statistics.record import RESULT_DTYPE
 from xpmatrix_suites.math.statistics.reductions import accumulate
 from xpmatrix_suites.math.statistics.values import TERMS
+from .cases import SECTION
 
 
 def _places(shape: Shape, offset: int) -> tuple[Array, Array]:

@@ -12,9 +12,9 @@ from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
-from xpmatrix_suites.linalg.cases import Matrices, on_matrices
-from xpmatrix_suites.linalg.factors import is_hermitian, orthonormal, rebuilds
-from xpmatrix_suites.linalg.limits import EIGEN
+from .cases import Matrices, on_matrices
+from .factors import is_hermitian, orthonormal, rebuilds
+from .limits import EIGEN
 
 _FIELDS = ("eigenvalues", "eigenvectors")
 _NOT_HERMITIAN = "the matrix is not Hermitian"

@@ -13,8 +13,8 @@ from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Close, Form
 from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
-from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
-from xpmatrix_suites.linalg.limits import LINEAR, SINGULAR, elimination_error, singular_value_error
+from .cases import RANK_DEFICIENT, Matrices, on_matrices
+from .limits import LINEAR, SINGULAR, elimination_error, singular_value_error
 
 FULL_RANK = {
     "ordinary": [matrices.general],

@@ -19,9 +19,9 @@ from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import COMPLEX_PRODUCT, SPARE_ROUNDINGS, Estimate
-from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
-from xpmatrix_suites.linalg.factors import FULL_RANK
-from xpmatrix_suites.linalg.limits import LINEAR, elimination_error
+from .cases import RANK_DEFICIENT, Matrices, on_matrices
+from .factors import FULL_RANK
+from .limits import LINEAR, elimination_error
 
 _SINGULAR = "the matrix is singular to working precision"
 

@@ -17,10 +17,10 @@ from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate
-from xpmatrix_suites.linalg.cases import RANK_DEFICIENT, Matrices, on_matrices
-from xpmatrix_suites.linalg.limits import singular_value_error
-from xpmatrix_suites.linalg.vector_norm import NO_ELEMENTS, lane_norms
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
+from .cases import RANK_DEFICIENT, Matrices, on_matrices
+from .limits import singular_value_error
+from .vector_norm import NO_ELEMENTS, lane_norms
 
 
 def _spectral_norms(x: Array, order: float | str) -> Estimate:

@@ -14,9 +14,9 @@ from xpmatrix.ops.record import declare
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.integer_sums import Reach
-from xpmatrix_suites.linalg.cases import SECTION
 from xpmatrix_suites.math.statistics import contractions
 from xpmatrix_suites.math.statistics.factors import Factors, Layout, side
+from .cases import SECTION
 
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
 

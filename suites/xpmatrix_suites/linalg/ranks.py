@@ -18,9 +18,9 @@ from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate
-from xpmatrix_suites.linalg.cases import Matrices, on_matrices
-from xpmatrix_suites.linalg.factors import ANY_RANK
-from xpmatrix_suites.linalg.limits import singular_value_error
+from .cases import Matrices, on_matrices
+from .factors import ANY_RANK
+from .limits import singular_value_error
 
 _UNDECIDED = "a singular value is too near the cutoff"
 _CLEARANCE = 2

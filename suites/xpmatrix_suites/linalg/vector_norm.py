@@ -15,9 +15,9 @@ from xpmatrix.ops.kinds import Choice
 from xpmatrix.oracle.arrays import widen
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from xpmatrix.oracle.sums import Estimate, finite_part
-from xpmatrix_suites.linalg.cases import SECTION
 from xpmatrix_suites.math.statistics.record import ANY_AXES, reduction, rows_of
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
+from .cases import SECTION
 
 # OpenCL's limits for hypot and pow.
 _MODULUS_ULPS = 4

@@ -15,11 +15,11 @@ from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
-from xpmatrix_suites.quantization import families
-from xpmatrix_suites.quantization.conversions import FIELDS
-from xpmatrix_suites.quantization.families import Args, Family
-from xpmatrix_suites.quantization.inputs import any_codes, is_symmetric, make_scheme, per_tensor
-from xpmatrix_suites.quantization.references import RESCALING_BUDGET, near_codes, real_values
+from . import families
+from .conversions import FIELDS
+from .families import Args, Family
+from .inputs import any_codes, is_symmetric, make_scheme, per_tensor
+from .references import RESCALING_BUDGET, near_codes, real_values
 
 Output: TypeAlias = Callable[[Array, list[Scheme]], Scheme]
 """The scheme of a result, from its real values and the schemes of the operands."""

@@ -12,10 +12,10 @@ from xpmatrix.model.call import TOGETHER, Array, Call, call
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
-from xpmatrix_suites.quantization import features, inputs, references
-from xpmatrix_suites.quantization.features import OTHER_SIGN
-from xpmatrix_suites.quantization.inputs import Granularity, Values, make_scheme, per_tensor
-from xpmatrix_suites.quantization.references import DEQUANTIZE, QUANTIZE, REQUANTIZE, TIE_RULE
+from . import features, inputs, references
+from .features import OTHER_SIGN
+from .inputs import Granularity, Values, make_scheme, per_tensor
+from .references import DEQUANTIZE, QUANTIZE, REQUANTIZE, TIE_RULE
 
 Ask: TypeAlias = Callable[[Array, Scheme], Call]
 

@@ -9,8 +9,8 @@ from xpmatrix.model.program import Program
 from xpmatrix.ops.checks import shape_class
 from xpmatrix.ops.record import Index
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Scheme
-from xpmatrix_suites.quantization.inputs import is_symmetric, per_tensor
-from xpmatrix_suites.quantization.references import DRIFT, QUANTIZE, REQUANTIZE
+from .inputs import is_symmetric, per_tensor
+from .references import DRIFT, QUANTIZE, REQUANTIZE
 
 OTHER_SIGN = {"int8": "uint8", "int16": "uint16", "int4": "uint4", "float8_e5m2": "float8_e4m3fn"}
 OTHER_SIGN |= {second: first for first, second in OTHER_SIGN.items()}

@@ -10,11 +10,11 @@ from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Layer, Verdict
 from xpmatrix.ops.record import Attempt
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
-from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.expect import reference
-from xpmatrix_suites.units.parts import left_backend
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.without_units import numpy_call, standard_call
+from . import spelling
+from .expect import reference
+from .parts import left_backend
+from .program import UnitProgram
+from .without_units import numpy_call, standard_call
 
 _ANY_ANSWER = Holds(lambda value, traits: ())
 

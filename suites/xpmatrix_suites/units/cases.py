@@ -13,21 +13,14 @@ from xpmatrix.model.call import Call, DType
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case
 from xpmatrix.oracle.unit_names import parse_unit
-from xpmatrix_suites.units import sample_units, spelling
-from xpmatrix_suites.units.forms import NUMBER, OWN, Path, Row, Slot, slots_of, substitute
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.rules import Mismatch
-from xpmatrix_suites.units.sample_units import Choose
-from xpmatrix_suites.units.scenarios import (
-    UNCONVERTED,
-    Change,
-    Scenario,
-    UnitKind,
-    draw_scenario,
-    fixed_scenarios,
-)
-from xpmatrix_suites.units.spelling import MISMATCH, RESCALING, STAYS, VALUE
-from xpmatrix_suites.units.step import Open, lacks_receiver
+from . import sample_units, spelling
+from .forms import NUMBER, OWN, Path, Row, Slot, slots_of, substitute
+from .program import UnitProgram
+from .rules import Mismatch
+from .sample_units import Choose
+from .scenarios import UNCONVERTED, Change, Scenario, UnitKind, draw_scenario, fixed_scenarios
+from .spelling import MISMATCH, RESCALING, STAYS, VALUE
+from .step import Open, lacks_receiver
 
 _GROUPS = "abc"
 

@@ -11,11 +11,11 @@ from xpmatrix.model.call import Call, arrays_in, map_arguments
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Index
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
-from xpmatrix_suites.units import sample_units, spelling
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.records import units_op
-from xpmatrix_suites.units.sample_units import Choose
-from xpmatrix_suites.units.tables import ROWS
+from . import sample_units, spelling
+from .program import UnitProgram
+from .records import units_op
+from .sample_units import Choose
+from .tables import ROWS
 
 _LONGEST = 6
 _MOST_SQUARES = 2

@@ -14,7 +14,7 @@ from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
-from xpmatrix_suites.units.blame import on_brainunit
+from .blame import on_brainunit
 
 _NUMBERS = [1.0, 2.0]
 _X = np.array(_NUMBERS, np.float32)

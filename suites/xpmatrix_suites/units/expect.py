@@ -19,8 +19,8 @@ from xpmatrix.oracle.expectation import (
     Unspecified,
     within,
 )
-from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.parts import (
+from . import spelling
+from .parts import (
     Judge,
     Part,
     dimension_faults,
@@ -30,12 +30,12 @@ from xpmatrix_suites.units.parts import (
     physical_source,
     scale_faults,
 )
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.rescaling import rescaling_judge
-from xpmatrix_suites.units.rules import Mismatch
-from xpmatrix_suites.units.step import Open
-from xpmatrix_suites.units.tolerance import bounds, precision
-from xpmatrix_suites.units.without_units import standard_call
+from .program import UnitProgram
+from .rescaling import rescaling_judge
+from .rules import Mismatch
+from .step import Open
+from .tolerance import bounds, precision
+from .without_units import standard_call
 
 
 def reference(call: Call) -> Expectation:

@@ -11,8 +11,8 @@ import numpy as np
 from xpmatrix.dtypes._standard import REAL_FLOATING
 from xpmatrix.model.call import Call, DType, Shape
 from xpmatrix.model.traits import Interface
-from xpmatrix_suites.units.rules import Rule
-from xpmatrix_suites.units.values import Values, given, signed
+from .rules import Rule
+from .values import Values, given, signed
 
 Path: TypeAlias = tuple[int | str, ...]
 """Where an argument stands in a call: positions and keywords, from the outside in."""

@@ -13,9 +13,9 @@ from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import Right
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
-from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.parts import dimension_faults, scale_faults
-from xpmatrix_suites.units.tables import ROWS
+from . import spelling
+from .parts import dimension_faults, scale_faults
+from .tables import ROWS
 
 _PUBLIC_NAMES = "units:public_names"
 

@@ -11,8 +11,8 @@ from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.dimensions import Unit, spell_dimension
 from xpmatrix.oracle.expectation import Fault, Remark
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.tolerance import SINGLE_EPS, precision, viewed
+from .program import UnitProgram
+from .tolerance import SINGLE_EPS, precision, viewed
 
 Part: TypeAlias = dict[str, Any]
 """Holds mantissa, exponents, scale and holder."""

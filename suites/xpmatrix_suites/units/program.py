@@ -8,8 +8,8 @@ from xpmatrix.model.call import Array, Call
 from xpmatrix.model.program import Program
 from xpmatrix.oracle.dimensions import ONE
 from xpmatrix.oracle.unit_names import parse_unit
-from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.step import Operand, Perturb, Step
+from . import spelling
+from .step import Operand, Perturb, Step
 
 
 class UnitProgram:

@@ -4,10 +4,10 @@ import functools
 from typing import Any
 
 from xpmatrix.ops.record import Op
-from xpmatrix_suites.units import cases, spelling
-from xpmatrix_suites.units.blame import explain
-from xpmatrix_suites.units.expect import reference
-from xpmatrix_suites.units.tables import ROWS
+from . import cases, spelling
+from .blame import explain
+from .expect import reference
+from .tables import ROWS
 
 
 def units_op(name: str, dtypes: tuple[str, ...], *makers: Any, **fields: Any) -> Op:

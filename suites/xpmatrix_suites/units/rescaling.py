@@ -11,17 +11,9 @@ from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.arrays import position_of
 from xpmatrix.oracle.dimensions import spell_dimension
 from xpmatrix.oracle.expectation import Fault, Remark
-from xpmatrix_suites.units.parts import (
-    SLACK,
-    Judge,
-    Part,
-    array_at,
-    eps_of,
-    physical,
-    physical_source,
-)
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.tolerance import Bound, bounds, precision
+from .parts import SLACK, Judge, Part, array_at, eps_of, physical, physical_source
+from .program import UnitProgram
+from .tolerance import Bound, bounds, precision
 
 
 def rescaling_judge(first: UnitProgram, second: UnitProgram) -> Judge:

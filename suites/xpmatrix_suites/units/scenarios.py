@@ -8,9 +8,9 @@ from typing import TypeAlias
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.ops.case import Cost
-from xpmatrix_suites.units.forms import NUMBER, Path, Row, slots_of
-from xpmatrix_suites.units.rules import PURE
-from xpmatrix_suites.units.spelling import DIMENSION, MISMATCH, RESCALING, STAYS, VALUE
+from .forms import NUMBER, Path, Row, slots_of
+from .rules import PURE
+from .spelling import DIMENSION, MISMATCH, RESCALING, STAYS, VALUE
 
 UNCONVERTED = ("bool", "int32")
 """Converting these would make floats of them, so a group has one unit."""

@@ -11,9 +11,9 @@ import numpy as np
 from xpmatrix.model.call import Array, Call, DType
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.dimensions import ONE, Unit, spell_dimension
-from xpmatrix_suites.units.forms import NUMBER, Path, Row, substitute
-from xpmatrix_suites.units.rules import Groups, Mismatch
-from xpmatrix_suites.units.tables import ROWS
+from .forms import NUMBER, Path, Row, substitute
+from .rules import Groups, Mismatch
+from .tables import ROWS
 
 Perturb = Callable[[Array, Unit], Array]
 """Changes values slightly. It gets them in SI units, with the unit that they were written in."""

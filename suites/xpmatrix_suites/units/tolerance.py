@@ -15,8 +15,8 @@ import numpy as np
 from xpmatrix.model.call import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.dimensions import Unit
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.step import Open, Perturb
+from .program import UnitProgram
+from .step import Open, Perturb
 
 SINGLE_EPS = float(dtype_info("float32").limits.eps)
 _PERTURBATION_EPS = 256

@@ -11,10 +11,10 @@ from xpmatrix.engine.catalog import load_suite
 from xpmatrix.model.call import Call, DType
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Unspecified
-from xpmatrix_suites.units import spelling
-from xpmatrix_suites.units.forms import Path, Row, substitute
-from xpmatrix_suites.units.program import UnitProgram
-from xpmatrix_suites.units.step import Step
+from . import spelling
+from .forms import Path, Row, substitute
+from .program import UnitProgram
+from .step import Step
 
 _SAME_MEANING = {
     "axis",

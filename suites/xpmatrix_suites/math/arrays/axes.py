@@ -13,16 +13,8 @@ from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.rules import (
-    Axes,
-    as_tuple,
-    axes_of,
-    flattened,
-    permuted,
-    picked,
-    reshaped,
-)
-from xpmatrix_suites.math.statistics.record import ANY_AXES
+from ..statistics.record import ANY_AXES
+from .rules import Axes, as_tuple, axes_of, flattened, permuted, picked, reshaped
 
 manipulation = functools.partial(declare, section="manipulation")
 

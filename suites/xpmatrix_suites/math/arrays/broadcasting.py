@@ -13,9 +13,9 @@ from xpmatrix.ops.kinds import LARGE, Choice, Data, blank, choose_broadcast, thi
 from xpmatrix.ops.reference import LeftOpen, MustRaise
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Parts
-from xpmatrix_suites.math.arrays.axes import manipulation
-from xpmatrix_suites.math.arrays.pieces import Pieces
-from xpmatrix_suites.math.arrays.rules import common_shape, stretched
+from .axes import manipulation
+from .pieces import Pieces
+from .rules import common_shape, stretched
 
 
 def broadcast_to(x: Array, /, shape: Shape) -> Expectation:

@@ -20,9 +20,9 @@ from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Close, Exactly, widen
 from xpmatrix.oracle.expectation import Expectation, Raises
 from xpmatrix.oracle.ulp import is_subnormal
-from xpmatrix_suites.math.arrays.copies import copying, written
-from xpmatrix_suites.math.arrays.scalars import DEVICE, INFERRED, creation, held, in_dtype
-from xpmatrix_suites.math.arrays.values import telling
+from .copies import copying, written
+from .scalars import DEVICE, INFERRED, creation, held, in_dtype
+from .values import telling
 
 _BUFFERED = "surface:buffered"
 

@@ -15,9 +15,9 @@ from xpmatrix.ops.kinds import Choice
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.expectation import Equals, Expectation
-from xpmatrix_suites.math.arrays.rules import common_dtype
-from xpmatrix_suites.math.surface.record import NoProblems
-from xpmatrix_suites.math.surface.standard import KINDS
+from ..surface.record import NoProblems
+from ..surface.standard import KINDS
+from .rules import common_dtype
 
 SECTION = "data types"
 _LIMIT_TYPES = "surface:limit_types"

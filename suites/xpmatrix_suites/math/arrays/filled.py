@@ -14,16 +14,8 @@ from xpmatrix.ops.kinds import SHAPES, Choice, Data, blank
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.rules import Axes, as_tuple
-from xpmatrix_suites.math.arrays.scalars import (
-    DEVICE,
-    INFERRED,
-    CellDType,
-    Size,
-    creation,
-    held,
-    in_dtype,
-)
+from .rules import Axes, as_tuple
+from .scalars import DEVICE, INFERRED, CellDType, Size, creation, held, in_dtype
 
 
 def _repeated(element: Array, shape: Shape) -> Expectation:

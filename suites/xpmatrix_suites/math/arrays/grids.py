@@ -14,8 +14,8 @@ from xpmatrix.ops.record import Op
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
-from xpmatrix_suites.math.arrays.rules import gather, grid, stretched
-from xpmatrix_suites.math.arrays.scalars import DEVICE, CellDType, Size, creation, in_dtype
+from .rules import gather, grid, stretched
+from .scalars import DEVICE, CellDType, Size, creation, in_dtype
 
 
 def eye(

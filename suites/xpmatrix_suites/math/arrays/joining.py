@@ -15,9 +15,9 @@ from xpmatrix.ops.kinds import Axis, Choice, Data
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
-from xpmatrix_suites.math.arrays.axes import manipulation
-from xpmatrix_suites.math.arrays.pieces import Pieces
-from xpmatrix_suites.math.arrays.rules import (
+from .axes import manipulation
+from .pieces import Pieces
+from .rules import (
     axis_of,
     flattened,
     gather,

@@ -8,8 +8,8 @@ import numpy as np
 from xpmatrix.model.call import Array, Shape, arrays_in
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.reference import LeftOpen, MustRaise, require
-from xpmatrix_suites.math.arrays.rules import common_shape, grid, positions
-from xpmatrix_suites.math.arrays.taking import from_start
+from .rules import common_shape, grid, positions
+from .taking import from_start
 
 
 def parts_of(key: Any) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 from xpmatrix.model.call import Shape
 from xpmatrix.ops.argument import Chooser, Features, Given
 from xpmatrix.ops.kinds import Data, blank, partner_dtypes
-from xpmatrix_suites.math.arrays.rules import replaced
+from .rules import replaced
 
 
 @dataclass(frozen=True, eq=False)

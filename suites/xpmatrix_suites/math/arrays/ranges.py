@@ -17,7 +17,7 @@ from xpmatrix.ops.kinds import LARGE, keyword
 from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.arrays import Close, Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.scalars import DEVICE, CellDType, Size, creation, held, in_dtype
+from .scalars import DEVICE, CellDType, Size, creation, held, in_dtype
 
 # In eps times the larger end M. `start + i * step` rounds both ends (M/2 each), their
 # difference, the quotient and the product (M each) and the sum (M/2): 4.5, and 6.4 by modulus.

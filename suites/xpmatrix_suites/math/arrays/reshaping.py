@@ -10,9 +10,9 @@ from xpmatrix.ops.kinds import SHAPES, Data, keyword
 from xpmatrix.ops.reference import refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.axes import manipulation
-from xpmatrix_suites.math.arrays.copies import copying, written
-from xpmatrix_suites.math.arrays.rules import replaced, reshaped
+from .axes import manipulation
+from .copies import copying, written
+from .rules import replaced, reshaped
 
 
 def reshape(x: Array, /, shape: Shape, *, copy: bool | None = None) -> Expectation:

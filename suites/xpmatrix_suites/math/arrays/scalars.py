@@ -16,7 +16,7 @@ from xpmatrix.ops.kinds import Choice, Passed
 from xpmatrix.ops.record import declare
 from xpmatrix.ops.reference import LeftOpen, refusable
 from xpmatrix.oracle.expectation import Expectation, Holds, Remark
-from xpmatrix_suites.math.arrays.rules import replaced
+from .rules import replaced
 
 creation = functools.partial(declare, section="creation")
 

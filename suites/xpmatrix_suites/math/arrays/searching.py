@@ -30,8 +30,9 @@ from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation, Parts
-from xpmatrix_suites.math.arrays.rules import Axes, common_shape, promoted, stretched
-from xpmatrix_suites.math.arrays.values import (
+from ..statistics.record import ANY_AXES, KEEPDIMS, rows_of
+from .rules import Axes, common_shape, promoted, stretched
+from .values import (
     COMPARED,
     ORDERED,
     has_both_zeros,
@@ -41,7 +42,6 @@ from xpmatrix_suites.math.arrays.values import (
     require_ordered,
     unordered,
 )
-from xpmatrix_suites.math.statistics.record import ANY_AXES, KEEPDIMS, rows_of
 
 _searching = functools.partial(declare, section="searching")
 _LONG_LANES = {**SHAPES, "block": [(3, 4, 20), (4, 4)]}

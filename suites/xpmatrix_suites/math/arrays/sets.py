@@ -13,9 +13,9 @@ from xpmatrix.ops.kinds import SHAPES, Data, Operand, is_array, keyword
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.rules import promoted
-from xpmatrix_suites.math.arrays.unique import Unique
-from xpmatrix_suites.math.arrays.values import COMPARED, require_comparable, require_few_pairs
+from .rules import promoted
+from .unique import Unique
+from .values import COMPARED, require_comparable, require_few_pairs
 
 
 def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Expectation:

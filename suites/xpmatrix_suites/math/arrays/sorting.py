@@ -20,8 +20,8 @@ from xpmatrix.ops.kinds import SHAPES, Axis, Data, keyword
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
-from xpmatrix_suites.math.arrays.rules import axis_of, gather, replaced
-from xpmatrix_suites.math.arrays.values import ORDERED, has_both_zeros, require_ordered, unordered
+from .rules import axis_of, gather, replaced
+from .values import ORDERED, has_both_zeros, require_ordered, unordered
 
 
 def _each_lane(x: Array, axis: int, change: Callable[[list[Any]], list[Any]], dtype: Any) -> Array:

@@ -21,9 +21,9 @@ from xpmatrix.ops.record import declare
 from xpmatrix.ops.reference import LeftOpen, MustRaise, refusable
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.keys import index_arrays, is_mask, is_supported, parts_of, selected
-from xpmatrix_suites.math.arrays.rules import elements, promoted, replaced, stretched
-from xpmatrix_suites.math.arrays.taking import indices_into
+from .keys import index_arrays, is_mask, is_supported, parts_of, selected
+from .rules import elements, promoted, replaced, stretched
+from .taking import indices_into
 
 _ALL = slice(None)
 

@@ -16,15 +16,7 @@ from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, refusable, require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.arrays.rules import (
-    axis_of,
-    common_shape,
-    gather,
-    picked,
-    replaced,
-    stretched,
-    unstretched,
-)
+from .rules import axis_of, common_shape, gather, picked, replaced, stretched, unstretched
 
 
 def from_start(indices: int | Array, side: int) -> Array:

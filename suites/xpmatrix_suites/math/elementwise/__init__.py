@@ -1,7 +1,7 @@
 """Records: the elementwise functions, and the operators that stand for them."""
 
-from xpmatrix_suites.math.elementwise import arithmetic, clip, logic, powers, rounding, trigonometry
-from xpmatrix_suites.math.elementwise.spellings import records
+from . import arithmetic, clip, logic, powers, rounding, trigonometry
+from .spellings import records
 
 _FAMILIES = (arithmetic, logic, powers, rounding, trigonometry)
 FUNCTIONS = {function.name: function for family in _FAMILIES for function in family.FUNCTIONS}

@@ -17,7 +17,7 @@ from xpmatrix.model.dtype import DTypeInfo, dtype_info
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import parts_of, ulp
-from xpmatrix_suites.math.elementwise.function import OVERFLOW, Binary, Marks, Span, Unary
+from .function import OVERFLOW, Binary, Marks, Span, Unary
 
 # The textbook product is within sqrt(5)u of its modulus (Brent, Percival and Zimmermann, 2007).
 _COMPLEX_PRODUCT = 4.0

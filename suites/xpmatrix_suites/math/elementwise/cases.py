@@ -13,14 +13,9 @@ from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Cost
 from xpmatrix.ops.kinds import SHAPES, is_array
 from xpmatrix.ops.reference import LeftOpen
-from xpmatrix_suites.math.elementwise.function import Function
-from xpmatrix_suites.math.elementwise.hard_values import (
-    by_check,
-    hard_values,
-    mixed_integers,
-    saturating,
-)
-from xpmatrix_suites.math.elementwise.operands import Operands, Spread
+from .function import Function
+from .hard_values import by_check, hard_values, mixed_integers, saturating
+from .operands import Operands, Spread
 
 OPERAND_SHAPES = {
     **SHAPES,

@@ -18,11 +18,11 @@ from xpmatrix.ops.reference import LeftOpen
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
-from xpmatrix_suites.math.elementwise import cases
-from xpmatrix_suites.math.elementwise.function import Function
-from xpmatrix_suites.math.elementwise.operands import common_dtype
-from xpmatrix_suites.math.elementwise.rounding import MAXIMUM, MINIMUM
-from xpmatrix_suites.math.elementwise.spellings import Spelling
+from . import cases
+from .function import Function
+from .operands import common_dtype
+from .rounding import MAXIMUM, MINIMUM
+from .spellings import Spelling
 
 _NAN_SINCE = "2024.12"
 

@@ -20,8 +20,8 @@ from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import parts_of
-from xpmatrix_suites.math.elementwise.budgets import COMPLEX_FUNCTION
-from xpmatrix_suites.math.elementwise.operands import Operands, Spread
+from .budgets import COMPLEX_FUNCTION
+from .operands import Operands, Spread
 
 Marks: TypeAlias = Iterable[tuple[str, Array]]
 """Reasons, each with the elements of flat operands that it applies to."""

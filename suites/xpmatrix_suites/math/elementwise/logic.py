@@ -7,7 +7,7 @@ import operator
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, NUMERIC, REAL, REAL_FLOATING
 from xpmatrix.model.call import Array
 from xpmatrix.model.dtype import DTypeInfo, dtype_info
-from xpmatrix_suites.math.elementwise.function import Binary, Function, Marks, Span, Unary
+from .function import Binary, Function, Marks, Span, Unary
 
 
 def _comparison(name: str, method: str, takes: tuple[str, ...] = REAL) -> Function:

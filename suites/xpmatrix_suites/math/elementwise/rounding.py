@@ -13,9 +13,9 @@ from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.formula import Formula, Truth
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import parts_of
-from xpmatrix_suites.math.elementwise.arithmetic import unsafe_product
-from xpmatrix_suites.math.elementwise.budgets import COMPLEX_FUNCTION, published
-from xpmatrix_suites.math.elementwise.function import Binary, Function, Unary
+from .arithmetic import unsafe_product
+from .budgets import COMPLEX_FUNCTION, published
+from .function import Binary, Function, Unary
 
 _EITHER_NAN = "nan any -> nan;  any nan -> nan"
 _WHOLE = Table.of("nan -> nan;  whole -> x1")

@@ -15,9 +15,9 @@ from xpmatrix.ops.kinds import Data, Operand, is_array
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.elementwise import cases
-from xpmatrix_suites.math.elementwise.function import Function
-from xpmatrix_suites.math.elementwise.operands import Operands, Spread, common_dtype
+from . import cases
+from .function import Function
+from .operands import Operands, Spread, common_dtype
 
 _SCALARS_SINCE = "2024.12"
 """It added scalars to functions, and complex scalars to real arrays."""

@@ -9,9 +9,9 @@ import numpy as np
 from xpmatrix.model.call import Array
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
-from xpmatrix_suites.math.elementwise.budgets import published
-from xpmatrix_suites.math.elementwise.function import Binary, Function, transcendental
-from xpmatrix_suites.math.elementwise.powers import UNBOUNDED_LOGARITHM
+from .budgets import published
+from .function import Binary, Function, transcendental
+from .powers import UNBOUNDED_LOGARITHM
 
 # Beyond it, tanh is 1 to more digits than any double has, and MPC takes very long to find that.
 _SATURATED = 1000.0

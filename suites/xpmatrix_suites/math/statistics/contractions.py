@@ -19,7 +19,7 @@ from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 from xpmatrix.oracle import integer_sums, sums
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.statistics.factors import Factors, Layout, choose_stacks, side
+from .factors import Factors, Layout, choose_stacks, side
 
 FIRST = Argument("x1")
 """`Factors` settles it."""

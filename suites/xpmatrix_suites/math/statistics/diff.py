@@ -20,8 +20,8 @@ from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
 from xpmatrix.oracle.ulp import is_subnormal
-from xpmatrix_suites.math.statistics.record import lanes_of
-from xpmatrix_suites.math.statistics.values import TERMS
+from .record import lanes_of
+from .values import TERMS
 
 
 def _diff(

@@ -15,7 +15,7 @@ from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import partner_dtypes
 from xpmatrix.ops.reference import require
-from xpmatrix_suites.math.statistics.values import hides_a_term
+from .values import hides_a_term
 
 _MOST_ELEMENTS = 110_000
 

@@ -16,7 +16,7 @@ from xpmatrix.ops.kinds import Axis, Choice, Data, keyword
 from xpmatrix.ops.record import Op, declare
 from xpmatrix.ops.reference import MustRaise, require
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.statistics.values import SPECIAL_PATTERNS
+from .values import SPECIAL_PATTERNS
 
 ANY_AXES = Axis(none=True, several=True)
 KEEPDIMS = keyword("keepdims", False, True)

@@ -18,8 +18,8 @@ from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle import integer_sums, sums
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.statistics import values
-from xpmatrix_suites.math.statistics.record import RESULT_DTYPE, lanes_of, reduction, rows_of
+from . import values
+from .record import RESULT_DTYPE, lanes_of, reduction, rows_of
 
 _KEEPS_PRECISION_SINCE = "2023.12"
 

@@ -12,8 +12,8 @@ from xpmatrix.ops.argument import ABSENT, Features
 from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Remark, Unspecified, within
-from xpmatrix_suites.math.arrays.axes import matrix_transpose
-from xpmatrix_suites.math.surface.record import ANY_ARRAY, no_problems, surface_op
+from ..arrays.axes import matrix_transpose
+from .record import ANY_ARRAY, no_problems, surface_op
 
 _MATRICES: Features[Shape] = {
     "oblong": [(2, 3)],

@@ -17,7 +17,7 @@ from xpmatrix.ops.kinds import Data
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Equals, Expectation, Unspecified
 from xpmatrix.oracle.ulp import is_subnormal
-from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
+from .record import NoProblems, probe, surface_op
 
 
 class _Element(Data):

@@ -14,14 +14,8 @@ from xpmatrix.ops.kinds import Choice, Data, keyword
 from xpmatrix.ops.reference import require
 from xpmatrix.oracle.arrays import Exactly
 from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Parts, Raises, Remark
-from xpmatrix_suites.math.surface.record import (
-    ANY_ARRAY,
-    NoProblems,
-    no_problems,
-    probe,
-    surface_op,
-)
-from xpmatrix_suites.math.surface.standard import keyword_since
+from .record import ANY_ARRAY, NoProblems, no_problems, probe, surface_op
+from .standard import keyword_since
 
 _DLPACK_1 = "2023.12"
 _STREAM = Choice("stream", {"default": [ABSENT], "None": [None]})

@@ -9,8 +9,8 @@ from xpmatrix.ops.case import Case
 from xpmatrix.ops.record import Op
 from xpmatrix.ops.reference import Right
 from xpmatrix.oracle.expectation import Equals
-from xpmatrix_suites.math.surface.record import NoProblems, no_problems, probe, surface_op
-from xpmatrix_suites.math.surface.standard import KINDS
+from .record import NoProblems, no_problems, probe, surface_op
+from .standard import KINDS
 
 _CONSTANTS = {"e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None, "pi": math.pi}
 _DEFAULTS = {

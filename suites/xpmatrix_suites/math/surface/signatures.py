@@ -9,8 +9,8 @@ import numpy as np
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.ops.case import Case
 from xpmatrix.oracle.expectation import Expectation
-from xpmatrix_suites.math.surface.record import NoProblems, probe, surface_op
-from xpmatrix_suites.math.surface.standard import PARAMETERS, keyword_since
+from .record import NoProblems, probe, surface_op
+from .standard import PARAMETERS, keyword_since
 
 _Form = tuple[tuple[str, ...], tuple[str, ...]]
 """The parameters that a call passes by position, and those that it passes by keyword."""

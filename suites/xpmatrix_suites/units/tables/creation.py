@@ -4,11 +4,11 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
 from xpmatrix.oracle.dimensions import ONE
-from xpmatrix_suites.units.forms import OWN, SINGLE, UNIT, A, B, N, form, rows
-from xpmatrix_suites.units.rules import CREATE, DROP, EACH, KEEP, MATCH
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.tables.match import HIGH, LOW
-from xpmatrix_suites.units.values import between
+from ..forms import OWN, SINGLE, UNIT, A, B, N, form, rows
+from ..rules import CREATE, DROP, EACH, KEEP, MATCH
+from ..values import between
+from . import plain
+from .match import HIGH, LOW
 
 _LIKE = KEEP.but(attaches=True, own_unit=True)
 _LIKE_FORMS = (form(A), form(A, unit=UNIT), form(A, dtype=SINGLE, shape=(2,)))

@@ -8,9 +8,9 @@ import numpy as np
 
 from xpmatrix.oracle.dimensions import ONE
 from xpmatrix.oracle.unit_names import parse_unit
-from xpmatrix_suites.units.forms import INT, SINGLE, UNIT, A, Row, Slot, form, rows
-from xpmatrix_suites.units.rules import COMPARE, MATCH, PURE, guarded
-from xpmatrix_suites.units.values import between, inside, positive, whole, with_nan
+from ..forms import INT, SINGLE, UNIT, A, Row, Slot, form, rows
+from ..rules import COMPARE, MATCH, PURE, guarded
+from ..values import between, inside, positive, whole, with_nan
 
 STRICT = PURE.but(strict=True)
 BITS = A(whole(0, 9))

@@ -4,20 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix_suites.units.forms import INT, UNIT, WITH_BOOL, WITH_COMPLEX, A, B, N, form, rows
-from xpmatrix_suites.units.rules import COMPARE, DROP, guarded
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.tables.keep import REDUCED
-from xpmatrix_suites.units.tables.match import BINARY, TIES
-from xpmatrix_suites.units.values import (
-    between,
-    increasing,
-    positive,
-    special,
-    whole,
-    with_nan,
-    with_zeros,
-)
+from ..forms import INT, UNIT, WITH_BOOL, WITH_COMPLEX, A, B, N, form, rows
+from ..rules import COMPARE, DROP, guarded
+from ..values import between, increasing, positive, special, whole, with_nan, with_zeros
+from . import plain
+from .keep import REDUCED
+from .match import BINARY, TIES
 
 COMPARED = (*BINARY, form(*TIES))
 SPARSE = A(with_zeros)

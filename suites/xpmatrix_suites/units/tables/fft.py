@@ -3,9 +3,9 @@
 import functools
 
 from xpmatrix.dtypes._standard import COMPLEX
-from xpmatrix_suites.units.forms import OWN, WITH_COMPLEX, A, form, rows
-from xpmatrix_suites.units.rules import KEEP, raised, transform
-from xpmatrix_suites.units.values import positive
+from ..forms import OWN, WITH_COMPLEX, A, form, rows
+from ..rules import KEEP, raised, transform
+from ..values import positive
 
 _rows = functools.partial(rows, within="fft")
 _CUBE = A[2, 3, 4]

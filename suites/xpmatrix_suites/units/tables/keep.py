@@ -2,21 +2,10 @@
 
 import numpy as np
 
-from xpmatrix_suites.units.forms import (
-    INDICES,
-    MASK,
-    SINGLE,
-    WITH_COMPLEX,
-    A,
-    B,
-    C,
-    N,
-    form,
-    rows,
-)
-from xpmatrix_suites.units.rules import EACH, KEEP, ROUND, per_output
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.values import between, positive, special, tied, with_nan
+from ..forms import INDICES, MASK, SINGLE, WITH_COMPLEX, A, B, C, N, form, rows
+from ..rules import EACH, KEEP, ROUND, per_output
+from ..values import between, positive, special, tied, with_nan
+from . import plain
 
 CUBE = A[2, 3, 2]
 REDUCED = (form(A), form(A, axis=-1, keepdims=True))

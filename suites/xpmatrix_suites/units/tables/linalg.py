@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.oracle.dimensions import ONE
-from xpmatrix_suites.units.forms import SINGLE, A, B, form, rows
-from xpmatrix_suites.units.rules import DROP, KEEP, POWER, SOLVE, per_output, raised
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.tables.products import SHARED
-from xpmatrix_suites.units.values import definite, graded, regular, regular_tensor, with_zeros
+from ..forms import SINGLE, A, B, form, rows
+from ..rules import DROP, KEEP, POWER, SOLVE, per_output, raised
+from ..values import definite, graded, regular, regular_tensor, with_zeros
+from . import plain
+from .products import SHARED
 
 _rows = functools.partial(rows, within="linalg")
 _SQUARE, _TALL, _DEFINITE = A(regular)[3, 3], A(regular)[3, 2], A(definite)[3, 3]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from xpmatrix.oracle.dimensions import ONE
-from xpmatrix_suites.units.forms import INT, MASK, SINGLE, A, B, form, rows
-from xpmatrix_suites.units.rules import MATCH, per_output
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.values import between, increasing, positive, whole, with_nan
+from ..forms import INT, MASK, SINGLE, A, B, form, rows
+from ..rules import MATCH, per_output
+from ..values import between, increasing, positive, whole, with_nan
+from . import plain
 
 BINARY = (form(A, A[3]), form(A, A.scalar))
 LOW, HIGH = A(between(-1, -0.25)), A(between(0.25, 1))

@@ -6,18 +6,8 @@ import numpy as np
 
 from xpmatrix.model.traits import Interface
 from xpmatrix.oracle.dimensions import Unit
-from xpmatrix_suites.units.forms import (
-    INDICES,
-    SINGLE,
-    UNIT,
-    WITH_COMPLEX,
-    A,
-    B,
-    N,
-    form,
-    rows,
-)
-from xpmatrix_suites.units.rules import (
+from ..forms import INDICES, SINGLE, UNIT, WITH_COMPLEX, A, B, N, form, rows
+from ..rules import (
     COMPARE,
     DROP,
     KEEP,
@@ -31,13 +21,13 @@ from xpmatrix_suites.units.rules import (
     Groups,
     raised,
 )
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.tables.dimensionless import STRICT
-from xpmatrix_suites.units.tables.drop import SEARCHES, SPARSE
-from xpmatrix_suites.units.tables.keep import CUBE, REDUCED, TAKEN
-from xpmatrix_suites.units.tables.match import HIGH, LOW
-from xpmatrix_suites.units.tables.products import CROSS, NAN_FACTORS, POWERS
-from xpmatrix_suites.units.values import special, with_nan
+from ..values import special, with_nan
+from . import plain
+from .dimensionless import STRICT
+from .drop import SEARCHES, SPARSE
+from .keep import CUBE, REDUCED, TAKEN
+from .match import HIGH, LOW
+from .products import CROSS, NAN_FACTORS, POWERS
 
 _rows = functools.partial(rows, within="Quantity")
 _MANTISSA = DROP.but(own_unit=True)

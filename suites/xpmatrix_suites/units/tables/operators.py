@@ -9,8 +9,8 @@ import numpy as np
 
 from xpmatrix.model.call import Call
 from xpmatrix.oracle.dimensions import ONE
-from xpmatrix_suites.units.forms import INDICES, INT, MASK, A, B, N, Row, form, rows
-from xpmatrix_suites.units.rules import (
+from ..forms import INDICES, INT, MASK, A, B, N, Row, form, rows
+from ..rules import (
     COMPARE,
     DIVIDE,
     DROP,
@@ -24,12 +24,12 @@ from xpmatrix_suites.units.rules import (
     Rule,
     per_output,
 )
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.tables.dimensionless import BITS, STRICT
-from xpmatrix_suites.units.tables.drop import COMPARED
-from xpmatrix_suites.units.tables.match import BINARY
-from xpmatrix_suites.units.tables.products import POWERS, PRODUCT
-from xpmatrix_suites.units.values import whole
+from ..values import whole
+from . import plain
+from .dimensionless import BITS, STRICT
+from .drop import COMPARED
+from .match import BINARY
+from .products import POWERS, PRODUCT
 
 _rows = functools.partial(rows, within="Quantity")
 _SHIFT = N(whole(0, 4))

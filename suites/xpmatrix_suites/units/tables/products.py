@@ -5,33 +5,11 @@ from fractions import Fraction
 import numpy as np
 
 from xpmatrix.oracle.dimensions import Unit
-from xpmatrix_suites.units.forms import (
-    INDICES,
-    MASK,
-    SINGLE,
-    UNIT,
-    WITH_COMPLEX,
-    A,
-    B,
-    C,
-    N,
-    form,
-    rows,
-)
-from xpmatrix_suites.units.rules import (
-    DIVIDE,
-    KEEP,
-    MULTIPLY,
-    NANPROD,
-    POWER,
-    PROD,
-    Groups,
-    per_output,
-    raised,
-)
-from xpmatrix_suites.units.tables import plain
-from xpmatrix_suites.units.tables.keep import REDUCED
-from xpmatrix_suites.units.values import positive, regular, starting_with, with_nan
+from ..forms import INDICES, MASK, SINGLE, UNIT, WITH_COMPLEX, A, B, C, N, form, rows
+from ..rules import DIVIDE, KEEP, MULTIPLY, NANPROD, POWER, PROD, Groups, per_output, raised
+from ..values import positive, regular, starting_with, with_nan
+from . import plain
+from .keep import REDUCED
 
 PRODUCT = (form(A, B[3]), form(A, B.scalar))
 POWERS = (

@@ -5,19 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer
-from xpmatrix.backends.onert.lowerings import elementwise, reductions
-from xpmatrix.backends.onert.lowerings.checks import Operand, array, common_shape, operands
-from xpmatrix.backends.onert.lowerings.glue import (
-    INT,
-    cast,
-    constant,
-    flat,
-    gathered,
-    reshaped,
-    stretched,
-)
 from xpmatrix.dtypes._standard import BOOL, INTEGER, bits
 from xpmatrix.model.dtype import dtype_info
+from . import elementwise, reductions
+from .checks import Operand, array, common_shape, operands
+from .glue import INT, cast, constant, flat, gathered, reshaped, stretched
 
 
 def bitwise_invert(x: Tracer, /) -> Tracer:

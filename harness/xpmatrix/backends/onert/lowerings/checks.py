@@ -9,16 +9,10 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue, NoRoute
-from xpmatrix.backends.onert.lowerings.glue import (
-    COMPLEX,
-    FLOAT,
-    INT,
-    cast,
-    constant,
-)
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.dtypes._standard import FLOATING
 from xpmatrix.model.call import Shape
+from .glue import COMPLEX, FLOAT, INT, cast, constant
 
 Operand: TypeAlias = Tracer | complex
 Axes: TypeAlias = int | Sequence[int] | None

@@ -7,22 +7,12 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, check_device, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
-from xpmatrix.backends.onert.lowerings.checks import array, integer, name_of, scalar_dtype, shape_of
-from xpmatrix.backends.onert.lowerings.elementwise import where
-from xpmatrix.backends.onert.lowerings.glue import (
-    COMPLEX,
-    FLOAT,
-    INT,
-    cast,
-    constant,
-    copied,
-    integers,
-    reshaped,
-    with_side,
-)
-from xpmatrix.backends.onert.lowerings.manipulation import broadcast_to
 from xpmatrix.model.call import Shape
 from xpmatrix.model.dtype import dtype_info
+from .checks import array, integer, name_of, scalar_dtype, shape_of
+from .elementwise import where
+from .glue import COMPLEX, FLOAT, INT, cast, constant, copied, integers, reshaped, with_side
+from .manipulation import broadcast_to
 
 
 def asarray(

@@ -5,11 +5,11 @@ from typing import Any
 
 from xpmatrix.backends.onert.array import DEVICE, DataType, Tracer, check_device, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue
-from xpmatrix.backends.onert.lowerings.checks import array, common_dtype, name_of, scalar_dtype
-from xpmatrix.backends.onert.lowerings.glue import COMPLEX, FLOAT, INT, copied
 from xpmatrix.backends.onert.runtime import MAX_RANK
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.model.dtype import dtype_info
+from .checks import array, common_dtype, name_of, scalar_dtype
+from .glue import COMPLEX, FLOAT, INT, copied
 
 DEFAULT_DTYPES = {
     standard.DEFAULT_FLOAT: FLOAT,

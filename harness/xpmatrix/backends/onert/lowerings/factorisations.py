@@ -10,25 +10,14 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
-from xpmatrix.backends.onert.lowerings import reductions
-from xpmatrix.backends.onert.lowerings.checks import array, common_shape, promoted, square_matrices
-from xpmatrix.backends.onert.lowerings.creation import eye, full, tril, triu
-from xpmatrix.backends.onert.lowerings.elementwise import log, sign, sqrt, square, where
-from xpmatrix.backends.onert.lowerings.glue import (
-    INT,
-    along,
-    cast,
-    constant,
-    copied,
-    flat,
-    gathered,
-    integers,
-    reshaped,
-    stretched,
-)
-from xpmatrix.backends.onert.lowerings.manipulation import concat
-from xpmatrix.backends.onert.lowerings.products import matrix_transpose
 from xpmatrix.dtypes._standard import FLOATING, REAL_FLOATING
+from . import reductions
+from .checks import array, common_shape, promoted, square_matrices
+from .creation import eye, full, tril, triu
+from .elementwise import log, sign, sqrt, square, where
+from .glue import INT, along, cast, constant, copied, flat, gathered, integers, reshaped, stretched
+from .manipulation import concat
+from .products import matrix_transpose
 
 _MAX_STEPS = 128
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidValue
-from xpmatrix.backends.onert.lowerings.checks import Axes, array, axes_of, integer, name_of
-from xpmatrix.backends.onert.lowerings.creation import arange
-from xpmatrix.backends.onert.lowerings.glue import FLOAT, cast
-from xpmatrix.backends.onert.lowerings.manipulation import roll
 from xpmatrix.dtypes._standard import REAL_FLOATING
+from .checks import Axes, array, axes_of, integer, name_of
+from .creation import arange
+from .glue import FLOAT, cast
+from .manipulation import roll
 
 
 def _frequencies(cycles: Tracer, n: int, d: float, dtype: DataType | None) -> Tracer:

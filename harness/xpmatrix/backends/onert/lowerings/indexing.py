@@ -8,27 +8,10 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidValue, NoRoute
-from xpmatrix.backends.onert.lowerings.checks import (
-    array,
-    axis_of,
-    common_shape,
-    integer,
-    promoted,
-    single_axis,
-)
-from xpmatrix.backends.onert.lowerings.elementwise import where
-from xpmatrix.backends.onert.lowerings.glue import (
-    INT,
-    cast,
-    flat,
-    gathered,
-    integers,
-    positions,
-    reshaped,
-    sliced,
-    with_side,
-)
 from xpmatrix.dtypes._standard import INTEGER
+from .checks import array, axis_of, common_shape, integer, promoted, single_axis
+from .elementwise import where
+from .glue import INT, cast, flat, gathered, integers, positions, reshaped, sliced, with_side
 
 
 def take(x: Tracer, indices: Tracer, /, *, axis: int | None = None) -> Tracer:

@@ -6,30 +6,13 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
-from xpmatrix.backends.onert.lowerings import reductions
-from xpmatrix.backends.onert.lowerings.checks import (
-    Axes,
-    array,
-    axes_of,
-    integer,
-    operands,
-    promoted,
-    square_matrices,
-    vector_axis,
-)
-from xpmatrix.backends.onert.lowerings.creation import eye
-from xpmatrix.backends.onert.lowerings.elementwise import isfinite, sqrt, square, where
-from xpmatrix.backends.onert.lowerings.factorisations import inv
-from xpmatrix.backends.onert.lowerings.glue import (
-    cast,
-    copied,
-    gathered,
-    integers,
-    positions,
-    reshaped,
-    stretched,
-)
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC
+from . import reductions
+from .checks import Axes, array, axes_of, integer, operands, promoted, square_matrices, vector_axis
+from .creation import eye
+from .elementwise import isfinite, sqrt, square, where
+from .factorisations import inv
+from .glue import cast, copied, gathered, integers, positions, reshaped, stretched
 
 
 def outer(x1: Tracer, x2: Tracer, /) -> Tracer:

@@ -9,7 +9,8 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Node, Tensor
-from xpmatrix.backends.onert.lowerings.checks import (
+from xpmatrix.model.call import Shape
+from .checks import (
     Axes,
     array,
     axes_of,
@@ -20,7 +21,7 @@ from xpmatrix.backends.onert.lowerings.checks import (
     promoted,
     shape_of,
 )
-from xpmatrix.backends.onert.lowerings.glue import (
+from .glue import (
     copied,
     flat,
     gathered,
@@ -32,7 +33,6 @@ from xpmatrix.backends.onert.lowerings.glue import (
     with_side,
     without_axes,
 )
-from xpmatrix.model.call import Shape
 
 
 def broadcast_shapes(*shapes: Shape) -> Shape:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidValue
-from xpmatrix.backends.onert.lowerings import reductions
-from xpmatrix.backends.onert.lowerings.checks import (
+from xpmatrix.dtypes._standard import NUMERIC
+from . import reductions
+from .checks import (
     array,
     axes_of,
     common_shape,
@@ -16,13 +17,9 @@ from xpmatrix.backends.onert.lowerings.checks import (
     shape_of,
     vector_axis,
 )
-from xpmatrix.backends.onert.lowerings.elementwise import conj
-from xpmatrix.backends.onert.lowerings.glue import (
-    reordered,
-    reshaped,
-)
-from xpmatrix.backends.onert.lowerings.manipulation import moveaxis
-from xpmatrix.dtypes._standard import NUMERIC
+from .elementwise import conj
+from .glue import reordered, reshaped
+from .manipulation import moveaxis
 
 
 def matmul(x1: Tracer, x2: Tracer, /) -> Tracer:

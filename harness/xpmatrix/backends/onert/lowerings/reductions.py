@@ -9,18 +9,12 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, emit
 from xpmatrix.backends.onert.kernels import choosing, reducing_builtin
-from xpmatrix.backends.onert.lowerings.checks import (
-    Axes,
-    array,
-    axes_of,
-    axis_of,
-    integer,
-    name_of,
-    shape_of,
-    single_axis,
-)
-from xpmatrix.backends.onert.lowerings.elementwise import add, multiply, sqrt, square
-from xpmatrix.backends.onert.lowerings.glue import (
+from xpmatrix.backends.onert.writer import TENSOR_TYPES
+from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, bits
+from xpmatrix.model.call import Array
+from .checks import Axes, array, axes_of, axis_of, integer, name_of, shape_of, single_axis
+from .elementwise import add, multiply, sqrt, square
+from .glue import (
     INT,
     along,
     cast,
@@ -33,10 +27,7 @@ from xpmatrix.backends.onert.lowerings.glue import (
     with_side,
     without_axes,
 )
-from xpmatrix.backends.onert.lowerings.manipulation import concat
-from xpmatrix.backends.onert.writer import TENSOR_TYPES
-from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, bits
-from xpmatrix.model.call import Array
+from .manipulation import concat
 
 
 def _mean(x: Array, axis: tuple[int, ...], keepdims: bool) -> Any:

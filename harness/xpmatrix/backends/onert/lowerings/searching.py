@@ -5,21 +5,12 @@ import math
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Node, Tensor
-from xpmatrix.backends.onert.lowerings import reductions
-from xpmatrix.backends.onert.lowerings.checks import Operand, array, axis_of, promoted
-from xpmatrix.backends.onert.lowerings.elementwise import isnan
-from xpmatrix.backends.onert.lowerings.glue import (
-    INT,
-    cast,
-    flat,
-    integers,
-    is_floating,
-    order_reversed,
-    reordered,
-    reshaped,
-)
-from xpmatrix.backends.onert.lowerings.indexing import take
 from xpmatrix.dtypes._standard import REAL
+from . import reductions
+from .checks import Operand, array, axis_of, promoted
+from .elementwise import isnan
+from .glue import INT, cast, flat, integers, is_floating, order_reversed, reordered, reshaped
+from .indexing import take
 
 _MAX_PAIRS = 2**24
 

@@ -7,23 +7,11 @@ import math
 from collections.abc import Sequence
 
 from xpmatrix.backends.onert.array import Tracer
-from xpmatrix.backends.onert.lowerings.checks import Operand, array, operands
-from xpmatrix.backends.onert.lowerings.elementwise import (
-    copysign,
-    cos,
-    exp,
-    isfinite,
-    isinf,
-    isnan,
-    log,
-    signbit,
-    sin,
-    sqrt,
-    where,
-)
-from xpmatrix.backends.onert.lowerings.glue import constant
 from xpmatrix.dtypes._standard import FLOATING, REAL_FLOATING
 from xpmatrix.model.dtype import dtype_info
+from .checks import Operand, array, operands
+from .elementwise import copysign, cos, exp, isfinite, isinf, isnan, log, signbit, sin, sqrt, where
+from .glue import constant
 
 _LN2 = math.log(2)
 _EXP_LIMIT = 88.0
