@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import msgspec
 
+from xpmatrix.backends.forking import collect_seldom
 from xpmatrix.cli.selection import add_selection
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
@@ -26,7 +27,6 @@ from xpmatrix.model.results import SCHEMA, Cell, Results, Run
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.session.cells import select_cells
 from xpmatrix.session.options import build_plan, with_defaults
-from xpmatrix.worker.memory import collect_seldom
 
 _UNJUDGED = (Verdict.ERROR, Verdict.UNAVAILABLE)
 _PROGRESS_EVERY = 500

@@ -16,7 +16,7 @@ _PUBLIC = {
     "Exactly": "xpmatrix.oracle.arrays",
     "Op": "xpmatrix.ops.record",
     "Unspecified": "xpmatrix.oracle.expectation",
-    "call": "xpmatrix.model.call",
+    "call": "xpmatrix.model.calls",
 }
 __all__ = ["Backend", "Close", "Exactly", "Op", "Unspecified", "call"]
 

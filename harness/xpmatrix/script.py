@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import TOGETHER, Array, Call, DType
+from xpmatrix.model.calls import TOGETHER, Array, Call, DType
 from xpmatrix.model.dtype import dtype_info, storage_name
 from xpmatrix.model.operators import SYMBOLS
 from xpmatrix.model.outcome import UNKNOWN

@@ -7,7 +7,7 @@ import pytest
 
 from support import judge, namespace
 from xpmatrix.model import codec
-from xpmatrix.model.call import arrays_in
+from xpmatrix.model.calls import arrays_in
 
 All = collections.namedtuple("All", "values indices inverse_indices counts")
 

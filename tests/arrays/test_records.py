@@ -11,7 +11,7 @@ from xpmatrix.backends.base import Backend
 from xpmatrix.engine.cases import fixed_cases, random_cases
 from xpmatrix.engine.judge import Judge
 from xpmatrix.inputs.fill import DEFAULT, QUICK
-from xpmatrix.model.call import walk
+from xpmatrix.model.calls import walk
 from xpmatrix.model.text import show
 from xpmatrix.ops.case import Cost
 from xpmatrix.oracle.expectation import Fault

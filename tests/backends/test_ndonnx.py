@@ -3,7 +3,7 @@ import pytest
 
 from support import judge
 from xpmatrix.backends.registry import load_backend
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
 

@@ -9,7 +9,7 @@ import pytest
 
 from support import namespace
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.outcome import Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
@@ -21,7 +21,7 @@ import sys
 sys.modules["ml_dtypes"] = None
 import numpy as np
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute
 from xpmatrix.worker.service import handle

@@ -5,7 +5,7 @@ import pytest
 
 from support import judge, namespace
 from xpmatrix.model import codec
-from xpmatrix.model.call import Call, arrays_in, map_leaves
+from xpmatrix.model.calls import Call, arrays_in, map_leaves
 from xpmatrix.model.wanted import Output
 
 pytestmark = pytest.mark.filterwarnings("ignore")

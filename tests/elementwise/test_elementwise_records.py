@@ -9,7 +9,7 @@ from array_api_strict import _elementwise_functions
 
 from support import judge, record
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.oracle.expectation import Unspecified
 from xpmatrix_suites.math.elementwise import FUNCTIONS, OPS
 

@@ -6,7 +6,7 @@ import pytest
 from support import judge, namespace
 from xpmatrix import Close, Exactly, Op, Unspecified, call
 from xpmatrix.model import codec
-from xpmatrix.model.call import arrays_in
+from xpmatrix.model.calls import arrays_in
 from xpmatrix.model.results import Budget, Example
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support import judge, namespace, record
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.oracle.expectation import Unspecified
 from xpmatrix.oracle.fourier import dft
 from xpmatrix_suites.fft import OPS

@@ -6,7 +6,7 @@ import pytest
 
 from support import judge, namespace
 from xpmatrix.model import codec
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.wanted import Output
 from xpmatrix_suites.linalg import OPS
 

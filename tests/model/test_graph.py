@@ -4,7 +4,7 @@ import numpy as np
 
 from xpmatrix import call
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.call import arrays_in, with_arrays
+from xpmatrix.model.calls import arrays_in, with_arrays
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
 

@@ -12,7 +12,7 @@ from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
 from xpmatrix.backends.onert.lowerings.elementwise import exp
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.runtime import CircleRuntime, filler_like
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.outcome import Death
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion

@@ -14,7 +14,7 @@ from xpmatrix.backends.onert.interpreter import interpret, read
 from xpmatrix.backends.onert.kernels import KERNELS
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.dtypes._table import NNFW
-from xpmatrix.model.call import DType, call
+from xpmatrix.model.calls import DType, call
 from xpmatrix.model.outcome import Answer, Named, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion

@@ -12,7 +12,7 @@ from xpmatrix.backends.onert.graph import Graph, Quantization, Tensor
 from xpmatrix.backends.onert.interpreter import interpret, read
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.writer import write
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.errors import HarnessBug
 from xpmatrix.model.outcome import HarnessError, Refusal
 from xpmatrix.model.program import Program

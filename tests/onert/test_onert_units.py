@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
 

@@ -8,7 +8,7 @@ import pytest
 from support import judge, namespace
 from xpmatrix import Exactly, Op, call
 from xpmatrix.model import codec
-from xpmatrix.model.call import calls_in
+from xpmatrix.model.calls import calls_in
 from xpmatrix.model.program import Program
 from xpmatrix.ops.kinds import Axis, Data, Operand
 from xpmatrix.ops.record import declare

@@ -6,7 +6,7 @@ import pytest
 
 from xpmatrix.dtypes import QuantizedDType, quantize
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.traits import Traits
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine

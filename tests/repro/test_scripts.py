@@ -5,7 +5,7 @@ import pytest
 
 from made_results import cell, finding
 from xpmatrix.model import codec
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.results import Example
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.repro import script_for

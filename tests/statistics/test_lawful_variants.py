@@ -8,7 +8,7 @@ import pytest
 
 from support import judge, namespace, record
 from xpmatrix.inputs.lanes import Lanes
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.traits import Traits
 from xpmatrix.oracle.expectation import Unspecified
 from xpmatrix_suites.math.statistics import OPS

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as st_numpy
 
 from xpmatrix.model import codec
-from xpmatrix.model.call import DType, arrays_in, call, calls_in
+from xpmatrix.model.calls import DType, arrays_in, call, calls_in
 from xpmatrix.model.text import show
 from xpmatrix.store.strict_json import read_json
 

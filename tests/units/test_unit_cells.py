@@ -11,7 +11,7 @@ from support import judge, namespace, record
 from xpmatrix.dialects.units.names import library
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.model import codec
-from xpmatrix.model.call import Call, call, walk
+from xpmatrix.model.calls import Call, call, walk
 from xpmatrix.ops.case import Cost
 from xpmatrix.repro import require_script
 from xpmatrix_suites.units import spelling

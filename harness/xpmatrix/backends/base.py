@@ -15,7 +15,7 @@ from xpmatrix.backends.layouts import LAYOUTS, lay_out
 from xpmatrix.dialects.quantization.route import Route
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info, storage_dtype
 from xpmatrix.model.errors import refusing
 from xpmatrix.model.outcome import Answer, Blame

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from xpmatrix.dialects import load_dialect
-from xpmatrix.model.call import TOGETHER, Call, DType, map_leaves
+from xpmatrix.model.calls import TOGETHER, Call, DType, map_leaves
 from xpmatrix.model.errors import refusing, without_addresses
 from xpmatrix.model.operators import PLAIN, operator_named
 from xpmatrix.model.outcome import Named, Opaque

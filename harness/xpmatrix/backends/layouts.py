@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.traits import Variant
 
 NAMED_DIMS = "named-dims"

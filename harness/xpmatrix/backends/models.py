@@ -12,7 +12,7 @@ import numpy as np
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.evaluation import Flattened
 from xpmatrix.backends.layouts import lay_out
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.errors import refusing
 from xpmatrix.model.outcome import Answer
 from xpmatrix.model.program import Program

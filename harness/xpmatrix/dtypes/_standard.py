@@ -3,6 +3,8 @@
 The functions extend the standard's rules to float16 and bfloat16.
 """
 
+from collections.abc import Iterable
+
 from xpmatrix.model.dtype import dtype_info
 
 BOOL = ("bool",)
@@ -79,3 +81,14 @@ def promote_scalar(dtype: str, scalar: complex) -> str | None:
 def partners(dtype: str, among: tuple[str, ...] = ALL) -> tuple[str, ...]:
     """The other dtypes that the standard promotes `dtype` with."""
     return tuple(other for other in among if other != dtype and promote(dtype, other))
+
+
+def promote_all(dtypes: Iterable[str], scalars: Iterable[complex] = ()) -> str | None:
+    """The result dtype of one or more arrays and any Python scalars, if the standard gives one."""
+    common: str | None
+    common, *others = dtypes
+    for other in others:
+        common = common and promote(common, other)
+    for scalar in scalars:
+        common = common and promote_scalar(common, scalar)
+    return common

@@ -2,7 +2,7 @@
 
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.outcome import HARNESS, Answer, Blame, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import RightOn

@@ -15,7 +15,7 @@ from xpmatrix.engine.profile import Profile
 from xpmatrix.engine.runner import Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.transport import Obstacle, Transport
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.outcome import THE_BACKEND, Answer, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX
-from xpmatrix.model.call import Array, walk
+from xpmatrix.model.calls import Array, walk
 from xpmatrix.model.outcome import Answer, Death, Named, Refusal
 from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, promote
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import TOGETHER, Array, call
+from xpmatrix.model.calls import TOGETHER, Array, call
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.outcome import Answer, Death, HarnessError, Refusal
 from xpmatrix.model.program import Program

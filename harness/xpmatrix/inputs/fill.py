@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import DTypeInfo, dtype_info
 
 Extent: TypeAlias = int | Shape

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 
 Axis: TypeAlias = int | tuple[int, ...] | None
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import Maker
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import dtype_info, eps_of
 
 

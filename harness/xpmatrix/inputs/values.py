@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import dtype_info
 
 Maker: TypeAlias = Callable[[Fill, Shape], Array]

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, DType, walk
+from xpmatrix.model.calls import Array, Call, DType, walk
 from xpmatrix.model.dtype import storage_dtype, storage_name
 from xpmatrix.model.program import Input, Program, Result
 from xpmatrix.model.wanted import Output, Wanted

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, arrays_in, calls_in, map_arguments, walk
+from xpmatrix.model.calls import Array, Call, arrays_in, calls_in, map_arguments, walk
 
 _MAX_TREE_DEPTH = 16
 

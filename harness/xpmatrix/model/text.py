@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import TOGETHER, Array, Call, DType
+from xpmatrix.model.calls import TOGETHER, Array, Call, DType
 from xpmatrix.model.outcome import Named, Opaque
 from xpmatrix.model.program import Input, Program, Result
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.ops.reference import require
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from xpmatrix.model.call import Array, Call, DType, walk
+from xpmatrix.model.calls import Array, Call, DType, walk
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.program import Program
 from xpmatrix.model.verdict import Origin

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xpmatrix.inputs.fill import ORDINARY_RANGE
-from xpmatrix.model.call import Array, Call, arrays_in
+from xpmatrix.model.calls import Array, Call, arrays_in
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Argument, bind
 from xpmatrix.oracle.arrays import Exactly

@@ -12,7 +12,7 @@ from xpmatrix.inputs.draw import MAX_RANK, Draw
 from xpmatrix.inputs.lanes import Axis as AxisValue
 from xpmatrix.inputs.lanes import Lanes, out_of_range
 from xpmatrix.inputs.values import MOVED, Values
-from xpmatrix.model.call import Array, Shape, map_leaves
+from xpmatrix.model.calls import Array, Shape, map_leaves
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class

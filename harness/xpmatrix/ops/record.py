@@ -14,7 +14,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import TOGETHER, Call, calls_in
+from xpmatrix.model.calls import TOGETHER, Call, calls_in
 from xpmatrix.model.outcome import Blame
 from xpmatrix.model.traits import Interface
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build

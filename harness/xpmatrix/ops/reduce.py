@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs import shrink
-from xpmatrix.model.call import TOGETHER, Call, with_arrays
+from xpmatrix.model.calls import TOGETHER, Call, with_arrays
 from xpmatrix.model.program import Program
 from xpmatrix.ops.argument import bind, fitted, spell
 from xpmatrix.ops.case import Case

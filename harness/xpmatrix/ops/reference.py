@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
-from xpmatrix.model.call import TOGETHER, Call
+from xpmatrix.model.calls import TOGETHER, Call
 from xpmatrix.oracle.expectation import Expectation, Parts, Raises, Unspecified
 
 Reference: TypeAlias = Callable[[Call], Expectation]

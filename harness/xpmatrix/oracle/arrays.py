@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits

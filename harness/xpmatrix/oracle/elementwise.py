@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.calls import Array, Call, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from xpmatrix.model.call import Call, map_leaves
+from xpmatrix.model.calls import Call, map_leaves
 from xpmatrix.model.outcome import Named
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call
+from xpmatrix.model.calls import Array, Call
 from xpmatrix.model.outcome import Named
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict

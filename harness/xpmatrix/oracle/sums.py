@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, call
+from xpmatrix.model.calls import Array, call
 from xpmatrix.model.dtype import dtype_info, eps_of
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.ulp import wide_type
 

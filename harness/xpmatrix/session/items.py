@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import msgspec
 import pytest
 
+from xpmatrix.backends.forking import collect_seldom
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
@@ -16,7 +17,6 @@ from xpmatrix.session.cells import select_cells
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight
 from xpmatrix.session.pytest_config import own_options
-from xpmatrix.worker.memory import collect_seldom
 
 CELL_PROPERTY = "xpmatrix_cell"
 POOL = pytest.StashKey[Pool]()

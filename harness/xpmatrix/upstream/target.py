@@ -11,7 +11,7 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool, launch_advice
 from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError
-from xpmatrix.model.call import call
+from xpmatrix.model.calls import call
 from xpmatrix.model.outcome import Answer
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Interface

@@ -13,10 +13,9 @@ import socket
 import sys
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.forking import can_fork
+from xpmatrix.backends.forking import can_fork, collect_seldom
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
-from xpmatrix.worker.memory import collect_seldom
 
 _PR_SET_PDEATHSIG = 1
 

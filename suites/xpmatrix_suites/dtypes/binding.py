@@ -10,7 +10,7 @@ from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs import shrink
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.calls import Array, Call, Shape, call
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted

@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, DType, call
+from xpmatrix.model.calls import Array, Call, DType, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import declare

@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, call
+from xpmatrix.model.calls import Call, call
 from xpmatrix.model.text import show
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Topic

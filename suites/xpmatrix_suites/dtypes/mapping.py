@@ -9,7 +9,7 @@ from xpmatrix.dtypes._standard import ALL
 from xpmatrix.dtypes._systems import SYSTEMS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, DType, Shape, call
+from xpmatrix.model.calls import Call, DType, Shape, call
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic
 from xpmatrix.ops.case import Case

@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import TOGETHER, Array, Call, DType, arrays_in, call
+from xpmatrix.model.calls import TOGETHER, Array, Call, DType, arrays_in, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import declare

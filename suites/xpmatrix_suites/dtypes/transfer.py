@@ -10,7 +10,7 @@ from xpmatrix.dtypes._standard import ALL, bits
 from xpmatrix.dtypes._table import NULLABLE, TIME
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import TOGETHER, Array, Call, call
+from xpmatrix.model.calls import TOGETHER, Array, Call, call
 from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.traits import Interface, Traits
 from xpmatrix.model.verdict import Kind, Topic

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from xpmatrix.dtypes._standard import DEFAULT_FLOAT, FLOATING, REAL_FLOATING
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, call
+from xpmatrix.model.calls import Array, Call, DType, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.traits import Traits
 from xpmatrix.ops.argument import ABSENT, Features, Given

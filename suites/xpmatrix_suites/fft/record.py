@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.outcome import Blame
 from xpmatrix.ops.argument import Argument
 from xpmatrix.ops.record import Attempt, Op

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from xpmatrix.dtypes._standard import COMPLEX, REAL_FLOATING, complex_of, real_of
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.calls import Array, Call, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Traits

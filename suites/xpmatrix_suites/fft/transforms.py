@@ -12,7 +12,7 @@ from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import Maker, Values
-from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.calls import Array, Call, Shape, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case

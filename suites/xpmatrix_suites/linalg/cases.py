@@ -11,7 +11,7 @@ from xpmatrix.dtypes._standard import FLOATING
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.draw import MAX_RANK, Draw
 from xpmatrix.inputs.values import Maker
-from xpmatrix.model.call import Array, Shape, arrays_in
+from xpmatrix.model.calls import Array, Shape, arrays_in
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, blank
 from xpmatrix.ops.record import Op, declare

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info, eps_of
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Close, Form

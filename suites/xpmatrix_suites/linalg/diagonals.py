@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.model.call import Array, DType, Shape
+from xpmatrix.model.calls import Array, DType, Shape
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.ops.record import declare

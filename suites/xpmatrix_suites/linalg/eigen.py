@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import complex_of, real_of
 from xpmatrix.inputs import matrices
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import eps_of
 from xpmatrix.oracle import wide_linalg
 from xpmatrix.oracle.arrays import Form

@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import eps_of
 from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import wide_linalg

@@ -8,7 +8,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import promote
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Shape, call
+from xpmatrix.model.calls import Array, Shape, call
 from xpmatrix.model.dtype import dtype_info, eps_of
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case, Cost

@@ -1,6 +1,6 @@
 """The thresholds of LAPACK's test programs. The standard sets none, so these are policy."""
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import eps_of
 
 LINEAR = 30

@@ -9,7 +9,7 @@ from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import Maker
-from xpmatrix.model.call import Array, call
+from xpmatrix.model.calls import Array, call
 from xpmatrix.model.dtype import eps_of
 from xpmatrix.ops.argument import Features
 from xpmatrix.ops.case import Case, Cost

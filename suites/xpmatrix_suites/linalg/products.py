@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER, NUMERIC, promote
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.calls import Array, Call, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Chooser
 from xpmatrix.ops.kinds import LARGE

@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import DEFAULT_INT, real_of
 from xpmatrix.inputs import matrices
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.calls import Array, Call, Shape, call
 from xpmatrix.model.dtype import eps_of
 from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.case import Case, Cost

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, real_of
 from xpmatrix.inputs.lanes import Axis
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Choice

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, arrays_in
+from xpmatrix.model.calls import Array, Call, arrays_in
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.checks import shape_class
 from xpmatrix.ops.record import Op, declare

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import TOGETHER, Array, Call, call
+from xpmatrix.model.calls import TOGETHER, Array, Call, call
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.call import Shape
+from xpmatrix.model.calls import Shape
 
 
 class Args:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Call, calls_in
+from xpmatrix.model.calls import Array, Call, calls_in
 from xpmatrix.model.program import Program
 from xpmatrix.ops.checks import shape_class
 from xpmatrix.ops.record import Index

@@ -9,7 +9,7 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Cost
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme

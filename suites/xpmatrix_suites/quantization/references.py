@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import TOGETHER, Array, Call, arrays_in, call
+from xpmatrix.model.calls import TOGETHER, Array, Call, arrays_in, call
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict

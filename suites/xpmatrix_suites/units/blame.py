@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from xpmatrix.dialects.units.names import BACKEND_AT_FAULT
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.outcome import THE_BACKEND, Blame
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Layer, Verdict

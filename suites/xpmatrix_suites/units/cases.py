@@ -9,7 +9,7 @@ import numpy as np
 
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, DType
+from xpmatrix.model.calls import Call, DType
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case
 from xpmatrix.oracle.unit_names import parse_unit

@@ -7,7 +7,7 @@ from typing import Any
 from xpmatrix.dtypes._standard import REAL_FLOATING
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, arrays_in, map_arguments
+from xpmatrix.model.calls import Call, arrays_in, map_arguments
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.record import Index
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent

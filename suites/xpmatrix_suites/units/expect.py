@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Wanted

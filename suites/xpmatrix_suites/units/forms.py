@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.dtypes._standard import REAL_FLOATING
-from xpmatrix.model.call import Call, DType, Shape
+from xpmatrix.model.calls import Call, DType, Shape
 from xpmatrix.model.traits import Interface
 from .rules import Rule
 from .values import Values, given, signed

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.model.call import Call, walk
+from xpmatrix.model.calls import Call, walk
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Wanted

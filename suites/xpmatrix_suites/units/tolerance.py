@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.dimensions import Unit
 from .program import UnitProgram

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.dialects.units.numpy_names import STANDARD_NAMES
 from xpmatrix.engine.catalog import load_suite
-from xpmatrix.model.call import Call, DType
+from xpmatrix.model.calls import Call, DType
 from xpmatrix.ops.record import Op
 from xpmatrix.oracle.expectation import Expectation, Unspecified
 from . import spelling

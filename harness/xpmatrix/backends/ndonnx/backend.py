@@ -14,7 +14,7 @@ from xpmatrix.backends.ndonnx.frontend import build_model, sole_operator
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime, ReferenceEvaluator
 from xpmatrix.backends.ndonnx.spox_cache import remember_nodes
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX
-from xpmatrix.model.call import Array, map_arguments
+from xpmatrix.model.calls import Array, map_arguments
 from xpmatrix.model.outcome import Blame
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion, RightOn, Variant

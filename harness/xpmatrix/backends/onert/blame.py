@@ -1,8 +1,7 @@
 """Which builtin made a model's result wrong, found by running each one alone."""
 
 import contextlib
-import os
-import pickle
+import multiprocessing
 import signal
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
@@ -16,7 +15,7 @@ from xpmatrix.backends.onert.interpreter import evaluate, known_values
 from xpmatrix.backends.onert.kernels import KERNELS
 from xpmatrix.backends.onert.runtime import CircleRuntime, Onert, unwritten
 from xpmatrix.backends.onert.writer import write
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.errors import HarnessBug
 from xpmatrix.model.outcome import HARNESS, Blame
@@ -92,29 +91,25 @@ def _isolated(steps: Iterator[list[Array]]) -> tuple[list[list[Array]], bool]:
         with contextlib.suppress(Undefined):
             return list(steps), True
         return [], True
-    reading, writing = os.pipe()
-    if (child := os.fork()) == 0:
-        status = 1
-        try:
-            os.close(reading)
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(60)
-            with os.fdopen(writing, "wb") as pipe, contextlib.suppress(Undefined):
-                for outputs in steps:
-                    pickle.dump(outputs, pipe)
-                    pipe.flush()
-            status = 0
-        finally:
-            os._exit(status)
-    os.close(writing)
-    results = []
-    with os.fdopen(reading, "rb") as source, contextlib.suppress(EOFError):
+    source, sink = multiprocessing.Pipe(duplex=False)
+
+    def send() -> None:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(60)
+        with contextlib.suppress(Undefined):
+            for outputs in steps:
+                sink.send(outputs)
+
+    child, results = multiprocessing.get_context("fork").Process(target=send), []
+    with sink:
+        child.start()
+    with source, contextlib.suppress(EOFError):
         while True:
-            results.append(pickle.load(source))
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if code > 0:
+            results.append(source.recv())
+    child.join()
+    if child.exitcode == 1:
         raise HarnessBug("running the builtins one by one failed")
-    return results, code == 0
+    return results, child.exitcode == 0
 
 
 def _well_formed(nodes: Sequence[Node], values: _Values) -> bool:

@@ -7,7 +7,7 @@ from xpmatrix.backends.onert.backend import OnertBackend
 from xpmatrix.backends.onert.frontend import identity_model
 from xpmatrix.backends.onert.runtime import Onert
 from xpmatrix.backends.script import NumPyWriter, ReplayWriter
-from xpmatrix.model.call import Shape, map_leaves
+from xpmatrix.model.calls import Shape, map_leaves
 from xpmatrix.model.errors import NotInstalled, Refused
 from xpmatrix.model.outcome import HARNESS, Named
 from xpmatrix.model.program import Input

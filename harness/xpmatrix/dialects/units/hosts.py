@@ -10,7 +10,7 @@ import numpy as np
 
 from xpmatrix.dialects.units.names import NEUTRAL, library
 from xpmatrix.dialects.units.numpy_names import NumpyNamed
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 
 
 class Host:

@@ -3,9 +3,9 @@
 Everything is spelt in that namespace's own functions. What it lacks stays missing.
 """
 
-import functools
 import math
 from collections.abc import Callable
+from functools import partialmethod, reduce
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class NumpyNamed:
         self.__name__ = getattr(xp, "__name__", type(xp).__name__)
 
     def __getattr__(self, name: str) -> Any:
-        found = functools.reduce(getattr, STANDARD_NAMES.get(name, name).split("."), self.xp)
+        found = reduce(getattr, STANDARD_NAMES.get(name, name).split("."), self.xp)
         return _without_defaults(found) if callable(found) and name in _LENIENT else found
 
     def asarray(self, x: Any, dtype: Any = None, copy: bool | None = None) -> Any:
@@ -71,19 +71,10 @@ class NumpyNamed:
     def tile(self, x: Any, reps: Any) -> Any:
         return self.xp.tile(x, (reps,) if isinstance(reps, int) else reps)
 
-    def fliplr(self, x: Any) -> Any:
-        return self.xp.flip(x, axis=1)
+    def _flip(self, x: Any, axis: int) -> Any:
+        return self.xp.flip(x, axis=axis)
 
-    def flipud(self, x: Any) -> Any:
-        return self.xp.flip(x, axis=0)
-
-    def atleast_1d(self, *arrays: Any) -> Any:
-        return self._at_least(1, arrays)
-
-    def atleast_2d(self, *arrays: Any) -> Any:
-        return self._at_least(2, arrays)
-
-    def _at_least(self, rank: int, arrays: tuple[Any, ...]) -> Any:
+    def _at_least(self, rank: int, *arrays: Any) -> Any:
         raised = [self.xp.reshape(x, (1,) * (rank - x.ndim) + tuple(x.shape)) for x in arrays]
         return raised[0] if len(raised) == 1 else raised
 
@@ -151,14 +142,8 @@ class NumpyNamed:
             raise ValueError("the split does not give equal parts")
         return self.array_split(x, where, axis)
 
-    def vsplit(self, x: Any, where: Any) -> list[Any]:
-        return self.split(x, where, 0)
-
     def hsplit(self, x: Any, where: Any) -> list[Any]:
         return self.split(x, where, int(x.ndim > 1))
-
-    def dsplit(self, x: Any, where: Any) -> list[Any]:
-        return self.split(x, where, 2)
 
     def _where_nan(self, x: Any, other: Any) -> Any:
         return self.xp.where(self.xp.isnan(x), other, x)
@@ -204,6 +189,9 @@ class NumpyNamed:
         return x * (180 / math.pi)
 
     deg2rad, rad2deg = radians, degrees
+    flipud, fliplr = partialmethod(_flip, axis=0), partialmethod(_flip, axis=1)
+    atleast_1d, atleast_2d = partialmethod(_at_least, 1), partialmethod(_at_least, 2)
+    vsplit, dsplit = partialmethod(split, axis=0), partialmethod(split, axis=2)
 
 
 _LENIENT = (

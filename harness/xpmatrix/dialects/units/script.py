@@ -4,7 +4,7 @@ from typing import Any
 
 from xpmatrix.dialects.units import PROBES, portable
 from xpmatrix.dialects.units.names import ASPECTS, NAMESPACES, NEUTRAL
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.traits import Interface
 from xpmatrix.script import NoScript, Script, arguments
 

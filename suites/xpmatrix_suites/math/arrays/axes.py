@@ -6,7 +6,7 @@ from dataclasses import replace
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.lanes import out_of_range
-from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.calls import Array, Call, Shape, call
 from xpmatrix.ops.argument import Features, Given
 from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
 from xpmatrix.ops.record import Op, declare

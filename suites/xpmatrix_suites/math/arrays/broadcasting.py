@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.verdict import Kind
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data, blank, choose_broadcast, thinned

@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL, COMPLEX, partners, promote
 from xpmatrix.inputs import shrink
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, Shape, call
+from xpmatrix.model.calls import Array, Call, DType, Shape, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.case import Case

@@ -3,7 +3,7 @@
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call, call
+from xpmatrix.model.calls import Call, call
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.reference import Right, refusable, require
 from xpmatrix.oracle.arrays import Exactly

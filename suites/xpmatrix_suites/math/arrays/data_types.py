@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, arrays_in, call
+from xpmatrix.model.calls import Array, Call, DType, arrays_in, call
 from xpmatrix.model.verdict import Kind
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case

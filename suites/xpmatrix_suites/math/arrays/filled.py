@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill, extreme_values
-from xpmatrix.model.call import Array, Call, DType, Shape
+from xpmatrix.model.calls import Array, Call, DType, Shape
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
 from xpmatrix.ops.kinds import SHAPES, Choice, Data, blank

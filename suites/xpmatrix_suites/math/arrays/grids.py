@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.call import Array, DType
+from xpmatrix.model.calls import Array, DType
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, SHAPES, Choice, Data, blank, keyword
 from xpmatrix.ops.record import Op

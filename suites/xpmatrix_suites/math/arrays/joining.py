@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.lanes import Lanes, out_of_range
-from xpmatrix.model.call import Array, Call, Shape
+from xpmatrix.model.calls import Array, Call, Shape
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import Axis, Choice, Data
 from xpmatrix.ops.reference import require

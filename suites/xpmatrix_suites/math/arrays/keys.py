@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.call import Array, Shape, arrays_in
+from xpmatrix.model.calls import Array, Shape, arrays_in
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 from .rules import common_shape, grid, positions

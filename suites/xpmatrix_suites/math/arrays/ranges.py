@@ -9,7 +9,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, REAL
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.call import Array, DType
+from xpmatrix.model.calls import Array, DType
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class

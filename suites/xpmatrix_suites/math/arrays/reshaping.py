@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.call import Array, Shape, call
+from xpmatrix.model.calls import Array, Shape, call
 from xpmatrix.ops.argument import Argument, Chooser, Given
 from xpmatrix.ops.kinds import SHAPES, Data, keyword
 from xpmatrix.ops.reference import refusable, require

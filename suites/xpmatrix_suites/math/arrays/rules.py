@@ -1,6 +1,5 @@
 """The standard's rules for axes, broadcasting and promotion, and moving data by index."""
 
-import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -8,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import promote, promote_scalar
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.dtypes._standard import promote_all
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.ops.reference import LeftOpen, MustRaise, require
 
 Axes = int | tuple[int, ...]
@@ -46,14 +45,8 @@ def common_shape(shapes: Iterable[Shape]) -> Shape:
 
 
 def common_dtype(dtypes: Iterable[str], scalars: Iterable[complex] = ()) -> str:
-    def checked(result: str | None) -> str:
-        if result is None:
-            raise LeftOpen("promotion across kinds")
-        return result
-
-    dtype = functools.reduce(lambda first, second: checked(promote(first, second)), dtypes)
-    for scalar in scalars:
-        dtype = checked(promote_scalar(dtype, scalar))
+    if not (dtype := promote_all(dtypes, scalars)):
+        raise LeftOpen("promotion across kinds")
     return dtype
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, promote_scalar
-from xpmatrix.model.call import Array, DType, call
+from xpmatrix.model.calls import Array, DType, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
 from xpmatrix.ops.kinds import Choice, Passed

@@ -12,7 +12,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import INDEX, REAL, promote
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.call import Array, Call, arrays_in, call
+from xpmatrix.model.calls import Array, Call, arrays_in, call
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given, fitted
 from xpmatrix.ops.kinds import (
     LARGE,

@@ -7,7 +7,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call
+from xpmatrix.model.calls import Array, Call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.kinds import SHAPES, Data, Operand, is_array, keyword
 from xpmatrix.ops.record import Op, declare

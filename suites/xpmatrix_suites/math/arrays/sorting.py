@@ -10,7 +10,7 @@ from xpmatrix.dtypes._standard import INDEX, REAL
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.lanes import Lanes
 from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.calls import Array, Call, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.wanted import Output

@@ -13,7 +13,7 @@ from xpmatrix.dtypes._standard import partners, promote, promote_scalar
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.call import TOGETHER, Array, Call, Shape, call
+from xpmatrix.model.calls import TOGETHER, Array, Call, Shape, call
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import Data, blank, is_array, python_scalars

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.calls import Array, Call, Shape, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Argument, Chooser, Given
 from xpmatrix.ops.kinds import Axis, Data, blank, choose_broadcast

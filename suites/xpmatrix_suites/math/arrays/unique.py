@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.calls import Array, Call, call
 from xpmatrix.model.outcome import Named
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict

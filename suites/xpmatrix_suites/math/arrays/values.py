@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
 from xpmatrix.inputs.values import Values, shuffled
-from xpmatrix.model.call import Array, Call, Shape, call
+from xpmatrix.model.calls import Array, Call, Shape, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.reference import LeftOpen, require
 from xpmatrix.oracle.ulp import is_subnormal

@@ -12,7 +12,7 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import DTypeInfo, dtype_info
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth
 from xpmatrix.oracle.special_cases import Table

@@ -8,7 +8,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import partners
 from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, special_values
 from xpmatrix.inputs.values import Values
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Cost
 from xpmatrix.ops.kinds import SHAPES, is_array

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import REAL
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.call import Array, Call, call, map_leaves
+from xpmatrix.model.calls import Array, Call, call, map_leaves
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import bind
 from xpmatrix.ops.case import Case, Cost

@@ -10,7 +10,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, INTEGER, REAL_FLOATING, real_of
 from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import DTypeInfo, dtype_info
 from xpmatrix.ops.kinds import is_array
 from xpmatrix.ops.reference import LeftOpen

@@ -10,7 +10,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import bits, real_of
 from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill, extreme_values, seed_of, special_values
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.ulp import parts_of
 

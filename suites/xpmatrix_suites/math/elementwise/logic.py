@@ -5,7 +5,7 @@ import math
 import operator
 
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, NUMERIC, REAL, REAL_FLOATING
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import DTypeInfo, dtype_info
 from .function import Binary, Function, Marks, Span, Unary
 

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import promote, promote_scalar
-from xpmatrix.model.call import Array
+from xpmatrix.dtypes._standard import promote_all
+from xpmatrix.model.calls import Array
 from xpmatrix.ops.kinds import is_array
 from xpmatrix.ops.reference import LeftOpen
 
@@ -17,12 +17,7 @@ Operands: TypeAlias = tuple[Any, ...]
 def common_dtype(operands: Sequence[Any]) -> str | None:
     """The promoted dtype, or None where the standard gives none."""
     names = [operand.dtype.name for operand in operands if is_array(operand)]
-    common: str | None = names[0]
-    for name in names[1:]:
-        common = common and promote(common, name)
-    for scalar in (operand for operand in operands if not is_array(operand)):
-        common = common and promote_scalar(common, scalar)
-    return common
+    return promote_all(names, (operand for operand in operands if not is_array(operand)))
 
 
 @dataclass(frozen=True)

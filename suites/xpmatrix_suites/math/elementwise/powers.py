@@ -9,7 +9,7 @@ import gmpy2
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.arrays import WRONG_SHARE
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth

@@ -8,7 +8,7 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.oracle.formula import Formula, Truth
 from xpmatrix.oracle.special_cases import Table

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.kinds import Data, Operand, is_array

@@ -11,7 +11,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
 from xpmatrix.inputs.draw import Draw
 from xpmatrix.inputs.lanes import Lanes
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import Argument, Chooser, Features
 from xpmatrix.ops.kinds import LARGE

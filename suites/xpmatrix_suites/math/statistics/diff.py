@@ -9,7 +9,7 @@ from xpmatrix.dtypes._standard import NUMERIC
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.lanes import Lanes, out_of_range
 from xpmatrix.inputs.values import Values
-from xpmatrix.model.call import Array, Call, Shape, arrays_in, with_arrays
+from xpmatrix.model.calls import Array, Call, Shape, arrays_in, with_arrays
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class

@@ -8,7 +8,7 @@ from xpmatrix.inputs.fill import BLOCK_SIZES, Fill
 from xpmatrix.inputs.lanes import Axis as Axes
 from xpmatrix.inputs.lanes import Lanes, out_of_range
 from xpmatrix.inputs.values import Maker, Values
-from xpmatrix.model.call import Array, DType, Shape, call
+from xpmatrix.model.calls import Array, DType, Shape, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT, Argument, Features, Given
 from xpmatrix.ops.case import Case, Cost

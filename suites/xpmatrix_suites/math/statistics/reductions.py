@@ -9,7 +9,7 @@ from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING
 from xpmatrix.inputs.lanes import Axis as Axes
 from xpmatrix.inputs.lanes import Lanes, out_of_range
 from xpmatrix.inputs.values import Values
-from xpmatrix.model.call import Array, Call, DType
+from xpmatrix.model.calls import Array, Call, DType
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Axis, Choice, keyword

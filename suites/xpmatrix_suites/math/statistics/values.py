@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
 from xpmatrix.inputs.values import Maker, Values
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import dtype_info
 
 SPECIAL_PATTERNS = 12

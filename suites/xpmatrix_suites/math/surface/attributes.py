@@ -5,7 +5,7 @@ from typing import Any
 
 from xpmatrix.inputs.draw import MAX_RANK
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, Shape, call
+from xpmatrix.model.calls import Array, Call, DType, Shape, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind
 from xpmatrix.ops.argument import ABSENT, Features

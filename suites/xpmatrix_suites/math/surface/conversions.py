@@ -10,7 +10,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, REAL, REAL_FLOATING, complex_of
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
 from xpmatrix.inputs.values import Values
-from xpmatrix.model.call import Array, Call, call
+from xpmatrix.model.calls import Array, Call, call
 from xpmatrix.model.dtype import dtype_info
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import Data

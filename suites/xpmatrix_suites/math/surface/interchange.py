@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.call import Array, Call, DType, call
+from xpmatrix.model.calls import Array, Call, DType, call
 from xpmatrix.model.traits import Traits
 from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.case import Case

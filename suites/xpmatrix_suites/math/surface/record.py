@@ -6,7 +6,7 @@ from typing import Any
 
 from xpmatrix.dtypes._standard import ALL, NONE
 from xpmatrix.inputs.values import Values
-from xpmatrix.model.call import Call
+from xpmatrix.model.calls import Call
 from xpmatrix.model.traits import Traits
 from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted

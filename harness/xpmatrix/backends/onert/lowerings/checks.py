@@ -1,6 +1,5 @@
 """Checking the arguments of a lowering, as the standard asks."""
 
-import functools
 import operator
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -11,7 +10,7 @@ from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue, NoRoute
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.dtypes._standard import FLOATING
-from xpmatrix.model.call import Shape
+from xpmatrix.model.calls import Shape
 from .glue import COMPLEX, FLOAT, INT, cast, constant
 
 Operand: TypeAlias = Tracer | complex
@@ -49,17 +48,13 @@ def scalar_dtype(value: Any) -> str | None:
 def common_dtype(dtypes: Sequence[str], scalars: Sequence[complex] = ()) -> str:
     if not dtypes:
         raise InvalidType("at least one operand must be an array")
-
-    def join(dtype: str, other: Any) -> str:
-        if isinstance(other, str):
-            joined = standard.promote(dtype, other)
-        else:
-            joined = standard.promote_scalar(dtype, other) if dtype in standard.ALL else dtype
-        if joined is None:
-            raise InvalidType(f"the standard does not promote {dtype} with {other}")
-        return joined
-
-    return functools.reduce(join, (*dtypes[1:], *scalars), dtypes[0])
+    # The standard's rules for scalars do not reach the dtypes beyond it.
+    beyond = any(dtype not in standard.ALL for dtype in dtypes)
+    if not (common := standard.promote_all(dtypes, () if beyond else scalars)):
+        raise InvalidType(
+            f"the standard does not promote {' with '.join(map(str, (*dtypes, *scalars)))}"
+        )
+    return common
 
 
 def promoted(*values: Any, among: Sequence[str] = ()) -> list[Tracer]:

@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidValue
 from xpmatrix.backends.onert.graph import Tensor
-from xpmatrix.model.call import Array, Shape
+from xpmatrix.model.calls import Array, Shape
 from xpmatrix.model.dtype import dtype_info
 
 FLOAT, COMPLEX, INT = "float32", "complex64", "int32"

@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Node, Tensor
-from xpmatrix.model.call import Shape
+from xpmatrix.model.calls import Shape
 from .checks import (
     Axes,
     array,

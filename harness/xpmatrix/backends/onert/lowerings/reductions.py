@@ -11,7 +11,7 @@ from xpmatrix.backends.onert.array import DataType, Tracer, emit
 from xpmatrix.backends.onert.kernels import choosing, reducing_builtin
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, bits
-from xpmatrix.model.call import Array
+from xpmatrix.model.calls import Array
 from .checks import Axes, array, axes_of, axis_of, integer, name_of, shape_of, single_axis
 from .elementwise import add, multiply, sqrt, square
 from .glue import (
@@ -34,12 +34,8 @@ def _mean(x: Array, axis: tuple[int, ...], keepdims: bool) -> Any:
     return np.sum(x, axis, keepdims=keepdims) / np.float64(math.prod(x.shape[at] for at in axis))
 
 
-_SUM = reducing_builtin("SUM", np.sum, any_order=True)
-_PROD = reducing_builtin("REDUCE_PROD", np.prod, any_order=True)
 _MEAN = reducing_builtin("MEAN", _mean, any_order=True)
 _MAX = reducing_builtin("REDUCE_MAX", choosing(np.max))
-_ALL = reducing_builtin("REDUCE_ALL", np.all)
-_ANY = reducing_builtin("REDUCE_ANY", np.any)
 
 
 def _reduce(builtin: str, x: Tracer, axis: Axes, keepdims: bool) -> Tracer:
@@ -58,16 +54,20 @@ def _accumulator(x: Tracer, dtype: DataType | None) -> Tracer:
     return cast(x, name_of(dtype, name))
 
 
-def sum(
-    x: Tracer, /, *, axis: Axes = None, dtype: DataType | None = None, keepdims: bool = False
-) -> Tracer:
-    return _reduce(_SUM, _accumulator(x, dtype), axis, keepdims)
+def _accumulating(builtin: str) -> Callable[..., Tracer]:
+    def function(
+        x: Tracer, /, *, axis: Axes = None, dtype: DataType | None = None, keepdims: bool = False
+    ) -> Tracer:
+        return _reduce(builtin, _accumulator(x, dtype), axis, keepdims)
+
+    return function
 
 
-def prod(
-    x: Tracer, /, *, axis: Axes = None, dtype: DataType | None = None, keepdims: bool = False
-) -> Tracer:
-    return _reduce(_PROD, _accumulator(x, dtype), axis, keepdims)
+def _logical(builtin: str) -> Callable[..., Tracer]:
+    def function(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
+        return _reduce(builtin, cast(array(x), "bool"), axis, keepdims)
+
+    return function
 
 
 def mean(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
@@ -80,14 +80,6 @@ def max(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
 
 def min(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
     return order_reversed(max(order_reversed(array(x, REAL)), axis=axis, keepdims=keepdims))
-
-
-def all(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return _reduce(_ALL, cast(array(x), "bool"), axis, keepdims)
-
-
-def any(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return _reduce(_ANY, cast(array(x), "bool"), axis, keepdims)
 
 
 def count_nonzero(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
@@ -112,22 +104,16 @@ def std(
     return sqrt(var(x, axis=axis, correction=correction, keepdims=keepdims))
 
 
-def _locate(builtin: str, x: Tracer, axis: int | None, keepdims: bool) -> Tracer:
-    x = array(x, REAL)
-    source, at = (flat(x), 0) if axis is None else (x, axis_of(axis, x.ndim))
-    shape = with_side(source.shape, at)
-    found = emit(builtin, [source, integers(at)], shape, INT, outputType=TENSOR_TYPES[INT])
-    if not keepdims:
-        return found
-    return reshaped(found, (1,) * x.ndim if axis is None else with_side(x.shape, at, 1))
+def _locating(builtin: str) -> Callable[..., Tracer]:
+    def function(x: Tracer, /, *, axis: int | None = None, keepdims: bool = False) -> Tracer:
+        x = array(x, REAL)
+        source, at = (flat(x), 0) if axis is None else (x, axis_of(axis, x.ndim))
+        shape = with_side(source.shape, at)
+        found = emit(builtin, [source, integers(at)], shape, INT, outputType=TENSOR_TYPES[INT])
+        kept = (1,) * x.ndim if axis is None else with_side(x.shape, at, 1)
+        return reshaped(found, kept) if keepdims else found
 
-
-def argmax(x: Tracer, /, *, axis: int | None = None, keepdims: bool = False) -> Tracer:
-    return _locate("ARG_MAX", x, axis, keepdims)
-
-
-def argmin(x: Tracer, /, *, axis: int | None = None, keepdims: bool = False) -> Tracer:
-    return _locate("ARG_MIN", x, axis, keepdims)
+    return function
 
 
 def _scan(
@@ -145,26 +131,13 @@ def _scan(
     return reshaped(rows, with_side(x.shape, axis, rows.shape[1]))
 
 
-def cumulative_sum(
-    x: Tracer,
-    /,
-    *,
-    axis: int | None = None,
-    dtype: DataType | None = None,
-    include_initial: bool = False,
-) -> Tracer:
-    return _scan(add, _accumulator(x, dtype), axis, 0 if include_initial else None)
+def _cumulative(combine: Callable[[Tracer, Tracer], Tracer], initial: int) -> Callable[..., Tracer]:
+    def function(
+        x: Tracer, /, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False
+    ) -> Tracer:
+        return _scan(combine, _accumulator(x, dtype), axis, initial if include_initial else None)
 
-
-def cumulative_prod(
-    x: Tracer,
-    /,
-    *,
-    axis: int | None = None,
-    dtype: DataType | None = None,
-    include_initial: bool = False,
-) -> Tracer:
-    return _scan(multiply, _accumulator(x, dtype), axis, 1 if include_initial else None)
+    return function
 
 
 def diff(
@@ -183,3 +156,11 @@ def diff(
     for _ in range(builtins.min(rounds, x.shape[axis])):
         x = along(x, axis, 1, None) - along(x, axis, None, -1)
     return x
+
+
+sum = _accumulating(reducing_builtin("SUM", np.sum, any_order=True))
+prod = _accumulating(reducing_builtin("REDUCE_PROD", np.prod, any_order=True))
+all = _logical(reducing_builtin("REDUCE_ALL", np.all))
+any = _logical(reducing_builtin("REDUCE_ANY", np.any))
+argmax, argmin = _locating("ARG_MAX"), _locating("ARG_MIN")
+cumulative_sum, cumulative_prod = _cumulative(add, 0), _cumulative(multiply, 1)
