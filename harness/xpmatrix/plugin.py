@@ -1,4 +1,4 @@
-"""Private. The pytest plugin: inert, and cheap to load, until a suite's module is collected."""
+"""The pytest plugin: inert, and cheap to load, until a suite's module is collected."""
 
 from typing import Any
 

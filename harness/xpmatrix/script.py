@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import TOGETHER, Array, Call, DType
-from xpmatrix.model.dtype import dtype_info, storage_name
+from xpmatrix.model import TOGETHER, Array, Call, DType, dtype_info
+from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.operators import SYMBOLS
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.program import Program

@@ -1,4 +1,4 @@
-"""Private. The parts of a cell's address, and the patterns that pick names for them."""
+"""The parts of a cell's address, and the patterns that pick names for them."""
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase

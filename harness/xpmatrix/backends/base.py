@@ -15,12 +15,11 @@ from xpmatrix.backends.layouts import LAYOUTS, lay_out
 from xpmatrix.dialects.quantization.route import Route
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info, storage_dtype
+from xpmatrix.model import Answer, Array, Blame, Interface, Traits, Variant, dtype_info
+from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.errors import refusing
-from xpmatrix.model.outcome import Answer, Blame
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Interface, Opinion, RightOn, Traits, Variant
+from xpmatrix.model.traits import Opinion, RightOn
 
 _EXPORTS: dict[str, Callable[[Any], Array]] = {
     "todense": lambda array: np.asarray(array.todense()),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xpmatrix.model.traits import Interface
+from xpmatrix.model import Interface
 
 
 @dataclass(frozen=True)

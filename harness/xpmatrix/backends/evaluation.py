@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from xpmatrix.dialects import load_dialect
-from xpmatrix.model.calls import TOGETHER, Call, DType, map_leaves
+from xpmatrix.model import TOGETHER, Call, DType, Named, map_leaves
 from xpmatrix.model.errors import refusing, without_addresses
 from xpmatrix.model.operators import PLAIN, operator_named
-from xpmatrix.model.outcome import Named, Opaque
+from xpmatrix.model.outcome import Opaque
 from xpmatrix.model.program import Program
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.traits import Variant
+from xpmatrix.model import Array, Variant
 
 NAMED_DIMS = "named-dims"
 LAYOUTS = (

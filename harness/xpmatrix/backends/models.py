@@ -12,9 +12,8 @@ import numpy as np
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.evaluation import Flattened
 from xpmatrix.backends.layouts import lay_out
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Answer, Array
 from xpmatrix.model.errors import refusing
-from xpmatrix.model.outcome import Answer
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
 

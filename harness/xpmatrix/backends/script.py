@@ -4,9 +4,8 @@ from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
 from xpmatrix.backends.registry import imported, target_of
 from xpmatrix.dialects import load_dialect
 from xpmatrix.dialects.quantization.script import RouteSource
-from xpmatrix.model.calls import Array, Call, Shape, walk
+from xpmatrix.model import Array, Call, Interface, Shape, walk
 from xpmatrix.model.program import Input
-from xpmatrix.model.traits import Interface
 from xpmatrix.script import NoScript, Script, arguments
 
 _STRIDED = """

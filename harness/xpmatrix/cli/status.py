@@ -1,8 +1,8 @@
 """Exit statuses, and the results that no gate may accept."""
 
 from xpmatrix.cli.output import complain
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Results
-from xpmatrix.model.verdict import Verdict
 
 DONE = 0
 FAILED = 1

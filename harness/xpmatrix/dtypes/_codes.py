@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from xpmatrix.dtypes._quantized import STORAGES, QuantizedDType, real_array
 from xpmatrix.dtypes._table import numpy_dtype
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import dtype_info
 
 Rounding: TypeAlias = Literal["half_even", "half_away"]
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from xpmatrix.dtypes._systems import SYSTEMS, ConversionError
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import dtype_info
 
 STORAGES: dict[str, tuple[int, int]] = {
     "int4": (-8, 7),

@@ -5,7 +5,7 @@ The functions extend the standard's rules to float16 and bfloat16.
 
 from collections.abc import Iterable
 
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import dtype_info
 
 BOOL = ("bool",)
 SIGNED = ("int8", "int16", "int32", "int64")

@@ -2,12 +2,11 @@
 
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
-from xpmatrix.model.calls import Call
-from xpmatrix.model.outcome import HARNESS, Answer, Blame, Refusal
+from xpmatrix.model import Answer, Blame, Call, Layer, Refusal, Verdict
+from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import RightOn
-from xpmatrix.model.verdict import Layer, Verdict
-from xpmatrix.oracle.expectation import Expectation, Fault
+from xpmatrix.oracle import Expectation, Fault
 
 
 def blame_for(runner: Runner, example: Counterexample) -> Blame | None:

@@ -4,13 +4,11 @@ import functools
 import itertools
 from collections.abc import Iterator
 
-from xpmatrix.inputs.fill import Fill, seed_of
+from xpmatrix.inputs import Fill, seed_of
 from xpmatrix.inputs.search import Search
-from xpmatrix.model import codec
+from xpmatrix.model import Origin, codec
 from xpmatrix.model.results import Example
-from xpmatrix.model.verdict import Origin
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
+from xpmatrix.ops import Case, Op
 
 _BATCH = 24
 

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 
 from xpmatrix.errors import UsageError, unknown_name
-from xpmatrix.ops.record import Op
+from xpmatrix.ops import Op
 from xpmatrix.selection import SUITES
 
 

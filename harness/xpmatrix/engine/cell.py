@@ -15,15 +15,13 @@ from xpmatrix.engine.profile import Profile
 from xpmatrix.engine.runner import Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.transport import Obstacle, Transport
-from xpmatrix.model.calls import Call
-from xpmatrix.model.outcome import THE_BACKEND, Answer, Refusal
+from xpmatrix.model import Answer, Call, Kind, Refusal, Topic, Verdict, combine
+from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
-from xpmatrix.model.verdict import Kind, Topic, Verdict, combine
-from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops import Case, Cost, Op
 from xpmatrix.ops.checks import UNSPECIFIED
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Note
+from xpmatrix.oracle import Note
 from xpmatrix.worker.client import Worker
 
 _EXTENSIONS = ("linalg", "fft")

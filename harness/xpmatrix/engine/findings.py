@@ -8,12 +8,10 @@ from xpmatrix.engine.blame import blame_for
 from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.tally import Counterexample, Tally
-from xpmatrix.model import codec
-from xpmatrix.model.outcome import Answer, Death, Refusal
+from xpmatrix.model import Answer, Death, Kind, Origin, Refusal, Verdict, codec
 from xpmatrix.model.results import Example, Finding, Key, Reason
 from xpmatrix.model.text import show
-from xpmatrix.model.verdict import Kind, Origin, Verdict
-from xpmatrix.oracle.expectation import Fault
+from xpmatrix.oracle import Fault
 
 OUR_LIMIT = "beyond the harness's own lowering"
 _SMALL = 12

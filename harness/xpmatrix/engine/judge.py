@@ -8,17 +8,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX
-from xpmatrix.model.calls import Array, walk
-from xpmatrix.model.outcome import Answer, Death, Named, Refusal
+from xpmatrix.model import Answer, Array, Death, Kind, Named, Refusal, Topic, Traits, Verdict, walk
 from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Fault, Note, Raises, Remark, Unspecified
+from xpmatrix.ops import Case, Op
+from xpmatrix.oracle import Fault, Note, Raises, Remark, Unspecified
 
 COMPLEX_SINCE = "2022.12"
 

@@ -10,9 +10,8 @@ from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.model import Interface, Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.model.traits import Interface
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.process import ChildProcess, LaunchError
 from xpmatrix.worker.service import Launch

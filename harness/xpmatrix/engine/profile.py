@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from xpmatrix.engine.cases import fixed_cases, random_cases
 from xpmatrix.engine.plan import Plan
 from xpmatrix.inputs.fill import DEFAULT, QUICK, THOROUGH
-from xpmatrix.model.traits import Traits, Variant
-from xpmatrix.model.verdict import Origin
-from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import Op
+from xpmatrix.model import Origin, Traits, Variant
+from xpmatrix.ops import Case, Cost, Op
 
 _SHAPE_CHECKS = ("empty", "zero-dim", "high-rank", "broadcast")
 _PLAIN_CHECKS = ("ordinary", "keywords", "broadcast")

@@ -5,11 +5,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.engine.judge import Judge
-from xpmatrix.model.outcome import Answer, Death, HarnessError, Missing, Named, Refusal
+from xpmatrix.model import Answer, Death, HarnessError, Named, Refusal
+from xpmatrix.model.outcome import Missing
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
-from xpmatrix.ops.case import Case
-from xpmatrix.oracle.expectation import Fault, Remark
+from xpmatrix.ops import Case
+from xpmatrix.oracle import Fault, Remark
 from xpmatrix.worker.client import Worker
 
 Reply: TypeAlias = Answer | Refusal | Death

@@ -8,13 +8,12 @@ import numpy as np
 
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
-from xpmatrix.model.outcome import Refusal
+from xpmatrix.model import Refusal, Verdict
 from xpmatrix.model.results import Key
-from xpmatrix.model.verdict import Verdict
-from xpmatrix.ops.case import Case
+from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.ops.reduce import candidates
-from xpmatrix.oracle.expectation import Fault, Raises
+from xpmatrix.oracle import Fault, Raises
 
 _CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 20}
 _CALLS_OTHERWISE = 120

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from xpmatrix.engine.runner import Reply, faults_in
-from xpmatrix.model.outcome import Answer
+from xpmatrix.model import Answer, Kind, Origin, Verdict
 from xpmatrix.model.results import Key
-from xpmatrix.model.verdict import Kind, Origin, Verdict
-from xpmatrix.ops.case import Case
+from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED, value_class
-from xpmatrix.oracle.expectation import Fault, Note, Remark
+from xpmatrix.oracle import Fault, Note, Remark
 
 
 @dataclass(frozen=True, eq=False)

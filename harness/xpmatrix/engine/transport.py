@@ -7,16 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, promote
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.calls import TOGETHER, Array, call
+from xpmatrix.inputs import Fill, extreme_values, special_values
+from xpmatrix.model import TOGETHER, Answer, Array, Death, HarnessError, Refusal, call
 from xpmatrix.model.dtype import storage_name
-from xpmatrix.model.outcome import Answer, Death, HarnessError, Refusal
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Reason
-from xpmatrix.ops.case import Case
+from xpmatrix.ops import Case
 from xpmatrix.ops.checks import shape_class, value_class
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Fault
+from xpmatrix.oracle import Exactly, Fault
 from xpmatrix.worker.client import Worker
 
 

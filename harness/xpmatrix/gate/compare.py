@@ -4,9 +4,9 @@ import collections
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from xpmatrix.model import Kind, Verdict, combine
 from xpmatrix.model.baseline import Baseline, Entry
 from xpmatrix.model.results import Cell, Finding, Key, Results
-from xpmatrix.model.verdict import Kind, Verdict, combine
 
 GROWTH_LIMIT = 16
 

@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import structs
 
 from xpmatrix.errors import UsageError
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run
-from xpmatrix.model.verdict import Verdict
 
 _MUST_AGREE = ("seed", "profile", "cases", "budgets", "xpmatrix")
 

@@ -3,9 +3,9 @@
 from msgspec import structs
 
 from xpmatrix.gate.compare import is_alike
+from xpmatrix.model import Verdict
 from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
 from xpmatrix.model.results import Cell, Finding, Results
-from xpmatrix.model.verdict import Verdict
 
 _MESSAGE_LENGTH = 100
 

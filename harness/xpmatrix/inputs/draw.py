@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xpmatrix.inputs.fill import BLOCK_SIZES, Fill
-from xpmatrix.model.calls import Array, Shape
+from xpmatrix.model import Array, Shape
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

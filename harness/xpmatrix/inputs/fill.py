@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import DTypeInfo, dtype_info
+from xpmatrix.model import Array, DTypeInfo, Shape, dtype_info
 
 Extent: TypeAlias = int | Shape
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 
 Axis: TypeAlias = int | tuple[int, ...] | None
 

@@ -4,8 +4,7 @@ import numpy as np
 
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import Maker
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info, eps_of
+from xpmatrix.model import Array, Shape, dtype_info, eps_of
 
 
 def _double(fill: Fill) -> str:

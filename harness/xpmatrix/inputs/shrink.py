@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.inputs.fill import ORDINARY_RANGE
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
 
 
 def _spread(arrays: list[Array]) -> list[Array]:

@@ -8,8 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, Shape, dtype_info
 
 Maker: TypeAlias = Callable[[Fill, Shape], Array]
 """Makes an array of the fill's dtype."""

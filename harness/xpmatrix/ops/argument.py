@@ -7,9 +7,8 @@ from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Call
+from xpmatrix.inputs import Draw, Fill
+from xpmatrix.model import Call
 from xpmatrix.ops.reference import require
 
 T = TypeVar("T")

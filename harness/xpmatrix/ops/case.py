@@ -5,11 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from xpmatrix.model.calls import Array, Call, DType, walk
+from xpmatrix.model import Array, Call, DType, Origin, walk
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.program import Program
-from xpmatrix.model.verdict import Origin
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.oracle import Expectation, Unspecified
 
 
 class Cost(IntEnum):

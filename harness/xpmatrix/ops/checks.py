@@ -9,11 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from xpmatrix.inputs.fill import ORDINARY_RANGE
-from xpmatrix.model.calls import Array, Call, arrays_in
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, Call, arrays_in, dtype_info
 from xpmatrix.ops.argument import Argument, bind
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation, Raises, Unspecified
+from xpmatrix.oracle import Exactly, Expectation, Raises, Unspecified
 
 HIGH_RANK = 5
 UNSPECIFIED = "unspecified"

@@ -8,12 +8,9 @@ from typing import Any, Literal, TypeGuard
 import numpy as np
 
 from xpmatrix.dtypes._standard import partners, promote
-from xpmatrix.inputs.draw import MAX_RANK, Draw
-from xpmatrix.inputs.lanes import Axis as AxisValue
-from xpmatrix.inputs.lanes import Lanes, out_of_range
-from xpmatrix.inputs.values import MOVED, Values
-from xpmatrix.model.calls import Array, Shape, map_leaves
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import MAX_RANK, MOVED, Draw, Lanes, Values, out_of_range
+from xpmatrix.inputs import Axis as AxisValue
+from xpmatrix.model import Array, Shape, dtype_info, map_leaves
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 

@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill, seed_of
+from xpmatrix.inputs import Draw, Fill, seed_of
 from xpmatrix.ops.argument import Chooser, Features
 from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.ops.kinds import LARGE
 from xpmatrix.ops.reference import Invalid, require
-from xpmatrix.oracle.expectation import Raises
+from xpmatrix.oracle import Raises
 
 T = TypeVar("T")
 Plan: TypeAlias = dict[str, tuple[str, int]]

@@ -12,17 +12,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import TOGETHER, Call, calls_in
-from xpmatrix.model.outcome import Blame
-from xpmatrix.model.traits import Interface
+from xpmatrix.inputs import Draw, Fill
+from xpmatrix.model import TOGETHER, Blame, Call, Interface
+from xpmatrix.model.calls import calls_in
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import classify
 from xpmatrix.ops.pairs import Sweep
 from xpmatrix.ops.reference import Invalid, Reference, Right, by_arguments
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Expectation
 
 Index: TypeAlias = tuple[int, ...] | None
 """Where in a result a fault shows, if in any one place."""

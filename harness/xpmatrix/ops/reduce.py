@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs import shrink
-from xpmatrix.model.calls import TOGETHER, Call, with_arrays
+from xpmatrix.model import TOGETHER, Call
+from xpmatrix.model.calls import with_arrays
 from xpmatrix.model.program import Program
 from xpmatrix.ops.argument import bind, fitted, spell
 from xpmatrix.ops.case import Case

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
-from xpmatrix.model.calls import TOGETHER, Call
-from xpmatrix.oracle.expectation import Expectation, Parts, Raises, Unspecified
+from xpmatrix.model import TOGETHER, Call
+from xpmatrix.oracle import Expectation, Parts, Raises, Unspecified
 
 Reference: TypeAlias = Callable[[Call], Expectation]
 Right: TypeAlias = Callable[..., Expectation]

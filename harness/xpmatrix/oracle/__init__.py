@@ -1,1 +1,5 @@
-"""Private. References and comparisons; never imports a backend."""
+"""References and comparisons: what a right answer is. None of it imports a backend."""
+
+from .arrays import WRONG_SHARE, Close, Exactly, Form, position_of, widen
+from .expectation import Equals, Expectation, Fault, Holds, Note, Parts, Raises, Remark, Unspecified
+from .ulp import is_subnormal, parts_of

@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, Kind, Topic, Traits, Verdict, dtype_info
 from xpmatrix.model.text import show
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 

@@ -7,10 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Call, call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model import Array, Call, Kind, Traits, Verdict, call, dtype_info
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import FLUSHED, WRONG_SHARE, Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark

@@ -4,11 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from xpmatrix.model.calls import Call, map_leaves
-from xpmatrix.model.outcome import Named
+from xpmatrix.model import Call, Kind, Named, Topic, Traits, Verdict, map_leaves
 from xpmatrix.model.text import show
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
 from xpmatrix.oracle.precise import evaluate
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import has_wider_type, parts_of, ulp, wide_type

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 
 _LONGEST_DIRECT = 257
 

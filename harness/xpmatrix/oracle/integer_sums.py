@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT, bits
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.model.traits import Traits
+from xpmatrix.model import Array, Traits, dtype_info
 from xpmatrix.oracle.arrays import Exactly, Form
 from xpmatrix.oracle.expectation import Expectation, Remark, Unspecified
 

@@ -6,8 +6,7 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
 from xpmatrix.oracle.ulp import wide_type
 
 # Rounding twice is harmless to + - * / and sqrt from 2 * 53 + 2 bits on (Figueroa, 1995).

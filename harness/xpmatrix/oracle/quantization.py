@@ -12,9 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model import Array, Kind, Traits, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle.arrays import Form, position_of
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark

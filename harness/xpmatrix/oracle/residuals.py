@@ -10,10 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Call
-from xpmatrix.model.outcome import Named
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model import Array, Call, Kind, Named, Traits, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import WRONG_SHARE
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark

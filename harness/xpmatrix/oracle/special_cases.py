@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 
 Symmetry = Literal["", "conjugate", "odd", "even"]
 

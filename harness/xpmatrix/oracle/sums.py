@@ -13,10 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, call
-from xpmatrix.model.dtype import dtype_info, eps_of
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model import Array, Kind, Traits, Verdict, call, dtype_info, eps_of
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import Close, Form, position_of, widen
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark, Unspecified

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
 from xpmatrix.oracle.ulp import wide_type
 
 _MOST_SWEEPS = 60

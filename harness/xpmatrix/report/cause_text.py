@@ -1,6 +1,6 @@
 """A group of findings, in words."""
 
-from xpmatrix.model.verdict import Verdict
+from xpmatrix.model import Verdict
 from xpmatrix.report.causes import Group
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list
 from xpmatrix.report.dtype_names import fold_dtypes

@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec import structs
 
+from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.results import Cell, Culprit, Finding, Reason
-from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import cause_of, gist
 from xpmatrix.selection import STANDARD_SUITES

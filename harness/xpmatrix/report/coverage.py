@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Survey, is_judged

@@ -3,8 +3,8 @@
 import csv
 import io
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.provenance import versions_of
 from xpmatrix.report.survey import Column, Survey, worst_finding
 from xpmatrix.report.wording import one_line

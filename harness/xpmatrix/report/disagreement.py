@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, Strong, Table
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Survey, is_judged, worst_finding

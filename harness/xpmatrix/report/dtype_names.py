@@ -2,29 +2,21 @@
 
 from collections.abc import Collection, Iterable
 
-from xpmatrix.dtypes._standard import (
-    ALL,
-    COMPLEX,
-    INTEGER,
-    NUMERIC,
-    REAL_FLOATING,
-    SIGNED,
-    UNSIGNED,
-)
+from xpmatrix.dtypes import _standard as standard
 
 # Widest first, so that a list takes the fewest words.
 _KINDS = {
-    "numeric": NUMERIC,
-    "integers": INTEGER,
-    "signed": SIGNED,
-    "unsigned": UNSIGNED,
-    "floats": REAL_FLOATING,
-    "complex": COMPLEX,
+    "numeric": standard.NUMERIC,
+    "integers": standard.INTEGER,
+    "signed": standard.SIGNED,
+    "unsigned": standard.UNSIGNED,
+    "floats": standard.REAL_FLOATING,
+    "complex": standard.COMPLEX,
 }
 
 
 def dtype_order(dtype: str) -> tuple[int, str]:
-    return ALL.index(dtype) if dtype in ALL else len(ALL), dtype
+    return standard.ALL.index(dtype) if dtype in standard.ALL else len(standard.ALL), dtype
 
 
 def fold_dtypes(dtypes: Iterable[str], extensions: Collection[str] = ()) -> list[str]:

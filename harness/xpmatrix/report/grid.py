@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.operators import function_of
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.dtype_names import dtype_order, fold_dtypes
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import MARKS, one_line, shorten

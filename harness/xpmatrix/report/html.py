@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Sequence
 from importlib import resources
 from typing import Any, TypeAlias
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.coverage import coverage

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.document import text_of
 from xpmatrix.report.provenance import changed_budgets, versions_of
 from xpmatrix.report.survey import Column, Survey

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from xpmatrix.model import Topic
 from xpmatrix.model.results import Cell, NoteData
-from xpmatrix.model.verdict import Topic
 from xpmatrix.report.causes import qualified_op
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.document import (

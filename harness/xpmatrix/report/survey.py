@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding, Results, Run
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.selection import SUITES, UPSTREAM
 

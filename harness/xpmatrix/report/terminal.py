@@ -6,8 +6,8 @@ import sys
 import textwrap
 from collections.abc import Iterator
 
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Results
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.report.cause_text import scope_of, worst_error
 from xpmatrix.report.causes import Group, Member, group_findings, qualified_op
 from xpmatrix.report.document import text_of

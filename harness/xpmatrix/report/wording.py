@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from xpmatrix.model import Origin, Verdict
 from xpmatrix.model.results import Finding
-from xpmatrix.model.verdict import Origin, Verdict
 
 TITLE = "Support matrix"
 MARKS = dict(zip(Verdict, "+pIWHC-?E", strict=True))

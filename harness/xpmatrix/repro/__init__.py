@@ -8,7 +8,7 @@ from xpmatrix.model import codec
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.ops.record import Op
+from xpmatrix.ops import Op
 from xpmatrix.repro.frame import write_script
 from xpmatrix.script import NoScript
 from xpmatrix.selection import SUITES

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Call, DType, call, map_leaves, walk
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Call, DType, call, dtype_info, map_leaves, walk
 from xpmatrix.model.program import Input, Program
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.script import Code, NoScript, Script

@@ -3,10 +3,10 @@
 import textwrap
 
 from xpmatrix.backends.script import writer_for
+from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.conditions import compute_everything, conditions
 from xpmatrix.script import LAZY_ANNOTATIONS, Script, comment

@@ -13,7 +13,7 @@ from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError, unknown_name
-from xpmatrix.inputs.fill import seed_of
+from xpmatrix.inputs import seed_of
 from xpmatrix.selection import SUITES, is_glob, matching
 
 

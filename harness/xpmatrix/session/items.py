@@ -11,8 +11,8 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.compare import Gate
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.session.cells import select_cells
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight

@@ -9,9 +9,8 @@ import msgspec
 
 from xpmatrix.engine.plan import Plan
 from xpmatrix.errors import UsageError
+from xpmatrix.model import Traits, Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.worker.service import source_stamp
 
 JOURNAL_NAME = "journal.jsonl"

@@ -9,9 +9,9 @@ from typing import Any
 
 from xpmatrix.engine.plan import PROFILES, Plan, Selection
 from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.model import API_VERSIONS
 from xpmatrix.model.baseline import Baseline
 from xpmatrix.model.results import Example
-from xpmatrix.model.traits import API_VERSIONS
 from xpmatrix.selection import PARTS, comma_list
 from xpmatrix.store.baseline import baseline_path, read_baseline, require_profile
 from xpmatrix.store.settings import read_settings

@@ -5,7 +5,7 @@ from dataclasses import replace
 from xpmatrix.engine.catalog import Suite, load_suite
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool, launch_advice
-from xpmatrix.model.traits import Traits
+from xpmatrix.model import Traits
 from xpmatrix.selection import is_glob
 from xpmatrix.session.cells import select_backends
 from xpmatrix.worker.process import LaunchError

@@ -12,8 +12,8 @@ from msgspec import structs
 import xpmatrix
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
+from xpmatrix.model import Traits
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run
-from xpmatrix.model.traits import Traits
 from xpmatrix.session.cells import select_cells
 from xpmatrix.session.driver import drive
 from xpmatrix.session.journal import JOURNAL_NAME, Journal, fingerprint

@@ -8,9 +8,8 @@ from typing import Any
 import msgspec
 
 from xpmatrix.errors import UsageError, unknown_name
-from xpmatrix.model import codec
+from xpmatrix.model import Verdict, codec
 from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
-from xpmatrix.model.verdict import Verdict
 from xpmatrix.store.files import write_atomically
 from xpmatrix.store.names import backend_name, op_name, version_names
 from xpmatrix.store.strict_json import read_json

@@ -7,9 +7,9 @@ import re
 
 from msgspec import structs
 
+from xpmatrix.model import Layer, Topic, Verdict
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.model.results import SCHEMA, Culprit, Finding, NoteData, Reason, Results
-from xpmatrix.model.verdict import Layer, Topic, Verdict
 
 _BACKEND = "the cell's backend"
 _BUILTIN = r"onert's (?P<kernel>[A-Z0-9_]+)"

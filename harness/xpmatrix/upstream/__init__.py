@@ -1,1 +1,1 @@
-"""Private. Running array-api-tests, and importing its outcome as the suite `upstream`."""
+"""Running array-api-tests, and importing its outcome as the suite `upstream`."""

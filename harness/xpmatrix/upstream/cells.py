@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import load_suite
+from xpmatrix.model import Kind, Topic, Verdict, combine
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
-from xpmatrix.model.verdict import Kind, Topic, Verdict, combine
 from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 from xpmatrix.upstream.names import HAS_NAMES, subject_of
 from xpmatrix.upstream.outcomes import Outcome

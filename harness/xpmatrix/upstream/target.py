@@ -11,10 +11,8 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool, launch_advice
 from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError
-from xpmatrix.model.calls import call
-from xpmatrix.model.outcome import Answer
+from xpmatrix.model import Answer, Interface, call
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Interface
 from xpmatrix.worker.client import Worker
 from xpmatrix.worker.process import LaunchError
 

@@ -3,9 +3,9 @@
 from typing import Any, Protocol
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.outcome import Blame, Death, HarnessError, Outcome, Refusal
+from xpmatrix.model import Blame, Death, HarnessError, Outcome, Refusal, Traits
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion, RightOn, Traits
+from xpmatrix.model.traits import Opinion, RightOn
 from xpmatrix.worker import service
 from xpmatrix.worker.process import LaunchError
 

@@ -10,7 +10,8 @@ import tempfile
 from typing import Any
 
 import xpmatrix
-from xpmatrix.model.outcome import Death, HarnessError, Missing
+from xpmatrix.model import Death, HarnessError
+from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import wire
 from xpmatrix.worker.service import Launch
 

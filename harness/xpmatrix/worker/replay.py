@@ -4,8 +4,7 @@ import collections
 from typing import Any
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.model.calls import Array, Call, DType, arrays_in, call, map_leaves
-from xpmatrix.model.outcome import Answer, Named
+from xpmatrix.model import Answer, Array, Call, DType, Named, arrays_in, call, map_leaves
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
 

@@ -15,10 +15,11 @@ import numpy as np
 from xpmatrix.backends.base import Backend, installed_versions
 from xpmatrix.backends.registry import load_backend
 from xpmatrix.dialects import load_dialect
+from xpmatrix.model import API_VERSIONS, HarnessError, Traits
 from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
-from xpmatrix.model.outcome import HarnessError, Missing
+from xpmatrix.model.outcome import Missing
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import API_VERSIONS, Opinion, RightOn, Traits
+from xpmatrix.model.traits import Opinion, RightOn
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 from xpmatrix.model.dtype import storage_dtype, storage_name
 
 _LENGTH = struct.Struct("<Q")

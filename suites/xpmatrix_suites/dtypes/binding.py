@@ -7,18 +7,12 @@ import numpy as np
 
 from xpmatrix.backends.layouts import LAYOUTS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
-from xpmatrix.inputs import shrink
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.calls import Array, Call, Shape, call
-from xpmatrix.model.traits import Interface, Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.inputs import Draw, Fill, extreme_values, shrink, special_values
+from xpmatrix.model import Array, Call, Interface, Kind, Shape, Traits, Verdict, call
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.ops.case import Case
+from xpmatrix.ops import Case, Index, Op, Right, declare, require
 from xpmatrix.ops.checks import shape_class, value_class
-from xpmatrix.ops.record import Index, Op, declare
-from xpmatrix.ops.reference import Right, require
-from xpmatrix.oracle.expectation import Equals, Expectation, Fault, Holds, Parts, Raises, Remark
+from xpmatrix.oracle import Equals, Expectation, Fault, Holds, Parts, Raises, Remark
 
 _SHAPES = ((5,), (2, 3), (), (2, 0), (2, 1, 2, 1, 2, 3))
 _INFER = "binding:infer"

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.calls import Array, Call, DType, call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import declare
+from xpmatrix.inputs import Fill, extreme_values, special_values
+from xpmatrix.model import Array, Call, DType, call, dtype_info
+from xpmatrix.ops import Case, Cost, declare
 from xpmatrix_suites.math.arrays.conversion import astype, has_fixed_cast
 
 

@@ -6,15 +6,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Call, call
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Call, Topic, Traits, call
 from xpmatrix.model.text import show
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Topic
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.arrays import Form
-from xpmatrix.oracle.expectation import Expectation, Holds, Note, Remark
+from xpmatrix.ops import Case, Op
+from xpmatrix.oracle import Expectation, Form, Holds, Note, Remark
 
 _X = np.array([2, 1], np.float32)
 _CALLS = {

@@ -8,13 +8,10 @@ from xpmatrix.dtypes import QuantizedDType, convert, split
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.dtypes._systems import SYSTEMS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Call, DType, Shape, call
-from xpmatrix.model.traits import Interface, Traits
-from xpmatrix.model.verdict import Kind, Topic
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import declare
-from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Call, DType, Interface, Kind, Shape, Topic, Traits, call
+from xpmatrix.ops import Case, declare
+from xpmatrix.oracle import Equals, Expectation, Holds, Note, Parts, Remark
 from xpmatrix.oracle.quantization import GRIDS
 from xpmatrix_suites.quantization.inputs import Granularity, make_scheme
 

@@ -5,14 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import TOGETHER, Array, Call, DType, arrays_in, call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import Right, by_arguments
-from xpmatrix.oracle.arrays import Form
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.inputs import Fill
+from xpmatrix.model import TOGETHER, Array, Call, DType, arrays_in, call, dtype_info
+from xpmatrix.ops import Case, Cost, Right, by_arguments, declare
+from xpmatrix.oracle import Expectation, Form, Unspecified
 from xpmatrix_suites.math.arrays.data_types import result_type
 from xpmatrix_suites.math.arrays.rules import common_dtype
 

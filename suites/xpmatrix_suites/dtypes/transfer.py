@@ -8,16 +8,11 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, bits
 from xpmatrix.dtypes._table import NULLABLE, TIME
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.calls import TOGETHER, Array, Call, call
+from xpmatrix.inputs import Draw, Fill, extreme_values, special_values
+from xpmatrix.model import TOGETHER, Array, Call, Interface, Kind, Topic, Traits, call
 from xpmatrix.model.dtype import storage_dtype
-from xpmatrix.model.traits import Interface, Traits
-from xpmatrix.model.verdict import Kind, Topic
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import Right
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Note, Parts, Remark
+from xpmatrix.ops import Right, declare
+from xpmatrix.oracle import Equals, Exactly, Expectation, Holds, Note, Parts, Remark
 
 _CARRY = "dtypes:carry"
 _NARROW = ("float16", "bfloat16", "float8_e4m3fn", "float8_e5m2", "int4", "uint4")

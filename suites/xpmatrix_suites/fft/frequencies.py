@@ -8,16 +8,12 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from xpmatrix.dtypes._standard import DEFAULT_FLOAT, FLOATING, REAL_FLOATING
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, DType, call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.model.traits import Traits
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Array, Call, DType, Traits, call, dtype_info
+from xpmatrix.ops import Case, Cost, require
 from xpmatrix.ops.argument import ABSENT, Features, Given
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import LARGE, Axis, Choice, Data
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle.arrays import Close, Exactly
-from xpmatrix.oracle.expectation import Expectation, Holds, Remark
+from xpmatrix.oracle import Close, Exactly, Expectation, Holds, Remark
 from .record import ROUND_TRIP, UNDOES, fft_op
 
 _FREQUENCY_EPS = 5

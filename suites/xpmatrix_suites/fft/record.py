@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from xpmatrix.model.calls import Call
-from xpmatrix.model.outcome import Blame
+from xpmatrix.model import Blame, Call
+from xpmatrix.ops import Attempt, Op, Reference
 from xpmatrix.ops.argument import Argument
-from xpmatrix.ops.record import Attempt, Op
-from xpmatrix.ops.reference import Reference
 
 ROUND_TRIP = "round-trip"
 UNDOES = {

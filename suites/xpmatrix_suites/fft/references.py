@@ -9,15 +9,11 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from xpmatrix.dtypes._standard import COMPLEX, REAL_FLOATING, complex_of, real_of
-from xpmatrix.model.calls import Array, Call, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, Call, Kind, Traits, Verdict, call, dtype_info
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.ops.reference import LeftOpen, require
-from xpmatrix.oracle.arrays import Close, Form
-from xpmatrix.oracle.expectation import Expectation, Fault, Remark, Unspecified
+from xpmatrix.ops import LeftOpen, require
+from xpmatrix.oracle import Close, Expectation, Fault, Form, Remark, Unspecified
 from xpmatrix.oracle.fourier import dft, fit, mirror, roundings
 
 

@@ -9,16 +9,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.values import Maker, Values
-from xpmatrix.model.calls import Array, Call, Shape, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Draw, Fill, Maker, Values
+from xpmatrix.model import Array, Call, Shape, call, dtype_info
+from xpmatrix.ops import Case, Op, require
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
-from xpmatrix.ops.case import Case
 from xpmatrix.ops.kinds import LARGE, Axis, Choice, Data, keyword
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import require
 from xpmatrix.oracle.fourier import fit, mirror
 from .record import ROUND_TRIP, UNDOES, fft_op
 from .references import TRANSFORMS, Transform, transform_reference

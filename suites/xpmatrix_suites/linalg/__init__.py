@@ -1,5 +1,5 @@
 """The linalg extension."""
 
-from xpmatrix.ops.record import records_in
+from xpmatrix.ops import records_in
 
 OPS = records_in(__name__)

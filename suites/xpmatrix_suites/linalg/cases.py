@@ -8,15 +8,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING
-from xpmatrix.inputs import matrices
-from xpmatrix.inputs.draw import MAX_RANK, Draw
-from xpmatrix.inputs.values import Maker
-from xpmatrix.model.calls import Array, Shape, arrays_in
+from xpmatrix.inputs import MAX_RANK, Draw, Maker, matrices
+from xpmatrix.model import Array, Shape, arrays_in
+from xpmatrix.ops import Op, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, blank
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.oracle import Expectation, Unspecified
 from .limits import singular_value_error
 
 SECTION = "linalg"

@@ -6,11 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info, eps_of
-from xpmatrix.oracle import wide_linalg
-from xpmatrix.oracle.arrays import Close, Form
-from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
+from xpmatrix.model import Array, dtype_info, eps_of
+from xpmatrix.oracle import Close, Expectation, Form, Parts, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import SPARE_ROUNDINGS, Estimate
 from .cases import Matrices, on_matrices

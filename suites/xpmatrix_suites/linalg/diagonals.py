@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.model.calls import Array, DType, Shape
+from xpmatrix.model import Array, DType, Shape
+from xpmatrix.ops import declare
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data
-from xpmatrix.ops.record import declare
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation
 from xpmatrix_suites.math.arrays.axes import matrix_transpose_record
 from xpmatrix_suites.math.statistics.record import RESULT_DTYPE
 from xpmatrix_suites.math.statistics.reductions import accumulate

@@ -6,11 +6,8 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import complex_of, real_of
 from xpmatrix.inputs import matrices
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import eps_of
-from xpmatrix.oracle import wide_linalg
-from xpmatrix.oracle.arrays import Form
-from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
+from xpmatrix.model import Array, eps_of
+from xpmatrix.oracle import Expectation, Form, Parts, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from .cases import Matrices, on_matrices
 from .factors import is_hermitian, orthonormal, rebuilds

@@ -6,12 +6,9 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import eps_of
+from xpmatrix.model import Array, eps_of
 from xpmatrix.ops.kinds import keyword
-from xpmatrix.oracle import wide_linalg
-from xpmatrix.oracle.arrays import Close, Form
-from xpmatrix.oracle.expectation import Expectation, Parts, Unspecified
+from xpmatrix.oracle import Close, Expectation, Form, Parts, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from .cases import RANK_DEFICIENT, Matrices, on_matrices
 from .limits import LINEAR, SINGULAR, elimination_error, singular_value_error

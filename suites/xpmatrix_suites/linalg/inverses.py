@@ -6,17 +6,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import promote
-from xpmatrix.inputs import matrices
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Shape, call
-from xpmatrix.model.dtype import dtype_info, eps_of
+from xpmatrix.inputs import Fill, matrices
+from xpmatrix.model import Array, Shape, call, dtype_info, eps_of
+from xpmatrix.ops import Case, Cost, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import LARGE, Choice, blank, choose_broadcast, partner_dtypes
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle import wide_linalg
-from xpmatrix.oracle.arrays import Exactly, Form
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.oracle import Exactly, Expectation, Form, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import COMPLEX_PRODUCT, SPARE_ROUNDINGS, Estimate
 from .cases import RANK_DEFICIENT, Matrices, on_matrices

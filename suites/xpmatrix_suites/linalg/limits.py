@@ -1,7 +1,6 @@
 """The thresholds of LAPACK's test programs. The standard sets none, so these are policy."""
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import eps_of
+from xpmatrix.model import Array, eps_of
 
 LINEAR = 30
 """In units of u = eps / 2, for solves and for the LU, Cholesky and QR factors: dtest.in."""

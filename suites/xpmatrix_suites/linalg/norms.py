@@ -6,16 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.inputs import matrices
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.values import Maker
-from xpmatrix.model.calls import Array, call
-from xpmatrix.model.dtype import eps_of
+from xpmatrix.inputs import Fill, Maker, matrices
+from xpmatrix.model import Array, call, eps_of
+from xpmatrix.ops import Case, Cost
 from xpmatrix.ops.argument import Features
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import keyword
-from xpmatrix.oracle import wide_linalg
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.oracle import Expectation, Unspecified, wide_linalg
 from xpmatrix.oracle.sums import Estimate
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
 from .cases import RANK_DEFICIENT, Matrices, on_matrices

@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER, NUMERIC, promote
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Array, Call, call, dtype_info
+from xpmatrix.ops import declare, require
 from xpmatrix.ops.argument import Chooser
 from xpmatrix.ops.kinds import LARGE
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Expectation
 from xpmatrix.oracle.integer_sums import Reach
 from xpmatrix_suites.math.statistics import contractions
 from xpmatrix_suites.math.statistics.factors import Factors, Layout, side

@@ -7,16 +7,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_INT, real_of
-from xpmatrix.inputs import matrices
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, Shape, call
-from xpmatrix.model.dtype import eps_of
+from xpmatrix.inputs import Fill, matrices
+from xpmatrix.model import Array, Call, Shape, call, eps_of
+from xpmatrix.ops import Case, Cost
 from xpmatrix.ops.argument import ABSENT, Features, Given
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import Choice, thinned
-from xpmatrix.oracle import wide_linalg
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.oracle import Exactly, Expectation, Unspecified, wide_linalg
 from xpmatrix.oracle.sums import Estimate
 from .cases import Matrices, on_matrices
 from .factors import ANY_RANK

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, real_of
-from xpmatrix.inputs.lanes import Axis
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Axis
+from xpmatrix.model import Array, dtype_info
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Choice
-from xpmatrix.oracle.arrays import widen
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.oracle import Expectation, Unspecified, widen
 from xpmatrix.oracle.sums import Estimate, finite_part
 from xpmatrix_suites.math.statistics.record import ANY_AXES, reduction, rows_of
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS

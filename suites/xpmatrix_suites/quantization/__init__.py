@@ -1,5 +1,5 @@
 """The suite quantization: conversions between values and codes, and arithmetic on codes."""
 
-from xpmatrix.ops.record import records_in
+from xpmatrix.ops import records_in
 
 OPS = records_in(__name__)

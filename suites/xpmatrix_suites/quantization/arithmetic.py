@@ -6,14 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, arrays_in
-from xpmatrix.ops.case import Case, Cost
+from xpmatrix.inputs import Draw, Fill
+from xpmatrix.model import Array, Call, arrays_in
+from xpmatrix.ops import Case, Cost, Op, declare
 from xpmatrix.ops.checks import shape_class
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation
 from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
 from . import families
 from .conversions import FIELDS

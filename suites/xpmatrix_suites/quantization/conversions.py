@@ -6,11 +6,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import TOGETHER, Array, Call, call
-from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import Op
+from xpmatrix.inputs import Draw, Fill
+from xpmatrix.model import TOGETHER, Array, Call, call
+from xpmatrix.ops import Case, Cost, Op
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
 from . import features, inputs, references
 from .features import OTHER_SIGN

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.calls import Shape
+from xpmatrix.inputs import Draw
+from xpmatrix.model import Shape
 
 
 class Args:

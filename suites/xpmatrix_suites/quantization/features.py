@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Call, calls_in
+from xpmatrix.model import Array, Call
+from xpmatrix.model.calls import calls_in
 from xpmatrix.model.program import Program
+from xpmatrix.ops import Index
 from xpmatrix.ops.checks import shape_class
-from xpmatrix.ops.record import Index
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Scheme
 from .inputs import is_symmetric, per_tensor
 from .references import DRIFT, QUANTIZE, REQUANTIZE

@@ -7,11 +7,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Cost
+from xpmatrix.inputs import Draw, Fill
+from xpmatrix.model import Array, Shape, dtype_info
+from xpmatrix.ops import Cost
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
 
 Values: TypeAlias = Callable[[Fill, Scheme, Shape], Array]

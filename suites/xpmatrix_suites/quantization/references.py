@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import TOGETHER, Array, Call, arrays_in, call
+from xpmatrix.model import TOGETHER, Array, Call, Kind, Topic, Traits, Verdict, arrays_in, call
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle.arrays import position_of
-from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, Unspecified, within
+from xpmatrix.oracle import Expectation, Fault, Holds, Note, Remark, Unspecified, position_of
+from xpmatrix.oracle.expectation import within
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Between, Scheme
 
 QUANTIZE = "quantization:quantize"

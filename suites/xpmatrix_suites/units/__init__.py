@@ -5,7 +5,7 @@ and `cases` makes the calls. `program` works out what a call means, one `step` a
 judges the answer, and `blame` says whose fault it is.
 """
 
-from xpmatrix.ops.record import records_in
+from xpmatrix.ops import records_in
 
 OPS = records_in(__name__)
 DIALECTS = ("units",)

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from xpmatrix.dialects.units.names import BACKEND_AT_FAULT
-from xpmatrix.model.calls import Call
-from xpmatrix.model.outcome import THE_BACKEND, Blame
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Layer, Verdict
-from xpmatrix.ops.record import Attempt
-from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
+from xpmatrix.model import Blame, Call, Layer, Traits, Verdict
+from xpmatrix.model.outcome import THE_BACKEND
+from xpmatrix.ops import Attempt
+from xpmatrix.oracle import Expectation, Fault, Holds, Remark
 from . import spelling
 from .expect import reference
 from .parts import left_backend

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Call, DType
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Case
+from xpmatrix.inputs import Draw, Fill
+from xpmatrix.model import Call, DType, dtype_info
+from xpmatrix.ops import Case
 from xpmatrix.oracle.unit_names import parse_unit
 from . import sample_units, spelling
 from .forms import NUMBER, OWN, Path, Row, Slot, slots_of, substitute

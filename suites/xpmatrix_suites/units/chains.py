@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xpmatrix.dtypes._standard import REAL_FLOATING
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Call, arrays_in, map_arguments
-from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.record import Index
+from xpmatrix.inputs import Draw, Fill
+from xpmatrix.model import Call, arrays_in
+from xpmatrix.model.calls import map_arguments
+from xpmatrix.ops import Case, Cost, Index
 from xpmatrix.oracle.unit_names import parse_unit, spell_coherent
 from . import sample_units, spelling
 from .program import UnitProgram

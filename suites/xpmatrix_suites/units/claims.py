@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.model.calls import call
-from xpmatrix.model.traits import Interface, Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
+from xpmatrix.model import Interface, Kind, Topic, Traits, Verdict, call
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+from xpmatrix.ops import Case, Op, declare
+from xpmatrix.oracle import Expectation, Fault, Note, Remark
 from .blame import on_brainunit
 
 _NUMBERS = [1.0, 2.0]

@@ -5,20 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from xpmatrix.model.calls import Call
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model import Call, Kind, Traits, Verdict
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle.arrays import Close, Form
-from xpmatrix.oracle.expectation import (
-    Expectation,
-    Fault,
-    Holds,
-    Raises,
-    Remark,
-    Unspecified,
-    within,
-)
+from xpmatrix.oracle import Close, Expectation, Fault, Form, Holds, Raises, Remark, Unspecified
+from xpmatrix.oracle.expectation import within
 from . import spelling
 from .parts import (
     Judge,

@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.dtypes._standard import REAL_FLOATING
-from xpmatrix.model.calls import Call, DType, Shape
-from xpmatrix.model.traits import Interface
+from xpmatrix.model import Call, DType, Interface, Shape
 from .rules import Rule
 from .values import Values, given, signed
 

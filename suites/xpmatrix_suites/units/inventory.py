@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.model.calls import Call, call
-from xpmatrix.model.traits import Interface, Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import Right
-from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Remark, within
+from xpmatrix.model import Call, Interface, Kind, Topic, Traits, Verdict, call
+from xpmatrix.ops import Op, Right, declare
+from xpmatrix.oracle import Expectation, Fault, Holds, Note, Remark
+from xpmatrix.oracle.expectation import within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
 from . import spelling
 from .parts import dimension_faults, scale_faults

@@ -5,12 +5,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Call, arrays_in
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model import Array, Call, Kind, Traits, Verdict, arrays_in
 from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.oracle import Fault, Remark
 from xpmatrix.oracle.dimensions import Unit, spell_dimension
-from xpmatrix.oracle.expectation import Fault, Remark
 from .program import UnitProgram
 from .tolerance import SINGLE_EPS, precision, viewed
 

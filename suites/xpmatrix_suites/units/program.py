@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Call
+from xpmatrix.model import Array, Call
 from xpmatrix.model.program import Program
 from xpmatrix.oracle.dimensions import ONE
 from xpmatrix.oracle.unit_names import parse_unit

@@ -3,7 +3,7 @@
 import functools
 from typing import Any
 
-from xpmatrix.ops.record import Op
+from xpmatrix.ops import Op
 from . import cases, spelling
 from .blame import explain
 from .expect import reference

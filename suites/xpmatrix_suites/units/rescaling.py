@@ -4,13 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.model.calls import Call, walk
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Verdict
+from xpmatrix.model import Call, Kind, Traits, Verdict, walk
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle.arrays import position_of
+from xpmatrix.oracle import Fault, Remark, position_of
 from xpmatrix.oracle.dimensions import spell_dimension
-from xpmatrix.oracle.expectation import Fault, Remark
 from .parts import SLACK, Judge, Part, array_at, eps_of, physical, physical_source
 from .program import UnitProgram
 from .tolerance import Bound, bounds, precision

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.ops.case import Cost
+from xpmatrix.inputs import Draw
+from xpmatrix.ops import Cost
 from .forms import NUMBER, Path, Row, slots_of
 from .rules import PURE
 from .spelling import DIMENSION, MISMATCH, RESCALING, STAYS, VALUE

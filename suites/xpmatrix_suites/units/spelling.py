@@ -3,7 +3,7 @@
 from typing import Any
 
 from xpmatrix.dialects.units.names import ASPECTS
-from xpmatrix.model.calls import Array, Call
+from xpmatrix.model import Array, Call
 
 DIMENSION, VALUE, RESCALING, MISMATCH, STAYS = (name.replace("_", "-") for name in ASPECTS)
 QUANTITY, UNIT, NUMPY = LEAVES = ("units:quantity", "units:unit", "units:numpy")

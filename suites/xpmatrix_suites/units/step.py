@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Call, DType
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, Call, DType, dtype_info
 from xpmatrix.oracle.dimensions import ONE, Unit, spell_dimension
 from .forms import NUMBER, Path, Row, substitute
 from .rules import Groups, Mismatch

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
 from xpmatrix.oracle.dimensions import Unit
 from .program import UnitProgram
 from .step import Open, Perturb

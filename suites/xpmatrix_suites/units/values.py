@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Shape
+from xpmatrix.model import Array, Shape
 
 Values: TypeAlias = Callable[[np.random.Generator, Shape], Array]
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from xpmatrix.dialects.units.numpy_names import STANDARD_NAMES
 from xpmatrix.engine.catalog import load_suite
-from xpmatrix.model.calls import Call, DType
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Expectation, Unspecified
+from xpmatrix.model import Call, DType
+from xpmatrix.ops import Op
+from xpmatrix.oracle import Expectation, Unspecified
 from . import spelling
 from .forms import Path, Row, substitute
 from .program import UnitProgram

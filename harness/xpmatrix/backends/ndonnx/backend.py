@@ -14,11 +14,10 @@ from xpmatrix.backends.ndonnx.frontend import build_model, sole_operator
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime, ReferenceEvaluator
 from xpmatrix.backends.ndonnx.spox_cache import remember_nodes
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX
-from xpmatrix.model.calls import Array, map_arguments
-from xpmatrix.model.outcome import Blame
+from xpmatrix.model import Array, Blame, Layer, Variant
+from xpmatrix.model.calls import map_arguments
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion, RightOn, Variant
-from xpmatrix.model.verdict import Layer
+from xpmatrix.model.traits import Opinion, RightOn
 
 _CACHED_MODELS = 32
 

@@ -8,9 +8,7 @@ from typing import Any, NoReturn
 
 from xpmatrix.backends.onert.errors import InvalidValue, NoRoute
 from xpmatrix.backends.onert.graph import Node, Quantization, Tensor
-from xpmatrix.model.calls import Shape
-from xpmatrix.model.dtype import DTypeInfo, dtype_info
-from xpmatrix.model.traits import API_VERSIONS
+from xpmatrix.model import API_VERSIONS, DTypeInfo, Shape, dtype_info
 
 DEVICE = "cpu"
 xp = ModuleType("onert_tracer")

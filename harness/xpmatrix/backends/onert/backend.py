@@ -14,7 +14,7 @@ from xpmatrix.backends.onert.quantization import ROUTE
 from xpmatrix.backends.onert.runtime import CircleRuntime, Onert
 from xpmatrix.backends.onert.units import TracerHost
 from xpmatrix.dialects.units.hosts import Host
-from xpmatrix.model.outcome import Blame
+from xpmatrix.model import Blame
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion, RightOn
 

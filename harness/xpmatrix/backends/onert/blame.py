@@ -15,11 +15,9 @@ from xpmatrix.backends.onert.interpreter import evaluate, known_values
 from xpmatrix.backends.onert.kernels import KERNELS
 from xpmatrix.backends.onert.runtime import CircleRuntime, Onert, unwritten
 from xpmatrix.backends.onert.writer import write
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, Blame, Layer, dtype_info
 from xpmatrix.model.errors import HarnessBug
-from xpmatrix.model.outcome import HARNESS, Blame
-from xpmatrix.model.verdict import Layer
+from xpmatrix.model.outcome import HARNESS
 
 _Values: TypeAlias = dict[Tensor, Array]
 

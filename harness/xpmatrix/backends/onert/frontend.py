@@ -13,9 +13,8 @@ from xpmatrix.backends.onert.interpreter import interpret
 from xpmatrix.backends.onert.runtime import MAX_RANK, filler_like
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.dtypes._table import STORAGE_OF
-from xpmatrix.model.calls import Array, Shape
+from xpmatrix.model import Answer, Array, Shape
 from xpmatrix.model.errors import Refused
-from xpmatrix.model.outcome import Answer
 from xpmatrix.model.program import Program
 
 

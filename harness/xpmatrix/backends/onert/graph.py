@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from xpmatrix.model.calls import Array, Shape
+from xpmatrix.model import Array, Shape
 
 
 @dataclass(frozen=True)

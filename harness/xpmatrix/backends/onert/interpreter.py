@@ -14,8 +14,8 @@ from xpmatrix.backends.onert.graph import Graph, Node, Quantization, Tensor
 from xpmatrix.backends.onert.kernels import KERNELS
 from xpmatrix.backends.onert.runtime import CircleRuntime
 from xpmatrix.backends.onert.writer import BUILTINS, TENSOR_TYPES
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info, storage_dtype
+from xpmatrix.model import Array, dtype_info
+from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.errors import HarnessBug
 from xpmatrix.model.outcome import HARNESS
 

@@ -12,8 +12,7 @@ import numpy as np
 
 from xpmatrix.backends.onert.errors import Undefined
 from xpmatrix.backends.onert.graph import Node
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
 
 
 @dataclass(frozen=True)

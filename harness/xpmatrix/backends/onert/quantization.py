@@ -10,7 +10,7 @@ from xpmatrix.backends.onert.graph import Quantization
 from xpmatrix.backends.onert.lowerings.glue import integers
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.dialects.quantization.route import CARRIERS, Route, Scheme
-from xpmatrix.model.calls import Shape
+from xpmatrix.model import Shape
 
 _BUILTINS = {
     "subtract": "SUB",

@@ -16,7 +16,7 @@ import numpy as np
 from xpmatrix.backends.models import Runtime, Session
 from xpmatrix.backends.onert.errors import OnertError, Undefined
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 from xpmatrix.model.errors import Refused
 from xpmatrix.script import Script
 

@@ -7,9 +7,9 @@ from xpmatrix.backends.onert.backend import OnertBackend
 from xpmatrix.backends.onert.frontend import identity_model
 from xpmatrix.backends.onert.runtime import Onert
 from xpmatrix.backends.script import NumPyWriter, ReplayWriter
-from xpmatrix.model.calls import Shape, map_leaves
+from xpmatrix.model import Named, Shape, map_leaves
 from xpmatrix.model.errors import NotInstalled, Refused
-from xpmatrix.model.outcome import HARNESS, Named
+from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Input
 from xpmatrix.script import Code, NoScript, Script
 

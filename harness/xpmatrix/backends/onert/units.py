@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.namespace import NO_ROUTE
 from xpmatrix.dialects.units.hosts import CupyStandIn
+from xpmatrix.model import Refusal
 from xpmatrix.model.errors import Refused
-from xpmatrix.model.outcome import Refusal
 
 _FUNCTION = re.compile(r"(?:has no operation '|no route for )([\w.]+)")
 _KEYWORD = re.compile(r"(.) got an unexpected keyword argument '(\w+)'")

@@ -7,7 +7,7 @@ from typing import Any
 
 from xpmatrix.dialects import probes_in
 from xpmatrix.dialects.binding import probes
-from xpmatrix.model.calls import Shape
+from xpmatrix.model import Shape
 
 PACKAGE = "onert"
 PROBES = probes_in(probes)

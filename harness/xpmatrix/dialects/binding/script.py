@@ -4,7 +4,7 @@ from typing import Any
 
 from xpmatrix.dialects.binding import OF_MODELS, PACKAGE, PROBES
 from xpmatrix.dialects.binding.probes import open_session
-from xpmatrix.model.calls import Call
+from xpmatrix.model import Call
 from xpmatrix.script import NoScript, Script, comment
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from xpmatrix.dialects import probes_in
 from xpmatrix.dialects.dtypes import probes
-from xpmatrix.model.traits import Interface
+from xpmatrix.model import Interface
 
 PROBES = probes_in(probes) | {"carry": probes.through_array}
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from xpmatrix.dialects.dtypes import PROBES, needs_runtime
 from xpmatrix.dialects.dtypes.probes import through_model
-from xpmatrix.model.calls import Call
+from xpmatrix.model import Call
 from xpmatrix.script import Script, arguments
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix import dtypes
 from xpmatrix.dialects.quantization.route import CARRIERS, Scheme, through_floats
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 from xpmatrix.model.dtype import storage_dtype
 
 

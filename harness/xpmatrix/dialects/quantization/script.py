@@ -6,7 +6,7 @@ from importlib import resources
 from typing import Any
 
 from xpmatrix.dialects.quantization.route import CARRIERS
-from xpmatrix.model.calls import Call
+from xpmatrix.model import Call
 from xpmatrix.script import LAZY_ANNOTATIONS, NoScript, Script, arguments
 
 

@@ -1,7 +1,7 @@
 """Each script holds the source of its probe."""
 
 from xpmatrix.dialects.surface import PROBES
-from xpmatrix.model.calls import Call
+from xpmatrix.model import Call
 from xpmatrix.script import NoScript, Script, arguments
 
 

@@ -22,7 +22,7 @@ from xpmatrix.dialects.units import claims
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dialects.units.names import ASPECTS, OPERATORS, array_functions, library
 from xpmatrix.dialects.units.portable import make_unit, take_apart
-from xpmatrix.model.calls import walk
+from xpmatrix.model import walk
 from xpmatrix.model.errors import NotInstalled
 from xpmatrix.model.operators import operator_named
 

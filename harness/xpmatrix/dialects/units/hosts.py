@@ -10,7 +10,7 @@ import numpy as np
 
 from xpmatrix.dialects.units.names import NEUTRAL, library
 from xpmatrix.dialects.units.numpy_names import NumpyNamed
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 
 
 class Host:

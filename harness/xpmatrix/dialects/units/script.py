@@ -4,8 +4,7 @@ from typing import Any
 
 from xpmatrix.dialects.units import PROBES, portable
 from xpmatrix.dialects.units.names import ASPECTS, NAMESPACES, NEUTRAL
-from xpmatrix.model.calls import Call
-from xpmatrix.model.traits import Interface
+from xpmatrix.model import Call, Interface
 from xpmatrix.script import NoScript, Script, arguments
 
 _ANY = "from typing import Any"

@@ -3,16 +3,12 @@
 import functools
 from dataclasses import replace
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.lanes import out_of_range
-from xpmatrix.model.calls import Array, Call, Shape, call
+from xpmatrix.inputs import Draw, Fill, out_of_range
+from xpmatrix.model import Array, Call, Shape, call
+from xpmatrix.ops import LeftOpen, Op, declare, require
 from xpmatrix.ops.argument import Features, Given
 from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import LeftOpen, require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation
 from ..statistics.record import ANY_AXES
 from .rules import Axes, as_tuple, axes_of, flattened, permuted, picked, reshaped
 

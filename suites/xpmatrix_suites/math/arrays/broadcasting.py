@@ -5,14 +5,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.verdict import Kind
+from xpmatrix.inputs import Draw
+from xpmatrix.model import Array, Kind, Shape
+from xpmatrix.ops import LeftOpen, MustRaise
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data, blank, choose_broadcast, thinned
-from xpmatrix.ops.reference import LeftOpen, MustRaise
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Equals, Expectation, Parts
+from xpmatrix.oracle import Equals, Exactly, Expectation, Parts
 from .axes import manipulation
 from .pieces import Pieces
 from .rules import common_shape, stretched

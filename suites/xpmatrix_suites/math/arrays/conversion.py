@@ -7,19 +7,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, partners, promote
-from xpmatrix.inputs import shrink
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, DType, Shape, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill, shrink
+from xpmatrix.model import Array, Call, DType, Shape, call, dtype_info
+from xpmatrix.ops import Case, LeftOpen, declare, refusable, require
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
-from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import LeftOpen, refusable, require
-from xpmatrix.oracle.arrays import Close, Exactly, widen
-from xpmatrix.oracle.expectation import Expectation, Raises
-from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix.oracle import Close, Exactly, Expectation, Raises, is_subnormal, widen
 from .copies import copying, written
 from .scalars import DEVICE, INFERRED, creation, held, in_dtype
 from .values import telling

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Call, call
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.reference import Right, refusable, require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Call, call
+from xpmatrix.ops import Case, Right, refusable, require
+from xpmatrix.oracle import Exactly, Expectation
 
 
 def written(made: Call, fill: Fill) -> Case:

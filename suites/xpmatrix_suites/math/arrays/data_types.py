@@ -6,15 +6,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, DType, arrays_in, call
-from xpmatrix.model.verdict import Kind
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Array, Call, DType, Kind, arrays_in, call
+from xpmatrix.ops import Case, Op, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
-from xpmatrix.ops.case import Case
 from xpmatrix.ops.kinds import Choice
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle.expectation import Equals, Expectation
+from xpmatrix.oracle import Equals, Expectation
 from ..surface.record import NoProblems
 from ..surface.standard import KINDS
 from .rules import common_dtype

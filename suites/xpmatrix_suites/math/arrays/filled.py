@@ -6,14 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill, extreme_values
-from xpmatrix.model.calls import Array, Call, DType, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill, extreme_values
+from xpmatrix.model import Array, Call, DType, Shape, dtype_info
+from xpmatrix.ops import Op
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
 from xpmatrix.ops.kinds import SHAPES, Choice, Data, blank
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.arrays import Exactly, Form
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation, Form
 from .rules import Axes, as_tuple
 from .scalars import DEVICE, INFERRED, CellDType, Size, creation, held, in_dtype
 

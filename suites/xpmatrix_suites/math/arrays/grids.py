@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.calls import Array, DType
+from xpmatrix.inputs import Draw
+from xpmatrix.model import Array, DType
+from xpmatrix.ops import Op, require
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, SHAPES, Choice, Data, blank, keyword
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation, Parts
+from xpmatrix.oracle import Exactly, Expectation, Parts
 from .rules import gather, grid, stretched
 from .scalars import DEVICE, CellDType, Size, creation, in_dtype
 

@@ -6,49 +6,36 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.lanes import Lanes, out_of_range
-from xpmatrix.model.calls import Array, Call, Shape
+from xpmatrix.inputs import Draw, Fill, Lanes, out_of_range
+from xpmatrix.model import Array, Call, Shape
+from xpmatrix.ops import require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import Axis, Choice, Data
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation, Parts
+from xpmatrix.oracle import Exactly, Expectation, Parts
+from . import rules
 from .axes import manipulation
 from .pieces import Pieces
-from .rules import (
-    axis_of,
-    flattened,
-    gather,
-    permuted,
-    picked,
-    promoted,
-    replaced,
-    reshaped,
-    stretched,
-)
 
 _MOST_PIECES = 9
 _MOST_TILED = 200_000
 
 
 def _joined(arrays: Sequence[Array], axis: int) -> Array:
-    require(len({replaced(a.shape, axis) for a in arrays}) == 1, "the shapes differ")
+    require(len({rules.replaced(a.shape, axis) for a in arrays}) == 1, "the shapes differ")
     require(len({array.ndim for array in arrays}) == 1, "the ranks differ")
-    rest = list(replaced(range(arrays[0].ndim), axis))
-    data = b"".join(permuted(array, [axis, *rest]).tobytes() for array in arrays)
-    shape = (sum(array.shape[axis] for array in arrays), *replaced(arrays[0].shape, axis))
+    rest = list(rules.replaced(range(arrays[0].ndim), axis))
+    data = b"".join(rules.permuted(array, [axis, *rest]).tobytes() for array in arrays)
+    shape = (sum(array.shape[axis] for array in arrays), *rules.replaced(arrays[0].shape, axis))
     leading = np.ndarray(shape, arrays[0].dtype, bytearray(data))
-    return permuted(leading, [*range(1, axis + 1), 0, *range(axis + 1, leading.ndim)])
+    return rules.permuted(leading, [*range(1, axis + 1), 0, *range(axis + 1, leading.ndim)])
 
 
 def concat(arrays: Sequence[Array], /, *, axis: int | None = 0) -> Expectation:
-    alike = promoted(*arrays)
+    alike = rules.promoted(*arrays)
     if axis is None:
-        return Exactly(_joined([flattened(array) for array in alike], 0))
+        return Exactly(_joined([rules.flattened(array) for array in alike], 0))
     require(alike[0].ndim, "a 0-d array has no axis")
-    return Exactly(_joined(alike, axis_of(axis, alike[0].ndim)))
+    return Exactly(_joined(alike, rules.axis_of(axis, alike[0].ndim)))
 
 
 def _beside(chooser: Chooser, given: Given, shape: Shape) -> tuple[Shape, Shape]:
@@ -57,21 +44,23 @@ def _beside(chooser: Chooser, given: Given, shape: Shape) -> tuple[Shape, Shape]
     length = chooser.choose("length", lengths, lambda draw: draw.integer(0, 5))
     if length < 0 or out_of_range(axis, len(shape)):
         return shape, shape
-    return shape, (length,) if axis is None else replaced(shape, axis % len(shape), length)
+    return shape, (length,) if axis is None else rules.replaced(shape, axis % len(shape), length)
 
 
 def stack(arrays: Sequence[Array], /, *, axis: int = 0) -> Expectation:
-    axis = axis_of(axis, arrays[0].ndim + 1, checked_since="")
-    alike = promoted(*arrays)
+    axis = rules.axis_of(axis, arrays[0].ndim + 1, checked_since="")
+    alike = rules.promoted(*arrays)
     return Exactly(
-        _joined([reshaped(a, (*a.shape[:axis], 1, *a.shape[axis:])) for a in alike], axis)
+        _joined([rules.reshaped(a, (*a.shape[:axis], 1, *a.shape[axis:])) for a in alike], axis)
     )
 
 
 def unstack(x: Array, /, *, axis: int = 0) -> Expectation:
-    axis = axis_of(axis, x.ndim, checked_since="")
-    shape = replaced(x.shape, axis)
-    return Parts([Exactly(reshaped(picked(x, axis, [i]), shape)) for i in range(x.shape[axis])])
+    axis = rules.axis_of(axis, x.ndim, checked_since="")
+    shape = rules.replaced(x.shape, axis)
+    return Parts(
+        [Exactly(rules.reshaped(rules.picked(x, axis, [i]), shape)) for i in range(x.shape[axis])]
+    )
 
 
 def _few_pieces(fill: Fill, case: Call) -> Call:
@@ -83,10 +72,12 @@ def _few_pieces(fill: Fill, case: Call) -> Call:
 
 
 def repeat(x: Array, repeats: int | Array, /, *, axis: int | None = None) -> Expectation:
-    x, axis = (flattened(x), 0) if axis is None else (x, axis_of(axis, x.ndim))
-    counts = stretched(np.asarray(repeats), (x.shape[axis],)).tolist()
+    x, axis = (rules.flattened(x), 0) if axis is None else (x, rules.axis_of(axis, x.ndim))
+    counts = rules.stretched(np.asarray(repeats), (x.shape[axis],)).tolist()
     require(min(counts, default=0) >= 0, "a negative count")
-    return Exactly(picked(x, axis, [i for i, count in enumerate(counts) for _ in range(count)]))
+    return Exactly(
+        rules.picked(x, axis, [i for i, count in enumerate(counts) for _ in range(count)])
+    )
 
 
 class _Repeats(Argument):
@@ -119,7 +110,7 @@ def tile(x: Array, repetitions: Shape, /) -> Expectation:
     def source(*index: Array) -> list[Array]:
         return [i % max(side, 1) for i, side in zip(index, sides, strict=True)]
 
-    return Exactly(gather(reshaped(x, sides), shape, source))
+    return Exactly(rules.gather(rules.reshaped(x, sides), shape, source))
 
 
 def _repetitions(dtype: str, given: Given) -> Features[Shape]:

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Shape, arrays_in
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.reference import LeftOpen, MustRaise, require
+from xpmatrix.model import Array, Shape, arrays_in, dtype_info
+from xpmatrix.ops import LeftOpen, MustRaise, require
 from .rules import common_shape, grid, positions
 from .taking import from_start
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from xpmatrix.model.calls import Shape
+from xpmatrix.model import Shape
 from xpmatrix.ops.argument import Chooser, Features, Given
 from xpmatrix.ops.kinds import Data, blank, partner_dtypes
 from .rules import replaced

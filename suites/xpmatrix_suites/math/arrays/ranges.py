@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, REAL
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.calls import Array, DType
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Draw
+from xpmatrix.model import Array, DType, dtype_info
+from xpmatrix.ops import LeftOpen, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import LARGE, keyword
-from xpmatrix.ops.reference import LeftOpen, require
-from xpmatrix.oracle.arrays import Close, Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Close, Exactly, Expectation
 from .scalars import DEVICE, CellDType, Size, creation, held, in_dtype
 
 # In eps times the larger end M. `start + i * step` rounds both ends (M/2 each), their

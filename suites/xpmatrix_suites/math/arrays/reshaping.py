@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.model.calls import Array, Shape, call
+from xpmatrix.inputs import Draw
+from xpmatrix.model import Array, Shape, call
+from xpmatrix.ops import refusable, require
 from xpmatrix.ops.argument import Argument, Chooser, Given
 from xpmatrix.ops.kinds import SHAPES, Data, keyword
-from xpmatrix.ops.reference import refusable, require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation
 from .axes import manipulation
 from .copies import copying, written
 from .rules import replaced, reshaped

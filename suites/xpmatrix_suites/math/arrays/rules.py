@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import promote_all
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.ops.reference import LeftOpen, MustRaise, require
+from xpmatrix.model import Array, Shape
+from xpmatrix.ops import LeftOpen, MustRaise, require
 
 Axes = int | tuple[int, ...]
 

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, promote_scalar
-from xpmatrix.model.calls import Array, DType, call
-from xpmatrix.model.traits import Traits
+from xpmatrix.model import Array, DType, Traits, call
+from xpmatrix.ops import LeftOpen, declare, refusable
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
 from xpmatrix.ops.kinds import Choice, Passed
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import LeftOpen, refusable
-from xpmatrix.oracle.expectation import Expectation, Holds, Remark
+from xpmatrix.oracle import Expectation, Holds, Remark
 from .rules import replaced
 
 creation = functools.partial(declare, section="creation")

@@ -10,41 +10,17 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX, REAL, promote
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.calls import Array, Call, arrays_in, call
+from xpmatrix.inputs import Fill, shuffled
+from xpmatrix.model import Array, Call, arrays_in, call
+from xpmatrix.ops import LeftOpen, MustRaise, Op, declare, kinds, require
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given, fitted
-from xpmatrix.ops.kinds import (
-    LARGE,
-    SHAPES,
-    Axis,
-    Choice,
-    Data,
-    Operand,
-    blank,
-    is_array,
-    keyword,
-    thinned,
-)
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import LeftOpen, MustRaise, require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation, Parts
+from xpmatrix.oracle import Exactly, Expectation, Parts
 from ..statistics.record import ANY_AXES, KEEPDIMS, rows_of
+from . import values
 from .rules import Axes, common_shape, promoted, stretched
-from .values import (
-    COMPARED,
-    ORDERED,
-    has_both_zeros,
-    neighbours,
-    require_comparable,
-    require_few_pairs,
-    require_ordered,
-    unordered,
-)
 
 _searching = functools.partial(declare, section="searching")
-_LONG_LANES = {**SHAPES, "block": [(3, 4, 20), (4, 4)]}
+_LONG_LANES = {**kinds.SHAPES, "block": [(3, 4, 20), (4, 4)]}
 
 
 def _position_of(best: Callable[[list[Any]], Any]) -> Op:
@@ -52,8 +28,8 @@ def _position_of(best: Callable[[list[Any]], Any]) -> Op:
 
     def right(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Expectation:
         rows, arrange = rows_of(x, axis, keepdims)
-        require_ordered(x)
-        if not rows.shape[1] or has_both_zeros(x):
+        values.require_ordered(x)
+        if not rows.shape[1] or values.has_both_zeros(x):
             raise LeftOpen("there is no element to choose, or zeros of both signs")
         found = [lane.index(best(lane)) for lane in rows.tolist()]
         return Exactly(arrange(np.array(found, np.int64)), INDEX)
@@ -64,16 +40,18 @@ def _position_of(best: Callable[[list[Any]], Any]) -> Op:
         x[-1] = best([30, 70])
         yield call(name, x)
         # In a longer lane the lowest or the highest value wins, and the others never decide.
-        yield call(name, neighbours(fill.dtype), axis=-1)
-        yield from unordered(name, fill)
+        yield call(name, values.neighbours(fill.dtype), axis=-1)
+        yield from values.unordered(name, fill)
 
-    x = Data("x", ORDERED, shapes=_LONG_LANES)
-    return _searching(name, right, x, Axis(none=True), KEEPDIMS, dtypes=REAL, sweep=hard_inputs)
+    x = kinds.Data("x", values.ORDERED, shapes=_LONG_LANES)
+    return _searching(
+        name, right, x, kinds.Axis(none=True), KEEPDIMS, dtypes=REAL, sweep=hard_inputs
+    )
 
 
 def count_nonzero(x: Array, /, *, axis: Axes | None = None, keepdims: bool = False) -> Expectation:
     rows, arrange = rows_of(x, axis, keepdims)
-    require_comparable(x)
+    values.require_comparable(x)
     counts = [len(lane) - lane.count(0) for lane in rows.tolist()]
     return Exactly(arrange(np.array(counts, np.int64)), INDEX)
 
@@ -81,7 +59,7 @@ def count_nonzero(x: Array, /, *, axis: Axes | None = None, keepdims: bool = Fal
 def nonzero(x: Array, /) -> Expectation:
     if not x.ndim:
         raise MustRaise("the array has no axis")
-    require_comparable(x)
+    values.require_comparable(x)
     everywhere = itertools.product(*map(range, x.shape))
     found = np.array(list(itertools.compress(everywhere, x.ravel().tolist())), np.int64)
     return Parts([Exactly(column, INDEX) for column in found.reshape(-1, x.ndim).T])
@@ -92,8 +70,8 @@ def searchsorted(
 ) -> Expectation:
     table, sought = promoted(x1, x2)
     require(table.ndim == 1, "the table has one axis")
-    require_ordered(table, sought)
-    if has_both_zeros(table, sought):
+    values.require_ordered(table, sought)
+    if values.has_both_zeros(table, sought):
         raise LeftOpen("the order of signed zeros")
     entries = table.tolist()
     if sorter is not None:
@@ -106,12 +84,12 @@ def searchsorted(
     return Exactly(found.reshape(sought.shape), INDEX).needing(since)
 
 
-class _Table(Data):
+class _Table(kinds.Data):
     def fit(self, given: Given) -> Any:
         return given["x1"] if given.get("sorter") is not None else np.sort(given["x1"])
 
 
-class _Sorter(Choice):
+class _Sorter(kinds.Choice):
     def fit(self, given: Given) -> Any:
         sorter = given[self.name]
         return (
@@ -119,20 +97,20 @@ class _Sorter(Choice):
         )
 
 
-_TABLES = {"vector": [(60,), (7,), (1,)], "empty": [(0,)], LARGE: [(8193,)]}
+_TABLES = {"vector": [(60,), (7,), (1,)], "empty": [(0,)], kinds.LARGE: [(8193,)]}
 _SORTERS: Features[Any] = {
     "default": [ABSENT, None],
     **{t: [np.zeros(0, t)] for t in ("int64", "int32")},
 }
 _SEARCH = (
-    _Table("x1", ORDERED, shapes=_TABLES, min_rank=1, max_rank=1),
-    Operand(
-        values=ORDERED,
+    _Table("x1", values.ORDERED, shapes=_TABLES, min_rank=1, max_rank=1),
+    kinds.Operand(
+        values=values.ORDERED,
         shapes={"vector": [(40,)], **_LONG_LANES},
         broadcasts=False,
         scalars="second",
     ),
-    keyword("side", "left", "right"),
+    kinds.keyword("side", "left", "right"),
     _Sorter("sorter", _SORTERS),
 )
 
@@ -140,14 +118,14 @@ _SEARCH = (
 def _searchable(fill: Fill, case: Call) -> Call:
     """With a table that is in order, and values that lie on its entries as well as between them."""
     table, sought = case.args
-    require_few_pairs(table, sought)
+    values.require_few_pairs(table, sought)
     if (
-        is_array(sought)
+        kinds.is_array(sought)
         and table.size
         and promote(table.dtype.name, sought.dtype.name) == sought.dtype
     ):
         sought = fill.sprinkle(sought, table.astype(sought.dtype), 0.5)
-    elif table.size and not is_array(sought):
+    elif table.size and not kinds.is_array(sought):
         table = np.append(table[1:], np.array(sought, table.dtype))
     return fitted(_SEARCH, Call(case.op, (table, sought), case.kwargs))
 
@@ -162,7 +140,7 @@ def where(condition: Array, x1: Any, x2: Any, /) -> Expectation:
     return Exactly(result).needing("" if arrays_only else "2024.12")
 
 
-class _Alternative(Operand):
+class _Alternative(kinds.Operand):
     """It settles the condition too."""
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
@@ -170,7 +148,7 @@ class _Alternative(Operand):
         shape = np.broadcast(given["x1"], second).shape
         shapes = {
             "equal": [shape],
-            "stretched": [thinned(shape, 1), ()],
+            "stretched": [kinds.thinned(shape, 1), ()],
             "stretching": [(2, *shape)],
         }
         own = chooser.choose("condition", shapes, lambda draw: draw.broadcastable(shape))
@@ -182,9 +160,9 @@ class _Alternative(Operand):
         return super().check(given) or ("broadcast" if len(shapes) > 1 else "")
 
 
-_COUNTED = Data(
+_COUNTED = kinds.Data(
     "x",
-    replace(COMPARED, hard={"zeros": lambda fill, shape: blank(shape, fill.dtype)}),
+    replace(values.COMPARED, hard={"zeros": lambda fill, shape: kinds.blank(shape, fill.dtype)}),
     shapes=_LONG_LANES,
 )
 OPS = (
@@ -195,5 +173,5 @@ OPS = (
     _searching(
         "searchsorted", searchsorted, *_SEARCH, dtypes=REAL, since="2023.12", constrain=_searchable
     ),
-    _searching("where", where, Argument("condition"), Data("x1"), _Alternative()),
+    _searching("where", where, Argument("condition"), kinds.Data("x1"), _Alternative()),
 )

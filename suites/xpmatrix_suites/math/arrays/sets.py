@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Array, Call, dtype_info
+from xpmatrix.ops import Op, declare
 from xpmatrix.ops.kinds import SHAPES, Data, Operand, is_array, keyword
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation
 from .rules import promoted
 from .unique import Unique
 from .values import COMPARED, require_comparable, require_few_pairs

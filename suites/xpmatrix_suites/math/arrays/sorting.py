@@ -7,19 +7,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX, REAL
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.lanes import Lanes
-from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.calls import Array, Call, call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.model.traits import Traits
+from xpmatrix.inputs import Fill, Lanes, shuffled
+from xpmatrix.model import Array, Call, Traits, call, dtype_info
 from xpmatrix.model.wanted import Output
+from xpmatrix.ops import Case, Cost, Op, declare
 from xpmatrix.ops.argument import ABSENT
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import SHAPES, Axis, Data, keyword
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.oracle.arrays import Exactly, Form
-from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Remark
+from xpmatrix.oracle import Exactly, Expectation, Fault, Form, Holds, Remark
 from .rules import axis_of, gather, replaced
 from .values import ORDERED, has_both_zeros, require_ordered, unordered
 

@@ -10,17 +10,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import partners, promote, promote_scalar
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.calls import TOGETHER, Array, Call, Shape, call
+from xpmatrix.inputs import Draw, Fill, shuffled
+from xpmatrix.model import TOGETHER, Array, Call, Shape, call
+from xpmatrix.ops import Case, Cost, LeftOpen, MustRaise, declare, refusable
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import Data, blank, is_array, python_scalars
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import LeftOpen, MustRaise, refusable
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation
 from .keys import index_arrays, is_mask, is_supported, parts_of, selected
 from .rules import elements, promoted, replaced, stretched
 from .taking import indices_into

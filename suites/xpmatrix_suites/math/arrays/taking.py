@@ -6,16 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.values import shuffled
-from xpmatrix.model.calls import Array, Call, Shape, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill, shuffled
+from xpmatrix.model import Array, Call, Shape, call, dtype_info
+from xpmatrix.ops import LeftOpen, Op, declare, refusable, require
 from xpmatrix.ops.argument import Argument, Chooser, Given
 from xpmatrix.ops.kinds import Axis, Data, blank, choose_broadcast
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import LeftOpen, refusable, require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation
 from .rules import axis_of, common_shape, gather, picked, replaced, stretched, unstretched
 
 

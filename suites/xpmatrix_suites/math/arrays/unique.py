@@ -12,13 +12,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX
-from xpmatrix.model.calls import Array, Call, call
-from xpmatrix.model.outcome import Named
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
+from xpmatrix.model import Array, Call, Kind, Named, Topic, Traits, Verdict, call
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle.arrays import Form
-from xpmatrix.oracle.expectation import Expectation, Fault, Holds, Note, Parts, Remark, within
+from xpmatrix.oracle import Expectation, Fault, Form, Holds, Note, Parts, Remark
+from xpmatrix.oracle.expectation import within
 
 _NAN = "nan"
 _ANY = Holds(lambda value, traits: ())

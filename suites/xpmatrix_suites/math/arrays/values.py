@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
-from xpmatrix.inputs.values import Values, shuffled
-from xpmatrix.model.calls import Array, Call, Shape, call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.reference import LeftOpen, require
-from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix.inputs import Fill, Values, extreme_values, inwards, shuffled, special_values
+from xpmatrix.model import Array, Call, Shape, call, dtype_info
+from xpmatrix.ops import LeftOpen, require
+from xpmatrix.oracle import is_subnormal
 
 _MOST_PAIRS = 2**22
 

@@ -12,11 +12,11 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import DTypeInfo, dtype_info
+from xpmatrix.model import Array, DTypeInfo, dtype_info
+from xpmatrix.oracle import parts_of
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth
 from xpmatrix.oracle.special_cases import Table
-from xpmatrix.oracle.ulp import parts_of, ulp
+from xpmatrix.oracle.ulp import ulp
 from .function import OVERFLOW, Binary, Marks, Span, Unary
 
 # The textbook product is within sqrt(5)u of its modulus (Brent, Percival and Zimmermann, 2007).

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import partners
-from xpmatrix.inputs.fill import BLOCK_SIZES, Fill, special_values
-from xpmatrix.inputs.values import Values
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Cost
+from xpmatrix.inputs import Fill, Values, special_values
+from xpmatrix.inputs.fill import BLOCK_SIZES
+from xpmatrix.model import Array, Shape, dtype_info
+from xpmatrix.ops import Cost, LeftOpen
 from xpmatrix.ops.kinds import SHAPES, is_array
-from xpmatrix.ops.reference import LeftOpen
 from .function import Function
 from .hard_values import by_check, hard_values, mixed_integers, saturating
 from .operands import Operands, Spread

@@ -7,15 +7,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import REAL
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.model.calls import Array, Call, call, map_leaves
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill, extreme_values, special_values
+from xpmatrix.model import Array, Call, call, dtype_info, map_leaves
+from xpmatrix.ops import Case, Cost, LeftOpen, declare
 from xpmatrix.ops.argument import bind
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import Data, Operand
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import LeftOpen
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Expectation
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
 from . import cases

@@ -9,17 +9,15 @@ import gmpy2
 import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, INTEGER, REAL_FLOATING, real_of
-from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import DTypeInfo, dtype_info
+from xpmatrix.inputs import Fill
+from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.model import Array, DTypeInfo, Shape, dtype_info
+from xpmatrix.ops import LeftOpen
 from xpmatrix.ops.kinds import is_array
-from xpmatrix.ops.reference import LeftOpen
-from xpmatrix.oracle.arrays import Exactly
+from xpmatrix.oracle import Exactly, Expectation, parts_of
 from xpmatrix.oracle.elementwise import Computed, Predicate
-from xpmatrix.oracle.expectation import Expectation
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
-from xpmatrix.oracle.ulp import parts_of
 from .budgets import COMPLEX_FUNCTION
 from .operands import Operands, Spread
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import bits, real_of
-from xpmatrix.inputs.fill import ORDINARY_RANGE, Fill, extreme_values, seed_of, special_values
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.oracle.ulp import parts_of
+from xpmatrix.inputs import Fill, extreme_values, seed_of, special_values
+from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.model import Array, dtype_info
+from xpmatrix.oracle import parts_of
 
 
 @functools.lru_cache(maxsize=48)

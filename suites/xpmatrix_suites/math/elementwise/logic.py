@@ -5,8 +5,7 @@ import math
 import operator
 
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, NUMERIC, REAL, REAL_FLOATING
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import DTypeInfo, dtype_info
+from xpmatrix.model import Array, DTypeInfo, dtype_info
 from .function import Binary, Function, Marks, Span, Unary
 
 

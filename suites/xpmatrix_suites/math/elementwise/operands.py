@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.dtypes._standard import promote_all
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
+from xpmatrix.ops import LeftOpen
 from xpmatrix.ops.kinds import is_array
-from xpmatrix.ops.reference import LeftOpen
 
 Operands: TypeAlias = tuple[Any, ...]
 

@@ -8,10 +8,9 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.oracle.arrays import WRONG_SHARE
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Array, dtype_info
+from xpmatrix.oracle import WRONG_SHARE
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth
 from xpmatrix.oracle.special_cases import Table
 from .arithmetic import BREAKS_DOWN

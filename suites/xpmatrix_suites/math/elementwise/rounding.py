@@ -8,11 +8,10 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
+from xpmatrix.oracle import parts_of
 from xpmatrix.oracle.formula import Formula, Truth
 from xpmatrix.oracle.special_cases import Table
-from xpmatrix.oracle.ulp import parts_of
 from .arithmetic import unsafe_product
 from .budgets import COMPLEX_FUNCTION, published
 from .function import Binary, Function, Unary

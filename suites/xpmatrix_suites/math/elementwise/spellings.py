@@ -7,14 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Case
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Call, dtype_info
+from xpmatrix.ops import Case, LeftOpen, Op, declare, require
 from xpmatrix.ops.kinds import Data, Operand, is_array
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import LeftOpen, require
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Expectation
 from . import cases
 from .function import Function
 from .operands import Operands, Spread, common_dtype

@@ -6,7 +6,7 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
 from .budgets import published

@@ -9,16 +9,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.lanes import Lanes
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Draw, Lanes
+from xpmatrix.model import Array, Shape, dtype_info
+from xpmatrix.ops import LeftOpen, MustRaise, Op, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features
 from xpmatrix.ops.kinds import LARGE
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import LeftOpen, MustRaise, require
-from xpmatrix.oracle import integer_sums, sums
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Expectation, integer_sums, sums
 from .factors import Factors, Layout, choose_stacks, side
 
 FIRST = Argument("x1")

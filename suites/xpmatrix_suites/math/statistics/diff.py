@@ -6,20 +6,15 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.inputs.lanes import Lanes, out_of_range
-from xpmatrix.inputs.values import Values
-from xpmatrix.model.calls import Array, Call, Shape, arrays_in, with_arrays
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill, Lanes, Values, out_of_range
+from xpmatrix.model import Array, Call, Shape, arrays_in, dtype_info
+from xpmatrix.model.calls import with_arrays
+from xpmatrix.ops import LeftOpen, declare
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Axis, Choice, Data, blank
-from xpmatrix.ops.record import declare
-from xpmatrix.ops.reference import LeftOpen
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation, is_subnormal
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
-from xpmatrix.oracle.ulp import is_subnormal
 from .record import lanes_of
 from .values import TERMS
 

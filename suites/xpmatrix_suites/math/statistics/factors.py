@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import promote
-from xpmatrix.inputs.draw import Draw
-from xpmatrix.inputs.fill import Fill, extreme_values
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Draw, Fill, extreme_values
+from xpmatrix.model import Array, Shape, dtype_info
+from xpmatrix.ops import require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import partner_dtypes
-from xpmatrix.ops.reference import require
 from .values import hides_a_term
 
 _MOST_ELEMENTS = 110_000

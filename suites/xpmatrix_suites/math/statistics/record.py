@@ -4,18 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from xpmatrix.dtypes._standard import COMPLEX, complex_of
-from xpmatrix.inputs.fill import BLOCK_SIZES, Fill
-from xpmatrix.inputs.lanes import Axis as Axes
-from xpmatrix.inputs.lanes import Lanes, out_of_range
-from xpmatrix.inputs.values import Maker, Values
-from xpmatrix.model.calls import Array, DType, Shape, call
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Axis as Axes
+from xpmatrix.inputs import Fill, Lanes, Maker, Values, out_of_range
+from xpmatrix.inputs.fill import BLOCK_SIZES
+from xpmatrix.model import Array, DType, Shape, call, dtype_info
+from xpmatrix.ops import Case, Cost, MustRaise, Op, declare, require
 from xpmatrix.ops.argument import ABSENT, Argument, Features, Given
-from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.kinds import Axis, Choice, Data, keyword
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import MustRaise, require
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Expectation
 from .values import SPECIAL_PATTERNS
 
 ANY_AXES = Axis(none=True, several=True)

@@ -6,18 +6,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING
-from xpmatrix.inputs.lanes import Axis as Axes
-from xpmatrix.inputs.lanes import Lanes, out_of_range
-from xpmatrix.inputs.values import Values
-from xpmatrix.model.calls import Array, Call, DType
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Axis as Axes
+from xpmatrix.inputs import Lanes, Values, out_of_range
+from xpmatrix.model import Array, Call, DType, dtype_info
+from xpmatrix.ops import LeftOpen, Op, require
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Axis, Choice, keyword
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import LeftOpen, require
-from xpmatrix.oracle import integer_sums, sums
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.oracle import Exactly, Expectation, integer_sums, sums
 from . import values
 from .record import RESULT_DTYPE, lanes_of, reduction, rows_of
 

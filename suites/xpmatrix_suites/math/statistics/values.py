@@ -4,10 +4,8 @@ import functools
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill, extreme_values, inwards, special_values
-from xpmatrix.inputs.values import Maker, Values
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.inputs import Fill, Maker, Values, extreme_values, inwards, special_values
+from xpmatrix.model import Array, Shape, dtype_info
 
 SPECIAL_PATTERNS = 12
 """So many lanes more than their length hold a nan in every position, and every other pattern."""

@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from xpmatrix.inputs.draw import MAX_RANK
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, DType, Shape, call
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind
+from xpmatrix.inputs import MAX_RANK, Fill
+from xpmatrix.model import Array, Call, DType, Kind, Shape, Traits, call
+from xpmatrix.ops import Op
 from xpmatrix.ops.argument import ABSENT, Features
 from xpmatrix.ops.kinds import LARGE, Choice, Data
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Remark, Unspecified, within
+from xpmatrix.oracle import Equals, Expectation, Holds, Remark, Unspecified
+from xpmatrix.oracle.expectation import within
 from ..arrays.axes import matrix_transpose
 from .record import ANY_ARRAY, no_problems, surface_op
 

@@ -8,15 +8,11 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, REAL, REAL_FLOATING, complex_of
-from xpmatrix.inputs.fill import Fill, extreme_values, special_values
-from xpmatrix.inputs.values import Values
-from xpmatrix.model.calls import Array, Call, call
-from xpmatrix.model.dtype import dtype_info
-from xpmatrix.ops.case import Case, Cost
+from xpmatrix.inputs import Fill, Values, extreme_values, special_values
+from xpmatrix.model import Array, Call, call, dtype_info
+from xpmatrix.ops import Case, Cost, Op
 from xpmatrix.ops.kinds import Data
-from xpmatrix.ops.record import Op
-from xpmatrix.oracle.expectation import Equals, Expectation, Unspecified
-from xpmatrix.oracle.ulp import is_subnormal
+from xpmatrix.oracle import Equals, Expectation, Unspecified, is_subnormal
 from .record import NoProblems, probe, surface_op
 
 

@@ -5,15 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.model.calls import Array, Call, DType, call
-from xpmatrix.model.traits import Traits
+from xpmatrix.inputs import Fill
+from xpmatrix.model import Array, Call, DType, Traits, call
+from xpmatrix.ops import Case, require
 from xpmatrix.ops.argument import ABSENT, Features, Given
-from xpmatrix.ops.case import Case
 from xpmatrix.ops.kinds import Choice, Data, keyword
-from xpmatrix.ops.reference import require
-from xpmatrix.oracle.arrays import Exactly
-from xpmatrix.oracle.expectation import Equals, Expectation, Holds, Parts, Raises, Remark
+from xpmatrix.oracle import Equals, Exactly, Expectation, Holds, Parts, Raises, Remark
 from .record import ANY_ARRAY, NoProblems, no_problems, probe, surface_op
 from .standard import keyword_since
 

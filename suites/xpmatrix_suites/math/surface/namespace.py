@@ -4,11 +4,9 @@ import math
 from collections.abc import Iterator
 
 from xpmatrix.dtypes import _standard as dtypes
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.record import Op
-from xpmatrix.ops.reference import Right
-from xpmatrix.oracle.expectation import Equals
+from xpmatrix.inputs import Fill
+from xpmatrix.ops import Case, Op, Right
+from xpmatrix.oracle import Equals
 from .record import NoProblems, no_problems, probe, surface_op
 from .standard import KINDS
 

@@ -5,16 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from xpmatrix.dtypes._standard import ALL, NONE
-from xpmatrix.inputs.values import Values
-from xpmatrix.model.calls import Call
-from xpmatrix.model.traits import Traits
-from xpmatrix.model.verdict import Kind, Topic, Verdict
+from xpmatrix.inputs import Values
+from xpmatrix.model import Call, Kind, Topic, Traits, Verdict
 from xpmatrix.model.wanted import Wanted
+from xpmatrix.ops import Op, Right, declare
 from xpmatrix.ops.argument import Argument
 from xpmatrix.ops.kinds import Data
-from xpmatrix.ops.record import Op, declare
-from xpmatrix.ops.reference import Right
-from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+from xpmatrix.oracle import Expectation, Fault, Note, Remark
 
 ANY_ARRAY = Data(values=Values(extreme=None, special=()))
 """For a member that does not look at the elements."""

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs.fill import Fill
-from xpmatrix.ops.case import Case
-from xpmatrix.oracle.expectation import Expectation
+from xpmatrix.inputs import Fill
+from xpmatrix.ops import Case
+from xpmatrix.oracle import Expectation
 from .record import NoProblems, probe, surface_op
 from .standard import PARAMETERS, keyword_since
 

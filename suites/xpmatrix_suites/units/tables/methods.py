@@ -4,23 +4,10 @@ import functools
 
 import numpy as np
 
-from xpmatrix.model.traits import Interface
+from xpmatrix.model import Interface
 from xpmatrix.oracle.dimensions import Unit
+from .. import rules
 from ..forms import INDICES, SINGLE, UNIT, WITH_COMPLEX, A, B, N, form, rows
-from ..rules import (
-    COMPARE,
-    DROP,
-    KEEP,
-    MATCH,
-    MULTIPLY,
-    NANPROD,
-    POWER,
-    PROD,
-    ROUND,
-    SCALAR_POWER,
-    Groups,
-    raised,
-)
 from ..values import special, with_nan
 from . import plain
 from .dimensionless import STRICT
@@ -30,7 +17,7 @@ from .match import HIGH, LOW
 from .products import CROSS, NAN_FACTORS, POWERS
 
 _rows = functools.partial(rows, within="Quantity")
-_MANTISSA = DROP.but(own_unit=True)
+_MANTISSA = rules.DROP.but(own_unit=True)
 _LIKE_VALUES, _FACTORS = form(A[3], INDICES, A[2]), form(A[3], INDICES, N[2])
 _UPDATES = (
     ("at.set", None, _LIKE_VALUES),
@@ -43,7 +30,7 @@ _UPDATES = (
 )
 
 
-def _partly_raised(g: Groups) -> Unit:
+def _partly_raised(g: rules.Groups) -> Unit:
     x, index, _ = g.args
     if len(set(index)) == len(x):
         raise ValueError("with every element raised, the unit may be too")
@@ -53,81 +40,81 @@ def _partly_raised(g: Groups) -> Unit:
 _CONVERTIBLE = Interface.NUMPY_ARRAYS | Interface.ONNX_MODELS
 ROWS = (
     # Conversions
-    *_rows("to in_unit", MATCH.but(converts=True), form(A, UNIT), compute=plain.same),
-    *_rows("to_decimal", COMPARE, form(A, UNIT), compute=plain.same),
+    *_rows("to in_unit", rules.MATCH.but(converts=True), form(A, UNIT), compute=plain.same),
+    *_rows("to_decimal", rules.COMPARE, form(A, UNIT), compute=plain.same),
     *_rows("mantissa magnitude", _MANTISSA, compute=plain.same),
-    *_rows("factorless copy clone", KEEP, compute=plain.same),
-    *_rows("to_numpy", KEEP, compute=plain.same, leaves=True),
-    *_rows("to_ndonnx", KEEP, compute=plain.same, leaves=True, needs=_CONVERTIBLE),
-    *_rows("tolist flat", KEEP, compute=lambda x: list(x.flat), leaves=True),
-    *_rows("item", KEEP, form(A[()]), form(A, 4), compute=np.ndarray.item, leaves=True),
-    *_rows("astype", KEEP, form(A, SINGLE), compute=plain.same),
-    *_rows("half", ROUND, compute=plain.same, gives="float16"),
-    *_rows("float", KEEP, compute=plain.same, gives="float32"),
-    *_rows("double", KEEP, compute=plain.same, gives="float64"),
+    *_rows("factorless copy clone", rules.KEEP, compute=plain.same),
+    *_rows("to_numpy", rules.KEEP, compute=plain.same, leaves=True),
+    *_rows("to_ndonnx", rules.KEEP, compute=plain.same, leaves=True, needs=_CONVERTIBLE),
+    *_rows("tolist flat", rules.KEEP, compute=lambda x: list(x.flat), leaves=True),
+    *_rows("item", rules.KEEP, form(A[()]), form(A, 4), compute=np.ndarray.item, leaves=True),
+    *_rows("astype", rules.KEEP, form(A, SINGLE), compute=plain.same),
+    *_rows("half", rules.ROUND, compute=plain.same, gives="float16"),
+    *_rows("float", rules.KEEP, compute=plain.same, gives="float32"),
+    *_rows("double", rules.KEEP, compute=plain.same, gives="float64"),
     # Moving data
-    *_rows("T", KEEP, compute=np.transpose),
-    *_rows("mT", KEEP, form(CUBE), compute=np.matrix_transpose),
-    *_rows("transpose", KEEP, form(A), form(CUBE, (1, 0, 2))),
-    *_rows("swapaxes", KEEP, form(CUBE, 0, -1)),
-    *_rows("reshape", KEEP, form(A, (3, 2)), form(A, (3, 2), order="F")),
-    *_rows("view", KEEP, form(A, 3, 2), compute=np.ndarray.reshape),
-    *_rows("resize", KEEP, form(A, (4, 2)), mutates=True),
-    *_rows("ravel flatten", KEEP, compute=np.ravel),
-    *_rows("squeeze", KEEP, form(A[1, 3], axis=0), form(A[1, 3, 1])),
-    *_rows("expand_dims unsqueeze", KEEP, form(A, 1), compute=np.expand_dims),
+    *_rows("T", rules.KEEP, compute=np.transpose),
+    *_rows("mT", rules.KEEP, form(CUBE), compute=np.matrix_transpose),
+    *_rows("transpose", rules.KEEP, form(A), form(CUBE, (1, 0, 2))),
+    *_rows("swapaxes", rules.KEEP, form(CUBE, 0, -1)),
+    *_rows("reshape", rules.KEEP, form(A, (3, 2)), form(A, (3, 2), order="F")),
+    *_rows("view", rules.KEEP, form(A, 3, 2), compute=np.ndarray.reshape),
+    *_rows("resize", rules.KEEP, form(A, (4, 2)), mutates=True),
+    *_rows("ravel flatten", rules.KEEP, compute=np.ravel),
+    *_rows("squeeze", rules.KEEP, form(A[1, 3], axis=0), form(A[1, 3, 1])),
+    *_rows("expand_dims unsqueeze", rules.KEEP, form(A, 1), compute=np.expand_dims),
     *_rows(
         "expand_as",
-        KEEP.but(checks_match=False),
+        rules.KEEP.but(checks_match=False),
         form(A[3], A),
         compute=lambda x, y: np.broadcast_to(x, y.shape),
     ),
-    *_rows("tile", KEEP, form(A, (2, 1))),
-    *_rows("repeat", KEEP, form(A, 2), form(A, 2, axis=1)),
-    *_rows("split", KEEP, form(A, 2), form(A, (1,), axis=1)),
-    *_rows("diagonal trace", KEEP, form(A), form(CUBE, offset=-1, axis1=1, axis2=2)),
-    *_rows("sort", KEEP, form(A), form(A, axis=0, stable=False), mutates=True),
-    *_rows("take", KEEP, *TAKEN, compute=plain.take),
-    *_rows("at.get", KEEP, form(A[3], INDICES), compute=np.take),
+    *_rows("tile", rules.KEEP, form(A, (2, 1))),
+    *_rows("repeat", rules.KEEP, form(A, 2), form(A, 2, axis=1)),
+    *_rows("split", rules.KEEP, form(A, 2), form(A, (1,), axis=1)),
+    *_rows("diagonal trace", rules.KEEP, form(A), form(CUBE, offset=-1, axis1=1, axis2=2)),
+    *_rows("sort", rules.KEEP, form(A), form(A, axis=0, stable=False), mutates=True),
+    *_rows("take", rules.KEEP, *TAKEN, compute=plain.take),
+    *_rows("at.get", rules.KEEP, form(A[3], INDICES), compute=np.take),
     *(
         row
         for names, function, shape in _UPDATES
-        for row in _rows(names, MATCH, shape, compute=plain.updated(function))
+        for row in _rows(names, rules.MATCH, shape, compute=plain.updated(function))
     ),
     *_rows(
         "at.power",
-        POWER.but(result=_partly_raised, pure=True),
+        rules.POWER.but(result=_partly_raised, pure=True),
         form(A[3], INDICES, 2),
         compute=plain.updated(np.power),
     ),
-    *_rows("put", MATCH, _LIKE_VALUES, compute=plain.updated(None), mutates=True),
-    *_rows("fill", MATCH, form(A, A.scalar), compute=np.full_like, mutates=True),
+    *_rows("put", rules.MATCH, _LIKE_VALUES, compute=plain.updated(None), mutates=True),
+    *_rows("fill", rules.MATCH, form(A, A.scalar), compute=np.full_like, mutates=True),
     # Arithmetic
-    *_rows("real imag conj conjugate", KEEP, dtypes=WITH_COMPLEX),
-    *_rows("round", ROUND, form(A), form(A, decimals=1)),
+    *_rows("real imag conj conjugate", rules.KEEP, dtypes=WITH_COMPLEX),
+    *_rows("round", rules.ROUND, form(A), form(A, decimals=1)),
     *_rows(
         "clip",
-        MATCH,
+        rules.MATCH,
         *(form(A, LOW, HIGH), form(A, min=LOW.scalar), form(A, max=HIGH.scalar)),
         compute=lambda x, min=None, max=None: np.clip(x, min, max),
     ),
-    *_rows("sum mean max min ptp std", KEEP, *REDUCED),
-    *_rows("var", raised(2), *REDUCED),
-    *_rows("cumsum", KEEP, form(A[3]), form(A, axis=1)),
-    *_rows("prod", PROD, *REDUCED),
-    *_rows("nanprod", NANPROD, *NAN_FACTORS),
+    *_rows("sum mean max min ptp std", rules.KEEP, *REDUCED),
+    *_rows("var", rules.raised(2), *REDUCED),
+    *_rows("cumsum", rules.KEEP, form(A[3]), form(A, axis=1)),
+    *_rows("prod", rules.PROD, *REDUCED),
+    *_rows("nanprod", rules.NANPROD, *NAN_FACTORS),
     *_rows("cumprod", STRICT, form(A[3]), form(A, axis=1)),
     *_rows("nancumprod", STRICT, form(A(with_nan)), form(A(with_nan), axis=1)),
-    *_rows("pow", SCALAR_POWER, *POWERS, compute=np.power),
-    *_rows("dot", MULTIPLY, form(A, B[3, 2])),
-    *_rows("outer", MULTIPLY, form(A[2], B[3])),
-    *_rows("cross", MULTIPLY, *CROSS),
+    *_rows("pow", rules.SCALAR_POWER, *POWERS, compute=np.power),
+    *_rows("dot", rules.MULTIPLY, form(A, B[3, 2])),
+    *_rows("outer", rules.MULTIPLY, form(A[2], B[3])),
+    *_rows("cross", rules.MULTIPLY, *CROSS),
     # No unit in the result
-    *_rows("all any", DROP, form(SPARSE), form(SPARSE, axis=0)),
-    *_rows("argmax argmin argsort", DROP, form(A), form(A, axis=0)),
-    *_rows("nonzero", DROP, form(SPARSE)),
-    *_rows("isnan isfinite", DROP, form(A(special))),
-    *_rows("isinf isinfinite", DROP, form(A(special)), compute=np.isinf),
-    *_rows("isreal", DROP, dtypes=WITH_COMPLEX),
-    *_rows("searchsorted", COMPARE, *SEARCHES),
+    *_rows("all any", rules.DROP, form(SPARSE), form(SPARSE, axis=0)),
+    *_rows("argmax argmin argsort", rules.DROP, form(A), form(A, axis=0)),
+    *_rows("nonzero", rules.DROP, form(SPARSE)),
+    *_rows("isnan isfinite", rules.DROP, form(A(special))),
+    *_rows("isinf isinfinite", rules.DROP, form(A(special)), compute=np.isinf),
+    *_rows("isreal", rules.DROP, dtypes=WITH_COMPLEX),
+    *_rows("searchsorted", rules.COMPARE, *SEARCHES),
 )

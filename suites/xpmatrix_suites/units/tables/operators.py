@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Call
+from xpmatrix.model import Call
 from xpmatrix.oracle.dimensions import ONE
 from ..forms import INDICES, INT, MASK, A, B, N, Row, form, rows
 from ..rules import (

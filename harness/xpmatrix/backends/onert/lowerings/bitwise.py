@@ -6,7 +6,7 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.dtypes._standard import BOOL, INTEGER, bits
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import dtype_info
 from . import elementwise, reductions
 from .checks import Operand, array, common_shape, operands
 from .glue import INT, cast, constant, flat, gathered, reshaped, stretched

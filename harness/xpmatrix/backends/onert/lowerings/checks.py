@@ -10,7 +10,7 @@ from xpmatrix.backends.onert.array import DataType, Tracer
 from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue, NoRoute
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.dtypes._standard import FLOATING
-from xpmatrix.model.calls import Shape
+from xpmatrix.model import Shape
 from .glue import COMPLEX, FLOAT, INT, cast, constant
 
 Operand: TypeAlias = Tracer | complex

@@ -7,8 +7,7 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, check_device, emit
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
-from xpmatrix.model.calls import Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Shape, dtype_info
 from .checks import array, integer, name_of, scalar_dtype, shape_of
 from .elementwise import where
 from .glue import COMPLEX, FLOAT, INT, cast, constant, copied, integers, reshaped, with_side

@@ -7,7 +7,7 @@ from xpmatrix.backends.onert.array import DEVICE, DataType, Tracer, check_device
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue
 from xpmatrix.backends.onert.runtime import MAX_RANK
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import dtype_info
 from .checks import array, common_dtype, name_of, scalar_dtype
 from .glue import COMPLEX, FLOAT, INT, copied
 

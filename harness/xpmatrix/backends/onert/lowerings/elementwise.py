@@ -10,8 +10,7 @@ from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import Undefined
 from xpmatrix.backends.onert.kernels import elementwise_builtin as builtin
 from xpmatrix.dtypes._standard import ALL, BOOL, FLOATING, NUMERIC, REAL, REAL_FLOATING, real_of
-from xpmatrix.model.calls import Array
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, dtype_info
 from .checks import Operand, array, common_shape, operands
 from .glue import cast, copied, is_floating
 

@@ -9,8 +9,7 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidValue
 from xpmatrix.backends.onert.graph import Tensor
-from xpmatrix.model.calls import Array, Shape
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import Array, Shape, dtype_info
 
 FLOAT, COMPLEX, INT = "float32", "complex64", "int32"
 """The default dtypes: those with the most kernels. Indices are `INT` too."""

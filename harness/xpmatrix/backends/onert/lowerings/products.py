@@ -6,42 +6,33 @@ from collections.abc import Sequence
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidValue
 from xpmatrix.dtypes._standard import NUMERIC
-from . import reductions
-from .checks import (
-    array,
-    axes_of,
-    common_shape,
-    integer_tuple,
-    operands,
-    promoted,
-    shape_of,
-    vector_axis,
-)
+from . import checks, reductions
 from .elementwise import conj
 from .glue import reordered, reshaped
 from .manipulation import moveaxis
 
 
 def matmul(x1: Tracer, x2: Tracer, /) -> Tracer:
-    x1, x2 = promoted(array(x1, NUMERIC, 1), array(x2, NUMERIC, 1))
+    x1, x2 = checks.promoted(checks.array(x1, NUMERIC, 1), checks.array(x2, NUMERIC, 1))
     left = reshaped(x1, (1, x1.size)) if x1.ndim == 1 else x1
     right = reshaped(x2, (x2.size, 1)) if x2.ndim == 1 else x2
     if left.shape[-1] != right.shape[-2]:
         raise InvalidValue(f"shapes {x1.shape} and {x2.shape} do not match")
-    batch = common_shape(left.shape[:-2], right.shape[:-2])
+    batch = checks.common_shape(left.shape[:-2], right.shape[:-2])
     product = emit("BATCH_MATMUL", [left, right], (*batch, left.shape[-2], right.shape[-1]))
     return reshaped(product, (*batch, *x1.shape[-2:-1], *x2.shape[1:][-1:]))
 
 
 def tensordot(x1: Tracer, x2: Tracer, /, *, axes: int | Sequence[Sequence[int]] = 2) -> Tracer:
-    x1, x2 = promoted(array(x1, NUMERIC), array(x2, NUMERIC))
+    x1, x2 = checks.promoted(checks.array(x1, NUMERIC), checks.array(x2, NUMERIC))
     if not isinstance(axes, tuple | list):
-        (count,) = shape_of(axes)
+        (count,) = checks.shape_of(axes)
         axes = [*range(-count, 0)], [*range(count)]
     if len(axes) != 2:
         raise InvalidValue("axes must be an integer or a pair of sequences")
     first, second = (
-        axes_of(integer_tuple(at), x.ndim) for at, x in zip(axes, (x1, x2), strict=True)
+        checks.axes_of(checks.integer_tuple(at), x.ndim)
+        for at, x in zip(axes, (x1, x2), strict=True)
     )
     summed = [x1.shape[axis] for axis in first]
     if summed != [x2.shape[axis] for axis in second]:
@@ -55,11 +46,11 @@ def tensordot(x1: Tracer, x2: Tracer, /, *, axes: int | Sequence[Sequence[int]] 
 
 
 def vecdot(x1: Tracer, x2: Tracer, /, *, axis: int = -1) -> Tracer:
-    x1, x2 = operands(array(x1), array(x2), among=NUMERIC)
-    axis = vector_axis(x1, x2, axis)
+    x1, x2 = checks.operands(checks.array(x1), checks.array(x2), among=NUMERIC)
+    axis = checks.vector_axis(x1, x2, axis)
     terms = (conj(x1) if x1.dtype.info.complex else x1) * x2
     return reductions.sum(terms, axis=axis, dtype=x1.dtype)
 
 
 def matrix_transpose(x: Tracer, /) -> Tracer:
-    return moveaxis(array(x, min_rank=2), -1, -2)
+    return moveaxis(checks.array(x, min_rank=2), -1, -2)

@@ -11,22 +11,10 @@ from xpmatrix.backends.onert.array import DataType, Tracer, emit
 from xpmatrix.backends.onert.kernels import choosing, reducing_builtin
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, REAL, REAL_FLOATING, bits
-from xpmatrix.model.calls import Array
+from xpmatrix.model import Array
+from . import glue
 from .checks import Axes, array, axes_of, axis_of, integer, name_of, shape_of, single_axis
 from .elementwise import add, multiply, sqrt, square
-from .glue import (
-    INT,
-    along,
-    cast,
-    constant,
-    copied,
-    flat,
-    integers,
-    order_reversed,
-    reshaped,
-    with_side,
-    without_axes,
-)
 from .manipulation import concat
 
 
@@ -42,16 +30,16 @@ def _reduce(builtin: str, x: Tracer, axis: Axes, keepdims: bool) -> Tracer:
     axes = sorted(axes_of(axis, x.ndim))
     # Without keepDims the runtime refuses many sets of axes.
     kept = [1 if at in axes else side for at, side in enumerate(x.shape)]
-    reduced = emit(builtin, [x, integers(axes)], kept, keepDims=True)
-    return reduced if keepdims else reshaped(reduced, without_axes(x.shape, axes))
+    reduced = emit(builtin, [x, glue.integers(axes)], kept, keepDims=True)
+    return reduced if keepdims else glue.reshaped(reduced, glue.without_axes(x.shape, axes))
 
 
 def _accumulator(x: Tracer, dtype: DataType | None) -> Tracer:
     x = array(x, () if dtype else NUMERIC)
     name, info = x.dtype.name, x.dtype.info
-    if info.integer and info.limits.bits < bits(INT):
-        name = INT if info.signed else f"u{INT}"
-    return cast(x, name_of(dtype, name))
+    if info.integer and info.limits.bits < bits(glue.INT):
+        name = glue.INT if info.signed else f"u{glue.INT}"
+    return glue.cast(x, name_of(dtype, name))
 
 
 def _accumulating(builtin: str) -> Callable[..., Tracer]:
@@ -65,7 +53,7 @@ def _accumulating(builtin: str) -> Callable[..., Tracer]:
 
 def _logical(builtin: str) -> Callable[..., Tracer]:
     def function(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-        return _reduce(builtin, cast(array(x), "bool"), axis, keepdims)
+        return _reduce(builtin, glue.cast(array(x), "bool"), axis, keepdims)
 
     return function
 
@@ -79,12 +67,14 @@ def max(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
 
 
 def min(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    return order_reversed(max(order_reversed(array(x, REAL)), axis=axis, keepdims=keepdims))
+    return glue.order_reversed(
+        max(glue.order_reversed(array(x, REAL)), axis=axis, keepdims=keepdims)
+    )
 
 
 def count_nonzero(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
-    truth = cast(array(x), "bool")
-    return sum(emit("CAST", [truth], truth.shape, INT), axis=axis, keepdims=keepdims)
+    truth = glue.cast(array(x), "bool")
+    return sum(emit("CAST", [truth], truth.shape, glue.INT), axis=axis, keepdims=keepdims)
 
 
 def var(
@@ -107,11 +97,13 @@ def std(
 def _locating(builtin: str) -> Callable[..., Tracer]:
     def function(x: Tracer, /, *, axis: int | None = None, keepdims: bool = False) -> Tracer:
         x = array(x, REAL)
-        source, at = (flat(x), 0) if axis is None else (x, axis_of(axis, x.ndim))
-        shape = with_side(source.shape, at)
-        found = emit(builtin, [source, integers(at)], shape, INT, outputType=TENSOR_TYPES[INT])
-        kept = (1,) * x.ndim if axis is None else with_side(x.shape, at, 1)
-        return reshaped(found, kept) if keepdims else found
+        source, at = (glue.flat(x), 0) if axis is None else (x, axis_of(axis, x.ndim))
+        shape = glue.with_side(source.shape, at)
+        found = emit(
+            builtin, [source, glue.integers(at)], shape, glue.INT, outputType=TENSOR_TYPES[glue.INT]
+        )
+        kept = (1,) * x.ndim if axis is None else glue.with_side(x.shape, at, 1)
+        return glue.reshaped(found, kept) if keepdims else found
 
     return function
 
@@ -122,13 +114,15 @@ def _scan(
     """Each round joins every partial result with the one `reach` before it, and doubles that."""
     axis = single_axis(axis, x.ndim)
     before, length, after = math.prod(x.shape[:axis]), x.shape[axis], math.prod(x.shape[axis + 1 :])
-    rows, reach = copied(x, (before, length, after)), 1
+    rows, reach = glue.copied(x, (before, length, after)), 1
     while reach < length and x.size:
-        joined = combine(along(rows, 1, None, -reach), along(rows, 1, reach, None))
-        rows, reach = concat([along(rows, 1, None, reach), joined], axis=1), 2 * reach
+        joined = combine(glue.along(rows, 1, None, -reach), glue.along(rows, 1, reach, None))
+        rows, reach = concat([glue.along(rows, 1, None, reach), joined], axis=1), 2 * reach
     if initial is not None:
-        rows = concat([constant(np.full((before, 1, after), initial), x.dtype.name), rows], axis=1)
-    return reshaped(rows, with_side(x.shape, axis, rows.shape[1]))
+        rows = concat(
+            [glue.constant(np.full((before, 1, after), initial), x.dtype.name), rows], axis=1
+        )
+    return glue.reshaped(rows, glue.with_side(x.shape, axis, rows.shape[1]))
 
 
 def _cumulative(combine: Callable[[Tracer, Tracer], Tracer], initial: int) -> Callable[..., Tracer]:
@@ -152,9 +146,9 @@ def diff(
     x, (rounds,) = array(x, NUMERIC), shape_of(integer(n))
     axis = axis_of(axis, x.ndim)
     parts = [part for part in (prepend, x, append) if part is not None]
-    x = concat(parts, axis=axis) if len(parts) > 1 else copied(x)
+    x = concat(parts, axis=axis) if len(parts) > 1 else glue.copied(x)
     for _ in range(builtins.min(rounds, x.shape[axis])):
-        x = along(x, axis, 1, None) - along(x, axis, None, -1)
+        x = glue.along(x, axis, 1, None) - glue.along(x, axis, None, -1)
     return x
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.dtypes._standard import FLOATING, REAL_FLOATING
-from xpmatrix.model.dtype import dtype_info
+from xpmatrix.model import dtype_info
 from .checks import Operand, array, operands
 from .elementwise import copysign, cos, exp, isfinite, isinf, isnan, log, signbit, sin, sqrt, where
 from .glue import constant
