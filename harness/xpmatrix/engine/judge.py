@@ -12,9 +12,8 @@ from xpmatrix.model import Answer, Array, Death, Kind, Named, Refusal, Topic, Tr
 from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
-from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops import Case, Op
-from xpmatrix.oracle import Fault, Note, Raises, Remark, Unspecified
+from xpmatrix.oracle import Fault, Note, Raises, Remark, Unspecified, wrong
 
 COMPLEX_SINCE = "2022.12"
 
@@ -70,17 +69,18 @@ class Judge:
         for position, after in answer.changed.items():
             if position or not self.op.mutates:
                 message = f"input {position} was changed to {show(after)}"
-                wanted = Wanted(Input(position), case.arrays[position], zero_sign=True)
-                yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
+                yield wrong(
+                    message, of=Input(position), value=case.arrays[position], zero_sign=True
+                )
         for (dtype, shape), array in zip(answer.declared, _arrays(answer.value), strict=False):
             if dtype and dtype != array.dtype.name:
                 message = f"declares dtype {dtype} but computes {array.dtype.name}"
-                yield Fault(Verdict.WRONG, Kind.DTYPE, message)
+                yield wrong(message, Kind.DTYPE)
             if len(shape) != array.ndim or any(
                 side not in (None, real) for side, real in zip(shape, array.shape, strict=True)
             ):
                 message = f"declares shape {shape} but computes {array.shape}"
-                yield Fault(Verdict.WRONG, Kind.SHAPE, message)
+                yield wrong(message, Kind.SHAPE)
             elif None in shape and not variant:
                 yield Note("a dimension of the result is unknown until it is computed", Topic.SHAPE)
 

@@ -1,17 +1,16 @@
 """Putting one case to the backend, and counting the calls."""
 
-from typing import Any, TypeAlias
-
-import numpy as np
+from typing import TypeAlias
 
 from xpmatrix.engine.judge import Judge
-from xpmatrix.model import Answer, Death, HarnessError, Named, Refusal
+from xpmatrix.model import Answer, Death, HarnessError, Refusal
 from xpmatrix.model.outcome import Missing
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Fault, Remark
 from xpmatrix.worker.client import Worker
+from xpmatrix.worker.wire import pack
 
 Reply: TypeAlias = Answer | Refusal | Death
 """An outcome that is the backend's own doing."""
@@ -44,22 +43,6 @@ class Runner:
     ) -> tuple[Reply, list[Remark]]:
         """Execute and judge. An answer that repeats the `right` one needs no second judgement."""
         outcome = self.execute(case.program, variant)
-        repeats = right and isinstance(outcome, Answer) and _identical(outcome.value, right.value)
-        if repeats and isinstance(outcome, Answer):
+        if right and isinstance(outcome, Answer) and pack(outcome.value) == pack(right.value):
             return outcome, list(self.judge.side_effects(case, outcome, variant))
         return outcome, self.judge.remarks(case, outcome, variant)
-
-
-def _identical(first: Any, second: Any) -> bool:
-    if type(first) is not type(second):
-        return False
-    if isinstance(first, np.ndarray):
-        same_form = (first.shape, first.dtype) == (second.shape, second.dtype)
-        return same_form and first.tobytes() == second.tobytes()
-    if isinstance(first, Named):
-        return first.fields == second.fields and _identical(first.values, second.values)
-    if isinstance(first, dict):
-        return _identical(list(first.items()), list(second.items()))
-    if isinstance(first, tuple | list):
-        return len(first) == len(second) and all(map(_identical, first, second))
-    return repr(first) == repr(second)

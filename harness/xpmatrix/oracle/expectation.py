@@ -46,6 +46,11 @@ class Fault:
         return "an answer" if wanted.length is None else f"{wanted.length} results"
 
 
+def wrong(message: str, kind: Kind = Kind.VALUE, right: str = "", **wanted: Any) -> Fault:
+    """`wanted` has the fields of `Wanted`."""
+    return Fault(Verdict.WRONG, kind, message, Wanted(**wanted), right=right)
+
+
 @dataclass(frozen=True)
 class Note:
     """Something lawful that a reader of the table would want to know."""
@@ -95,7 +100,7 @@ class Raises(Expectation):
     kind: Kind = Kind.VALUE
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
-        yield Fault(Verdict.WRONG, self.kind, f"no error, though {self.why}", Wanted(raises=True))
+        yield wrong(f"no error, though {self.why}", self.kind, raises=True)
 
 
 @dataclass(eq=False)
@@ -109,7 +114,7 @@ class Equals(Expectation):
         # Text tells 1 from True and 0.0 from -0.0, and lets nan equal itself.
         if show(value) != show(self.value):
             message = f"{show(value)} in place of {show(self.value)}"
-            yield Fault(Verdict.WRONG, self.kind, message, Wanted(value=self.value))
+            yield wrong(message, self.kind, value=self.value)
 
 
 @dataclass(eq=False)
@@ -133,11 +138,11 @@ class Parts(Expectation):
         items = value.values if isinstance(value, Named) else value
         if not isinstance(items, tuple | list) or len(items) != len(self.parts):
             message = f"not a sequence of {len(self.parts)} results"
-            yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(length=len(self.parts)))
+            yield wrong(message, Kind.SHAPE, length=len(self.parts))
             return
         if self.fields and getattr(value, "fields", ()) != self.fields:
             message = f"not a named tuple of {', '.join(self.fields)}"
-            yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(fields=self.fields))
+            yield wrong(message, Kind.SHAPE, fields=self.fields)
         for position, (part, item) in enumerate(zip(self.parts, items, strict=True)):
             label = self.fields[position] if self.fields else f"result {position}"
             yield from within(position, label, part.judge(item, traits))

@@ -1,6 +1,6 @@
 """Sums and products in Python's integers, with the range that any order of evaluation needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import DEFAULT_INT, DEFAULT_UINT, bits
 from xpmatrix.model import Array, Traits, dtype_info
 from xpmatrix.oracle.arrays import Exactly, Form
-from xpmatrix.oracle.expectation import Expectation, Remark, Unspecified
+from xpmatrix.oracle.expectation import Expectation, Holds, Remark, Unspecified
 
 OVERFLOW = "the standard leaves integer overflow open"
 _BEYOND_EVERY_DTYPE = 2**65
@@ -39,23 +39,15 @@ class Reach:
 
     def expect_widened(self, dtype: str) -> Expectation:
         """In `dtype` or the backend's default integer of its signedness, whichever is wider."""
-        fits = self.fits("int64" if dtype_info(dtype).signed else "uint64")
-        return _Widened(self, dtype) if fits else Unspecified(OVERFLOW)
-
-
-@dataclass(eq=False)
-class _Widened(Expectation):
-    reach: Reach
-    dtype: str
-
-    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
-        signed = dtype_info(self.dtype).signed
+        signed = dtype_info(dtype).signed
         role, widest = (DEFAULT_INT, "int64") if signed else (DEFAULT_UINT, "uint64")
-        dtype = max(self.dtype, traits.default_dtypes.get(role, widest), key=bits)
-        expectation = self.reach.expect(dtype)
-        if isinstance(expectation, Unspecified):
-            expectation = Form(np.shape(self.reach.values), dtype)
-        yield from expectation.judge(value, traits)
+
+        def judge(value: Any, traits: Traits) -> Iterable[Remark]:
+            own = max(dtype, traits.default_dtypes.get(role, widest), key=bits)
+            right = self.expect(own) if self.fits(own) else Form(np.shape(self.values), own)
+            return right.judge(value, traits)
+
+        return Holds(judge) if self.fits(widest) else Unspecified(OVERFLOW)
 
 
 def _between(values: Any, size: Any) -> Reach:

@@ -1,5 +1,6 @@
 """Cells as pytest items."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import msgspec
@@ -70,6 +71,16 @@ class Item:
             pytest.fail(_describe(cell), pytrace=False)
         elif cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
             pytest.skip(f"{cell.verdict}: {cell.findings[0].message}")
+
+
+def suite_test(suite: str) -> Callable[..., None]:
+    """The test of a suite's pytest module, which runs once for each cell."""
+
+    @pytest.mark.xpm_suite(suite)
+    def test_cell(cell: Item, request: pytest.FixtureRequest) -> None:
+        cell.check(request)
+
+    return test_cell
 
 
 def _from_options(config: pytest.Config) -> tuple[Plan, Gate | None]:

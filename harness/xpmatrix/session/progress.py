@@ -14,7 +14,7 @@ _SECONDS_BETWEEN_LINES = 10
 def progress(total: int, earlier: Collection[Cell]) -> Iterator[Callable[[Cell], None]]:
     """Yields the function to call with each finished cell."""
     if not sys.stderr.isatty():
-        yield _Lines(total, earlier).advance
+        yield _in_lines(total, [cell.verdict.red for cell in earlier])
         return
     from rich import progress as bars
     from rich.console import Console
@@ -26,15 +26,14 @@ def progress(total: int, earlier: Collection[Cell]) -> Iterator[Callable[[Cell],
         yield lambda cell: bar.update(task, advance=1, description=f"{cell.suite}/{cell.op}")
 
 
-class _Lines:
-    def __init__(self, total: int, earlier: Collection[Cell]) -> None:
-        self._total, self._done = total, len(earlier)
-        self._red = sum(cell.verdict.red for cell in earlier)
-        self._last = time.monotonic()
+def _in_lines(total: int, red: list[bool]) -> Callable[[Cell], None]:
+    last = time.monotonic()
 
-    def advance(self, cell: Cell) -> None:
-        self._done += 1
-        self._red += cell.verdict.red
-        if self._done == self._total or time.monotonic() - self._last > _SECONDS_BETWEEN_LINES:
-            self._last = time.monotonic()
-            print(f"{self._done}/{self._total} cells, {self._red} red", file=sys.stderr, flush=True)
+    def advance(cell: Cell) -> None:
+        nonlocal last
+        red.append(cell.verdict.red)
+        if len(red) == total or time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            print(f"{len(red)}/{total} cells, {sum(red)} red", file=sys.stderr, flush=True)
+
+    return advance

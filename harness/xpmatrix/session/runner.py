@@ -70,13 +70,8 @@ def _run_rest(
 
 
 def _results(plan: Plan, traits: dict[str, Traits], journal: Journal, *, complete: bool) -> Results:
-    cells = sorted(journal.cells.values(), key=lambda cell: cell.order)
-    return Results(SCHEMA, _describe(plan, traits, complete), cells)
-
-
-def _describe(plan: Plan, traits: dict[str, Traits], complete: bool) -> Run:
     chosen = structs.asdict(plan.selection)
-    return Run(
+    run = Run(
         seed=plan.seed,
         profile=plan.profile,
         complete=complete,
@@ -90,6 +85,7 @@ def _describe(plan: Plan, traits: dict[str, Traits], complete: bool) -> Run:
         budgets=plan.budgets,
         hypothesis=metadata.version("hypothesis"),
     )
+    return Results(SCHEMA, run, sorted(journal.cells.values(), key=lambda cell: cell.order))
 
 
 @contextlib.contextmanager

@@ -56,10 +56,6 @@ def _nesting(data: Any) -> int:
     depth, level = 0, [data] if isinstance(data, dict | list) else []
     while level:
         depth += 1
-        children = (child for node in level for child in _children(node))
-        level = [child for child in children if isinstance(child, dict | list)]
+        parents = (node.values() if isinstance(node, dict) else node for node in level)
+        level = [child for each in parents for child in each if isinstance(child, dict | list)]
     return depth
-
-
-def _children(node: Any) -> Any:
-    return node.values() if isinstance(node, dict) else node

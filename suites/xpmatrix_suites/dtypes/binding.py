@@ -8,11 +8,11 @@ import numpy as np
 from xpmatrix.backends.layouts import LAYOUTS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs import Draw, Fill, extreme_values, shrink, special_values
-from xpmatrix.model import Array, Call, Interface, Kind, Shape, Traits, Verdict, call
-from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.model import Array, Call, Interface, Kind, Shape, Traits, call
+from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Index, Op, Right, declare, require
 from xpmatrix.ops.checks import shape_class, value_class
-from xpmatrix.oracle import Equals, Expectation, Fault, Holds, Parts, Raises, Remark
+from xpmatrix.oracle import Equals, Expectation, Holds, Parts, Raises, Remark, wrong
 
 _SHAPES = ((5,), (2, 3), (), (2, 0), (2, 1, 2, 1, 2, 3))
 _INFER = "binding:infer"
@@ -80,9 +80,10 @@ def _draw_infer(draw: Draw) -> Call:
 def _unchanged(value: Any, traits: Traits) -> Iterator[Remark]:
     before, after = value
     if before != after:
-        wanted = Wanted(call("array_equal", Output((0,)), Output((1,))), True)
         message = f"dtype reads {after!r} after {before!r} is assigned to it"
-        yield Fault(Verdict.WRONG, Kind.DTYPE, message, wanted)
+        yield wrong(
+            message, Kind.DTYPE, of=call("array_equal", Output((0,)), Output((1,))), value=True
+        )
 
 
 def _described(name: str, shape: Shape) -> Expectation:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from xpmatrix.dtypes._standard import COMPLEX, REAL_FLOATING, complex_of, real_of
-from xpmatrix.model import Array, Call, Kind, Traits, Verdict, call, dtype_info
+from xpmatrix.model import Array, Call, Traits, call, dtype_info
 from xpmatrix.model.program import Program
-from xpmatrix.model.wanted import Output, Wanted
+from xpmatrix.model.wanted import Output
 from xpmatrix.ops import LeftOpen, require
-from xpmatrix.oracle import Close, Expectation, Fault, Form, Remark, Unspecified
+from xpmatrix.oracle import Close, Expectation, Form, Remark, Unspecified, wrong
 from xpmatrix.oracle.fourier import dft, fit, mirror, roundings
 
 
@@ -134,5 +134,8 @@ class _SomeNan(Form):
         if misformed := list(super().judge(value, traits)):
             yield from misformed
         elif not np.isnan(value).any():
-            wanted = Wanted(call("any", call("isnan", Output())), np.array(True))
-            yield Fault(Verdict.WRONG, Kind.VALUE, "no nan, though the input has one", wanted)
+            yield wrong(
+                "no nan, though the input has one",
+                of=call("any", call("isnan", Output())),
+                value=np.array(True),
+            )

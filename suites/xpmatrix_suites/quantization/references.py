@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model import TOGETHER, Array, Call, Kind, Topic, Traits, Verdict, arrays_in, call
+from xpmatrix.model import TOGETHER, Array, Call, Topic, Traits, arrays_in, call
 from xpmatrix.model.program import Program
-from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle import Expectation, Fault, Holds, Note, Remark, Unspecified, position_of
+from xpmatrix.model.wanted import Output
+from xpmatrix.oracle import Expectation, Holds, Note, Remark, Unspecified, position_of, wrong
 from xpmatrix.oracle.expectation import within
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Between, Scheme
 
@@ -91,8 +91,7 @@ def _ordered(value: Array) -> Iterator[Remark]:
     if falls.any():
         (at,) = position_of(falls)
         message = f"order is lost: {value[at]!s} comes before {value[at + 1]!s}"
-        wanted = Wanted(call("array_equal", Output(), call("sort", Output())), True)
-        yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
+        yield wrong(message, of=call("array_equal", Output(), call("sort", Output())), value=True)
 
 
 def _by_own_rule(asked: Call) -> Expectation:

@@ -5,9 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from xpmatrix.model import Call, Kind, Traits, Verdict
-from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle import Close, Expectation, Fault, Form, Holds, Raises, Remark, Unspecified
+from xpmatrix.model import Call, Kind, Traits
+from xpmatrix.oracle import (
+    Close,
+    Expectation,
+    Fault,
+    Form,
+    Holds,
+    Raises,
+    Remark,
+    Unspecified,
+    wrong,
+)
 from xpmatrix.oracle.expectation import within
 from . import spelling
 from .parts import (
@@ -45,7 +54,7 @@ def reference(call: Call) -> Expectation:
         if len(parts) == count:
             return judge(parts, traits)
         message = f"{len(parts)} results in place of {count}"
-        return iter([Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(length=count))])
+        return iter([wrong(message, Kind.SHAPE, length=count)])
 
     mixed = check == spelling.STAYS and len(programs) > 1
     expectation = Holds(holds)

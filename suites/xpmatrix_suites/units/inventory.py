@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.model import Call, Interface, Kind, Topic, Traits, Verdict, call
+from xpmatrix.model import Call, Interface, Topic, Traits, call
 from xpmatrix.ops import Op, Right, declare
-from xpmatrix.oracle import Expectation, Fault, Holds, Note, Remark
+from xpmatrix.oracle import Expectation, Holds, Note, Remark, wrong
 from xpmatrix.oracle.expectation import within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
 from . import spelling
@@ -33,7 +33,7 @@ def _coverage(names: list[str], traits: Traits) -> Iterator[Remark]:
     lacking = [name for name in names if f"units:{name}" not in ROWS]
     yield from (Note(f"not covered: {name}", Topic.COVERAGE) for name in lacking)
     if len(lacking) == len(names):
-        yield Fault(Verdict.WRONG, Kind.VALUE, "the library lists none of its array functions")
+        yield wrong("the library lists none of its array functions")
 
 
 def _whole(name: str, right: Right, *calls: Call) -> Op:

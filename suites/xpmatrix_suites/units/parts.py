@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model import Array, Call, Kind, Traits, Verdict, arrays_in
-from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle import Fault, Remark
+from xpmatrix.model import Array, Call, Kind, Traits, arrays_in
+from xpmatrix.model.wanted import Output
+from xpmatrix.oracle import Fault, Remark, wrong
 from xpmatrix.oracle.dimensions import Unit, spell_dimension
 from .program import UnitProgram
 from .tolerance import SINGLE_EPS, precision, viewed
@@ -25,15 +25,27 @@ def dimension_faults(part: Part, unit: Unit) -> Iterator[Remark]:
     if any(abs(a - b) > SLACK for a, b in zip(part["exponents"], right, strict=True)):
         spelt = spell_dimension(right)
         message = f"dimension {spell_dimension(part['exponents'])} in place of {spelt}"
-        wanted = Wanted(array_at("exponents"), np.array(right), SLACK)
-        yield Fault(Verdict.WRONG, Kind.UNIT, message, wanted, right=spelt)
+        yield wrong(
+            message,
+            Kind.UNIT,
+            right=spelt,
+            of=array_at("exponents"),
+            value=np.array(right),
+            tolerance=SLACK,
+        )
 
 
 def scale_faults(part: Part, unit: Unit) -> Iterator[Remark]:
     if abs(part["scale"] - (size := float(unit.size))) > SLACK * size:
         message = f"a unit of size {part['scale']!r} in place of {size!r}"
-        wanted = Wanted(array_at("scale"), np.array(size), SLACK * size)
-        yield Fault(Verdict.WRONG, Kind.UNIT, message, wanted, right=repr(size))
+        yield wrong(
+            message,
+            Kind.UNIT,
+            right=repr(size),
+            of=array_at("scale"),
+            value=np.array(size),
+            tolerance=SLACK * size,
+        )
 
 
 def array_at(*path: int | str) -> Call:
@@ -43,7 +55,7 @@ def array_at(*path: int | str) -> Call:
 
 def left_backend(part: Part) -> Fault:
     message = f"the result has left the backend: its mantissa is held by {part['holder']}"
-    return Fault(Verdict.WRONG, Kind.DTYPE, message, Wanted(Output(("holder",)), "backend"))
+    return wrong(message, Kind.DTYPE, of=Output(("holder",)), value="backend")
 
 
 def physical(part: Part, names: tuple[str, ...]) -> Array:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.model import Call, Kind, Traits, Verdict, walk
-from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle import Fault, Remark, position_of
+from xpmatrix.model import Call, Kind, Traits, walk
+from xpmatrix.oracle import Remark, position_of, wrong
 from xpmatrix.oracle.dimensions import spell_dimension
 from .parts import SLACK, Judge, Part, array_at, eps_of, physical, physical_source
 from .program import UnitProgram
@@ -35,7 +34,7 @@ def _disagreement(
         spelt = [spell_dimension(part["exponents"]) for part in (one, other)]
         gap = Call("subtract", tuple(array_at(i, "exponents") for i in pair))
         message = "dimension {}, but {} in other units".format(*spelt)
-        yield Fault(Verdict.WRONG, Kind.UNIT, message, Wanted(gap, np.zeros(7), SLACK))
+        yield wrong(message, Kind.UNIT, of=gap, value=np.zeros(7), tolerance=SLACK)
         return
     if one["mantissa"] is None or other["mantissa"] is None:
         return
@@ -44,7 +43,7 @@ def _disagreement(
     if a.shape != b.shape:
         shapes = Call("array_equal", tuple(Call("shape", (source,)) for source in sources))
         message = f"shape {a.shape}, but {b.shape} in other units"
-        yield Fault(Verdict.WRONG, Kind.SHAPE, message, Wanted(shapes, True))
+        yield wrong(message, Kind.SHAPE, of=shapes, value=True)
         return
     # A result of the wrong shape is the fault of `value`; the two must agree all the same.
     allowed = limit.tolerance if a.shape == limit.value.shape else limit.tolerance.max(initial=0)
@@ -52,11 +51,13 @@ def _disagreement(
     apart = ~((a == b) | ((a != a) & (b != b)) | (abs(a * 1.0 - b) <= allowed) | np.isinf(allowed))
     if apart.any():
         at = position_of(apart)
-        wanted = Wanted(
-            Call("subtract", sources), np.zeros(a.shape), np.where(apart, allowed, np.inf)
-        )
         message = f"{a[at]!s}, but {b[at]!s} for the same input in other units"
-        yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
+        yield wrong(
+            message,
+            of=Call("subtract", sources),
+            value=np.zeros(a.shape),
+            tolerance=np.where(apart, allowed, np.inf),
+        )
 
 
 def _require_same_input(first: UnitProgram, second: UnitProgram, eps: float) -> None:

@@ -15,7 +15,7 @@ from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
 from xpmatrix.oracle import Close, Exactly, Expectation, Raises, is_subnormal, widen
 from .copies import copying, written
-from .scalars import DEVICE, INFERRED, creation, held, in_dtype
+from .scalars import DEVICE, INFERRED, held, in_dtype
 from .values import telling
 
 _BUFFERED = "surface:buffered"
@@ -162,13 +162,14 @@ def _hard_casts(fill: Fill) -> Iterator[Call | Case]:
     yield call("astype", telling(fill, fill.dtype), narrow)
 
 
-_ASARRAY = creation(
+_ASARRAY = declare(
     "asarray",
     {**copying(asarray), _BUFFERED: lambda *given, **_: Exactly(np.array(*given))},
     Choice("dtype", lambda dtype, _: {"default": [ABSENT], "given": [DType(dtype)]}, required=True),
     _Object("obj"),
     DEVICE,
     keyword("copy", None, True, False),
+    section="creation",
     sweep=_hard_objects,
     tests_transport=True,
 )

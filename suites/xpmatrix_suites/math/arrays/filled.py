@@ -62,13 +62,11 @@ def _of_another_dtype(fill: Fill, case: Call) -> Call:
 def _records(name: str, content: Callable[..., Expectation]) -> tuple[Op, Op]:
     value = [_FillValue("fill_value", passed="either")] * (name == "full")
 
-    def right(
-        shape: Axes, *values: Any, dtype: Any = None, device: Any = None, **named: Any
-    ) -> Any:
+    def right(shape: Axes, *values: Any, dtype: Any = None, **named: Any) -> Any:
         values, sides = (*values, *named.values()), as_tuple(shape)
         return in_dtype(dtype, values or [1.0], lambda result: content(sides, result, *values))
 
-    def like(x: Array, *values: Any, dtype: Any = None, device: Any = None, **named: Any) -> Any:
+    def like(x: Array, *values: Any, dtype: Any = None, **named: Any) -> Any:
         expectation = content(x.shape, (dtype or x.dtype).name, *values, *named.values())
         expectation.judged = 0 if name == "empty" else None
         return expectation

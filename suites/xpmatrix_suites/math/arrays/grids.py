@@ -17,13 +17,7 @@ from .scalars import DEVICE, CellDType, Size, creation, in_dtype
 
 
 def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
-    *,
-    k: int = 0,
-    dtype: DType | None = None,
-    device: Any = None,
+    n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: DType | None = None
 ) -> Expectation:
     row, column = grid((n_rows, n_rows if n_cols is None else n_cols))
     return in_dtype(dtype, [1.0], lambda name: Exactly(np.array(column - row == k, name)))

@@ -30,13 +30,7 @@ def _counting(count: int) -> Array:
 
 
 def arange(
-    start: float,
-    /,
-    stop: float | None = None,
-    step: float = 1,
-    *,
-    dtype: DType | None = None,
-    device: Any = None,
+    start: float, /, stop: float | None = None, step: float = 1, *, dtype: DType | None = None
 ) -> Expectation:
     first, end = (0, start) if stop is None else (start, stop)
     steps = (Fraction(end) - Fraction(first)) / Fraction(step)
@@ -123,14 +117,7 @@ class _Range(Argument):
 
 
 def linspace(
-    start: complex,
-    stop: complex,
-    /,
-    num: int,
-    *,
-    dtype: DType | None = None,
-    device: Any = None,
-    endpoint: bool = True,
+    start: complex, stop: complex, /, num: int, *, dtype: DType | None = None, endpoint: bool = True
 ) -> Expectation:
     require(num >= 0, "a negative count")
     first, last = np.array([start, stop], np.clongdouble)

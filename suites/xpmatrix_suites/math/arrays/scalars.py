@@ -1,7 +1,6 @@
 """What the ops that make arrays from Python values share."""
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -10,13 +9,11 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, promote_scalar
 from xpmatrix.model import Array, DType, Traits, call
-from xpmatrix.ops import LeftOpen, declare, refusable
+from xpmatrix.ops import LeftOpen, Op, Right, declare, refusable
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
 from xpmatrix.ops.kinds import Choice, Passed
 from xpmatrix.oracle import Expectation, Holds, Remark
 from .rules import replaced
-
-creation = functools.partial(declare, section="creation")
 
 # By precedence: the role that each Python type gets, and its narrowest and widest dtype.
 _ROLES = {
@@ -28,6 +25,12 @@ _ROLES = {
 
 INFERRED = tuple(widest for _, _, widest in _ROLES.values())
 """The cells that also hold the calls without a dtype, whichever default the backend has."""
+
+
+def creation(name: str, right: Right, *arguments: Argument, **fields: Any) -> Op:
+    """The device changes no element, so `right` is not told it."""
+    fields["section"] = "creation"
+    return declare(name, lambda *a, device=None, **k: right(*a, **k), *arguments, **fields)
 
 
 def in_dtype(

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX
-from xpmatrix.model import Array, Call, Kind, Named, Topic, Traits, Verdict, call
-from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle import Expectation, Fault, Form, Holds, Note, Parts, Remark
+from xpmatrix.model import Array, Call, Named, Topic, Traits, call
+from xpmatrix.model.wanted import Output
+from xpmatrix.oracle import Expectation, Fault, Form, Holds, Note, Parts, Remark, wrong
 from xpmatrix.oracle.expectation import within
 
 _NAN = "nan"
@@ -26,7 +26,7 @@ def _groups(array: Array) -> list[Hashable]:
 
 
 def _fault(message: str, of: Call, value: Any, tolerance: float | None = None) -> Fault:
-    return Fault(Verdict.WRONG, Kind.VALUE, message, Wanted(of, np.asarray(value), tolerance))
+    return wrong(message, of=of, value=np.asarray(value), tolerance=tolerance)
 
 
 def _other_number(field: str, group: Hashable, got: int, of: Call, due: int) -> Fault:

@@ -6,12 +6,11 @@ from typing import Any
 
 from xpmatrix.dtypes._standard import ALL, NONE
 from xpmatrix.inputs import Values
-from xpmatrix.model import Call, Kind, Topic, Traits, Verdict
-from xpmatrix.model.wanted import Wanted
+from xpmatrix.model import Call, Topic, Traits
 from xpmatrix.ops import Op, Right, declare
 from xpmatrix.ops.argument import Argument
 from xpmatrix.ops.kinds import Data
-from xpmatrix.oracle import Expectation, Fault, Note, Remark
+from xpmatrix.oracle import Expectation, Note, Remark, wrong
 
 ANY_ARRAY = Data(values=Values(extreme=None, special=()))
 """For a member that does not look at the elements."""
@@ -32,7 +31,7 @@ class NoProblems(Expectation):
                 "functions that are absent, or cannot be introspected, are left out", Topic.COVERAGE
             )
         elif value:
-            yield Fault(Verdict.WRONG, Kind.VALUE, "; ".join(value), Wanted(value=[]))
+            yield wrong("; ".join(value), value=[])
 
 
 def no_problems(*args: Any, **keywords: Any) -> Expectation:
