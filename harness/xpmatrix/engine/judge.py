@@ -13,7 +13,8 @@ from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
 from xpmatrix.ops import Case, Op
-from xpmatrix.oracle import Fault, Note, Raises, Remark, Unspecified, wrong
+from xpmatrix.oracle import Fault, Note, Remark, Unspecified, wrong
+from xpmatrix.oracle.expectation import Raises
 
 COMPLEX_SINCE = "2022.12"
 

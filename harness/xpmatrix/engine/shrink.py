@@ -13,7 +13,8 @@ from xpmatrix.model.results import Key
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.ops.reduce import candidates
-from xpmatrix.oracle import Fault, Raises
+from xpmatrix.oracle import Fault
+from xpmatrix.oracle.expectation import Raises
 
 _CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 20}
 _CALLS_OTHERWISE = 120

@@ -137,17 +137,6 @@ def repeated_eigenvalues(fill: Fill, shape: Shape) -> Array:
     return with_eigenvalues(fill, shape, np.resize([2.0, 2.0, 0.0, -2.0, 0.0], shape[-1]))
 
 
-def holding(value: float) -> Maker:
-    """General matrices, with this value somewhere in one of them."""
-
-    def make(fill: Fill, shape: Shape) -> Array:
-        matrices = general(fill, shape)
-        matrices.flat[fill.rng.integers(matrices.size)] = value
-        return matrices
-
-    return make
-
-
 def scaled(maker: Maker, share: float) -> Maker:
     """Huge and tiny matrices in turn, at this share of the dtype's range of exponents."""
 

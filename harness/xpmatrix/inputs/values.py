@@ -26,13 +26,17 @@ def extreme(fill: Fill, shape: Shape) -> Array:
     return shuffled(fill, extreme_values(fill.dtype), shape)
 
 
-def special_with(value: float) -> Maker:
-    """Special values, with this one among them however small the array is."""
+def _special(fill: Fill, shape: Shape) -> Array:
+    return shuffled(fill, special_values(fill.dtype), shape)
+
+
+def holding(maker: Maker, value: float, place: float | None = None) -> Maker:
+    """With this value among the elements, however few: at a share of the way, or anywhere."""
 
     def make(fill: Fill, shape: Shape) -> Array:
-        array = shuffled(fill, special_values(fill.dtype), shape)
-        array.flat[fill.rng.integers(array.size)] = value
-        return array
+        x = maker(fill, shape)
+        x.flat[fill.rng.integers(x.size) if place is None else int(x.size * place)] = value
+        return x
 
     return make
 
@@ -41,7 +45,9 @@ def special_with(value: float) -> Maker:
 class Values:
     ordinary: Maker = Fill.ordinary
     extreme: Maker | None = extreme
-    special: tuple[Maker, ...] = tuple(map(special_with, (np.nan, -0.0, -np.inf, np.inf)))
+    special: tuple[Maker, ...] = tuple(
+        holding(_special, x) for x in (np.nan, -0.0, -np.inf, np.inf)
+    )
     hard: Mapping[str, Maker] = field(default_factory=dict)
     """By name, further values on which a careless implementation fails."""
     zero_is_special: bool = False

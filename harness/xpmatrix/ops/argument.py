@@ -16,6 +16,7 @@ Features: TypeAlias = Mapping[str, Sequence[T]]
 """The instances of each feature, the plainest first. A feature without any is not on offer."""
 Given: TypeAlias = dict[str, Any]
 """The arguments of a call by name, without those that it leaves out."""
+Passed: TypeAlias = Literal["position", "keyword", "either", "spread"]
 
 ABSENT: Any = type("Absent", (), {"__repr__": lambda self: "ABSENT"})()
 """The value of an argument that a call leaves out."""
@@ -73,7 +74,7 @@ class Argument:
 
     name: str
     _: KW_ONLY
-    passed: Literal["position", "keyword", "either", "spread"] = "position"
+    passed: Passed = "position"
     """``spread`` is for ``*args``, whose value is a sequence."""
     required: bool = False
     """A keyword that every plain call has, which is then no feature of the call."""

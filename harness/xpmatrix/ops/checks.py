@@ -11,7 +11,8 @@ import numpy as np
 from xpmatrix.inputs.fill import ORDINARY_RANGE
 from xpmatrix.model import Array, Call, arrays_in, dtype_info
 from xpmatrix.ops.argument import Argument, bind
-from xpmatrix.oracle import Exactly, Expectation, Raises, Unspecified
+from xpmatrix.oracle import Exactly, Expectation, Unspecified
+from xpmatrix.oracle.expectation import Raises
 
 HIGH_RANK = 5
 UNSPECIFIED = "unspecified"

@@ -11,10 +11,8 @@ from xpmatrix.dtypes._standard import partners, promote
 from xpmatrix.inputs import MAX_RANK, MOVED, Draw, Lanes, Values, out_of_range
 from xpmatrix.inputs import Axis as AxisValue
 from xpmatrix.model import Array, Shape, dtype_info, map_leaves
-from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
+from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given, Passed
 from xpmatrix.ops.checks import value_class
-
-Passed = Literal["position", "keyword", "either", "spread"]
 
 LARGE = "large"
 """The one feature whose pairs cost more than others."""

@@ -15,7 +15,7 @@ from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.ops.kinds import LARGE
 from xpmatrix.ops.reference import Invalid, require
-from xpmatrix.oracle import Raises
+from xpmatrix.oracle.expectation import Raises
 
 T = TypeVar("T")
 Plan: TypeAlias = dict[str, tuple[str, int]]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from xpmatrix.model import TOGETHER, Call
-from xpmatrix.oracle import Expectation, Parts, Raises, Unspecified
+from xpmatrix.oracle import Expectation, Parts, Unspecified
+from xpmatrix.oracle.expectation import Raises
 
 Reference: TypeAlias = Callable[[Call], Expectation]
 Right: TypeAlias = Callable[..., Expectation]

@@ -148,16 +148,20 @@ class Parts(Expectation):
             yield from within(position, label, part.judge(item, traits))
 
 
+def restated(remarks: Iterable[Remark], label: str, subject: Any) -> Iterator[Remark]:
+    """Remarks on `subject`, a NumPy call on a result, as remarks on the result itself."""
+    return _mapped(remarks, label, lambda output: subject)
+
+
 def within(step: int | str, label: str, remarks: Iterable[Remark]) -> Iterator[Remark]:
     """Remarks on a part of a result, as remarks on the whole."""
+    return _mapped(remarks, label, lambda output: Output((step, *output.path)))
 
-    def deeper(leaf: Any) -> Any:
-        return Output((step, *leaf.path)) if isinstance(leaf, Output) else leaf
 
+def _mapped(remarks: Iterable[Remark], label: str, move: Callable[..., Any]) -> Iterator[Remark]:
     for remark in remarks:
-        if isinstance(remark, Note):
-            yield remark
-        else:
-            wanted = replace(remark.wanted, of=map_leaves(remark.wanted.of, deeper))
+        if isinstance(remark, Fault):
+            of = map_leaves(remark.wanted.of, lambda x: move(x) if isinstance(x, Output) else x)
             message = f"{label}: {remark.message}" if label else remark.message
-            yield replace(remark, message=message, wanted=wanted)
+            remark = replace(remark, message=message, wanted=replace(remark.wanted, of=of))
+        yield remark

@@ -16,7 +16,7 @@ import numpy as np
 from xpmatrix.model import Array, Kind, Traits, Verdict, call, dtype_info, eps_of
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import Close, Form, position_of, widen
-from xpmatrix.oracle.expectation import Expectation, Fault, Remark, Unspecified
+from xpmatrix.oracle.expectation import Expectation, Fault, Remark, Unspecified, restated
 
 SPARE_ROUNDINGS = 2
 """Beside one for each term: a final scaling, or a store from a wider accumulator."""
@@ -52,11 +52,10 @@ class Bounded(Close):
         faults: dict[Verdict, Fault] = {}
         for name in ("real", "imag"):
             part = Close(getattr(right, name), self.tolerance, (), self.scale)
-            for fault in part.judge(getattr(value, name), traits):
+            remarks = part.judge(getattr(value, name), traits)
+            for fault in restated(remarks, f"{name} part", call(name, Output())):
                 if isinstance(fault, Fault):
-                    wanted = replace(fault.wanted, of=call(name, Output()))
-                    named = replace(fault, message=f"{name} part: {fault.message}", wanted=wanted)
-                    faults.setdefault(fault.verdict, named)
+                    faults.setdefault(fault.verdict, fault)
         yield from faults.values()
 
     def _judge_zeros(self, value: Array, right: Array) -> Iterator[Fault]:

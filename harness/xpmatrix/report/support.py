@@ -4,19 +4,10 @@ from collections.abc import Iterator
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
+from xpmatrix.report import document
 from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
-from xpmatrix.report.document import (
-    Block,
-    Code,
-    Heading,
-    Items,
-    Line,
-    Paragraph,
-    Strong,
-    Table,
-    joined,
-)
+from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Row, Survey, is_supported
 from xpmatrix.report.wording import MEANINGS
@@ -104,7 +95,7 @@ class _Tables:
                 parts.append([Strong(verdict) if verdict.red else verdict.value, rest])
         if routes := sorted({cell.route for cell in row.values()} - {""}, reverse=True):
             parts.append([" or ".join(routes)])
-        return joined(parts, "; ")
+        return document.joined(parts, "; ")
 
     def _share(self, dtypes: set[str], every: set[str]) -> str:
         if dtypes == every:

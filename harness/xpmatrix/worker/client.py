@@ -1,19 +1,13 @@
 """A backend as the engine sees it, wherever it runs."""
 
-from typing import Any, Protocol
+from typing import Any
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.model import Blame, Death, HarnessError, Outcome, Refusal, Traits
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion, RightOn
 from xpmatrix.worker import service
-from xpmatrix.worker.process import LaunchError
-
-
-class Channel(Protocol):
-    def request(self, message: Any) -> Any: ...
-    def renew(self) -> None: ...
-    def close(self) -> None: ...
+from xpmatrix.worker.process import ChildProcess, LaunchError
 
 
 class InProcess:
@@ -38,7 +32,9 @@ class InProcess:
 
 
 class Worker:
-    def __init__(self, channel: Channel, distributions: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, channel: ChildProcess | InProcess, distributions: tuple[str, ...] = ()
+    ) -> None:
         self._channel = channel
         self._calls_served = 0
         self.unconfirmed: set[str] = set()

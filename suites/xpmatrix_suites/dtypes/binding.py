@@ -12,7 +12,8 @@ from xpmatrix.model import Array, Call, Interface, Kind, Shape, Traits, call
 from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Index, Op, Right, declare, require
 from xpmatrix.ops.checks import shape_class, value_class
-from xpmatrix.oracle import Equals, Expectation, Holds, Parts, Raises, Remark, wrong
+from xpmatrix.oracle import Equals, Expectation, Holds, Parts, Remark, wrong
+from xpmatrix.oracle.expectation import Raises
 
 _SHAPES = ((5,), (2, 3), (), (2, 0), (2, 1, 2, 1, 2, 3))
 _INFER = "binding:infer"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.inputs import Draw, Fill, Maker, Values
+from xpmatrix.inputs import Draw, Fill, Maker, Values, holding
 from xpmatrix.model import Array, Call, Shape, call, dtype_info
 from xpmatrix.ops import Case, Op, require
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
@@ -38,20 +38,12 @@ def _scaled(share: float) -> Maker:
     )
 
 
-def _holding(value: float, place: float) -> Maker:
-    """One special value, at this share of the way. No cut loses the first element."""
-
-    def make(fill: Fill, shape: Shape) -> Array:
-        x = fill.ordinary(shape)
-        x.flat[int(x.size * place)] = value
-        return x
-
-    return make
-
-
 _VALUES = Values(
     extreme=_scaled(0.75),
-    special=(_holding(np.nan, 0), _holding(np.nan, 0.42), _holding(np.inf, 0.42)),
+    # No cut loses the first element.
+    special=tuple(
+        holding(Fill.ordinary, *each) for each in ((np.nan, 0), (np.nan, 0.42), (np.inf, 0.42))
+    ),
     hard={"tiny": _scaled(-0.75), "constant": lambda fill, shape: np.ones(shape, fill.dtype)},
 )
 

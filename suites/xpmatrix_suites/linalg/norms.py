@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.inputs import Fill, Maker, matrices
+from xpmatrix.inputs import Fill, Maker, holding, matrices
 from xpmatrix.model import Array, call, eps_of
 from xpmatrix.ops import Case, Cost
 from xpmatrix.ops.argument import Features
@@ -65,7 +65,7 @@ _VALUES: Features[Maker] = {
     "ordinary": [matrices.general],
     "graded": [matrices.graded],
     RANK_DEFICIENT: [matrices.rank_deficient],
-    "special": [matrices.holding(value) for value in (np.nan, np.inf, -np.inf)],
+    "special": [holding(matrices.general, value) for value in (np.nan, np.inf, -np.inf)],
 }
 
 OPS = (

@@ -1,34 +1,14 @@
 """The suite's references: what each check asks of a result."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from xpmatrix.model import Call, Kind, Traits
-from xpmatrix.oracle import (
-    Close,
-    Expectation,
-    Fault,
-    Form,
-    Holds,
-    Raises,
-    Remark,
-    Unspecified,
-    wrong,
-)
-from xpmatrix.oracle.expectation import within
+from xpmatrix.oracle import Close, Expectation, Fault, Form, Holds, Remark, Unspecified, wrong
+from xpmatrix.oracle.expectation import Raises, restated, within
 from . import spelling
-from .parts import (
-    Judge,
-    Part,
-    dimension_faults,
-    eps_of,
-    left_backend,
-    physical,
-    physical_source,
-    scale_faults,
-)
+from .parts import Judge, Part, eps_of, left_backend, physical, physical_source, unit_faults
 from .program import UnitProgram
 from .rescaling import rescaling_judge
 from .rules import Mismatch
@@ -66,18 +46,10 @@ def _label(position: int, count: int) -> str:
     return f"result {position}" if count > 1 else ""
 
 
-def _about(source: Call, remarks: Iterator[Remark]) -> Iterator[Remark]:
-    """Point each fault's script at `source`."""
-    for remark in remarks:
-        if isinstance(remark, Fault):
-            remark = replace(remark, wanted=replace(remark.wanted, of=source), index=None)
-        yield remark
-
-
 def _dimension_judge(program: UnitProgram) -> Judge:
     def judge(parts: list[Part], traits: Traits) -> Iterator[Remark]:
         for i, (part, unit) in enumerate(zip(parts, program.last.units, strict=True)):
-            yield from within(i, _label(i, len(parts)), dimension_faults(part, unit))
+            yield from within(i, _label(i, len(parts)), unit_faults(part, unit))
 
     return judge
 
@@ -104,15 +76,16 @@ def _value_judge(program: UnitProgram) -> Judge:
         if part["mantissa"] is None:
             yield left_backend(part)
             return
-        misfits = [*dimension_faults(part, unit)]
-        if misfits := misfits or [*(scale_faults(part, unit) if row.rule.converts else ())]:
+        if misfits := list(unit_faults(part, unit, of_scale=row.rule.converts)):
             yield from misfits
             return
         eps = eps_of(program, parts)
         right = (usual if eps == usual_eps else bounds(program, eps))[i]
         tolerance = right.tolerance if row.rule.judges_values else np.inf
         close = Close(right.value, tolerance, ())
-        remarks = list(_about(physical_source(names), close.judge(physical(part, names), traits)))
+        remarks = list(
+            restated(close.judge(physical(part, names), traits), "", physical_source(names))
+        )
         yield from remarks
         if remarks or part["holder"] != "backend":
             return

@@ -12,7 +12,7 @@ from xpmatrix.oracle import Expectation, Holds, Note, Remark, wrong
 from xpmatrix.oracle.expectation import within
 from xpmatrix.oracle.unit_names import NAMES, parse_unit
 from . import spelling
-from .parts import dimension_faults, scale_faults
+from .parts import unit_faults
 from .tables import ROWS
 
 _PUBLIC_NAMES = "units:public_names"
@@ -23,7 +23,7 @@ def _definition(quantity: Call) -> Expectation:
     unit = parse_unit(text)
 
     def holds(parts: Any, traits: Traits) -> Iterator[Remark]:
-        return within(0, text, [*dimension_faults(parts[0], unit), *scale_faults(parts[0], unit)])
+        return within(0, text, unit_faults(parts[0], unit, of_scale=True))
 
     return Holds(holds)
 

@@ -20,32 +20,17 @@ SLACK = 1e-12
 """Exponents and scales are doubles in brainunit, rounded once for each factor."""
 
 
-def dimension_faults(part: Part, unit: Unit) -> Iterator[Remark]:
-    right = tuple(map(float, unit.exponents))
+def unit_faults(part: Part, unit: Unit, *, of_scale: bool = False) -> Iterator[Remark]:
+    right, size = tuple(map(float, unit.exponents)), float(unit.size)
     if any(abs(a - b) > SLACK for a, b in zip(part["exponents"], right, strict=True)):
         spelt = spell_dimension(right)
         message = f"dimension {spell_dimension(part['exponents'])} in place of {spelt}"
-        yield wrong(
-            message,
-            Kind.UNIT,
-            right=spelt,
-            of=array_at("exponents"),
-            value=np.array(right),
-            tolerance=SLACK,
-        )
-
-
-def scale_faults(part: Part, unit: Unit) -> Iterator[Remark]:
-    if abs(part["scale"] - (size := float(unit.size))) > SLACK * size:
+        of = array_at("exponents")
+        yield wrong(message, Kind.UNIT, spelt, of=of, value=np.array(right), tolerance=SLACK)
+    elif of_scale and abs(part["scale"] - size) > SLACK * size:
         message = f"a unit of size {part['scale']!r} in place of {size!r}"
-        yield wrong(
-            message,
-            Kind.UNIT,
-            right=repr(size),
-            of=array_at("scale"),
-            value=np.array(size),
-            tolerance=SLACK * size,
-        )
+        of, slack = array_at("scale"), SLACK * size
+        yield wrong(message, Kind.UNIT, repr(size), of=of, value=np.array(size), tolerance=slack)
 
 
 def array_at(*path: int | str) -> Call:

@@ -13,7 +13,8 @@ from xpmatrix.ops import Case, LeftOpen, declare, refusable, require
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
-from xpmatrix.oracle import Close, Exactly, Expectation, Raises, is_subnormal, widen
+from xpmatrix.oracle import Close, Exactly, Expectation, is_subnormal, widen
+from xpmatrix.oracle.expectation import Raises
 from .copies import copying, written
 from .scalars import DEVICE, INFERRED, held, in_dtype
 from .values import telling

@@ -10,8 +10,8 @@ import numpy as np
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, promote_scalar
 from xpmatrix.model import Array, DType, Traits, call
 from xpmatrix.ops import LeftOpen, Op, Right, declare, refusable
-from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
-from xpmatrix.ops.kinds import Choice, Passed
+from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given, Passed
+from xpmatrix.ops.kinds import Choice
 from xpmatrix.oracle import Expectation, Holds, Remark
 from .rules import replaced
 

@@ -1,7 +1,6 @@
 """The sorting functions. The order of nan and of signed zeros is left open."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Cost, Op, declare
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import SHAPES, Axis, Data, keyword
-from xpmatrix.oracle import Exactly, Expectation, Fault, Form, Holds, Remark
+from xpmatrix.oracle import Exactly, Expectation, Form, Holds, Remark
+from xpmatrix.oracle.expectation import restated
 from .rules import axis_of, gather, replaced
 from .values import ORDERED, has_both_zeros, require_ordered, unordered
 
@@ -51,26 +51,16 @@ def argsort(
 
 
 def _any_order_of_ties(x: Array, axis: int, descending: bool) -> Expectation:
-    def faults(right: Exactly, got: Array, of: Call, what: str, traits: Traits) -> list[Fault]:
-        return [
-            replace(fault, message=f"{what}: {fault.message}", wanted=replace(fault.wanted, of=of))
-            for fault in right.judge(got, traits)
-            if isinstance(fault, Fault)
-        ]
-
-    def rule(order: Any, traits: Traits) -> list[Remark]:
+    def rule(order: Any, traits: Traits) -> Iterable[Remark]:
         if misformed := list(Form(x.shape, INDEX).judge(order, traits)):
             return misformed
         each_once = Exactly(np.indices(x.shape)[axis], ())
+        if faults := list(each_once.judge(_sorted(order, axis, False), traits)):
+            return restated(faults, "no permutation", call("sort", Output(), axis=axis))
         in_order = Exactly(_sorted(x, axis, descending), zero_sign=False)
-        sorted_order = call("sort", Output(), axis=axis)
-        if found := faults(
-            each_once, _sorted(order, axis, False), sorted_order, "no permutation", traits
-        ):
-            return [*found]
         taken = gather(x, x.shape, lambda *i: replaced(i, axis, order.astype(np.intp)))
         of = call("take_along_axis", x, Output(), axis=axis)
-        return [*faults(in_order, taken, of, "the indices do not sort", traits)]
+        return restated(in_order.judge(taken, traits), "the indices do not sort", of)
 
     return Holds(rule)
 

@@ -10,7 +10,8 @@ from xpmatrix.model import Array, Call, DType, Traits, call
 from xpmatrix.ops import Case, require
 from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.kinds import Choice, Data, keyword
-from xpmatrix.oracle import Equals, Exactly, Expectation, Holds, Parts, Raises, Remark
+from xpmatrix.oracle import Equals, Exactly, Expectation, Holds, Parts, Remark
+from xpmatrix.oracle.expectation import Raises
 from .record import ANY_ARRAY, NoProblems, no_problems, probe, surface_op
 from .standard import keyword_since
 

@@ -9,21 +9,9 @@ import numpy as np
 
 from xpmatrix.model import Call
 from xpmatrix.oracle.dimensions import ONE
+from .. import rules
 from ..forms import INDICES, INT, MASK, A, B, N, Row, form, rows
-from ..rules import (
-    COMPARE,
-    DIVIDE,
-    DROP,
-    KEEP,
-    MATCH,
-    MULTIPLY,
-    PURE,
-    ROUND,
-    SCALAR_POWER,
-    SOLVE,
-    Rule,
-    per_output,
-)
+from ..rules import COMPARE, DROP, KEEP, MATCH, MULTIPLY, PURE, ROUND, SCALAR_POWER
 from ..values import whole
 from . import plain
 from .dimensionless import BITS, STRICT
@@ -34,11 +22,11 @@ from .products import POWERS, PRODUCT
 _rows = functools.partial(rows, within="Quantity")
 _SHIFT = N(whole(0, 4))
 _MATRICES = (form(A[3, 3], B[3, 3]),)
-_DIVMOD = per_output(lambda g: (ONE, g.a))
+_DIVMOD = rules.per_output(lambda g: (ONE, g.a))
 
 
 def _sides(
-    name: str, rule: Rule, reflected: Rule, forms: tuple[Call, ...], **traits: Any
+    name: str, rule: rules.Rule, reflected: rules.Rule, forms: tuple[Call, ...], **traits: Any
 ) -> Iterator[Row]:
     """An operator, and its reflected and in-place forms."""
     apply = getattr(operator, f"__{name}__")
@@ -52,7 +40,7 @@ def _swapped(function: Any) -> Any:
     return lambda x, y: function(y, x)
 
 
-def _direct(names: str, rule: Rule, *forms: Call, **traits: Any) -> Iterator[Row]:
+def _direct(names: str, rule: rules.Rule, *forms: Call, **traits: Any) -> Iterator[Row]:
     for name in names.split():
         yield from _rows(f"__{name}__", rule, *forms, compute=getattr(operator, name), **traits)
 
@@ -61,8 +49,8 @@ ROWS = (
     *(row for name in ("add", "sub", "mod") for row in _sides(name, MATCH, MATCH, BINARY)),
     *_sides("mul", MULTIPLY, MULTIPLY, PRODUCT),
     *_sides("matmul", MULTIPLY, MULTIPLY, _MATRICES),
-    *_sides("truediv", DIVIDE, SOLVE, PRODUCT),
-    *_sides("floordiv", DIVIDE, SOLVE, PRODUCT),
+    *_sides("truediv", rules.DIVIDE, rules.SOLVE, PRODUCT),
+    *_sides("floordiv", rules.DIVIDE, rules.SOLVE, PRODUCT),
     *_sides("pow", SCALAR_POWER, STRICT, POWERS, backward=(form(A, 2),)),
     *(
         row
