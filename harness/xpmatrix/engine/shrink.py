@@ -85,11 +85,8 @@ class _Shrinker:
         check = best.check if best.variant and case.check != UNSPECIFIED else case.check
         # A case that gains a feature, or loses its required error, may meet another fault.
         raises = {isinstance(each.expectation, Raises) for each in (case, best.case)}
-        if (
-            case.rank < best.case.rank
-            or len(raises) > 1
-            or (self._keep_check and check != best.check)
-        ):
+        leaves_check = self._keep_check and check != best.check
+        if case.rank < best.case.rank or len(raises) > 1 or leaves_check:
             return False
         if self._runner.calls >= self._limit:
             raise _OutOfCalls

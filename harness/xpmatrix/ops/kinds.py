@@ -72,11 +72,8 @@ class Data(Argument):
 
     def check(self, given: Given) -> str:
         x = given.get(self.name)
-        return (
-            value_class([x], zero_is_special=True)
-            if self.values.zero_is_special and is_array(x)
-            else ""
-        )
+        with_zeros = self.values.zero_is_special and is_array(x)
+        return value_class([np.asarray(x)], zero_is_special=True) if with_zeros else ""
 
 
 @functools.cache
@@ -249,9 +246,8 @@ class Axis(Argument):
         rank = (x if is_array(x) else x[0]).ndim
 
         def moved(leaf: Any) -> Any:
-            return (
-                np.moveaxis(leaf, axis, -1).copy() if is_array(leaf) and leaf.ndim == rank else leaf
-            )
+            has_axis = is_array(leaf) and leaf.ndim == rank
+            return np.moveaxis(leaf, axis, -1).copy() if has_axis else leaf
 
         yield map_leaves(given, moved) | {self.name: -1}
 

@@ -1,6 +1,6 @@
 """Expectations of one array: its form, its exact elements, or its elements within a bound."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -104,14 +104,12 @@ class Close(Expectation):
     dtype: str | tuple[str, ...]
     scale: Any = None
 
-    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+    def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         right = widen(np.asarray(self.values))
         if misformed := list(Form(right.shape, self.dtype).judge(value, traits)):
-            yield from misformed
-            return
+            return misformed
         with np.errstate(all="ignore"):
-            remarks = list(self._compare(value, right))
-        yield from remarks
+            return list(self._compare(value, right))
 
     def _compare(self, value: Array, right: Array) -> Iterator[Remark]:
         got = widen(value)

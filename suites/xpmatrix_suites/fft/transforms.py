@@ -140,6 +140,9 @@ def _hard_inputs(name: str, fill: Fill) -> Iterator[Call | Case]:
     many = TRANSFORMS[name].many
     for shape, keywords in (((2, 4101), {}), *(_HARD_ALONG_MANY if many else _HARD_ALONG_ONE)):
         yield _suited(fill, call(name, fill.ordinary(shape), **keywords))
+    # Padding alone makes this signal.
+    extent: Given = {"s": (512,), "axes": (1,)} if many else {"n": 512}
+    yield call(name, fill.ordinary((8, 0)), **extent)
     if first := UNDOES.get(name):
         dtype = real_of(fill.dtype) if TRANSFORMS[first].real == "input" else fill.dtype
         for length, norm in zip((7, 8, 15), NORMS, strict=True):

@@ -32,9 +32,8 @@ _CONTENTS: dict[str, Callable[..., Expectation]] = {
 class _FillValue(Argument):
     def choose(self, chooser: Chooser, given: Given) -> Any:
         info, limits = dtype_info(chooser.dtype), extreme_values(chooser.dtype)[[0, -1]].tolist()
-        special = (
-            [complex(-0.0, math.inf), complex(math.nan, -0.0)] if info.complex else [-0.0, math.nan]
-        )
+        special = [complex(-0.0, math.inf), complex(math.nan, -0.0)]
+        special = special if info.complex else [-0.0, math.nan]
         values = {
             "ordinary": [info.boolean or chooser.fill.ordinary(()).item()],
             "zero": [blank((), chooser.dtype).item()],

@@ -32,10 +32,7 @@ class Pieces(Data):
             dtypes = {**partner_dtypes(dtype, chooser.dtypes), "same array": [""]}
             dtype = chooser.choose("last", dtypes)
             shapes = self.fitting(chooser, given, first.shape) if self.fitting and dtype else shapes
-        pieces = [
-            blank(shapes[0], chooser.dtype),
-            *(blank(shapes[1], chooser.dtype) for _ in others),
-        ]
+        pieces = [blank(shapes[bool(place)], chooser.dtype) for place in range(len(blanks))]
         pieces[-1] = blank(pieces[-1].shape, dtype or chooser.dtype)
         filled = [Data.fill(self, chooser, {self.name: piece}) for piece in pieces]
         return type(blanks)(filled if dtype else [*filled[:-1], filled[0]])

@@ -119,11 +119,8 @@ def _searchable(fill: Fill, case: Call) -> Call:
     """With a table that is in order, and values that lie on its entries as well as between them."""
     table, sought = case.args
     values.require_few_pairs(table, sought)
-    if (
-        kinds.is_array(sought)
-        and table.size
-        and promote(table.dtype.name, sought.dtype.name) == sought.dtype
-    ):
+    holds = kinds.is_array(sought) and promote(table.dtype.name, sought.dtype.name) == sought.dtype
+    if table.size and holds:
         sought = fill.sprinkle(sought, table.astype(sought.dtype), 0.5)
     elif table.size and not kinds.is_array(sought):
         table = np.append(table[1:], np.array(sought, table.dtype))

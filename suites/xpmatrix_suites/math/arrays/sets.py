@@ -30,9 +30,7 @@ def _half_present(fill: Fill, case: Call) -> Call:
     if not is_array(sought) or not is_array(table) or table is sought:
         return case
     limits = dtype_info(table).limits
-    held = [
-        value for value in sorted(set(sought.ravel().tolist())) if limits.min <= value <= limits.max
-    ]
+    held = [value for value in np.unique(sought).tolist() if limits.min <= value <= limits.max]
     table = fill.sprinkle(table, np.array(held[::2] or [0], table.dtype), 0.9)
     return Call(case.op, (sought, table), case.kwargs)
 

@@ -213,11 +213,8 @@ def _hard_reads(fill: Fill) -> Iterator[Call | Case]:
 
 def _all_empty(case: Call) -> str:
     together = case.args if case.op == TOGETHER else ()
-    return (
-        "empty"
-        if together and not any(x[key].size for x, key in (c.args for c in together))
-        else ""
-    )
+    selections = [x[key] for x, key in (read.args for read in together)]
+    return "empty" if selections and not any(each.size for each in selections) else ""
 
 
 def _hard_writes(fill: Fill) -> Iterator[Case]:

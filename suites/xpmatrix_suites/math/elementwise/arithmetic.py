@@ -107,15 +107,7 @@ _REMAINDER_CASES = Table.of("""
     >0 +inf -> x1;  >0 -inf -> x2;  <0 +inf -> x2;  <0 -inf -> x1""")
 
 FUNCTIONS = (
-    Binary(
-        "add",
-        _ADD,
-        _ADD,
-        exact=operator.add,
-        operator="add",
-        spans=_terms,
-        overflows=True,
-    ),
+    Binary("add", _ADD, _ADD, exact=operator.add, operator="add", spans=_terms, overflows=True),
     Binary(
         "subtract",
         _SUBTRACT,

@@ -14,8 +14,7 @@ from xpmatrix.oracle import WRONG_SHARE
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth
 from xpmatrix.oracle.special_cases import Table
 from .arithmetic import BREAKS_DOWN
-from .budgets import COMPLEX_FUNCTION, published
-from .function import Binary, Function, Marks, transcendental
+from .function import COMPLEX_FUNCTION, Binary, Function, Marks, published, transcendental
 
 # In ULP of max(1, |result|), of which one is at least 2u, where u is half the machine epsilon. In
 # m + log1p(exp(-d)), rounding d costs 0.4u, exp 4u, log1p 3u and the sum half a ULP: 4.2 ULP.

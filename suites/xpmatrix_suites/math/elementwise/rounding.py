@@ -13,8 +13,7 @@ from xpmatrix.oracle import parts_of
 from xpmatrix.oracle.formula import Formula, Truth
 from xpmatrix.oracle.special_cases import Table
 from .arithmetic import unsafe_product
-from .budgets import COMPLEX_FUNCTION, published
-from .function import Binary, Function, Unary
+from .function import COMPLEX_FUNCTION, Binary, Function, Unary, published
 
 _EITHER_NAN = "nan any -> nan;  any nan -> nan"
 _WHOLE = Table.of("nan -> nan;  whole -> x1")

@@ -9,8 +9,7 @@ import numpy as np
 from xpmatrix.model import Array
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
-from .budgets import published
-from .function import Binary, Function, transcendental
+from .function import Binary, Function, published, transcendental
 from .powers import UNBOUNDED_LOGARITHM
 
 # Beyond it, tanh is 1 to more digits than any double has, and MPC takes very long to find that.

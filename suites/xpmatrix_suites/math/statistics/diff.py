@@ -76,11 +76,8 @@ def _extreme(fill: Fill, shape: Shape) -> Array:
     assert TERMS.extreme
     lanes = TERMS.extreme(fill, shape)
     # Clear of the subnormals, where a difference may be flushed.
-    return (
-        np.where(abs(lanes) < 2.0**-60, lanes * 2.0**40, lanes)
-        if dtype_info(lanes).floating
-        else lanes
-    )
+    floating = dtype_info(lanes).floating
+    return np.where(abs(lanes) < 2.0**-60, lanes * 2.0**40, lanes) if floating else lanes
 
 
 def _signed_zeros(fill: Fill, shape: Shape) -> Array:

@@ -56,11 +56,7 @@ ROWS = (
         compute=plain.same,
         leaves=True,
     ),
-    *rows(
-        "arange",
-        MATCH,
-        form(A.of(-1.0), A.of(1.2), A.of(0.5), dtype=OWN),
-    ),
+    *rows("arange", MATCH, form(A.of(-1.0), A.of(1.2), A.of(0.5), dtype=OWN)),
     *rows(
         "linspace",
         MATCH,

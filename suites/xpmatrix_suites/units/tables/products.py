@@ -78,11 +78,7 @@ ROWS = (
         *(form(A, B.of([0.5, 1, 2.5]), axis=1), form(A[4], edge_order=2)),
         jax_only=("edge_order",),
     ),
-    *rows(
-        "ldexp",
-        KEEP,
-        *(form(A[2], INDICES), form(A[2], INDICES, unit_to_scale=UNIT)),
-    ),
+    *rows("ldexp", KEEP, *(form(A[2], INDICES), form(A[2], INDICES, unit_to_scale=UNIT))),
     *rows("square", raised(2)),
     *rows("reciprocal", raised(-1)),
     *rows("sqrt", raised(Fraction(1, 2)), form(A(positive))),
