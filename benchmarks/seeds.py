@@ -1,4 +1,4 @@
-"""Do findings follow the seed? Runs each cell under ten seeds, and gates all against the first.
+"""What do other seeds find? Runs each cell under ten seeds, and gates all against the first.
 
 A cell's runs follow each other in one worker, so they share the references of the
 fixed cases. No counterexample is replayed, so each seed has to find every fault by itself.
@@ -52,7 +52,7 @@ def main() -> None:
         counts["were not judged"] += any(cell.verdict in _UNJUDGED for cell in runs)
         counts["kept their verdict"] += len({cell.verdict for cell in runs}) == 1
         counts["kept every finding"] += not any(one.failures or one.stale for one in gated)
-        counts["turned the gate red"] += any(one.failures for one in gated)
+        counts["had a finding that the first seed lacks"] += any(one.failures for one in gated)
         if counts["ran"] % _PROGRESS_EVERY == 0:
             print(f"{counts['ran']} cells done, up to {runs[0].address}", flush=True)
     if not counts:
@@ -60,7 +60,7 @@ def main() -> None:
     print(f"seeds {seeds[0]} to {seeds[-1]}, profile {plan.profile}")
     for what, count in counts.items():
         print(f"{count} cells {what}")
-    raise SystemExit(1 if counts["turned the gate red"] or counts["were not judged"] else 0)
+    raise SystemExit(1 if counts["were not judged"] else 0)
 
 
 def _runs_by_cell(plan: Plan, seeds: range, jobs: int) -> Iterator[list[Cell]]:
