@@ -60,3 +60,10 @@ def test_every_allowed_pair_has_a_fixed_case(op):
     dtype = op.dtypes[DECLARED.index(op) % len(op.dtypes)]
     covered = set().union(*(pairs_in(case, case.features) for case in default_cases(op, dtype)))
     assert allowed_pairs(op, dtype) - covered == set()
+
+
+def test_every_record_of_the_standard_that_has_parameters_declares_them():
+    records = [op for suite in ("math", "linalg", "fft") for op in load_suite(suite).ops]
+    constants = {"e", "inf", "nan", "newaxis", "pi", "__array_api_version__"}
+    undeclared = {op.name for op in records if not op.arguments or op.draw}
+    assert undeclared == {*constants, "__array_namespace_info__", "signatures"}
