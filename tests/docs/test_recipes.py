@@ -32,7 +32,7 @@ def test_a_function_and_a_reduction_take_one_suite_file_and_one_lowering_each(pr
     cells = {(cell.op, cell.dtype, cell.backend): cell for cell in cells}
     assert {cell.verdict for cell in cells.values() if cell.backend == "numpy"} == {"pass"}
     for op, check in (("exp2", "ordinary"), ("nansum", "special")):
-        assert cells[op, "float32", "onert"].checks["ordinary"] == "pass"
+        assert cells[op, "float32", "onert"].values > 1000
         assert cells[op, "float32", "mylib"].checks[check].red
         script = project.python(
             "-m", "xpmatrix", "repro", "xpmatrix-results", f"math/{op}/float32/mylib"

@@ -19,7 +19,7 @@ from xpmatrix.model import Answer, Call, Kind, Refusal, Topic, Verdict, combine
 from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
-from xpmatrix.ops import Case, Cost, Op
+from xpmatrix.ops import Case, Op
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.oracle import Note
 from xpmatrix.worker.client import Worker
@@ -124,10 +124,7 @@ class _CellRun:
     def _try(self, cases: Iterable[Case]) -> None:
         tally = self.tally
         for case in cases:
-            # What is refused with each feature alone is not answered with two of them.
-            if self._is_stuck() or (
-                case.features and case.cost > Cost.BASIC and not tally.answered
-            ):
+            if self._is_stuck() or (not tally.answered and self.profile.gives_up(case)):
                 return
             if tally.deaths[case.check] >= _DEATHS_PER_CHECK:
                 continue

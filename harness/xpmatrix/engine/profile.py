@@ -36,6 +36,11 @@ class Profile:
             if not (spared and case.check in _SHAPE_CHECKS):
                 yield case
 
+    def gives_up(self, case: Case) -> bool:
+        """Whether a cell ends here if each feature alone was refused. Two seldom fare better."""
+        thrifty = self._depth == QUICK or (self._depth == DEFAULT and self._traits.costly_shapes)
+        return thrifty and bool(case.features) and case.cost > Cost.BASIC
+
     def random(self) -> Iterator[Case]:
         count = math.ceil(self._plan.random_cases * self._op.random_share)
         if self._spares_shapes and self._depth == QUICK:

@@ -37,6 +37,8 @@ class Search(Generic[T]):
 
     def shrink(self, failing: int, fails: Callable[[T], bool]) -> None:
         """Put ever simpler forms of case number `failing` to `fails`, which may raise to stop."""
+        from hypothesis.errors import Flaky
+
         seeds = []
 
         def test(number: int, seed: int, case: T) -> None:
@@ -46,7 +48,8 @@ class Search(Generic[T]):
             if number == failing or (seed in seeds and fails(case)):
                 raise _Fails
 
-        with contextlib.suppress(_Fails):
+        # A backend that reads stray memory fails on a case one time, and not the next.
+        with contextlib.suppress(_Fails, Flaky):
             self._run(test, shrinks=True)
 
     def _run(self, test: Callable[[int, int, T], None], *, shrinks: bool) -> None:

@@ -207,6 +207,7 @@ def _hard_reads(fill: Fill) -> Iterator[Call | Case]:
         yield Case(call(TOGETHER, *(read(line, part) for part in parts)), cost=cost)
     yield from (read(line, _PAST_THE_START), read(line, _SLICED_SIDE))
     yield read(x, (-1, np.array([2, 0, 2], "int32")))
+    yield Case(read(fill.ordinary((2, 4100)), (slice(0), ...)), cost=Cost.EXTRA)
     for key in ((np.array([0, 1]), np.array([0, 1, 2])), (np.array(1), np.array(-1))):
         yield Case(read(x, key), cost=Cost.EXTRA)
 

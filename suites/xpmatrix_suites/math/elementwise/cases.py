@@ -41,6 +41,8 @@ def hard_operands(function: Function, fill: Fill) -> Iterator[tuple[Cost, Operan
     if function.arity == 2:
         for shapes in _HARD_BROADCASTS:
             yield Cost.BASIC, _ordinary(function, fill, *shapes)
+        # No two of these axes merge into one.
+        yield Cost.EXTRA, _ordinary(function, fill, (2, 1, 2, 1, 2, 1), (2, 1, 2, 1, 2))
         # In calls of their own, or a refused corner would hide a wrong value.
         for other in partners(fill.dtype, function.dtypes) if info.integer else ():
             for corners in (mixed_integers(fill.dtype, other), mixed_integers(other, fill.dtype)):

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
-from xpmatrix.inputs import Draw, Lanes
-from xpmatrix.model import Array, Shape, dtype_info
+from xpmatrix.inputs import Draw, Fill, Lanes
+from xpmatrix.model import Array, Call, Shape, call, dtype_info
 from xpmatrix.ops import LeftOpen, MustRaise, Op, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features
 from xpmatrix.ops.kinds import LARGE
@@ -181,11 +181,16 @@ _MATRICES = Factors("x2", _matrices, stack_of=lambda shape: shape[:-2])
 def products(prefix: str, section: str) -> tuple[Op, ...]:
     """The functions that both the main namespace and the linalg extension have."""
     tensors = (FIRST, Factors("x2", _tensors), Argument("axes", passed="keyword"))
-    vectors = vector_factors(_dotted_vectors)
+    product = functools.partial(declare, dtypes=NUMERIC, section=section)
+
+    def no_terms(fill: Fill) -> list[Call]:
+        x1, x2 = fill.ordinary((0, 1, 2)), fill.ordinary((0, 2, 2))
+        return [call(f"{prefix}tensordot", x1, x2, axes=((0, 2), (0, 2)))]
+
     return (
-        declare(f"{prefix}matmul", matmul, FIRST, _MATRICES, dtypes=NUMERIC, section=section),
-        declare(f"{prefix}tensordot", tensordot, *tensors, dtypes=NUMERIC, section=section),
-        declare(f"{prefix}vecdot", vecdot, *vectors, dtypes=FLOATING, section=section),
+        product(f"{prefix}matmul", matmul, FIRST, _MATRICES),
+        product(f"{prefix}tensordot", tensordot, *tensors, sweep=no_terms),
+        product(f"{prefix}vecdot", vecdot, *vector_factors(_dotted_vectors), dtypes=FLOATING),
     )
 
 
