@@ -29,7 +29,7 @@ class Circle(OnertBackend):
     pass
 """
 SUBCLASSES = {"numpy": "Eager", "ndonnx": "Graph", "ndonnx-constant": "Constant", "onert": "Circle"}
-OPS = "argsort,finfo,sqrt,tan,quantize,transfer*,mapping.*,onert.tensorinfo,claim.symbolic"
+OPS = "std,max,quantize,transfer*,mapping.*,onert.tensorinfo,claim.symbolic"
 each_backend = pytest.mark.parametrize(("base", "name"), SUBCLASSES.items())
 
 

@@ -136,3 +136,10 @@ def test_hypothesis_shrinks_what_the_reducer_cannot():
     (finding,) = judge(op, "float64", planted, cases=24).findings
     x, shift = codec.decode(finding.example.call).args
     assert (finding.origin, x.size, shift) == ("random", 2, 37)
+
+
+def test_a_case_that_fails_only_once_ends_the_shrinking_without_an_error():
+    answers = iter([False])
+    search = Search(lambda draw: draw.integer(0, 50), "int8", 1, 0, 5)
+    search.shrink(max(search.generate()), lambda case: next(answers, False))
+    assert next(answers, "asked") == "asked"
