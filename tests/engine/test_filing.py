@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from support import judge, namespace, record
-from xpmatrix import call
+from xpmatrix import Exactly, Op, call
+from xpmatrix.model import arrays_in, codec
+from xpmatrix.model.program import Program
 
 
 def failing(op, function, dtype="float32", **plan):
@@ -205,3 +207,48 @@ def test_a_refused_corner_hides_no_wrong_value_of_mixed_dtypes():
 
     cell = judge("bitwise_xor", "int16", namespace(bitwise_xor=bitwise_xor), profile="default")
     assert cell.checks["promotion"] == "wrong"
+
+
+def test_a_known_fault_in_the_cases_of_a_check_hides_no_fault_of_its_own():
+    def sum(x, /, *, axis=None, dtype=None, keepdims=False):
+        keepdims = (keepdims and x.size > 0) or (isinstance(axis, int) and axis < 0)
+        return np.sum(x, axis=axis, dtype=dtype, keepdims=keepdims)
+
+    assert failing("sum", sum) >= {"empty", "keywords"}
+
+
+@pytest.mark.parametrize("vector", [0, 1])
+def test_a_wider_0_d_array_must_promote_a_vector(vector):
+    def subtract(*pair):
+        weak = np.ndim(pair[vector]) == 1 and getattr(pair[1 - vector], "shape", None) == ()
+        return np.subtract(*pair).astype(pair[vector].dtype) if weak else np.subtract(*pair)
+
+    cell = judge("subtract", "float32", namespace(subtract=subtract), cases=0)
+    assert [(f.check, f.kind) for f in cell.findings] == [("promotion", "dtype")]
+
+
+@pytest.mark.parametrize("op", ["roll", "flip", "max", "argmax"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_at_rank_5_an_axis_is_long_enough_to_show_a_fault(op, sign):
+    others = {"max": np.min, "argmax": np.argmin}
+
+    def faulty(x, *args, **keywords):
+        axis = keywords.get("axis")
+        high = x.ndim >= 5 and isinstance(axis, int) and axis * sign > 0
+        function = others.get(op, lambda x, *a, **k: x) if high else getattr(np, op)
+        return function(x, *args, **keywords)
+
+    assert judge(op, "float64", namespace(**{op: faulty}), cases=0).checks["high-rank"] == "wrong"
+
+
+def test_a_reference_that_takes_its_graph_for_granted_keeps_it():
+    def sweep(fill):
+        y = fill.between(5, 2, 9)
+        for _ in range(4):
+            y = call("add", y, y)
+        return [y]
+
+    op = Op("add", ("float64",), lambda made: Exactly(arrays_in(made)[0] * 16), sweep)
+    planted = namespace(add=lambda x, y: np.minimum(x + y, 20))
+    (finding,) = judge(op, "float64", planted).findings
+    assert len(Program.of(codec.decode(finding.example.call)).nodes) == 4

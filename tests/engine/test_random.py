@@ -8,8 +8,9 @@ import pytest
 from hypothesis import strategies
 
 import xpmatrix
-from support import judge, namespace
+from support import judge, namespace, record
 from xpmatrix import Exactly, Op, call
+from xpmatrix.engine.cases import random_cases
 from xpmatrix.inputs.search import Search
 from xpmatrix.model import codec
 from xpmatrix.model.results import Example
@@ -143,3 +144,8 @@ def test_a_case_that_fails_only_once_ends_the_shrinking_without_an_error():
     search = Search(lambda draw: draw.integer(0, 50), "int8", 1, 0, 5)
     search.shrink(max(search.generate()), lambda case: next(answers, False))
     assert next(answers, "asked") == "asked"
+
+
+def test_no_random_case_counts_twice():
+    cases = list(random_cases(record("math", "exp"), "float64", 1, 0, 24))
+    assert len({case.identity for case in cases}) == len(cases) > 12

@@ -36,7 +36,8 @@ def _batch(op: Op, dtype: str, seed: int, depth: int, count: int) -> list[Case]:
     cases = search.generate()
     for number, case in cases.items():
         case.origin, case.shrink = Origin.RANDOM, functools.partial(search.shrink, number)
-    return list(cases.values())
+    # Unlike draws may make one case, which must not count twice.
+    return list({case.identity: case for case in cases.values()}.values())
 
 
 def random_cases(op: Op, dtype: str, depth: int, seed: int, count: int) -> Iterator[Case]:

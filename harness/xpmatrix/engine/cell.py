@@ -151,7 +151,7 @@ class _CellRun:
 
     def _conclude(self) -> Cell:
         tally = self.tally
-        examples = list(tally.counterexamples.values())
+        examples = tally.counterexamples()
         if not tally.answered and all(each.fault.kind is Kind.REFUSAL for each in examples):
             if examples:
                 first = min(examples, key=lambda each: (each.check != "ordinary", each.preference))

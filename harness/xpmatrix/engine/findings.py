@@ -1,6 +1,5 @@
 """From the counterexamples of a cell to its findings: shrunk, explained and made storable."""
 
-from collections.abc import Collection
 
 from msgspec import structs
 
@@ -20,17 +19,29 @@ _SMALL = 12
 def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
     """One finding for each check, verdict and kind that some case shows, the worst first."""
     found: dict[Key, Finding] = {}
-    refused = tally.refused
-    for first in sorted(tally.counterexamples.values(), key=lambda each: each.preference):
+    refused, firsts = tally.refused, tally.counterexamples()
+
+    def is_filed(example: Counterexample) -> bool:
+        # A refusal is filed as `partial` or as `unsupported`, by what else its check has seen.
+        whole = (example.check, Verdict.UNSUPPORTED, example.fault.kind)
+        return example.key in found or whole in found
+
+    # Where the best case of a check shrinks out of it, another may show a fault of its own.
+    for first in (*firsts, *tally.counterexamples(others=True)):
         wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
-        if wholly_refused and _is_filed(first, found):
+        hasty = wholly_refused or first not in firsts
+        if hasty and is_filed(first):
             continue
         # A stored example was shrunk when it was found.
         small = first.case.origin is Origin.REPLAYED or (
             wholly_refused and first.case.size <= _SMALL
         )
-        example = first if small else shrink(runner, first, found, keep_check=wholly_refused)
-        if _is_filed(example, found):
+
+        def is_known(example: Counterexample, hasty: bool = hasty) -> bool:
+            return (hasty or example.check == "ordinary") and is_filed(example)
+
+        example = first if small else shrink(runner, first, is_known, keep_check=wholly_refused)
+        if is_filed(example):
             continue
         if example.fault.kind is Kind.REFUSAL and example.check in refused:
             finding = unsupported(runner, example)
@@ -39,13 +50,6 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
         # Our own limit is filed as a refusal, which the check may have already.
         found.setdefault(finding.key, finding)
     return sorted(found.values(), key=_worst_first)
-
-
-def _is_filed(example: Counterexample, filed: Collection[Key]) -> bool:
-    """A refusal is filed as `partial` or as `unsupported`, by what else its check has seen."""
-    if example.fault.kind is Kind.REFUSAL:
-        return any((check, kind) == (example.check, Kind.REFUSAL) for check, _, kind in filed)
-    return example.key in filed
 
 
 def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:

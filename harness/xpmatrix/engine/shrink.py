@@ -1,7 +1,7 @@
 """Shrinking a counterexample to the least that still fails in the same way."""
 
 import contextlib
-from collections.abc import Container
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +9,13 @@ import numpy as np
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Refusal, Verdict
-from xpmatrix.model.results import Key
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.ops.reduce import candidates
 from xpmatrix.oracle import Fault
 from xpmatrix.oracle.expectation import Raises
 
+Known = Callable[[Counterexample], bool]
 _CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 20}
 _CALLS_OTHERWISE = 120
 _CLEARLY_OVER = 1.5
@@ -26,17 +26,17 @@ class _OutOfCalls(BaseException):
 
 
 def shrink(
-    runner: Runner, first: Counterexample, filed: Container[Key], *, keep_check: bool = False
+    runner: Runner, first: Counterexample, is_known: Known, *, keep_check: bool = False
 ) -> Counterexample:
     """The smallest counterexample found, under the check that it then falls under."""
     if not runner.op.shrinks:
         return first
-    reduced = _Shrinker(runner, first, keep_check).reduce(filed)
-    if not first.case.shrink or reduced.key in filed:
+    reduced = _Shrinker(runner, first, keep_check).reduce(is_known)
+    if not first.case.shrink or is_known(reduced):
         return reduced
     # Hypothesis's cases have new values, so they may slip to another fault: the key must hold.
     simplest = _Shrinker(runner, first, keep_check).search()
-    other = _Shrinker(runner, simplest, keep_check).reduce(filed)
+    other = _Shrinker(runner, simplest, keep_check).reduce(is_known)
     return other if other.key == reduced.key and other.case.size <= reduced.case.size else reduced
 
 
@@ -44,13 +44,13 @@ class _Shrinker:
     def __init__(self, runner: Runner, start: Counterexample, keep_check: bool) -> None:
         self._runner, self._best, self._keep_check = runner, start, keep_check
         self._limit = runner.calls + _CALLS.get(start.fault.verdict, _CALLS_OTHERWISE)
-        self._failed = {_identity(start.case): True}
+        self._failed = {start.case.identity: True}
 
     def search(self) -> Counterexample:
         """Have Hypothesis shrink the draws of a random case."""
 
         def fails(case: Case) -> bool:
-            if (identity := _identity(case)) not in self._failed:
+            if (identity := case.identity) not in self._failed:
                 self._failed[identity] = self._improves(case)
             return self._failed[identity]
 
@@ -59,10 +59,10 @@ class _Shrinker:
             self._best.case.shrink(fails)
         return self._best
 
-    def reduce(self, filed: Container[Key]) -> Counterexample:
-        """Take the reducer's candidates, until none fails or a known plain fault is reached."""
+    def reduce(self, is_known: Known) -> Counterexample:
+        """Take the reducer's candidates, until none fails or a known fault is reached."""
         with contextlib.suppress(_OutOfCalls), np.errstate(all="ignore"):
-            while not (self._best.check == "ordinary" and self._best.key in filed) and self._step():
+            while not is_known(self._best) and self._step():
                 pass
         return self._best
 
@@ -70,7 +70,7 @@ class _Shrinker:
         op, best = self._runner.op, self._best
         for call in candidates(op, best.case, best.fault.index):
             unprepared = Case(call, best.case.named_check)
-            if (identity := _identity(unprepared)) not in self._failed:
+            if (identity := unprepared.identity) not in self._failed:
                 case = op.valid_case(unprepared)
                 # It may grow only where that rids it of a feature.
                 gains = case and (case.size <= best.case.size or case.rank > best.case.rank)
@@ -98,11 +98,6 @@ class _Shrinker:
                 self._best = replace(best, case=case, check=check, outcome=outcome, fault=fault)
                 return True
         return False
-
-
-def _identity(case: Case) -> int:
-    inputs = [(array.dtype.name, array.shape, array.tobytes()) for array in case.arrays]
-    return hash((repr(case.program.nodes), *inputs))
 
 
 def _margin(fault: Fault) -> float:

@@ -1,8 +1,11 @@
-"""What a cell has seen so far, with one counterexample for each sort of failure."""
+"""What a cell has seen so far, and the cases that failed."""
 
+import bisect
 import collections
+import itertools
+import operator
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
 from xpmatrix.engine.runner import Reply, faults_in
 from xpmatrix.model import Answer, Kind, Origin, Verdict
@@ -10,6 +13,10 @@ from xpmatrix.model.results import Key
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED, value_class
 from xpmatrix.oracle import Fault, Note, Remark
+
+_PREFERENCE = operator.attrgetter("preference")
+_MOST_OF_A_SORT = 100
+"""Keeps memory flat, however many random cases fail."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +47,22 @@ class Tally:
         """Checks with a case that had no fault."""
         self.answered: set[str] = set()
         """Checks with a specified case that was answered, rightly or not."""
-        self.counterexamples: dict[Any, Counterexample] = {}
+        self._by_sort: dict[Hashable, list[Counterexample]] = collections.defaultdict(list)
         self.deaths: collections.Counter[str] = collections.Counter()
         self.hangs = 0
         self.notes: set[Note] = set()
         self.routes: set[str] = set()
         self.values = 0
 
+    def counterexamples(self, *, others: bool = False) -> list[Counterexample]:
+        """The best of each sort of failure, or the `others`, in order of preference."""
+        chosen = (each[1:] if others else each[:1] for each in self._by_sort.values())
+        return sorted(itertools.chain(*chosen), key=_PREFERENCE)
+
     @property
     def refused(self) -> set[str]:
         """Checks whose every case so far was refused, or ended the process."""
-        failing = {example.check for example in self.counterexamples.values()}
+        failing = {example.check for example in self.counterexamples()}
         return failing - self.answered - set(self.held)
 
     def add(
@@ -70,6 +82,6 @@ class Tally:
             self.hangs += fault.verdict is Verdict.HANG
             new = Counterexample(case, variant, check, outcome, fault)
             # Unlike values may fail for unlike reasons, and a hard input for one of its own.
-            sort = (new.key, case.origin, value_class(case.arrays), bool(case.features))
-            kept = self.counterexamples.setdefault(sort, new)
-            self.counterexamples[sort] = min(kept, new, key=lambda each: each.preference)
+            alike = self._by_sort[new.key, case.origin, value_class(case.arrays), not case.features]
+            bisect.insort(alike, new, key=_PREFERENCE)
+            del alike[_MOST_OF_A_SORT:]

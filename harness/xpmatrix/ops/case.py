@@ -52,6 +52,11 @@ class Case:
         return list(self.program.inputs)
 
     @property
+    def identity(self) -> int:
+        inputs = [(array.dtype.name, array.shape, array.tobytes()) for array in self.arrays]
+        return hash((repr(self.program.nodes), *inputs))
+
+    @property
     def size(self) -> int:
         return sum(array.size for array in self.program.inputs)
 

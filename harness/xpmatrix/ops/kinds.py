@@ -21,7 +21,7 @@ SHAPES: Features[Shape] = {
     "vector": [(7,), (1,)],
     "0-d": [()],
     "empty": [(2, 0, 3), (0,), (0, 3), (3, 0)],
-    "rank 5": [(2, 1, 3, 2, 2), (2, 3, 1, 2, 2, 3)],
+    "rank 5": [(3, 4, 1, 3, 2), (2, 1, 3, 2, 2), (2, 3, 1, 2, 2, 3)],
     LARGE: [(8193,), (2, 4100), (129, 65)],
 }
 
@@ -145,10 +145,14 @@ class Operand(Data):
         first, dtype = given[self.like], chooser.dtype
         dtypes = partner_dtypes(dtype, chooser.dtypes if self.promotes else ())
         scalars = python_scalars(dtype, chooser.dtypes if self.promotes else ())
+        wider = [blank((), name) for name in dtypes["wider"]]
         forms: dict[str, list[tuple[str, Any]]] = {
             **{feature: [("array", name) for name in names] for feature, names in dtypes.items()},
             "scalar": [("second", s) for s in scalars if self.scalars != "neither"],
             "scalar first": [("first", s) for s in scalars if self.scalars == "either"],
+            # A library may take a 0-d array for a scalar, which has no say in the dtype.
+            "wider 0-d": [("second", x) for x in wider],
+            "wider 0-d first": [("first", x) for x in wider if self.scalars == "either"],
             "same array": [("second", first)],
             "absent": [("second", ABSENT), ("second", None)] * self.optional,
         }

@@ -25,7 +25,7 @@ def candidates(op: Op, case: Case, at: Index = None) -> Iterator[Call]:
     call, arrays = case.call, case.arrays
     # A check that a case names, such as a round trip, is a claim about its very nodes.
     if not case.named_check and not op.arguments_of(call):
-        yield from fewer_nodes(case.program)
+        yield from _heeded(op, case, fewer_nodes(case.program))
     yield from op.simpler(call, at)
     yield from _with_each(op, call, shrink.one_element(arrays, at))
     yield from _plainer_arguments(op, call)
@@ -33,11 +33,20 @@ def candidates(op: Op, case: Case, at: Index = None) -> Iterator[Call]:
     if at is None:
         yield from _with_each(op, call, shrink.plain_values(arrays))
     yield from _fewer_keywords(op, call)
-    yield from _fewer_inner_keywords(case.program)
+    yield from _heeded(op, case, _fewer_inner_keywords(case.program))
     yield from _with_each(op, call, shrink.smaller_shapes(arrays))
     # A wrong value keeps its own inputs: with simpler ones it might show another fault.
     if at is None or any(array.size > 1 for array in arrays):
         yield from _with_each(op, call, shrink.simpler_values(arrays))
+
+
+def _heeded(op: Op, case: Case, graphs: Iterator[Call]) -> Iterator[Call]:
+    """A project's reference may take its graph for granted, and then gives the same for another."""
+    for graph in graphs:
+        other = None if op.vocabulary else op.valid_case(Case(graph))
+        values = [repr(getattr(each.expectation, "values", "")) for each in (case, other or case)]
+        if op.vocabulary or values[0] != values[1]:
+            yield graph
 
 
 def fewer_nodes(program: Program) -> Iterator[Call]:

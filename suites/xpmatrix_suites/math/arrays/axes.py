@@ -119,7 +119,7 @@ def _shifts(dtype: str, given: Given) -> Features[Axes]:
     axis = given.get("axis")
     each = [(-7, 13, 1, 2, 0, -1)[: len(axis)]] if isinstance(axis, tuple) else []
     return {
-        "forward": [2, 1],
+        "forward": [1, 2],
         "backward": [-1, -7],
         "whole turns": [given["x"].size, 0],
         "one for each axis": each,

@@ -136,6 +136,9 @@ class Factors(Argument):
         if first.dtype != second.dtype:
             real = second if dtype_info(first).complex else second.real
             yield given | {self.name: real.astype(first.dtype)}
+        if first.ndim != second.ndim:
+            lower = "x1" if first.ndim < second.ndim else self.name
+            yield given | {lower: given[lower][None].copy()}
         # One of a stack, where the other array has none.
         for name in (name for name in ("x1", self.name) if given[name].ndim > 1):
             yield given | {name: given[name][0].copy()}
