@@ -58,9 +58,9 @@ class Script:
         else:
             self.helpers[source] = None
 
-    def copy(self, function: Callable[..., Any], for_annotations: str = LAZY_ANNOTATIONS) -> str:
+    def copy(self, function: Callable[..., Any]) -> str:
         """Add the source of a function that the worker ran, and give its name."""
-        self.need(for_annotations)
+        self.need(LAZY_ANNOTATIONS)
         self.need(inspect.getsource(function))
         return function.__name__
 

@@ -59,11 +59,8 @@ class _SupportTables(SphinxDirective):
         except UsageError as error:
             raise self.error(str(error)) from error
         # Smart quotes would turn the -- of a message into a dash.
-        return [
-            nodes.container(
-                "", *map(_node, blocks), classes=["xpmatrix"], support_smartquotes=False
-            )
-        ]
+        marks: Any = {"classes": ["xpmatrix"], "support_smartquotes": False}
+        return [nodes.container("", *map(_node, blocks), **marks)]
 
 
 def _node(block: Block) -> nodes.Element:

@@ -104,3 +104,9 @@ def test_what_the_standard_leaves_open_is_not_judged(open_call):
 def test_a_reference_rejects_an_invalid_call(invalid):
     with pytest.raises((TypeError, ValueError)):
         record("math", invalid.op).reference(invalid)
+
+
+def test_a_divisor_of_zero_is_left_open_beside_an_empty_array():
+    reference, empty = record("math", "remainder").reference, np.zeros(0, "int8")
+    assert isinstance(reference(call("remainder", empty, 0)), Unspecified)
+    assert not isinstance(reference(call("remainder", empty, 3)), Unspecified)

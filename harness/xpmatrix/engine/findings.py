@@ -1,13 +1,12 @@
 """From the counterexamples of a cell to its findings: shrunk, explained and made storable."""
 
-
 from msgspec import structs
 
 from xpmatrix.engine.blame import blame_for
 from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.tally import Counterexample, Tally
-from xpmatrix.model import Answer, Death, Kind, Origin, Refusal, Verdict, codec
+from xpmatrix.model import Answer, Kind, Origin, Refusal, Verdict, codec
 from xpmatrix.model.results import Example, Finding, Key, Reason
 from xpmatrix.model.text import show
 from xpmatrix.oracle import Fault
@@ -75,10 +74,7 @@ def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
     """The `unshrunk` fault saw more inputs, so it has the worst error and the plot."""
     fault, call, outcome = example.fault, example.case.call, example.outcome
     broad = unshrunk or fault
-    if isinstance(outcome, Answer):
-        returned = show(outcome.value)
-    else:
-        returned = outcome.reason if isinstance(outcome, Death) else str(outcome)
+    returned = show(outcome.value) if isinstance(outcome, Answer) else str(outcome)
     stored = Example(
         call=codec.encode(call),
         variant=example.variant,

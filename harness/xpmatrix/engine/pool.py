@@ -33,11 +33,8 @@ class Pool:
             self._open.pop(backend)[1].close()
         if backend not in self._open:
             try:
-                if plan.in_process:
-                    worker = Worker(InProcess(launch), suite.distributions)
-                else:
-                    child = ChildProcess(launch, plan.python, plan.timeout)
-                    worker = Worker(child, suite.distributions)
+                child = None if plan.in_process else ChildProcess(launch, plan.python, plan.timeout)
+                worker = Worker(child or InProcess(launch), suite.distributions)
             except LaunchError as error:
                 self._failed[backend] = error
                 raise

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, promote
 from xpmatrix.inputs import Fill, extreme_values, special_values
-from xpmatrix.model import TOGETHER, Answer, Array, Death, HarnessError, Refusal, call
+from xpmatrix.model import TOGETHER, Answer, Array, HarnessError, Refusal, call
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Reason
@@ -65,7 +65,7 @@ class Transport:
         if isinstance(outcome, HarnessError):
             raise RuntimeError(outcome.traceback)
         if not isinstance(outcome, Answer) or fault:
-            why = outcome.reason if isinstance(outcome, Death) else fault or str(outcome)
+            why = fault or str(outcome)
             raised = why if isinstance(outcome, Refusal) else ""
             message = f"the backend {'has no' if raised else 'cannot hold'} {dtype}: {why}"
             return _RoundTrips(Obstacle(message, Reason(raised, lacks_dtype=True)))

@@ -63,6 +63,9 @@ class Death:
     reason: str
     hang: bool = False
 
+    def __str__(self) -> str:
+        return self.reason
+
 
 @dataclass(frozen=True)
 class Missing:

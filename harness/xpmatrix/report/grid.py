@@ -40,10 +40,8 @@ class Grid:
         """Likewise, whether operators were counted into the row of their function."""
 
     def lines(self) -> Iterator[str]:
-        columns = []
-        for column in self.survey.columns_of(self.suite):
-            if set(column.totals()) != {Verdict.UNAVAILABLE}:
-                columns.append(column)
+        every = self.survey.columns_of(self.suite)
+        columns = [column for column in every if set(column.totals()) != {Verdict.UNAVAILABLE}]
         slots = [(column, dtype) for column in columns for dtype in self._dtypes(column, self.ops)]
         if len(self.ops) <= _ROWS_UNFOLDED and slots and self._fits(slots, words=False):
             yield from self._table(slots, {op: op for op in self.ops})
@@ -92,10 +90,8 @@ class Grid:
             remarks.append(f"unsupported in every op: {', '.join(folded)}")
         for verdict, ops in uniform.items():
             if ops:
-                scope = (
-                    "every other dtype" if lacking and verdict is Verdict.PASS else "every dtype"
-                )
-                remarks.append(f"{verdict} on {scope} ({len(ops)}): {' '.join(ops)}")
+                other = " other" if lacking and verdict is Verdict.PASS else ""
+                remarks.append(f"{verdict} on every{other} dtype ({len(ops)}): {' '.join(ops)}")
         return remarks
 
     def _verdict(self, slot: _Slot, op: str) -> Verdict | None:

@@ -108,13 +108,10 @@ class _Tables:
 
 def _only_in(cells: list[Cell]) -> str:
     """The few checks that give cells their verdict, where ordinary input is not among them."""
-    checks = {
-        name for cell in cells for name, own in cell.checks.items() if own is not Verdict.PASS
-    }
+    checks = {name for c in cells for name, own in c.checks.items() if own is not Verdict.PASS}
     sound = all(cell.checks.get("ordinary") is Verdict.PASS for cell in cells)
-    return (
-        f" (only {', '.join(sorted(checks))})" if sound and 0 < len(checks) <= _MOST_CHECKS else ""
-    )
+    few = sound and 0 < len(checks) <= _MOST_CHECKS
+    return f" (only {', '.join(sorted(checks))})" if few else ""
 
 
 def _legend(survey: Survey) -> Iterator[Line]:

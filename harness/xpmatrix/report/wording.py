@@ -73,9 +73,8 @@ def listed(names: Iterable[str], most: int) -> str:
 def cause_of(finding: Finding) -> str:
     """Its cause, with the kernel at fault named once."""
     kernel = finding.blame.kernel if finding.blame else ""
-    return (
-        finding.cause if kernel in finding.cause else f"{finding.cause} (kernel {kernel})".strip()
-    )
+    named = kernel in finding.cause
+    return finding.cause if named else f"{finding.cause} (kernel {kernel})".strip()
 
 
 def origin_of(finding: Finding) -> str:

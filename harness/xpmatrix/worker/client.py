@@ -42,9 +42,8 @@ class Worker:
         traits = channel.request(service.Describe(distributions))
         if not isinstance(traits, Traits):
             channel.close()
-            raise LaunchError.of(
-                traits if isinstance(traits, HarnessError) else HarnessError(str(traits))
-            )
+            failure = traits if isinstance(traits, HarnessError) else HarnessError(str(traits))
+            raise LaunchError.of(failure)
         self.traits = traits
 
     def begin_cell(self) -> None:

@@ -55,10 +55,7 @@ def _padding(draw: Draw) -> Args:
     return Args(shape, pad_width=[[draw.integer(0, 2), draw.integer(0, 2)] for _ in shape])
 
 
-UNARY = Family(
-    lambda draw: Args(draw.shape()),
-    (Args((8193,)), Args((2, 3, 4, 5)), Args(())),
-)
+UNARY = Family(lambda draw: Args(draw.shape()), (Args((8193,)), Args((2, 3, 4, 5)), Args(())))
 BINARY = Family(
     _binary,
     (

@@ -96,15 +96,9 @@ def make_scheme(
     zero_point = fill.between(shape, grid.low * 3 / 4, grid.high * 3 / 4, "int64")
     if grid.fraction_bits or (is_symmetric(storage) and not offset):
         zero_point = np.zeros_like(zero_point)
-    scheme: dict[str, Any] = {
-        "storage": storage,
-        "scale": scale.tolist(),
-        "zero_point": zero_point.tolist(),
-    }
-    for key in ("axis", "block_size"):
-        if where and getattr(where, key) is not None:
-            scheme[key] = getattr(where, key)
-    return scheme
+    scheme = {"storage": storage, "scale": scale.tolist(), "zero_point": zero_point.tolist()}
+    placed = {key: getattr(where, key, None) for key in ("axis", "block_size")}
+    return scheme | {key: value for key, value in placed.items() if value is not None}
 
 
 def any_codes(fill: Fill, scheme: Scheme, shape: Shape) -> Array:

@@ -16,19 +16,7 @@ from .forms import Path, Row, substitute
 from .program import UnitProgram
 from .step import Step
 
-_SAME_MEANING = {
-    "axis",
-    "axes",
-    "keepdims",
-    "k",
-    "n",
-    "norm",
-    "offset",
-    "ord",
-    "s",
-    "side",
-    "upper",
-}
+_ALIKE = {"axis", "axes", "keepdims", "k", "n", "norm", "offset", "ord", "s", "side", "upper"}
 """Keywords that brainunit and the standard read alike."""
 
 
@@ -61,7 +49,7 @@ def standard_call(program: UnitProgram) -> tuple[Call, Expectation] | None:
     """The call of the Array API that does the same, with its own record's expectation."""
     step = program.last
     op = _standard_record(step.row)
-    if op is None or step.dtype or not step.call.kwargs.keys() <= _SAME_MEANING:
+    if op is None or step.dtype or not step.call.kwargs.keys() <= _ALIKE:
         return None
     if len(program.steps) > 1:
         return None

@@ -9,10 +9,7 @@ from xpmatrix.dialects.quantization.route import Route
 
 def resolve(name: str, backend: Any) -> Callable[..., Any]:
     route: Route = backend.quantization_route
-    conversions: dict[str, Callable[..., Any]] = {
-        "quantize": route.quantize,
-        "dequantize": route.dequantize,
-        "requantize": route.requantize,
-        "tie_rule": lambda: route.tie_rule,
-    }
-    return conversions.get(name) or functools.partial(route.compute, name)
+    if name == "tie_rule":
+        return lambda: route.tie_rule
+    converts = name in ("quantize", "dequantize", "requantize")
+    return getattr(route, name) if converts else functools.partial(route.compute, name)

@@ -7,7 +7,6 @@ from xpmatrix.dialects.units.names import ASPECTS, NAMESPACES, NEUTRAL
 from xpmatrix.model import Call, Interface
 from xpmatrix.script import NoScript, Script, arguments
 
-_ANY = "from typing import Any"
 _LIBRARY = """
 try:
     import brainunit as u
@@ -38,15 +37,15 @@ def expression(name: str, node: Call, script: Script, writer: Any) -> str:
         own = writer.array_type
         if Interface.NUMPY_ARRAYS not in writer.interfaces:
             script.need(_FETCH_ANY.format(array_type=own))
-        reader = script.copy(portable.take_apart, _ANY)
+        reader = script.copy(portable.take_apart)
         return f"{reader}(u, lambda value: isinstance(value, {own}), [{', '.join(args)}])"
     if name in ("unit", "quantity") and args:
-        unit = f"{script.copy(portable.make_unit, _ANY)}(u, {args[-1]})"
+        unit = f"{script.copy(portable.make_unit)}(u, {args[-1]})"
         return unit if name == "unit" else f"u.Quantity({args[0]}, unit={unit})"
     if name == "numpy":
         return f"np.array({', '.join(args)})"
     if space == "claim" and rest in PROBES:
-        return f"{script.copy(PROBES[rest], _ANY)}({arguments(['u', 'xp', *args], kwargs)})"
+        return f"{script.copy(PROBES[rest])}({arguments(['u', 'xp', *args], kwargs)})"
     if space in NAMESPACES:
         return f"u.{name}({arguments(args, kwargs)})"
     if space == "Quantity" and args:

@@ -88,14 +88,8 @@ def _float_limits(dtype: str) -> dict[str, Any]:
     digits, exponent = _FORMATS[real]
     eps = 2.0 ** (1 - digits)
     largest = (2 - eps) * 2.0**exponent
-    return {
-        "bits": standard.bits(real),
-        "eps": eps,
-        "max": largest,
-        "min": -largest,
-        "smallest_normal": 2.0 ** (1 - exponent),
-        "dtype": DType(real),
-    }
+    sizes = {"eps": eps, "max": largest, "min": -largest, "smallest_normal": 2.0 ** (1 - exponent)}
+    return {"bits": standard.bits(real), **sizes, "dtype": DType(real)}
 
 
 def _integer_limits(dtype: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs import Draw, Fill, Lanes, out_of_range
-from xpmatrix.model import Array, Call, Shape
+from xpmatrix.model import Array, Call, Shape, call
 from xpmatrix.ops import require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import Axis, Choice, Data
@@ -45,6 +45,11 @@ def _beside(chooser: Chooser, given: Given, shape: Shape) -> tuple[Shape, Shape]
     if length < 0 or out_of_range(axis, len(shape)):
         return shape, shape
     return shape, (length,) if axis is None else rules.replaced(shape, axis % len(shape), length)
+
+
+def _squares(fill: Fill) -> list[Call]:
+    """The wrong axis then gives a wrong answer, and not a refusal."""
+    return [call("concat", list(fill.ordinary((2, 4, 4))), axis=-1)]
 
 
 def stack(arrays: Sequence[Array], /, *, axis: int = 0) -> Expectation:
@@ -130,7 +135,9 @@ def _any_repetitions(draw: Draw, given: Given) -> Shape:
 
 
 OPS = (
-    manipulation("concat", concat, Pieces(fitting=_beside), Axis(of="arrays", none=True)),
+    manipulation(
+        "concat", concat, Pieces(fitting=_beside), Axis(of="arrays", none=True), sweep=_squares
+    ),
     manipulation("repeat", repeat, Data(), Axis(none=True), _Repeats("repeats"), since="2023.12"),
     manipulation("stack", stack, Pieces(), Axis(of="arrays", added=1)),
     manipulation(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import partners, promote, promote_scalar
-from xpmatrix.inputs import Draw, Fill, shuffled
+from xpmatrix.inputs import Draw, Fill, extreme_values, shuffled
 from xpmatrix.model import TOGETHER, Array, Call, Shape, call
 from xpmatrix.ops import Case, Cost, LeftOpen, MustRaise, declare, refusable
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
@@ -220,6 +220,10 @@ def _all_empty(case: Call) -> str:
 
 def _hard_writes(fill: Fill) -> Iterator[Case]:
     line = fill.ordinary(_SLICED_SIDE)
+    edges = extreme_values(fill.dtype)
+    yield Case(
+        call("__setitem__", edges, _mask(edges.shape, fill), fill.ordinary(())), cost=Cost.EXTRA
+    )
     keys: list[Any] = [_PAST_THE_START, *_slices()[Cost.BASIC], np.array([1, 1])]
     for number, key in enumerate(keys):
         write = call("__setitem__", line, key, fill.ordinary(line[key].shape))

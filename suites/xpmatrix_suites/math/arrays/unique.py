@@ -69,10 +69,8 @@ class Unique(Expectation):
         if nans < self._counts[_NAN]:
             yield Note("nans are merged, though the standard recommends keeping each", Topic.NANS)
         if len(found) - nans > len(self._counts) - (_NAN in self._counts):
-            yield Note(
-                "signed zeros are kept apart, though the standard recommends merging them",
-                Topic.ZEROS,
-            )
+            text = "signed zeros are kept apart, though the standard recommends merging them"
+            yield Note(text, Topic.ZEROS)
 
     def _forms(self, parts: dict[str, Any], traits: Traits) -> Iterator[Remark]:
         values = parts["values"]

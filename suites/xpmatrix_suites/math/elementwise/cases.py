@@ -13,7 +13,7 @@ from xpmatrix.ops import Cost, LeftOpen
 from xpmatrix.ops.kinds import SHAPES, is_array
 from .function import Function
 from .hard_values import by_check, hard_values, mixed_integers, saturating
-from .operands import Operands, Spread
+from .operands import Operands, Spread, with_elements
 
 OPERAND_SHAPES = {
     **SHAPES,
@@ -103,9 +103,10 @@ def made_safe(function: Function, operands: Operands) -> Operands:
     """With plain values in place of those that would leave the call open, where there are such."""
     changed = operands
     positions = [i for i in reversed(range(len(operands))) if is_array(operands[i])]
+    positions = [i for i in positions if operands[i].size]
     for plain, position in ((value, i) for value in (1, 0, 0) for i in positions):
         try:
-            spread = Spread.of(changed)
+            spread = with_elements(changed)
         except LeftOpen:
             break
         if not (marks := function.unsafe(spread)).any():

@@ -18,7 +18,7 @@ from xpmatrix.oracle import Exactly, Expectation, parts_of
 from xpmatrix.oracle.elementwise import Computed, Predicate
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
-from .operands import Operands, Spread
+from .operands import Operands, Spread, with_elements
 
 Marks: TypeAlias = Iterable[tuple[str, Array]]
 """Reasons, each with the elements of flat operands that it applies to."""
@@ -65,7 +65,9 @@ class Function:
 
     def expect(self, operands: Operands) -> Expectation:
         spread = Spread.of(operands)
-        for why, _ in self.left_open(spread.promoted):
+        for why, _ in self.left_open(
+            (spread if all(spread.shape) else with_elements(operands)).promoted
+        ):
             raise LeftOpen(why)
         common = dtype_info(spread.common)
         if self.predicate and common.floating:

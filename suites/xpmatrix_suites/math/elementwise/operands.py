@@ -41,3 +41,8 @@ class Spread:
     @property
     def promoted(self) -> list[Array]:
         return [array.astype(self.common, copy=False) for array in self.flat]
+
+
+def with_elements(operands: Sequence[Any]) -> Spread:
+    """With 1 for each empty array. A library may refuse a divisor of 0 that meets no element."""
+    return Spread.of([np.ones((), x.dtype) if np.size(x) == 0 else x for x in operands])
