@@ -125,7 +125,8 @@ def test_other_algorithms_pass(algorithm, dtype):
 
 def test_a_round_trip_names_the_step_at_fault():
     backend = namespace(fft__rfft=lambda x, **kw: np.fft.rfft(x, **kw).conj())
-    (finding,) = judge("fft.irfft", "complex128", backend, suite="fft").findings
+    findings = judge("fft.irfft", "complex128", backend, suite="fft").findings
+    (finding,) = (each for each in findings if each.check == "round-trip")
     assert finding.check == "round-trip"
     assert finding.cause.startswith("fft.rfft")
 

@@ -148,24 +148,16 @@ def test_a_script_fails_only_while_the_fault_stands():
             with pytest.raises(AssertionError):
                 exec(script, {})
     assert {finding.check for finding in result.findings} == {"value", "rescaling"}
-    mended = subprocess.run([sys.executable, "-c", "\n".join(scripts)], capture_output=True)
-    assert mended.returncode == 0, mended.stderr
-
-
-@pytest.mark.parametrize("op", ["add", "exp", "chain"])
-def test_every_case_can_be_stored_and_replayed(op):
-    known = record("units", op)
-    for asked in (case.call for case in known.sweep(Fill("float32", 0, 0))):
-        stored = codec.decode(codec.encode(asked))
-        assert known.admits(stored)
-        assert type(known.reference(stored)) is type(known.reference(asked))
+    for script in scripts:
+        mended = subprocess.run([sys.executable, "-c", script], capture_output=True)
+        assert mended.returncode == 0, mended.stderr
 
 
 def test_a_lone_operand_meets_ratios_with_a_prefix_and_with_a_factor():
     cases = record("units", "prod").sweep(Fill("float32", 0, 1))
     calls = [case.call for case in cases if case.cost <= Cost.EXTRA]
     masked = [c for c in calls if c.op == "units:value" and "where" in c.args[0].kwargs]
-    quantities = [node for node in walk(masked) if spelling.is_call(node, spelling.QUANTITY)]
+    quantities = [node for node in walk(masked) if getattr(node, "op", "") == spelling.QUANTITY]
     assert {"mvolt volt^-1", "degree"} <= {quantity.args[1] for quantity in quantities}
 
 

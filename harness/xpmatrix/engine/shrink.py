@@ -16,7 +16,7 @@ from xpmatrix.oracle import Fault
 from xpmatrix.oracle.expectation import Raises
 
 Known = Callable[[Counterexample], bool]
-_CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 20}
+_CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 40}
 _CALLS_OTHERWISE = 120
 _CLEARLY_OVER = 1.5
 

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from xpmatrix.dtypes._standard import COMPLEX, complex_of
 from xpmatrix.inputs import Axis as Axes
 from xpmatrix.inputs import Fill, Lanes, Maker, Values, out_of_range
 from xpmatrix.inputs.fill import BLOCK_SIZES
-from xpmatrix.model import Array, DType, Shape, call, dtype_info
+from xpmatrix.model import Array, Call, DType, Shape, call, dtype_info
 from xpmatrix.ops import Case, Cost, MustRaise, Op, declare, require
 from xpmatrix.ops.argument import ABSENT, Argument, Features, Given
+from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Axis, Choice, Data, keyword
 from xpmatrix.oracle import Expectation
 from .values import SPECIAL_PATTERNS
@@ -49,9 +52,12 @@ def rows_of(
     return lanes.gather(x), lambda results: results.reshape(lanes.reduced(keepdims))
 
 
-def _small(fill: Fill, shape: Shape) -> Array:
-    """Three of these have a sum and a product that every dtype holds."""
-    return fill.between(shape, 1, 5)
+def _fitting(fill: Fill, made: Call) -> Call:
+    """Ordinary integers would overflow a narrow `dtype`, and leave the call open."""
+    (x,), dtype = made.args, made.kwargs.get("dtype")
+    if not dtype or dtype.name not in ("int8", "uint8", "int16", "uint16") or value_class([x]):
+        return made
+    return Call(made.op, (np.asarray(np.sign(x) * (1 + (x % 16 == 0)), x.dtype),), made.kwargs)
 
 
 def reduction(
@@ -84,9 +90,10 @@ def reduction(
             yield case(make, (3, 4, 5), -2, Cost.BASIC)
             yield case(make, shape[::-1], 0, Cost.EXTRA)
         if RESULT_DTYPE in options:
-            yield case(_small, (3, 4, 5), 0, Cost.BASIC, dtype=DType(fill.dtype), **flagged)
+            small = fill.between((3, 4, 5), 1, 5)
+            yield Case(call(name, small, axis=0, dtype=DType(fill.dtype), **flagged))
         yield from (case(values.ordinary, (2, n), -1, Cost.THOROUGH) for n in BLOCK_SIZES)
 
     x = Data("x", values, along=lambda given: given.get("axis"))
-    fields.setdefault("section", "statistics")
-    return declare(name, right, x, axis, flag, *options, sweep=hard_inputs, **fields)
+    fields = {"section": "statistics", "sweep": hard_inputs, "constrain": _fitting} | fields
+    return declare(name, right, x, axis, flag, *options, **fields)
