@@ -252,3 +252,11 @@ def test_a_reference_that_takes_its_graph_for_granted_keeps_it():
     planted = namespace(add=lambda x, y: np.minimum(x + y, 20))
     (finding,) = judge(op, "float64", planted).findings
     assert len(Program.of(codec.decode(finding.example.call)).nodes) == 4
+
+
+def test_a_fault_of_the_wider_dtype_is_no_ordinary_fault_of_the_narrower():
+    def add(x1, x2):
+        result = np.add(x1, x2)
+        return result + 1 if result.dtype == "float64" else result
+
+    assert failing("add", add, "float32") == {"promotion"}

@@ -80,7 +80,7 @@ class _CellRun:
         self.transport = transport
         traits = replace(worker.traits, api_version=plan.api_version or worker.traits.api_version)
         self.budget = budget_for(plan.budgets, self.op.name, address.dtype, address.backend)
-        self.runner = Runner(worker, Judge(self.op, traits, self.budget))
+        self.runner = Runner(worker, Judge(self.op, traits, self.budget), address.dtype)
         self.tally = Tally()
         self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle: Obstacle | None = None

@@ -25,8 +25,8 @@ def faults_in(remarks: list[Remark]) -> list[Fault]:
 
 
 class Runner:
-    def __init__(self, worker: Worker, judge: Judge) -> None:
-        self.worker, self.judge, self.op = worker, judge, judge.op
+    def __init__(self, worker: Worker, judge: Judge, dtype: str) -> None:
+        self.worker, self.judge, self.op, self.dtype = worker, judge, judge.op, dtype
         self.calls = 0
 
     def execute(self, program: Program, variant: str = "", opinion: Opinion | None = None) -> Reply:

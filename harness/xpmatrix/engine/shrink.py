@@ -86,7 +86,8 @@ class _Shrinker:
         # A case that gains a feature, or loses its required error, may meet another fault.
         raises = {isinstance(each.expectation, Raises) for each in (case, best.case)}
         leaves_check = self._keep_check and check != best.check
-        if case.rank < best.case.rank or len(raises) > 1 or leaves_check:
+        leaves_cell = self._runner.dtype in set(best.case.dtypes) - set(case.dtypes)
+        if case.rank < best.case.rank or len(raises) > 1 or leaves_check or leaves_cell:
             return False
         if self._runner.calls >= self._limit:
             raise _OutOfCalls

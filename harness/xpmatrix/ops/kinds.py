@@ -188,8 +188,9 @@ class Operand(Data):
         pair = [given[n] if is_array(given[n]) else np.full(own.shape, given[n]) for n in names]
         if pair[0] is pair[1]:
             yield given | {self.name: own.copy()}
-        alike = [(x if np.iscomplexobj(own) else x.real).astype(own.dtype) for x in pair]
-        yield given | dict(zip(names, alike, strict=True))
+        for like in (given[name] for name in names if is_array(given[name])):
+            alike = [(x if np.iscomplexobj(like) else x.real).astype(like.dtype) for x in pair]
+            yield given | dict(zip(names, alike, strict=True))
         if self.broadcasts:
             yield given | dict(zip(names, map(np.array, np.broadcast_arrays(*pair)), strict=True))
 
