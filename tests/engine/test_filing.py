@@ -260,3 +260,13 @@ def test_a_fault_of_the_wider_dtype_is_no_ordinary_fault_of_the_narrower():
         return result + 1 if result.dtype == "float64" else result
 
     assert failing("add", add, "float32") == {"promotion"}
+
+
+def test_a_refused_scalar_does_not_shrink_to_an_array_of_another_dtype():
+    def add(x1, x2):
+        if any(getattr(x, "dtype", None) != "float32" for x in (x1, x2)):
+            raise TypeError("float32 arrays only")
+        return np.add(x1, x2)
+
+    op = replace(record("math", "add"), dtypes=("float32",))
+    assert {f.check for f in judge(op, "float32", namespace(add=add)).findings} == {"scalar"}

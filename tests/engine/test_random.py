@@ -149,3 +149,18 @@ def test_a_case_that_fails_only_once_ends_the_shrinking_without_an_error():
 def test_no_random_case_counts_twice():
     cases = list(random_cases(record("math", "exp"), "float64", 1, 0, 24))
     assert len({case.identity for case in cases}) == len(cases) > 12
+
+
+def test_replaying_a_refusal_does_not_change_its_verdict():
+    def refusing(x):
+        if x.size > 1:
+            raise ValueError("one element at most")
+        return x
+
+    sweep = [call("positive", np.ones(())), call("positive", np.full(2, np.inf))]
+    op = Op("positive", ("float64",), lambda made: Exactly(made.args[0]), lambda fill: sweep)
+    (first,) = judge(op, "float64", namespace(positive=refusing)).findings
+    stored = Example(codec.encode(call("positive", np.ones(2))))
+    known = {"math/positive/float64/planted": [("ordinary", stored)]}
+    again = judge(op, "float64", namespace(positive=refusing), known=known).findings
+    assert {f.key for f in again} == {first.key, ("ordinary", "partial", "refusal")}

@@ -61,8 +61,8 @@ class Tally:
 
     @property
     def refused(self) -> set[str]:
-        """Checks whose every case so far was refused, or ended the process."""
-        failing = {example.check for example in self.counterexamples()}
+        """Checks whose every own case so far was refused, or ended the process."""
+        failing = {e.check for e in self.counterexamples() if e.case.origin is not Origin.REPLAYED}
         return failing - self.answered - set(self.held)
 
     def add(

@@ -191,7 +191,7 @@ class Operand(Data):
         for like in (given[name] for name in names if is_array(given[name])):
             alike = [(x if np.iscomplexobj(like) else x.real).astype(like.dtype) for x in pair]
             yield given | dict(zip(names, alike, strict=True))
-        if self.broadcasts:
+        if self.broadcasts and all(is_array(given[name]) for name in names):
             yield given | dict(zip(names, map(np.array, np.broadcast_arrays(*pair)), strict=True))
 
 
