@@ -9,7 +9,7 @@ from hypothesis import strategies
 
 import xpmatrix
 from support import judge, namespace, record
-from xpmatrix import Exactly, Op, call
+from xpmatrix import Close, Exactly, Op, call
 from xpmatrix.engine.cases import random_cases
 from xpmatrix.inputs.search import Search
 from xpmatrix.model import codec
@@ -164,3 +164,17 @@ def test_replaying_a_refusal_does_not_change_its_verdict():
     known = {"math/positive/float64/planted": [("ordinary", stored)]}
     again = judge(op, "float64", namespace(positive=refusing), known=known).findings
     assert {f.key for f in again} == {first.key, ("ordinary", "partial", "refusal")}
+
+
+def test_a_second_fault_of_a_stored_example_is_filed_where_it_was_before():
+    def flawed(x, **keywords):
+        return np.where(x < 0, np.nan, x * (1 + 1e-6 * bool(keywords)))
+
+    def reference(made):
+        return Close(made.args[0], 1e-12, "float64")
+
+    stored = call("positive", np.array([-1.0, 2.0]), fast=True)
+    op = Op("positive", ("float64",), reference, lambda fill: [call("positive", -np.ones(1))])
+    known = {"math/positive/float64/planted": [("keywords", Example(codec.encode(stored)))]}
+    cell = judge(op, "float64", namespace(positive=flawed), known=known)
+    assert {f.key[:2] for f in cell.findings} == {("ordinary", "wrong"), ("keywords", "inexact")}

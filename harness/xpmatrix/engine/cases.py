@@ -54,6 +54,10 @@ def replayed_cases(op: Op, examples: list[tuple[str, Example]]) -> Iterator[tupl
             call = codec.decode(example.call)
         except ValueError:
             continue
-        # For an input that is valid no longer, the gate lists the entry as stale.
-        if op.admits(call) and (case := op.valid_case(Case(call, check, origin=Origin.REPLAYED))):
+        # For an input that is valid no longer, the gate lists the entry as stale. A check that
+        # follows from the call is left unnamed, so that shrinking can lead out of it.
+        named = (
+            Case(call, name, origin=Origin.REPLAYED) for name in ("", check) if op.admits(call)
+        )
+        if case := next((c for c in map(op.valid_case, named) if c and c.check == check), None):
             yield case, example.variant

@@ -28,31 +28,27 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
     # Where the best case of a check shrinks out of it, another may show a fault of its own.
     for first in (*firsts, *tally.counterexamples(others=True)):
         wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
-        hasty = wholly_refused or first not in firsts
+        replayed = first.case.origin is Origin.REPLAYED
+        hasty = wholly_refused or replayed or first not in firsts
         if hasty and is_filed(first):
             continue
-        # A stored example was shrunk when it was found.
-        small = first.case.origin is Origin.REPLAYED or (
-            wholly_refused and first.case.size <= _SMALL
-        )
 
         def is_known(example: Counterexample, hasty: bool = hasty) -> bool:
             return (hasty or example.check == "ordinary") and is_filed(example)
 
+        small = wholly_refused and first.case.size <= _SMALL
         example = first if small else shrink(runner, first, is_known, keep_check=wholly_refused)
         if is_filed(example):
             continue
+        # A stored example is shrunk only to see whether another finding explains it.
+        example = first if replayed else example
         if example.fault.kind is Kind.REFUSAL and example.check in refused:
             finding = unsupported(runner, example)
         else:
             finding = _explained(runner, example, first.fault)
         # Our own limit is filed as a refusal, which the check may have already.
         found.setdefault(finding.key, finding)
-    return sorted(found.values(), key=_worst_first)
-
-
-def _worst_first(finding: Finding) -> tuple[int, bool, str, Kind]:
-    return -finding.verdict.severity, finding.check != "ordinary", finding.check, finding.kind
+    return sorted(found.values(), key=lambda f: (-f.verdict.severity, f.check != "ordinary", f.key))
 
 
 def _explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Finding:

@@ -22,7 +22,7 @@ class Verdict(StrEnum):
     @property
     def severity(self) -> int:
         """Orders the verdicts from `pass` to `crash`; `error` tops them."""
-        return _SEVERITY.get(self, 0)
+        return _BY_SEVERITY.index(self) + 1 if self in _BY_SEVERITY else 0
 
 
 class Kind(StrEnum):
@@ -73,15 +73,7 @@ class Topic(StrEnum):
     OTHER = "other"
 
 
-_SEVERITY = {
-    Verdict.UNSUPPORTED: 1,
-    Verdict.PARTIAL: 2,
-    Verdict.INEXACT: 3,
-    Verdict.WRONG: 4,
-    Verdict.HANG: 5,
-    Verdict.CRASH: 6,
-    Verdict.ERROR: 7,
-}
+_BY_SEVERITY = ("unsupported", "partial", "inexact", "wrong", "hang", "crash", "error")
 
 
 def combine(verdicts: Iterable[Verdict]) -> Verdict:
