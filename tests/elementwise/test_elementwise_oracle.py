@@ -9,11 +9,11 @@ import pytest
 
 from xpmatrix.dtypes._standard import FLOATING
 from xpmatrix.model.traits import Traits
+from xpmatrix.oracle import ulp as ulp_module
 from xpmatrix.oracle.expectation import Fault
 from xpmatrix.oracle.formula import ROUNDED, Misses
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import parts_of, ulp
-from xpmatrix.oracle.ulp import ulp as ulp_module
 from xpmatrix_suites.math import elementwise
 from xpmatrix_suites.math.elementwise.clip import BETWEEN
 from xpmatrix_suites.math.elementwise.hard_values import hard_values
