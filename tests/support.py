@@ -9,6 +9,8 @@ from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.transport import Transport
+from xpmatrix.model import Kind, Verdict, codec
+from xpmatrix.model.baseline import Entry
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.service import Launch
 
@@ -25,6 +27,12 @@ def namespace(base=np, **replaced):
         head, _, rest = name.partition("__")
         setattr(copy, head, namespace(getattr(copy, head), **{rest: value}) if rest else value)
     return copy
+
+
+def known_fault(op, dtype, check, stored):
+    """The part of a plan that replays the call `stored` on the backend that `judge` plants."""
+    address = f"math/{op}/{dtype}/planted"
+    return {address: [Entry(address, check, Verdict.WRONG, Kind.VALUE, call=codec.encode(stored))]}
 
 
 def judge(op, dtype, backend="numpy", suite="math", **plan):

@@ -80,6 +80,25 @@ def test_a_crash_or_a_hang_is_a_verdict_on_one_check(project):
     assert "SIGSEGV" in found["cos"].findings[0].message
 
 
+def test_a_known_refusal_that_turns_slow_passes_the_gate_and_an_endless_one_does_not(project):
+    def gated(seconds, *more):
+        project.library(f"""
+            import time
+            def cos(x):
+                if x.shape == () and np.isnan(x):
+                    time.sleep({seconds})
+                    raise ValueError("not that")
+                return np.cos(x)
+        """)
+        return project.xpmatrix(*MYLIB, "--op", "cos", "--timeout", 1, *more)
+
+    gated(0)
+    assert cells(project)["cos"].verdict == "partial"
+    project.xpmatrix("gate", "xpmatrix-results", "--baseline", "base.json", "--update")
+    assert gated(1.2, "--baseline", "base.json").status == 0
+    assert gated(600, "--baseline", "base.json").status == 1
+
+
 @pytest.mark.parametrize("threads", [0, 1], ids=["forked", "restarted"])
 def test_a_death_that_a_fresh_worker_survives_is_not_charged(project, threads):
     project.library(f"""

@@ -3,11 +3,11 @@ import dataclasses
 import numpy as np
 import pytest
 
-from support import judge, namespace
+from support import judge, known_fault, namespace
 from xpmatrix import Close, Exactly, Op, Unspecified, call
 from xpmatrix.model import codec
 from xpmatrix.model.calls import arrays_in
-from xpmatrix.model.results import Budget, Example
+from xpmatrix.model.results import Budget
 
 
 def flipped_sign(case):
@@ -124,7 +124,7 @@ def test_a_stored_counterexample_is_replayed_and_a_foreign_call_is_not():
     rare = np.array([77.125], "float32")
 
     def replaying(stored):
-        known = {"math/negative/float32/planted": [("ordinary", Example(codec.encode(stored)))]}
+        known = known_fault("negative", "float32", "ordinary", stored)
         return judge(NEGATIVE, "float32", library, known=known).verdict
 
     assert replaying(call("negative", rare)) == "wrong"

@@ -8,12 +8,11 @@ import pytest
 from hypothesis import strategies
 
 import xpmatrix
-from support import judge, namespace, record
+from support import judge, known_fault, namespace, record
 from xpmatrix import Close, Exactly, Op, call
 from xpmatrix.engine.cases import random_cases
 from xpmatrix.inputs.search import Search
 from xpmatrix.model import codec
-from xpmatrix.model.results import Example
 
 DRAWS = """
 import sys
@@ -117,8 +116,8 @@ def test_even_quick_judges_whatever_is_drawn(values, check):
 
 
 def test_a_stored_example_is_the_origin_only_of_what_no_case_finds():
-    stored = Example(codec.encode(call("positive", np.array([77.0]))))
-    known = {"math/positive/float64/planted": [("ordinary", stored)]}
+    stored = call("positive", np.array([77.0]))
+    known = known_fault("positive", "float64", "ordinary", stored)
     for function, origin in ((lambda x: x % 50, "replayed"), (lambda x: -x, "fixed")):
         found = findings(positive(None), function, known=known)
         assert found == {("ordinary", "wrong", "value", origin)}
@@ -160,8 +159,8 @@ def test_replaying_a_refusal_does_not_change_its_verdict():
     sweep = [call("positive", np.ones(())), call("positive", np.full(2, np.inf))]
     op = Op("positive", ("float64",), lambda made: Exactly(made.args[0]), lambda fill: sweep)
     (first,) = judge(op, "float64", namespace(positive=refusing)).findings
-    stored = Example(codec.encode(call("positive", np.ones(2))))
-    known = {"math/positive/float64/planted": [("ordinary", stored)]}
+    stored = call("positive", np.ones(2))
+    known = known_fault("positive", "float64", "ordinary", stored)
     again = judge(op, "float64", namespace(positive=refusing), known=known).findings
     assert {f.key for f in again} == {first.key, ("ordinary", "partial", "refusal")}
 
@@ -175,6 +174,6 @@ def test_a_second_fault_of_a_stored_example_is_filed_where_it_was_before():
 
     stored = call("positive", np.array([-1.0, 2.0]), fast=True)
     op = Op("positive", ("float64",), reference, lambda fill: [call("positive", -np.ones(1))])
-    known = {"math/positive/float64/planted": [("keywords", Example(codec.encode(stored)))]}
+    known = known_fault("positive", "float64", "keywords", stored)
     cell = judge(op, "float64", namespace(positive=flawed), known=known)
     assert {f.key[:2] for f in cell.findings} == {("ordinary", "wrong"), ("keywords", "inexact")}

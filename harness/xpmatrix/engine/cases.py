@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xpmatrix.inputs import Fill, seed_of
 from xpmatrix.inputs.search import Search
 from xpmatrix.model import Origin, codec
-from xpmatrix.model.results import Example
+from xpmatrix.model.baseline import Entry
 from xpmatrix.ops import Case, Op
 
 _BATCH = 24
@@ -47,17 +47,16 @@ def random_cases(op: Op, dtype: str, depth: int, seed: int, count: int) -> Itera
         yield from _batch(op, dtype, own_seed, depth, min(_BATCH, count - start))
 
 
-def replayed_cases(op: Op, examples: list[tuple[str, Example]]) -> Iterator[tuple[Case, str]]:
+def replayed_cases(op: Op, entries: list[Entry]) -> Iterator[tuple[Case, str]]:
     """Stored counterexamples with their variants. A file may name this op's calls alone."""
-    for check, example in examples:
+    for entry in entries:
         try:
-            call = codec.decode(example.call)
+            call, check = codec.decode(entry.call), entry.check
         except ValueError:
             continue
         # For an input that is valid no longer, the gate lists the entry as stale. A check that
         # follows from the call is left unnamed, so that shrinking can lead out of it.
-        named = (
-            Case(call, name, origin=Origin.REPLAYED) for name in ("", check) if op.admits(call)
-        )
-        if case := next((c for c in map(op.valid_case, named) if c and c.check == check), None):
-            yield case, example.variant
+        names = ("", check) if op.admits(call) else ()
+        named = (op.valid_case(Case(call, name, origin=Origin.REPLAYED)) for name in names)
+        if case := next((each for each in named if each and each.check == check), None):
+            yield case, entry.variant

@@ -80,7 +80,8 @@ class _CellRun:
         self.transport = transport
         traits = replace(worker.traits, api_version=plan.api_version or worker.traits.api_version)
         self.budget = budget_for(plan.budgets, self.op.name, address.dtype, address.backend)
-        self.runner = Runner(worker, Judge(self.op, traits, self.budget), address.dtype)
+        self.known = plan.known.get(str(address).casefold(), [])
+        self.runner = Runner(worker, Judge(self.op, traits, self.budget), address.dtype, self.known)
         self.tally = Tally()
         self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle: Obstacle | None = None
@@ -110,8 +111,7 @@ class _CellRun:
 
     def _replay(self) -> None:
         variants = {"", *(variant.name for variant in self.runner.worker.traits.variants)}
-        known = self.plan.known.get(str(self.address).casefold(), [])
-        for case, variant in replayed_cases(self.op, known):
+        for case, variant in replayed_cases(self.op, self.known):
             if variant in variants and not self._is_stuck():
                 outcome, remarks = self.runner.run(case, variant)
                 # A stored input that now passes says nothing new, and would inflate the counts.

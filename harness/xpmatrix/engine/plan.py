@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from xpmatrix.model.results import Budget, Example
+from xpmatrix.model.baseline import Entry
+from xpmatrix.model.results import Budget
 
 PROFILES = ("quick", "default", "thorough")
 _RANDOM_CASES = {"quick": 1, "default": 24, "thorough": 240}
@@ -33,8 +34,8 @@ class Plan(Struct):
     """Modules that hold a project's own op records."""
     root: str = "."
     """The project's directory, in which its records and adapters are found."""
-    known: dict[str, list[tuple[str, Example]]] = {}
-    """A baseline's counterexamples with their checks, by address in lower case."""
+    known: dict[str, list[Entry]] = {}
+    """A baseline's entries, by address in lower case."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
 

@@ -3,7 +3,8 @@
 from typing import TypeAlias
 
 from xpmatrix.engine.judge import Judge
-from xpmatrix.model import Answer, Death, HarnessError, Refusal
+from xpmatrix.model import Answer, Death, HarnessError, Refusal, Verdict
+from xpmatrix.model.baseline import Entry
 from xpmatrix.model.outcome import Missing
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
@@ -14,6 +15,8 @@ from xpmatrix.worker.wire import pack
 
 Reply: TypeAlias = Answer | Refusal | Death
 """An outcome that is the backend's own doing."""
+_PATIENCE = 5
+"""Time limits for a call that may be a known fault: a busy machine must not make that a hang."""
 
 
 class Unavailable(Exception):
@@ -25,13 +28,15 @@ def faults_in(remarks: list[Remark]) -> list[Fault]:
 
 
 class Runner:
-    def __init__(self, worker: Worker, judge: Judge, dtype: str) -> None:
+    def __init__(self, worker: Worker, judge: Judge, dtype: str, known: list[Entry]) -> None:
         self.worker, self.judge, self.op, self.dtype = worker, judge, judge.op, dtype
         self.calls = 0
+        hangs = any(entry.verdict is Verdict.HANG for entry in known)
+        self._patience = _PATIENCE if known and not hangs else 1
 
     def execute(self, program: Program, variant: str = "", opinion: Opinion | None = None) -> Reply:
         self.calls += 1
-        outcome = self.worker.run(program, variant, opinion)
+        outcome = self.worker.run(program, variant, opinion, self._patience)
         if isinstance(outcome, Missing):
             raise Unavailable(outcome.message)
         if isinstance(outcome, HarnessError):

@@ -11,7 +11,6 @@ from xpmatrix.engine.plan import PROFILES, Plan, Selection
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import API_VERSIONS
 from xpmatrix.model.baseline import Baseline
-from xpmatrix.model.results import Example
 from xpmatrix.selection import PARTS, comma_list
 from xpmatrix.store.baseline import baseline_path, read_baseline, require_profile
 from xpmatrix.store.settings import read_settings
@@ -61,9 +60,7 @@ def load_baseline(given: Mapping[str, Any], plan: Plan) -> Baseline | None:
     baseline = read_baseline(path)
     require_profile(path, baseline, plan.profile)
     for entry in baseline.entries:
-        if entry.call is not None:
-            example = Example(entry.call, entry.variant)
-            plan.known.setdefault(entry.cell.casefold(), []).append((entry.check, example))
+        plan.known.setdefault(entry.cell.casefold(), []).append(entry)
     return baseline
 
 

@@ -21,7 +21,7 @@ class InProcess:
             raise LaunchError.of(loaded)  # type: ignore[arg-type]
         self._backend = loaded
 
-    def request(self, message: Any) -> Any:
+    def request(self, message: Any, patience: float = 1) -> Any:
         return service.handle(self._backend, message)
 
     def renew(self) -> None:
@@ -52,14 +52,16 @@ class Worker:
             self._channel.renew()
             self._calls_served = 0
 
-    def run(self, program: Program, variant: str = "", opinion: Opinion | None = None) -> Outcome:
+    def run(
+        self, program: Program, variant: str = "", opinion: Opinion | None = None, patience: int = 1
+    ) -> Outcome:
         request = service.Execute(program, variant, opinion)
         outcome: Outcome = self._channel.request(request)
         # A call that was refused before it ran leaves nothing behind.
         self._calls_served += not isinstance(outcome, Refusal) or outcome.stage == "run"
         if isinstance(outcome, Death):
             # An earlier call may have done the damage, so only a second death counts.
-            first, outcome = outcome, self._channel.request(request)
+            first, outcome = outcome, self._channel.request(request, patience)
             if not isinstance(outcome, Death):
                 self.unconfirmed.add(first.reason)
         return outcome

@@ -60,10 +60,11 @@ class ChildProcess:
         self._forks = False
         self._server_pid = 0
 
-    def request(self, message: Any) -> Any:
-        """The reply, or a `Death`."""
+    def request(self, message: Any, patience: float = 1) -> Any:
+        """The reply, or a `Death`. The time limit is multiplied by `patience`."""
         packed = wire.pack(message)
         channel = self._channel or self._connect()
+        channel.settimeout(self._timeout * patience)
         try:
             channel.sendall(packed)
             return wire.receive(channel)
@@ -98,7 +99,6 @@ class ChildProcess:
             self._server_pid = wire.receive(control)
         else:
             self._channel = control
-        self._channel.settimeout(self._timeout)
         return self._channel
 
     def _start(self) -> socket.socket:
