@@ -12,7 +12,7 @@ from xpmatrix.engine.transport import Transport
 from xpmatrix.model import Kind, Verdict, codec
 from xpmatrix.model.baseline import Entry
 from xpmatrix.worker.client import InProcess, Worker
-from xpmatrix.worker.service import Launch
+from xpmatrix.worker.launch import Launch
 
 
 def record(suite, name):

@@ -4,8 +4,8 @@ import pytest
 
 from xpmatrix.backends.registry import load_backend
 from xpmatrix.worker.client import Worker
+from xpmatrix.worker.launch import Launch
 from xpmatrix.worker.process import ChildProcess
-from xpmatrix.worker.service import Launch
 
 if not all(map(importlib.util.find_spec, ("onert", "circle_schema"))):
     collect_ignore_glob = ["test_*.py"]

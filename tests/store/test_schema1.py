@@ -46,6 +46,7 @@ def test_every_field_survives_and_no_origin_is_invented(name):
         for finding in cell["findings"]:
             assert bool(finding.pop("blame", None)) == ("cause" in finding)
             finding.pop("reason", None)
+            assert finding.pop("bug")
     assert written["schema"] == 1
     assert read == {**written, "schema": SCHEMA}
 

@@ -34,6 +34,14 @@ class Runtime(abc.ABC):
         """The same runtime with its optimiser off, if it has one."""
         return None
 
+    def optimised(self, model: Any) -> Any:
+        """The model as its optimiser leaves it; None if the runtime does not tell."""
+        return None
+
+    def kernels(self) -> tuple[str, ...]:
+        """Of a reference runtime: all operators of its format."""
+        return ()
+
     def refusing(self, stage: str) -> contextlib.AbstractContextManager[None]:
         """Turns the runtime's own errors into refusals."""
         return refusing(stage)

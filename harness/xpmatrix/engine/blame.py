@@ -1,12 +1,15 @@
 """The cause of a fault, from the backend's second opinions and from the op's own record."""
 
-from xpmatrix.engine.runner import Runner, faults_in
+from dataclasses import dataclass
+
+from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Answer, Blame, Call, Layer, Refusal, Verdict
-from xpmatrix.model.outcome import HARNESS
+from xpmatrix.model.outcome import HARNESS, THE_BACKEND
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import RightOn
-from xpmatrix.oracle import Expectation, Fault
+from xpmatrix.ops import Plainer
+from xpmatrix.oracle import Expectation
 
 
 def blame_for(runner: Runner, example: Counterexample) -> Blame | None:
@@ -18,14 +21,27 @@ def blame_for(runner: Runner, example: Counterexample) -> Blame | None:
     if not explain or (backend_says and backend_says.ours):
         return backend_says
 
-    def attempt(call: Call, expectation: Expectation) -> bool:
-        outcome = runner.execute(Program.of(call), example.variant)
+    said = explain(example.case.call, _Attempt(runner, example.variant))
+    if isinstance(said, Plainer):
+        return backend_says or Blame(
+            "it fails on a plainer call too", THE_BACKEND, step=said.call.op
+        )
+    return said or backend_says
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    runner: Runner
+    variant: str
+
+    def outcome(self, call: Call, /) -> Reply:
+        return self.runner.execute(Program.of(call), self.variant)
+
+    def __call__(self, call: Call, expectation: Expectation, /) -> bool:
+        outcome = self.outcome(call)
         if not isinstance(outcome, Answer):
             return False
-        remarks = expectation.judge(outcome.value, runner.judge.traits)
-        return not any(isinstance(remark, Fault) for remark in remarks)
-
-    return explain(example.case.call, attempt) or backend_says
+        return not faults_in([*expectation.judge(outcome.value, self.runner.judge.traits)])
 
 
 def _ask_backend(runner: Runner, example: Counterexample) -> Blame | None:

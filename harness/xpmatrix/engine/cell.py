@@ -16,6 +16,7 @@ from xpmatrix.engine.runner import Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Tally
 from xpmatrix.engine.transport import Obstacle, Transport
 from xpmatrix.model import Answer, Call, Kind, Refusal, Topic, Verdict, combine
+from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
@@ -44,7 +45,7 @@ class Address:
         for finding in findings:
             if finding.blame and finding.blame.party == THE_BACKEND:
                 finding.blame = structs.replace(finding.blame, party=self.backend)
-        return Cell(
+        cell = Cell(
             self.suite,
             op.name,
             self.dtype,
@@ -58,6 +59,8 @@ class Address:
             since=op.since and max(op.since, COMPLEX_SINCE if self.dtype in COMPLEX else ""),
             extension=self.dtype not in ALL + NONE,
         )
+        name_bugs(cell)
+        return cell
 
     def unjudged(self, verdict: Verdict, message: str, reason: Reason | None = None) -> Cell:
         """A cell with one reason in place of any check's result."""
@@ -96,7 +99,13 @@ class _CellRun:
         if self.tally.answered:
             self._try(self.profile.random())
         self._replay()
-        return structs.replace(self._conclude(), calls=self.runner.calls, values=self.tally.values)
+        cell = self._conclude()
+        cell.calls, cell.values = self.runner.calls, self.tally.values
+        blamed = {finding.blame.kernel for finding in cell.findings if finding.blame} - {""}
+        cell.kernels = sorted(self.tally.kernels | blamed)
+        for kernel, tensor_type in sorted(self.tally.kernels_right):
+            cell.kernels_right.setdefault(kernel, []).append(tensor_type)
+        return cell
 
     def _unasked(self, obstacle: Obstacle) -> Cell:
         return self.address.unjudged(Verdict.UNSUPPORTED, obstacle.message, obstacle.reason)

@@ -3,6 +3,7 @@
 from msgspec import structs
 
 from xpmatrix.engine.blame import blame_for
+from xpmatrix.engine.everyday import is_everyday
 from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.tally import Counterexample, Tally
@@ -90,5 +91,6 @@ def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
         measure=fault.measure,
         points=list(broad.points),
         origin=example.case.origin,
+        everyday=is_everyday(example.case),
         reason=Reason(raised, fault.needs) if fault.kind is Kind.REFUSAL else None,
     )

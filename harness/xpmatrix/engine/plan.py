@@ -34,6 +34,8 @@ class Plan(Struct):
     """Modules that hold a project's own op records."""
     root: str = "."
     """The project's directory, in which its records and adapters are found."""
+    skipped_dtypes: tuple[str, ...] = ()
+    """They get no cell, and are no partner in another's."""
     known: dict[str, list[Entry]] = {}
     """A baseline's entries, by address in lower case."""
     finished: set[str] = set()

@@ -13,8 +13,8 @@ from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import Interface, Verdict
 from xpmatrix.model.results import Cell
 from xpmatrix.worker.client import InProcess, Worker
+from xpmatrix.worker.launch import Launch
 from xpmatrix.worker.process import ChildProcess, LaunchError
-from xpmatrix.worker.service import Launch
 
 
 class Pool:

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from xpmatrix.engine.runner import Reply, faults_in
-from xpmatrix.model import Answer, Kind, Origin, Verdict
+from xpmatrix.model import Answer, Death, Kind, Origin, Verdict
 from xpmatrix.model.results import Key
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED, value_class
@@ -53,6 +53,8 @@ class Tally:
         self.notes: set[Note] = set()
         self.routes: set[str] = set()
         self.values = 0
+        self.kernels: set[str] = set()
+        self.kernels_right: set[tuple[str, str]] = set()
 
     def counterexamples(self, *, others: bool = False) -> list[Counterexample]:
         """The best of each sort of failure, or the `others`, in order of preference."""
@@ -72,10 +74,13 @@ class Tally:
         self.notes.update(remark for remark in remarks if isinstance(remark, Note))
         if not faults:
             self.held[check] = None
+        if not isinstance(outcome, Death):
+            self.kernels.update(kernel for kernel, _ in outcome.kernels)
         refused = any(fault.kind is Kind.REFUSAL for fault in faults)
         if isinstance(outcome, Answer) and not refused and check != UNSPECIFIED:
             self.answered.add(check)
             self.routes.add(outcome.route)
+            self.kernels_right.update(() if faults else outcome.kernels)
             self.values += 0 if variant or case.origin is Origin.REPLAYED else case.judged
         for fault in faults:
             self.deaths[check] += fault.verdict in (Verdict.CRASH, Verdict.HANG)

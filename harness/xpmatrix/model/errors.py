@@ -4,11 +4,14 @@ None is an Exception, so that no library's own handler swallows it.
 """
 
 import contextlib
+import itertools
 import re
+import traceback
 from collections.abc import Iterator
 
-from xpmatrix.model.outcome import Refusal
+from xpmatrix.model.outcome import HARNESS, Frame, Refusal
 
+_MOST_FRAMES = 12
 _OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
 
 
@@ -25,7 +28,16 @@ class Refused(BaseException):
         except Exception:
             text = ""
         valid = without_addresses(text).encode(errors="backslashreplace").decode()
-        return cls(Refusal(type(error).__name__, valid, stage))
+        return cls(Refusal(type(error).__name__, valid, stage, frames=_frames(error)))
+
+
+def _frames(error: BaseException) -> tuple[Frame, ...]:
+    frames = (
+        Frame(str(frame.f_globals.get("__name__")), line or 0, frame.f_code.co_name)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    )
+    beyond = itertools.dropwhile(lambda frame: frame.package in (HARNESS, "contextlib"), frames)
+    return tuple(beyond)[-_MOST_FRAMES:]
 
 
 class NotInstalled(BaseException):

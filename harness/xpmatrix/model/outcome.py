@@ -39,6 +39,25 @@ class Answer:
     """``native`` or ``composed`` where the harness lowers ops itself."""
     declared: tuple[tuple[str, tuple[int | None, ...]], ...] = ()
     """Dtype and shape that a lazy backend gave each array of `value` before computing it."""
+    kernels: frozenset[tuple[str, str]] = frozenset()
+    """Each kernel of the model, with the type of its tensors."""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A line of a traceback. It names a module, since a path would differ between machines."""
+
+    module: str
+    line: int
+    function: str
+
+    @property
+    def package(self) -> str:
+        return self.module.partition(".")[0]
+
+    def __str__(self) -> str:
+        return f"{self.module}, line {self.line}, in {self.function}"
 
 
 @dataclass(frozen=True)
@@ -51,6 +70,11 @@ class Refusal:
     """``lookup`` (the op is absent), ``input``, ``call``, ``output``, or a backend's own."""
     ours: bool = False
     """The harness's own adapter lacks something, so the backend was never asked."""
+    kernels: frozenset[tuple[str, str]] = frozenset()
+    """As in an `Answer`, where a model was built."""
+    warnings: tuple[str, ...] = ()
+    frames: tuple[Frame, ...] = ()
+    """Where it was raised, the innermost last, from the first frame outside the harness."""
 
     def __str__(self) -> str:
         return f"{self.exception}: {self.message}" if self.message else self.exception
@@ -99,6 +123,10 @@ class Blame:
     """The function that was tried alone to tell, such as ``matmul`` for a fault of ``dot``."""
     symptom: str = ""
     """A fixed tag, such as ``unwritten-output``, that tells two bugs of one layer apart."""
+    dtype: str = ""
+    """The type of the tensors on which the `kernel` fails."""
+    family: str = ""
+    """What the fault lies in, where several kernels or steps share that."""
 
     @property
     def ours(self) -> bool:

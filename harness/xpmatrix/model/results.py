@@ -1,7 +1,7 @@
 """The contents of results.json."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct, structs
 
@@ -36,6 +36,26 @@ class Culprit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     kernel: str = ""
     step: str = ""
     symptom: str = ""
+    dtype: str = ""
+    """The type of the tensors on which the `kernel` fails."""
+    family: str = ""
+    """What the fault lies in, where several kernels or steps share that."""
+
+
+class BareModel(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """The smallest model that shows the fault of a runtime."""
+
+    format: Literal["onnx", "circle"]
+    model: str
+    """ONNX's text form, or the bytes of a Circle model in base64."""
+    inputs: Any
+    """A list of arrays, in the order of the model's inputs, as `codec.encode` writes it."""
+    right: Any = None
+    """The right outputs, likewise. Absent where any answer would do, as for a crash."""
+    tolerance: Any = None
+    """For each right output, an array of how far each element may be off. Absent means exact."""
+    any_zero: bool = False
+    """The sign of a zero in the outputs is open."""
 
 
 class Reason(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -68,6 +88,18 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     blame: Culprit | None = None
     """The `cause` as data."""
     reason: Reason | None = None
+    everyday: bool | None = None
+    """Its example is a call that any user might make. Absent where there is none."""
+    bug: str = ""
+    """The same for all findings of one root cause, in every run and selection."""
+    warnings: list[str] = []
+    """What the libraries warned of on the example."""
+    traceback: str = ""
+    """Of a refusal: the frames inside the libraries."""
+    bare_model: BareModel | None = None
+    """Where a runtime is at fault."""
+    bare_call: Example | None = None
+    """Where a plainer call than the example shows the fault, such as one without units."""
 
     @property
     def key(self) -> Key:
@@ -78,7 +110,7 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
         """A copy with this `cause` and `blame`."""
         if blame is None:
             return self
-        culprit = Culprit(blame.party, blame.layer, blame.kernel, blame.step, blame.symptom)
+        culprit = Culprit(*(getattr(blame, name) for name in Culprit.__struct_fields__))
         return structs.replace(self, cause=blame.cause, blame=culprit)
 
 
@@ -87,6 +119,14 @@ class NoteData(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     topic: Topic
     values: dict[str, str] = {}
+
+
+class Advisory(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """A lawful answer that the standard advises against, or that would hurt a user. Never red."""
+
+    topic: str
+    message: str
+    example: Example
 
 
 class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -109,6 +149,11 @@ class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The dtype is beyond the standard."""
     note_data: list[NoteData] = []
     """One for each of the `notes`, in their order; or none."""
+    advisories: list[Advisory] = []
+    kernels: list[str] = []
+    """The ONNX operators or Circle builtins in the models that it ran."""
+    kernels_right: dict[str, list[str]] = {}
+    """For each kernel, the tensor types on which it was part of a right answer."""
 
     @property
     def address(self) -> str:
@@ -135,6 +180,14 @@ class Budget(Struct, omit_defaults=True, forbid_unknown_fields=True):
     backend: str = "*"
 
 
+class RuntimeInfo(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """The runtime beneath a backend that builds models."""
+
+    name: str
+    kernels: list[str]
+    """All operators or builtins of its model format."""
+
+
 class Run(Struct, omit_defaults=True, forbid_unknown_fields=True):
     seed: int
     profile: str
@@ -156,6 +209,13 @@ class Run(Struct, omit_defaults=True, forbid_unknown_fields=True):
     budgets: list[Budget] = []
     hypothesis: str = ""
     """The version of Hypothesis, on which the random cases of a seed depend."""
+    runtimes: dict[str, RuntimeInfo] = {}
+    """By backend."""
+    options: dict[str, dict[str, str]] = {}
+    """By backend: the options that it was given."""
+    bases: dict[str, str] = {}
+    """For each backend that a project made from another, that other one."""
+    skipped_dtypes: list[str] = []
 
 
 class Results(Struct, forbid_unknown_fields=True):

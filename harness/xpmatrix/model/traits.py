@@ -60,5 +60,11 @@ class Traits:
     costly_shapes: bool = False
     """Each new shape costs a model, which takes far longer to build than to run."""
     calls_per_process: int = 1_000_000
+    runtime: str = ""
+    """The party that runs its models, if it builds any."""
+    kernels: tuple[str, ...] = ()
+    """All operators or builtins of its model format."""
+    capabilities: dict[str, bool | int | None] = field(default_factory=dict)
+    """What its ``capabilities()`` declares, by the standard's keys."""
     source_stamp: str = ""
     """Changes when the backend's files do, so that an edited library is never resumed."""

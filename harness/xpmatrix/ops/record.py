@@ -7,13 +7,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs import Draw, Fill
-from xpmatrix.model import TOGETHER, Blame, Call, Interface
+from xpmatrix.model import TOGETHER, Answer, Blame, Call, Death, Interface, Refusal
 from xpmatrix.model.calls import calls_in
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.case import Case
@@ -24,8 +24,23 @@ from xpmatrix.oracle import Expectation
 
 Index: TypeAlias = tuple[int, ...] | None
 """Where in a result a fault shows, if in any one place."""
-Attempt: TypeAlias = Callable[[Call, Expectation], bool]
-"""Runs one more call on the backend at hand, and says whether it was answered rightly."""
+
+
+class Attempt(Protocol):
+    """Runs one more call on the backend at hand."""
+
+    def __call__(self, call: Call, expectation: Expectation, /) -> bool:
+        """Whether it was answered rightly."""
+
+    def outcome(self, call: Call, /) -> Answer | Refusal | Death: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Plainer:
+    """A plainer call that fails too, such as one without units. Its cause is that of both."""
+
+    call: Call
+    expectation: Expectation
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +76,7 @@ class Op:
     """If set, it has cells only on the backends that offer one of these."""
     tests_transport: bool = False
     """It judges how data gets in and out, so it runs even where a dtype does not survive that."""
-    explain: Callable[[Call, Attempt], Blame | None] | None = None
+    explain: Callable[[Call, Attempt], Blame | Plainer | None] | None = None
     """Names the cause of a fault on this call, or leaves that to the backend."""
     random_share: float = 1.0
     """Of the profile's random cases, for an op whose every case is a new model to build."""

@@ -61,7 +61,15 @@ class Note:
     """What reports need of the `text`, as the topic lists it."""
 
 
-Remark: TypeAlias = Fault | Note
+@dataclass(frozen=True)
+class Advice:
+    """A lawful answer that the standard advises against. A cell keeps one for each topic."""
+
+    topic: str
+    message: str
+
+
+Remark: TypeAlias = Fault | Note | Advice
 
 
 class Expectation:

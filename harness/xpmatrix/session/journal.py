@@ -11,7 +11,7 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.errors import UsageError
 from xpmatrix.model import Traits, Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.worker.service import source_stamp
+from xpmatrix.worker.launch import source_stamp
 
 JOURNAL_NAME = "journal.jsonl"
 

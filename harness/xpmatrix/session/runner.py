@@ -13,7 +13,7 @@ import xpmatrix
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.model import Traits
-from xpmatrix.model.results import SCHEMA, Cell, Results, Run
+from xpmatrix.model.results import SCHEMA, Cell, Results, Run, RuntimeInfo
 from xpmatrix.session.cells import select_cells
 from xpmatrix.session.driver import drive
 from xpmatrix.session.journal import JOURNAL_NAME, Journal, fingerprint
@@ -84,6 +84,11 @@ def _results(plan: Plan, traits: dict[str, Traits], journal: Journal, *, complet
         cases=plan.cases,
         budgets=plan.budgets,
         hypothesis=metadata.version("hypothesis"),
+        runtimes={
+            backend: RuntimeInfo(own.runtime, list(own.kernels))
+            for backend, own in traits.items()
+            if own.runtime
+        },
     )
     return Results(SCHEMA, run, sorted(journal.cells.values(), key=lambda cell: cell.order))
 

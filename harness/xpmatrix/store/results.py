@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from xpmatrix.errors import UsageError
+from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.results import SCHEMA, Cell, Results
 from xpmatrix.store.files import write_atomically
 from xpmatrix.store.migrate import migrate
@@ -51,6 +52,8 @@ def read_results(path: Path) -> Results:
         seen.add(cell.address)
     if results.schema == 1:
         migrate(results)
+    for cell in results.cells:
+        name_bugs(cell)
     return results
 
 

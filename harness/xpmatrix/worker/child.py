@@ -16,6 +16,7 @@ from xpmatrix.backends.base import Backend
 from xpmatrix.backends.forking import can_fork, collect_seldom
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
+from xpmatrix.worker.launch import launch
 
 _PR_SET_PDEATHSIG = 1
 
@@ -25,7 +26,7 @@ def main(descriptor: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     control = socket.socket(fileno=descriptor)
     request = wire.receive(control)
-    backend = service.outcome_of(lambda: service.launch(request))
+    backend = service.outcome_of(lambda: launch(request))
     if not isinstance(backend, Backend):
         wire.send(control, backend)
         return

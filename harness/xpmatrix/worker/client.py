@@ -7,16 +7,17 @@ from xpmatrix.model import Blame, Death, HarnessError, Outcome, Refusal, Traits
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion, RightOn
 from xpmatrix.worker import service
+from xpmatrix.worker.launch import Describe, Launch, launch
 from xpmatrix.worker.process import ChildProcess, LaunchError
 
 
 class InProcess:
     """No child, so a debugger can step into the backend, and a crash ends the run."""
 
-    def __init__(self, backend: Backend | service.Launch) -> None:
+    def __init__(self, backend: Backend | Launch) -> None:
         loaded = backend
-        if isinstance(backend, service.Launch):
-            loaded = service.outcome_of(lambda: service.launch(backend))
+        if isinstance(backend, Launch):
+            loaded = service.outcome_of(lambda: launch(backend))
         if not isinstance(loaded, Backend):
             raise LaunchError.of(loaded)  # type: ignore[arg-type]
         self._backend = loaded
@@ -39,7 +40,7 @@ class Worker:
         self._calls_served = 0
         self.unconfirmed: set[str] = set()
         """How calls of the current cell died that a fresh process then answered."""
-        traits = channel.request(service.Describe(distributions))
+        traits = channel.request(Describe(distributions))
         if not isinstance(traits, Traits):
             channel.close()
             failure = traits if isinstance(traits, HarnessError) else HarnessError(str(traits))

@@ -13,7 +13,7 @@ import xpmatrix
 from xpmatrix.model import Death, HarnessError
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import wire
-from xpmatrix.worker.service import Launch
+from xpmatrix.worker.launch import Launch
 
 _LAUNCH_SECONDS = 300
 

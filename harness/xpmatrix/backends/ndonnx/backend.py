@@ -11,7 +11,8 @@ from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.layouts import LAYOUTS, NAMED_DIMS, argument_shapes
 from xpmatrix.backends.models import Model, ModelBackend, Runtime, Session
 from xpmatrix.backends.ndonnx.frontend import build_model, sole_operator
-from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime, ReferenceEvaluator
+from xpmatrix.backends.ndonnx.reference import ReferenceEvaluator
+from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
 from xpmatrix.backends.ndonnx.spox_cache import remember_nodes
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX
 from xpmatrix.model import Array, Blame, Layer, Variant

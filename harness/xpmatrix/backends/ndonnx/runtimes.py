@@ -1,6 +1,7 @@
 """The runtimes of ONNX models."""
 
 import functools
+import tempfile
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -32,13 +33,23 @@ class OnnxRuntime(Runtime):
     threads: int = 1
 
     def load(self, model: Any) -> Session:
+        return functools.partial(self._session(model).run, None)
+
+    def optimised(self, model: Any) -> Any:
+        import onnx
+
+        with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+            self._session(model, file.name)
+            return onnx.load(file.name)
+
+    def _session(self, model: Any, save_to: str = "") -> Any:
         import onnxruntime
 
         options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
         options.graph_optimization_level = getattr(levels, _LEVELS[self.optimisation])
         options.intra_op_num_threads = self.threads
-        session = onnxruntime.InferenceSession(model.SerializeToString(), options, [self.provider])
-        return functools.partial(session.run, None)
+        options.optimized_model_filepath = save_to
+        return onnxruntime.InferenceSession(model.SerializeToString(), options, [self.provider])
 
     def unoptimised(self) -> Runtime:
         return replace(self, optimisation="none")
@@ -48,13 +59,3 @@ class OnnxRuntime(Runtime):
         level = _LEVELS[self.optimisation]
         script.need("import onnxruntime")
         script.need(_RUN.format(level=level, threads=self.threads, provider=self.provider))
-
-
-class ReferenceEvaluator(Runtime):
-    name = "onnx"
-
-    def load(self, model: Any) -> Session:
-        import onnx.reference
-
-        evaluator: Any = onnx.reference.ReferenceEvaluator(model)
-        return functools.partial(evaluator.run, None)

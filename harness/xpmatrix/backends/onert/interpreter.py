@@ -29,6 +29,9 @@ class Interpreter(CircleRuntime):
     def run(self, model: bytes, inputs: Sequence[Array]) -> list[Array]:
         return interpret(model, inputs)
 
+    def kernels(self) -> tuple[str, ...]:
+        return tuple(sorted(BUILTINS))
+
 
 def interpret(model: bytes, inputs: Sequence[Array]) -> list[Array]:
     graph = read(model)

@@ -1,0 +1,81 @@
+"""Loading a backend in a worker, and what it says of itself."""
+
+import contextlib
+import hashlib
+import sys
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+from xpmatrix.backends.base import Backend, installed_versions
+from xpmatrix.backends.models import ModelBackend
+from xpmatrix.backends.registry import load_backend
+from xpmatrix.dialects import load_dialect
+from xpmatrix.model import API_VERSIONS, Traits
+from xpmatrix.model.errors import NotInstalled
+
+
+@dataclass(frozen=True)
+class Launch:
+    backend: str
+    dialects: tuple[str, ...] = ()
+    """Loaded before the first fork."""
+    folders: tuple[str, ...] = ()
+    """Where else to look for the backend's module."""
+
+
+@dataclass(frozen=True)
+class Describe:
+    distributions: tuple[str, ...] = ()
+    """To record beside the backend's own."""
+
+
+def launch(request: Launch) -> Backend:
+    sys.path += [folder for folder in request.folders if folder not in sys.path]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        backend = load_backend(request.backend)
+        for name in request.dialects:
+            # A missing library is reported by the calls that need it.
+            with contextlib.suppress(NotInstalled):
+                getattr(load_dialect(name), "preload", lambda: None)()
+    return backend
+
+
+def describe(backend: Backend, request: Describe) -> Traits:
+    stamp = source_stamp()
+    declared = str(backend.api_version())
+    runtime = backend.runtime if isinstance(backend, ModelBackend) else None
+    return Traits(
+        api_version=declared if declared[:4].isdigit() else API_VERSIONS[-1],
+        default_dtypes=backend.default_dtypes(),
+        versions={**backend.versions(), **installed_versions(request.distributions)},
+        variants=backend.variants,
+        interfaces=backend.interfaces,
+        second_opinions=tuple(backend.second_opinions()),
+        costly_shapes=backend.costly_shapes,
+        calls_per_process=backend.calls_per_process,
+        runtime=runtime.name if runtime else "",
+        kernels=backend.reference.kernels() if isinstance(backend, ModelBackend) else (),
+        capabilities=_capabilities(backend),
+        source_stamp=stamp,
+    )
+
+
+def _capabilities(backend: Backend) -> dict[str, bool | int | None]:
+    """A namespace that declares none, or declares nonsense, is held to the whole standard."""
+    with contextlib.suppress(Exception):
+        declared = backend.xp.__array_namespace_info__().capabilities()
+        return {str(k): v for k, v in declared.items() if type(v) in (bool, int, type(None))}
+    return {}
+
+
+def source_stamp(packages: tuple[str, ...] = ("",)) -> str:
+    """Changes with the file of any loaded module whose name starts with one of `packages`."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(packages)]
+    files = {getattr(module, "__dict__", {}).get("__file__") for module in modules}
+    digest = hashlib.sha256()
+    for name in sorted(name for name in files if isinstance(name, str)):
+        with contextlib.suppress(OSError):
+            digest.update(f"{name}{Path(name).stat().st_mtime_ns}".encode())
+    return digest.hexdigest()
