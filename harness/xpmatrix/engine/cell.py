@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
+from xpmatrix.engine.advisories import advisories_of
 from xpmatrix.engine.cases import replayed_cases
 from xpmatrix.engine.findings import findings_of, unsupported
 from xpmatrix.engine.judge import COMPLEX_SINCE, Judge, budget_for
@@ -101,6 +102,7 @@ class _CellRun:
         self._replay()
         cell = self._conclude()
         cell.calls, cell.values = self.runner.calls, self.tally.values
+        cell.advisories = advisories_of(self.tally)
         blamed = {finding.blame.kernel for finding in cell.findings if finding.blame} - {""}
         cell.kernels = sorted(self.tally.kernels | blamed)
         for kernel, tensor_type in sorted(self.tally.kernels_right):

@@ -12,7 +12,7 @@ from xpmatrix.model import Answer, Death, Kind, Origin, Verdict
 from xpmatrix.model.results import Key
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED, value_class
-from xpmatrix.oracle import Fault, Note, Remark
+from xpmatrix.oracle import Advice, Fault, Note, Remark
 
 _PREFERENCE = operator.attrgetter("preference")
 _MOST_OF_A_SORT = 100
@@ -41,6 +41,21 @@ class Counterexample:
         return list(Origin).index(case.origin), -(self.fault.error or 0), case.cost, case.size
 
 
+@dataclass(frozen=True, eq=False)
+class Advised:
+    """A case whose answer drew advice."""
+
+    case: Case
+    variant: str
+    outcome: Reply
+    advice: Advice
+
+    @property
+    def preference(self) -> tuple[int, int]:
+        """Fixed cases come first here too, so that the example does not follow the seed."""
+        return list(Origin).index(self.case.origin), self.case.size
+
+
 class Tally:
     def __init__(self) -> None:
         self.held: dict[str, None] = {}
@@ -51,6 +66,8 @@ class Tally:
         self.deaths: collections.Counter[str] = collections.Counter()
         self.hangs = 0
         self.notes: set[Note] = set()
+        self.advised: dict[str, Advised] = {}
+        """The smallest case for each topic."""
         self.routes: set[str] = set()
         self.values = 0
         self.kernels: set[str] = set()
@@ -72,6 +89,10 @@ class Tally:
     ) -> None:
         faults = faults_in(remarks)
         self.notes.update(remark for remark in remarks if isinstance(remark, Note))
+        for advice in (remark for remark in remarks if isinstance(remark, Advice)):
+            seen = Advised(case, variant, outcome, advice)
+            best = self.advised.get(advice.topic, seen)
+            self.advised[advice.topic] = min(best, seen, key=_PREFERENCE)
         if not faults:
             self.held[check] = None
         if not isinstance(outcome, Death):

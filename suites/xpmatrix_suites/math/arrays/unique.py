@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX
-from xpmatrix.model import Array, Call, Named, Topic, Traits, call
+from xpmatrix.model import Array, Call, Named, Traits, call
 from xpmatrix.model.wanted import Output
-from xpmatrix.oracle import Expectation, Fault, Form, Holds, Note, Parts, Remark, wrong
+from xpmatrix.oracle import Advice, Expectation, Fault, Form, Holds, Parts, Remark, wrong
 from xpmatrix.oracle.expectation import within
 
 _NAN = "nan"
@@ -67,10 +67,9 @@ class Unique(Expectation):
                 return
         nans = found.count(_NAN)
         if nans < self._counts[_NAN]:
-            yield Note("nans are merged, though the standard recommends keeping each", Topic.NANS)
+            yield Advice("merged-nans", "nans are merged, though each should be distinct")
         if len(found) - nans > len(self._counts) - (_NAN in self._counts):
-            text = "signed zeros are kept apart, though the standard recommends merging them"
-            yield Note(text, Topic.ZEROS)
+            yield Advice("split-zeros", "signed zeros are kept apart, though they should be one")
 
     def _forms(self, parts: dict[str, Any], traits: Traits) -> Iterator[Remark]:
         values = parts["values"]

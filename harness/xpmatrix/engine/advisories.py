@@ -1,0 +1,17 @@
+"""From the advice that a cell drew to its stored advisories."""
+
+from xpmatrix.engine.tally import Advised, Tally
+from xpmatrix.model import Answer, codec
+from xpmatrix.model.results import Advisory, Example
+from xpmatrix.model.text import show
+
+
+def advisories_of(tally: Tally) -> list[Advisory]:
+    return [_advisory(advised) for _, advised in sorted(tally.advised.items())]
+
+
+def _advisory(advised: Advised) -> Advisory:
+    call, outcome = advised.case.call, advised.outcome
+    returned = show(outcome.value) if isinstance(outcome, Answer) else str(outcome)
+    example = Example(codec.encode(call), advised.variant, text=show(call), returned=returned[:400])
+    return Advisory(advised.advice.topic, advised.advice.message[:400], example)
