@@ -48,6 +48,9 @@ class Backend:
         if xp is np:
             self.interfaces |= Interface.NUMPY_ARRAYS
 
+    def configure(self, options: Mapping[str, str]) -> None:
+        """Called once, before any program."""
+
     def from_numpy(self, array: Array) -> Any:
         """An array of the library with the same elements, dtype and, if it can, strides."""
         # NumPy holds the types of ml_dtypes without having an attribute for them.

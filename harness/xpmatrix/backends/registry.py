@@ -37,6 +37,8 @@ def load_backend(name: str) -> Backend:
         found = imported(target)
         if callable(found):
             found = found()
+        if isinstance(found, Backend):
+            found.configure({})
     except ModuleNotFoundError as error:
         raise NotInstalled(str(error)) from error
     if isinstance(found, Backend):

@@ -1,6 +1,10 @@
 """A backend's part of a repro script: the way in, the program, and the way out."""
 
+from collections.abc import Mapping
+from typing import Protocol
+
 from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
+from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.registry import imported, target_of
 from xpmatrix.dialects import load_dialect
 from xpmatrix.dialects.quantization.script import RouteSource
@@ -25,6 +29,13 @@ def fetch(array):
 """
 
 
+class Run(Protocol):
+    """The part of a run's results that says how its backends were set up."""
+
+    options: dict[str, dict[str, str]]
+    bases: dict[str, str]
+
+
 class Writer:
     """Writes a program as calls of the module `target`. The attributes are for the dialects."""
 
@@ -35,8 +46,9 @@ class Writer:
     """The source of the type of its arrays."""
     quantization_route: RouteSource | None = None
 
-    def __init__(self, target: str) -> None:
-        self.target = target
+    def __init__(self, target: str, options: Mapping[str, str]) -> None:
+        """The `options` come from a results file: nothing that they name is loaded here."""
+        self.target, self.options = target, options
 
     def write(self, script: Script) -> tuple[list[str], list[str]]:
         """The set-up, and the statements that bind `result`. They can rely on a `fetch`."""
@@ -105,14 +117,19 @@ class ReplayWriter(Writer):
         return setup, [*body, *(f"x{i} = changed.get({i}, x{i})" for i in sorted(read))]
 
 
-def writer_for(backend: str) -> Writer:
-    target = target_of(backend)
-    if backend not in BUILT_IN:
-        return ReplayWriter(target) if ":" in target else Writer(target)
+def writer_for(backend: str, run: Run | None = None) -> Writer:
+    """The writer of a backend, with the base and the options that it had in `run`."""
+    options = run.options.get(backend, {}) if run else {}
+    base = run.bases.get(backend, backend) if run else backend
+    target = target_of(base)
     try:
-        writer: Writer = imported(BUILT_IN[backend].writer)(target)
+        if base not in BUILT_IN:
+            return (ReplayWriter if ":" in target else Writer)(target, options)
+        writer: Writer = imported(BUILT_IN[base].writer)(target, options)
+    except BadOption as error:
+        raise NoScript(f"its run has a bad option: {error}") from error
     except ModuleNotFoundError as absent:
-        extra = BUILT_IN[backend].extra
+        extra = BUILT_IN[base].extra
         raise NoScript(f"building its model needs the extra {extra} ({absent})") from absent
     return writer
 

@@ -6,7 +6,7 @@ from xpmatrix.backends.script import writer_for
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.results import Cell, Finding, Run
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.conditions import compute_everything, conditions
 from xpmatrix.script import LAZY_ANNOTATIONS, Script, comment
@@ -24,11 +24,13 @@ if child := os.fork():
 signal.alarm({_HANG_SECONDS})"""
 
 
-def write_script(cell: Cell, finding: Finding, program: Program, wanted: Wanted) -> str:
+def write_script(
+    cell: Cell, finding: Finding, program: Program, wanted: Wanted, run: Run | None = None
+) -> str:
     party = finding.blame.party if finding.blame else UNKNOWN
     declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
     script = Script(program, wanted, finding.example.variant, party, declared)
-    setup, statements = writer_for(cell.backend).write(script)
+    setup, statements = writer_for(cell.backend, run).write(script)
     body = _checked(script, finding, statements)
     head, imports = [_heading(cell, finding)], script.imports
     if _dies(finding):

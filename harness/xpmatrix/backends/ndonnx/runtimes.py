@@ -2,10 +2,12 @@
 
 import functools
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from xpmatrix.backends.models import Runtime, Session
+from xpmatrix.backends.options import count, one_of
 from xpmatrix.script import Script
 
 _LEVELS = {
@@ -28,9 +30,17 @@ def run(model, feed):
 class OnnxRuntime(Runtime):
     name = "onnxruntime"
 
-    optimisation: Literal["none", "basic", "extended", "all"] = "all"
+    optimisation: str = "all"
     provider: str = "CPUExecutionProvider"
     threads: int = 1
+
+    @classmethod
+    def of(cls, options: Mapping[str, str]) -> "OnnxRuntime":
+        return cls(
+            one_of("optimisation", options.get("optimisation", cls.optimisation), _LEVELS),
+            options.get("provider", cls.provider),
+            count("threads", options.get("threads", str(cls.threads))),
+        )
 
     def load(self, model: Any) -> Session:
         return functools.partial(self._session(model).run, None)

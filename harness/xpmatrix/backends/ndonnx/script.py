@@ -1,5 +1,7 @@
 """Scripts for ndonnx."""
 
+from collections.abc import Mapping
+
 from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
 from xpmatrix.backends.layouts import argument_shapes
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
@@ -36,7 +38,10 @@ class ConstantWriter(Writer):
 
 class GraphWriter(ConstantWriter):
     interfaces = BUILT_IN["ndonnx"].interfaces
-    runtime = OnnxRuntime()
+
+    def __init__(self, target: str, options: Mapping[str, str]) -> None:
+        super().__init__(target, options)
+        self.runtime = OnnxRuntime.of(options)
 
     def inputs(self, script: Script, arrays: list[str]) -> list[str]:
         script.need("import ndonnx as xp")

@@ -1,6 +1,7 @@
 """The backend: a tracing frontend, and the wheel's runtime."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 from xpmatrix.backends.built_in import BUILT_IN
@@ -34,6 +35,9 @@ class OnertBackend(ModelBackend):
     def __init__(self) -> None:
         super().__init__(xp)
         self.runtime = Onert()
+
+    def configure(self, options: Mapping[str, str]) -> None:
+        Onert.of(options).native()
 
     def is_array(self, value: Any) -> bool:
         return isinstance(value, Tracer)

@@ -1,19 +1,19 @@
-"""The onert wheel's native runtime, through the C API of ``nnfw.h``."""
+"""onert's native runtime, through the C API of ``nnfw.h``."""
 
 import abc
 import contextlib
 import ctypes
-import importlib.util
 import math
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.backends.models import Runtime, Session
+from xpmatrix.backends.onert.build import files_of, load_build
 from xpmatrix.backends.onert.errors import OnertError, Undefined
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.model import Array
@@ -30,10 +30,15 @@ _MARGIN = 4096
 _STORAGES = {number: STORAGE_OF.get(name, name) for name, (_, number) in NNFW.items()}
 # The published wheels export this function under its C++ name alone.
 _LOADERS = ("nnfw_load_circle_from_buffer", "_Z28nnfw_load_circle_from_bufferP12nnfw_sessionPhm")
+_WHEEL = 'importlib.util.find_spec("onert").submodule_search_locations[0]'
+_SETTINGS = """home = pathlib.Path({})
+    files, backends = {!a}, {!a}"""
 _RUN = """
 def run(model, inputs):
-    home = importlib.util.find_spec("onert").submodule_search_locations[0]
-    onert, session = ctypes.CDLL(f"{home}/native/libonert.so"), ctypes.c_void_p()
+    SETTINGS
+    # By path and in this order, so that no part comes from another build.
+    onert = [ctypes.CDLL(str(next(home.rglob(name)))) for name in files][-1]
+    session = ctypes.c_void_p()
     storage = ["float32", "int32", "uint8", "bool", "uint8", "int64", "int8", "int16"]
 
     def api(name, *args):
@@ -58,7 +63,7 @@ def run(model, inputs):
     with tempfile.NamedTemporaryFile(suffix=".circle", buffering=0) as file:
         file.write(model)
         api("load_model_from_file", file.name.encode())
-    api("set_available_backends", b"cpu")
+    api("set_available_backends", backends)
     api("prepare")
     count = ctypes.c_uint32()
     api("output_size", ctypes.byref(count))
@@ -117,21 +122,25 @@ class CircleRuntime(Runtime):
             raise Refused.by(error, getattr(error, "stage", stage)) from error
 
 
+@dataclass(frozen=True)
 class Onert(CircleRuntime):
-    """Raises ModuleNotFoundError without the wheel. Any model may end the process."""
+    """Loads its libraries when it first needs them. Any model may end the process."""
 
     name = "onert"
 
-    def __init__(self) -> None:
-        # Importing the package would load its Python binding, which is judged separately.
-        spec = importlib.util.find_spec("onert")
-        if spec is None or spec.origin is None:
-            raise ModuleNotFoundError("No module named 'onert'", name="onert")
-        native = Path(spec.origin).parent / "native"
-        self._library = ctypes.CDLL(str(native / "libonert.so"))
-        # Held open, so that each forked process need not load the kernels again.
-        self._kernels = [ctypes.CDLL(str(path)) for path in native.rglob("libbackend_cpu.so")]
-        self._loader = next((n for n in _LOADERS if hasattr(self._library, n)), _LOADERS[0])
+    library: str = ""
+    """The folder of a build, in place of the wheel."""
+    backends: tuple[str, ...] = ("cpu",)
+    """onert's word for its sets of kernels. The first that has an operator runs it."""
+
+    @classmethod
+    def of(cls, options: Mapping[str, str]) -> "Onert":
+        kernels = re.split("[,;]", options.get("kernels", "cpu").casefold())
+        return cls(options.get("library", ""), tuple(name.strip() for name in kernels))
+
+    def native(self) -> ctypes.CDLL:
+        """Raises ModuleNotFoundError without the wheel, and `BadOption` for a bad build."""
+        return load_build(self.library, self.backends)
 
     def run(self, model: bytes, inputs: Sequence[Array]) -> list[Array]:
         """The outputs, in the shapes that the runtime reports.
@@ -155,22 +164,28 @@ class Onert(CircleRuntime):
         with self._prepared(model) as session:
             return session.infos("input"), session.infos("output")
 
-    @staticmethod
-    def write(script: Script) -> None:
+    def write(self, script: Script) -> None:
         """Define ``run(model, inputs)``, which yields the outputs."""
-        for module in ("ctypes", "importlib.util", "tempfile"):
+        for module in ("ctypes", "pathlib", "tempfile"):
             script.need(f"import {module}")
-        script.need(_RUN)
+        if not self.library:
+            script.need("import importlib.util")
+        home = ascii(self.library) if self.library else _WHEEL
+        files, backends = files_of(self.backends), ";".join(self.backends).encode(errors="replace")
+        script.need(_RUN.replace("SETTINGS", _SETTINGS.format(home, files, backends)))
 
     @contextlib.contextmanager
     def _prepared(self, model: bytes) -> Iterator["_Session"]:
         # Constants are read in place, so the bytes outlive the session.
         source = _Buffer(len(model), np.frombuffer(model, np.uint8))
+        library = self.native()
+        loader = next((name for name in _LOADERS if hasattr(library, name)), _LOADERS[0])
+        backends = ";".join(self.backends).encode()
         with _captured_stderr() as log:
-            session = _Session(self._library, log)
+            session = _Session(library, log)
             try:
-                session.call("load", self._loader, source.address, source.size)
-                session.call("prepare", "nnfw_set_available_backends", b"cpu")
+                session.call("load", loader, source.address, source.size)
+                session.call("prepare", "nnfw_set_available_backends", backends)
                 session.call("prepare", "nnfw_prepare")
                 yield session
             finally:

@@ -1,6 +1,7 @@
 """Scripts for onert: the Circle model itself, run through the wheel's C API."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 from xpmatrix.backends.onert.backend import OnertBackend
@@ -17,22 +18,26 @@ _backend = functools.cache(OnertBackend)
 
 
 class OnertWriter(NumPyWriter):
+    def __init__(self, target: str, options: Mapping[str, str]) -> None:
+        super().__init__(target, options)
+        self.runtime = Onert.of(options)
+
     def write(self, script: Script) -> tuple[list[str], list[str]]:
         dialect = script.program.nodes[-1].dialect
         if dialect == "binding":
             return super().write(script)
         if dialect == "units" and script.party != Onert.name:
             # A stored model would go on showing a fault of brainunit's after its fix.
-            return ReplayWriter(self.target).write(script)
+            return ReplayWriter(self.target, self.options).write(script)
         if isinstance(script.wanted.of, Input) or script.party == HARNESS:
             raise NoScript("the limit is the harness's own lowering, not onert")
-        return _stored_model(script)
+        return _stored_model(script, self.runtime)
 
     def identity_model(self, tensor_type: str, shape: Shape) -> bytes:
         return identity_model(tensor_type, shape)
 
 
-def _stored_model(script: Script) -> tuple[list[str], list[str]]:
+def _stored_model(script: Script, runtime: Onert) -> tuple[list[str], list[str]]:
     try:
         model = _backend().build(script.program)
     except (ModuleNotFoundError, NotInstalled) as absent:
@@ -50,7 +55,7 @@ def _stored_model(script: Script) -> tuple[list[str], list[str]]:
         return Code(f"collections.namedtuple('Result', {leaf.fields!a})(*{values})")
 
     script.need("xp = np\nfetch = np.asarray")
-    Onert.write(script)
+    runtime.write(script)
     result = model.result.unflatten([Code(f"y[{i}]") for i in range(len(model.result.arrays))])
     setup = [
         f"model = {script.bytes_source(model.content)}",
