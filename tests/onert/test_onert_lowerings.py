@@ -53,7 +53,7 @@ def test_the_model_means_what_the_standard_says(suite, op, dtype):
     assert not mistakes
 
 
-@pytest.mark.parametrize("dtype", ["int8", "uint8", "int64"])
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int16", "int64"])
 @pytest.mark.parametrize(
     "op",
     ["bitwise_xor", "bitwise_invert", "bitwise_left_shift", "bitwise_right_shift", "min", "sort"],

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.layouts import LAYOUTS
+from xpmatrix.dialects.binding import PACKAGE
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs import Draw, Fill, extreme_values, shrink, special_values
-from xpmatrix.model import Array, Call, Interface, Kind, Shape, Traits, call
+from xpmatrix.model import Array, Blame, Call, Interface, Kind, Layer, Shape, Traits, call
 from xpmatrix.model.wanted import Output
-from xpmatrix.ops import Case, Index, Op, Right, declare, require
+from xpmatrix.ops import Attempt, Case, Index, Op, Right, declare, require
 from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix.oracle import Equals, Expectation, Holds, Parts, Remark, wrong
 from xpmatrix.oracle.expectation import Raises
@@ -116,10 +117,36 @@ def _object_sweep(fill: Fill) -> Iterator[Call | Case]:
         yield Case(call("binding:reported_object", name, (2,), name), "tensorinfo")
 
 
+def _refused_or_kept(dtype: str, shape: Shape, _: str, values: list[int]) -> Expectation:
+    def judge(value: Any, traits: Traits) -> Iterator[Remark]:
+        if value != "refused":
+            yield from Equals(values).judge(value, traits)
+
+    return Holds(judge)
+
+
+def _without_scale(fill: Fill) -> Iterator[Call]:
+    storage = _storage(fill.dtype)
+    yield call("binding:without_scale", storage, (3,), storage, [-21, 0, 49])
+
+
+def _blame_loader(asked: Call, attempt: Attempt) -> Blame:
+    cause = "onert loads a quantized tensor that has no scale"
+    return Blame(cause, PACKAGE, Layer.FRONTEND, family="loader", symptom="no-scale")
+
+
+def _blame_binding(asked: Call, attempt: Attempt) -> Blame:
+    """The model only copies its input, so what goes wrong lies in the way in or out."""
+    probe = asked.op.removeprefix("binding:")
+    symptom = _classify(asked) if asked.op == _INFER else ""
+    return Blame("onert's Python binding", PACKAGE, Layer.BINDING, family=probe, symptom=symptom)
+
+
 def _op(name: str, probes: dict[str, Right], sweep: Any, **fields: Any) -> Op:
     fields |= {"section": "onert's binding", "since": "", "needs": Interface.NNFW}
     rights = {f"binding:{probe}": right for probe, right in probes.items()}
-    return declare(name, rights, dtypes=tuple(NNFW), sweep=sweep, tests_transport=True, **fields)
+    fields = {"dtypes": tuple(NNFW), "explain": _blame_binding, **fields}
+    return declare(name, rights, sweep=sweep, tests_transport=True, **fields)
 
 
 _OF_TENSORINFO: dict[str, Right] = {
@@ -138,4 +165,13 @@ OPS = (
     _op("onert.infer.session", {"infer": _inferred}, _infer_sweep, **_SEARCH),
     _op("onert.tensorinfo", _OF_TENSORINFO, _tensorinfo_sweep),
     _op("onert.dtype", _OF_OBJECTS, _object_sweep),
+    _op(
+        "onert.loader",
+        {"without_scale": _refused_or_kept},
+        _without_scale,
+        # The binding takes no uint8 input.
+        dtypes=("qint8", "qint16sym"),
+        explain=_blame_loader,
+        own_check=lambda asked: "no-scale",
+    ),
 )

@@ -8,7 +8,7 @@ from xpmatrix.backends.evaluation import Flattened, Library, evaluate
 from xpmatrix.backends.models import Model
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.errors import NoRoute, Undefined
-from xpmatrix.backends.onert.graph import Graph, Node, Quantization, Tensor
+from xpmatrix.backends.onert.graph import NO_SCALE, QUANTIZED, Graph, Node, Quantization, Tensor
 from xpmatrix.backends.onert.interpreter import interpret
 from xpmatrix.backends.onert.runtime import MAX_RANK, filler_like
 from xpmatrix.backends.onert.writer import write
@@ -70,8 +70,16 @@ def _write(graph: Graph) -> bytes:
 
 
 def identity_model(tensor_type: str, shape: Shape) -> bytes:
-    """One RESHAPE to the same shape, which is the builtin that runs on every type."""
-    parameters = Quantization((0.5,), (0,)) if tensor_type in STORAGE_OF else None
+    """One RESHAPE to the same shape, which is the builtin that runs on every type.
+
+    int8 and int16 are no types of onert's, but storage with no scale. Their model adds zero, which
+    needs one.
+    """
+    bare = NO_SCALE if tensor_type in QUANTIZED else None
+    parameters = Quantization((0.5,), (0,)) if tensor_type in STORAGE_OF else bare
     x, y = (Tensor(shape, STORAGE_OF.get(tensor_type, tensor_type), parameters) for _ in "xy")
-    Node("RESHAPE", [x, Tensor((len(shape),), "int32", data=np.array(shape, np.int32))], [y])
+    if tensor_type in ("int8", "int16"):
+        Node("ADD", [x, Tensor(shape, tensor_type, bare, np.zeros(shape, tensor_type))], [y])
+    else:
+        Node("RESHAPE", [x, Tensor((len(shape),), "int32", data=np.array(shape, np.int32))], [y])
     return write(Graph([x], [y]))

@@ -16,6 +16,13 @@ class Quantization:
     axis: int = 0
 
 
+QUANTIZED = ("int8", "uint8", "int16")
+"""onert takes every tensor of these types for codes, and a missing scale for 0."""
+INTEGERS = Quantization((1.0,), (0,))
+"""Each code stands for itself, so the tensor holds integers that saturate."""
+NO_SCALE = Quantization((), ())
+
+
 @dataclass(eq=False)
 class Tensor:
     """A constant if it has `data`, a result if it has a `producer`, else an input of the model."""
@@ -25,6 +32,10 @@ class Tensor:
     quantization: Quantization | None = None
     data: Array | None = None
     producer: "Node | None" = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.quantization is None and self.dtype in QUANTIZED:
+            self.quantization = INTEGERS
 
 
 @dataclass(eq=False)

@@ -52,6 +52,9 @@ def evaluate(node: Node, values: dict[Tensor, Array]) -> list[Array]:
     if node.builtin not in KERNELS:
         raise Undefined(f"the interpreter has no {node.builtin}")
     with np.errstate(all="ignore"):
+        if node.builtin == "CAST":
+            # It converts the codes themselves, whatever they stand for.
+            return [values[node.inputs[0]].astype(storage_dtype(node.outputs[0].dtype))]
         operands = [_real_values(tensor, values[tensor]) for tensor in node.inputs]
         results = KERNELS[node.builtin].compute(node, *operands)
         results = results if isinstance(results, list) else [results]

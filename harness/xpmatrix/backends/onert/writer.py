@@ -59,7 +59,8 @@ def write(graph: Graph) -> bytes:
 def _tensor(tensor: Tensor, buffer: int) -> _Block:
     if tensor.dtype not in TENSOR_TYPES:
         raise NoRoute(f"Circle has no tensor type for {tensor.dtype}")
-    parameters = _quantization(tensor.quantization) if tensor.quantization else None
+    scaled = tensor.quantization
+    parameters = _quantization(scaled) if scaled and scaled.scales else None
     return _table(_integers(tensor.shape), TENSOR_TYPES[tensor.dtype], buffer, _NAME, parameters)
 
 
@@ -81,6 +82,7 @@ def _options(builtin: str, fields: tuple[tuple[str, Any], ...]) -> tuple[int | _
     return getattr(circle.BuiltinOptions.BuiltinOptions, name), _packed(name, dict(fields))
 
 
+@functools.lru_cache(maxsize=256)
 def _quantization(parameters: Quantization) -> _Block:
     fields = {
         "scale": list(parameters.scales),

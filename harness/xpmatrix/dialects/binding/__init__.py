@@ -11,7 +11,7 @@ from xpmatrix.model import Shape
 
 PACKAGE = "onert"
 PROBES = probes_in(probes)
-OF_MODELS = ("infer", "tensorinfo", "reassigned_dtype", "reported_object")
+OF_MODELS = ("infer", "without_scale", "tensorinfo", "reassigned_dtype", "reported_object")
 """In a call of these, a tensor type and a shape stand for the model."""
 
 

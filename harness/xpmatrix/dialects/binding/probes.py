@@ -24,6 +24,15 @@ def infer(onert: Any, model: bytes, dtype: str, values: Any, layout: str) -> tup
     return y.dtype.name, y.shape, y.tolist()
 
 
+def without_scale(onert: Any, model: bytes, dtype: str, values: Any) -> Any:
+    """The output of a model whose tensors have no scale, unless onert refuses it."""
+    try:
+        session = open_session(onert, model)
+    except Exception:
+        return "refused"
+    return session.infer([np.array(values, dtype)])[0].tolist()
+
+
 def tensorinfo(onert: Any, model: bytes) -> list[tuple[str, tuple[int, ...]]]:
     """Storage and shape, of the input and of the output."""
     session = open_session(onert, model)

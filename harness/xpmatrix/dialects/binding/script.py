@@ -22,7 +22,7 @@ def expression(name: str, node: Call, script: Script, writer: Any) -> str:
         script.need("import tempfile")
         script.copy(open_session)
         model = f"model_{len(script.helpers)}"
-        remark = comment(f"One RESHAPE that changes nothing, of {node.args[:2]}")
+        remark = comment(f"One builtin that changes nothing, of {node.args[:2]}")
         script.need(f"{remark}\n{model} = {script.bytes_source(content)}")
         args[:2] = [model]
     return f"{script.copy(probe)}({', '.join([PACKAGE, *args])})"

@@ -1,10 +1,11 @@
 """Bitwise functions. onert has no kernel for them, so integers are taken apart by arithmetic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer
+from xpmatrix.backends.onert.graph import QUANTIZED
 from xpmatrix.dtypes._standard import BOOL, INTEGER, bits
 from xpmatrix.model import dtype_info
 from . import elementwise, reductions
@@ -16,7 +17,23 @@ def bitwise_invert(x: Tracer, /) -> Tracer:
     x = array(x, BOOL + INTEGER)
     if x.dtype.name == "bool":
         return elementwise.logical_not(x)
-    return (-1 if x.dtype.info.signed else int(x.dtype.info.limits.max)) - x
+    ones = -1 if x.dtype.info.signed else int(x.dtype.info.limits.max)
+    return cast(ones - _widened(x), x.dtype.name)
+
+
+def _widened(x: Tracer) -> Tracer:
+    """The recipes need arithmetic that wraps, and a FLOOR_DIV. Quantized types have neither."""
+    return cast(x, INT) if x.dtype.name in QUANTIZED else x
+
+
+def _on_wide(
+    recipe: Callable[[Tracer, Tracer], Tracer], among: Sequence[str]
+) -> Callable[[Operand, Operand], Tracer]:
+    def function(x1: Operand, x2: Operand, /) -> Tracer:
+        x1, x2 = operands(x1, x2, among=among)
+        return cast(recipe(_widened(x1), _widened(x2)), x1.dtype.name)
+
+    return function
 
 
 def _value_bits(dtype: str) -> int:
@@ -26,8 +43,7 @@ def _value_bits(dtype: str) -> int:
 def _bit_by_bit(
     logical: Callable[[Tracer, Tracer], Tracer], on_bits: Callable[[Tracer, Tracer], Tracer]
 ) -> Callable[[Operand, Operand], Tracer]:
-    def function(x1: Operand, x2: Operand, /) -> Tracer:
-        x1, x2 = operands(x1, x2, among=BOOL + INTEGER)
+    def recipe(x1: Tracer, x2: Tracer) -> Tracer:
         dtype, shape = x1.dtype, common_shape(x1.shape, x2.shape)
         if dtype.name == "bool":
             return logical(x1, x2)
@@ -41,7 +57,7 @@ def _bit_by_bit(
             result = result + signs * int(dtype.info.limits.min)
         return reshaped(result, shape)
 
-    return function
+    return _on_wide(recipe, BOOL + INTEGER)
 
 
 bitwise_and = _bit_by_bit(elementwise.logical_and, lambda a, b: a * b)
@@ -64,14 +80,16 @@ def _looked_up(count: Tracer, *tables: Callable[[int], int]) -> list[Tracer]:
     ]
 
 
-def bitwise_left_shift(x1: Operand, x2: Operand, /) -> Tracer:
-    x1, x2 = operands(x1, x2, among=INTEGER)
+def _left_shift(x1: Tracer, x2: Tracer) -> Tracer:
     return x1 * _looked_up(x2, lambda n: 1 << n)[0]
 
 
-def bitwise_right_shift(x1: Operand, x2: Operand, /) -> Tracer:
-    x1, x2 = operands(x1, x2, among=INTEGER)
+def _right_shift(x1: Tracer, x2: Tracer) -> Tracer:
     # The largest powers of two do not fit the dtype, so the divisor comes in two factors.
     top = _value_bits(x1.dtype.name) - 1
     first, second = _looked_up(x2, lambda n: 1 << min(n, top), lambda n: 1 + (n > top))
     return x1 // first // second
+
+
+bitwise_left_shift = _on_wide(_left_shift, INTEGER)
+bitwise_right_shift = _on_wide(_right_shift, INTEGER)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer
-from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue, NoRoute
+from xpmatrix.backends.onert.errors import InvalidIndex, InvalidType, InvalidValue
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.dtypes._standard import FLOATING
 from xpmatrix.model import Shape
@@ -62,9 +62,6 @@ def promoted(*values: Any, among: Sequence[str] = ()) -> list[Tracer]:
     arrays = {i: array(v, among) for i, v in enumerate(values) if not scalar_dtype(v)}
     dtypes = [x.dtype.name for x in arrays.values()]
     dtype = common_dtype(dtypes, [v for v in values if scalar_dtype(v)])
-    if dtype == "int16" and dtype not in dtypes:
-        # The runtime does not refuse such a tensor: it dies, which is no fault of the op at hand.
-        raise NoRoute("onert has no plain int16 to promote to")
     return [
         cast(arrays[i], dtype) if i in arrays else constant(v, dtype) for i, v in enumerate(values)
     ]

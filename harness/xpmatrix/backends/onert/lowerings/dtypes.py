@@ -3,13 +3,13 @@
 from types import SimpleNamespace
 from typing import Any
 
-from xpmatrix.backends.onert.array import DEVICE, DataType, Tracer, check_device, emit
+from xpmatrix.backends.onert.array import DEVICE, DataType, Tracer, check_device
 from xpmatrix.backends.onert.errors import InvalidType, InvalidValue
 from xpmatrix.backends.onert.runtime import MAX_RANK
 from xpmatrix.dtypes import _standard as standard
 from xpmatrix.model import dtype_info
 from .checks import array, common_dtype, name_of, scalar_dtype
-from .glue import COMPLEX, FLOAT, INT, copied
+from .glue import COMPLEX, FLOAT, INT, cast, copied
 
 DEFAULT_DTYPES = {
     standard.DEFAULT_FLOAT: FLOAT,
@@ -17,8 +17,8 @@ DEFAULT_DTYPES = {
     standard.DEFAULT_INT: INT,
     standard.INDEX: INT,
 }
-HELD_DTYPES = ("bool", "int8", "int32", "int64", "uint8", "float32")
-"""Those that the C API carries without quantization parameters."""
+HELD_DTYPES = ("bool", "int8", "int16", "int32", "int64", "uint8", "float32")
+"""Those that the C API carries."""
 _KINDS = {
     "bool": standard.BOOL,
     "signed integer": standard.SIGNED,
@@ -63,7 +63,7 @@ def astype(x: Tracer, dtype: DataType, /, *, copy: bool = True, device: Any = No
     x = array(x)
     if name_of(dtype) == x.dtype.name:
         return copied(x) if copy else x
-    return emit("CAST", [x], x.shape, dtype.name)
+    return cast(x, dtype.name, glue=False)
 
 
 def _name(value: Any, among: tuple[str, ...] = ()) -> str:

@@ -8,11 +8,12 @@ import numpy as np
 
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidValue
-from xpmatrix.backends.onert.graph import Tensor
+from xpmatrix.backends.onert.graph import Quantization, Tensor
 from xpmatrix.model import Array, Shape, dtype_info
 
 FLOAT, COMPLEX, INT = "float32", "complex64", "int32"
 """The default dtypes: those with the most kernels. Indices are `INT` too."""
+_NOT_CAST = ("int8", "int16")
 
 
 def constant(value: Any, dtype: str | None = None) -> Tracer:
@@ -46,8 +47,25 @@ def is_floating(x: Tracer) -> bool:
     return x.dtype.info.floating
 
 
-def cast(x: Tracer, dtype: str) -> Tracer:
-    return x if x.dtype.name == dtype else emit("CAST", [x], x.shape, dtype, glue=True)
+def cast(x: Tracer, dtype: str, *, glue: bool = True) -> Tracer:
+    """CAST lacks int8 and int16, so these go by way of float32, which holds all their values."""
+
+    def step(builtin: str, x: Tracer, to: str, parameters: Quantization | None = None) -> Tracer:
+        return emit(builtin, [x], x.shape, to, quantization=parameters, glue=glue)
+
+    if x.dtype.name == dtype:
+        return x
+    whole = not is_floating(x)
+    if x.dtype.name in _NOT_CAST:
+        x = step("DEQUANTIZE", x, FLOAT)
+    if dtype not in _NOT_CAST:
+        return x if x.dtype.name == dtype else step("CAST", x, dtype)
+    # QUANTIZE rounds where a cast truncates.
+    x = cast(x if whole else step("CAST", x, INT), FLOAT, glue=glue)
+    if dtype == "int8":
+        # onert quantizes to int8 from uint8 alone.
+        x = step("QUANTIZE", x, "uint8", Quantization((1.0,), (128,)))
+    return step("QUANTIZE", x, dtype)
 
 
 def reshaped(x: Tracer, shape: Sequence[int]) -> Tracer:

@@ -9,7 +9,7 @@ from xpmatrix.dtypes._standard import REAL
 from . import reductions
 from .checks import Operand, array, axis_of, promoted
 from .elementwise import isnan
-from .glue import INT, cast, flat, integers, is_floating, order_reversed, reordered, reshaped
+from .glue import INT, flat, integers, is_floating, order_reversed, reordered, reshaped
 from .indexing import take
 
 _MAX_PAIRS = 2**24
@@ -23,12 +23,11 @@ def _ranked(x: Tracer, axis: int, descending: bool) -> list[Tracer]:
     moved = reordered(x, order)
     keys = reshaped(moved, (math.prod(moved.shape[:-1]), x.shape[axis]))
     if not descending:
-        # SUB has no kernel for plain 8-bit integers.
-        keys = order_reversed(cast(keys, INT) if x.dtype.name == "uint8" else keys)
+        keys = order_reversed(keys)
     outputs = [Tensor(keys.shape, keys.dtype.name), Tensor(keys.shape, INT)]
     Node("TOPK_V2", [keys.tensor, integers(x.shape[axis]).tensor], outputs)
     values, indices = map(Tracer, outputs)
-    values = values if descending else cast(order_reversed(values), x.dtype.name)
+    values = values if descending else order_reversed(values)
     back = [order.index(at) for at in range(x.ndim)]
     return [reordered(reshaped(rows, moved.shape), back) for rows in (values, indices)]
 
