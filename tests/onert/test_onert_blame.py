@@ -1,27 +1,23 @@
 """Whose fault a wrong result is. Faults are planted, so that no test needs a faulty wheel."""
 
-import os
-import signal
-
 import numpy as np
 import pytest
 
-from support import judge
-from xpmatrix.backends.onert import OnertBackend, blame
+from support import judge, record
+from xpmatrix.backends.onert import OnertBackend
 from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
 from xpmatrix.backends.onert.lowerings.elementwise import exp
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.runtime import CircleRuntime, filler_like
-from xpmatrix.model.calls import call
-from xpmatrix.model.outcome import Death
-from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion
-
-X = np.float32([0.25, 2.0])
+from xpmatrix.engine.cell import Address, run_cell
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.transport import Transport
 
 
 class Planted(CircleRuntime):
     """A runtime whose kernels are right, but for what a function does to a builtin's output."""
+
+    name = "onert"
 
     def __init__(self, **faults):
         self.faults = faults
@@ -84,21 +80,13 @@ def test_an_unwritten_output_is_always_a_wrong_value(op, builtin):
     assert causes(cell) == {f"onert's {builtin} leaves output unwritten"}
 
 
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_crash_is_traced_to_its_builtin_and_spares_the_process(backend, monkeypatch):
-    monkeypatch.setattr(blame, "can_fork", lambda: True)
-    graph = read(backend.build(Program.of(call("tan", X))).content)
-    runtime = Planted(COS=lambda y: os.kill(os.getpid(), signal.SIGKILL))
-    assert blame.assign_blame(runtime, graph, [X], True).cause == "onert's COS ends the process"
-
-
-def test_the_real_worker_names_the_builtin_of_a_real_crash(worker):
-    case = Program.of(call("remainder", np.int64([1]), np.int64([0])))
-    if not isinstance(worker.run(case), Death):
+def test_a_real_crash_is_traced_to_its_builtin(worker):
+    address = Address("math", record("math", "remainder"), "int64", "onert")
+    cell = run_cell(address, worker, Transport(worker), Plan(profile="quick"))
+    crashes = [finding for finding in cell.findings if finding.verdict == "crash"]
+    if not crashes:
         pytest.skip("this wheel survives an integer division by zero")
-    # SUM starts threads in the runtime, which a process forked from it would lack.
-    worker.run(Program.of(call("sum", np.ones((64, 64), "float32"), axis=1)))
-    assert (
-        worker.blame(case, "", {Opinion.REFERENCE: True}).cause
-        == "onert's FLOOR_MOD ends the process"
-    )
+    assert "onert-floor-mod-crash" in {finding.bug for finding in crashes}
+    assert {(f.blame.party, f.blame.kernel, f.bare_model.format) for f in crashes} == {
+        ("onert", "FLOOR_MOD", "circle")
+    }

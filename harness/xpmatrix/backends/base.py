@@ -15,11 +15,11 @@ from xpmatrix.backends.layouts import LAYOUTS, lay_out
 from xpmatrix.dialects.quantization.route import Route
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model import Answer, Array, Blame, Interface, Traits, Variant, dtype_info
+from xpmatrix.model import Answer, Array, Interface, Traits, Variant, dtype_info
 from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.errors import refusing
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion, RightOn
+from xpmatrix.model.traits import Opinion
 
 _EXPORTS: dict[str, Callable[[Any], Array]] = {
     "todense": lambda array: np.asarray(array.todense()),
@@ -151,10 +151,6 @@ class Backend:
     def second_opinions(self) -> Mapping[Opinion, "Backend"]:
         """This backend on other runtimes."""
         return {}
-
-    def blame(self, program: Program, variant: str, right_on: RightOn) -> Blame | None:
-        """Explain a fault, given which `second_opinions` were right."""
-        return None
 
     @functools.cached_property
     def quantization_route(self) -> Route:

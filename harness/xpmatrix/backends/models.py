@@ -3,17 +3,19 @@
 import abc
 import contextlib
 import copy
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from xpmatrix.backends.base import Backend
+from xpmatrix.backends.dissection.network import Network
 from xpmatrix.backends.evaluation import Flattened
 from xpmatrix.backends.layouts import lay_out
 from xpmatrix.model import Answer, Array
-from xpmatrix.model.errors import refusing
+from xpmatrix.model.errors import Refused, refusing
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
 
@@ -29,6 +31,12 @@ class Runtime(abc.ABC):
 
     @abc.abstractmethod
     def load(self, model: Any) -> Session: ...
+
+    def run_once(self, model: Any, inputs: list[Array]) -> list[Array]:
+        """Load and run. Raises `Refused`."""
+        with self.refusing("run"):
+            outputs = self.load(model)({f"x{i}": array for i, array in enumerate(inputs)})
+            return [np.asarray(output) for output in outputs]
 
     def unoptimised(self) -> "Runtime | None":
         """The same runtime with its optimiser off, if it has one."""
@@ -48,7 +56,7 @@ class Runtime(abc.ABC):
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(abc.ABC):
     """What a frontend makes of a program. Its inputs are named x0, x1, ..."""
 
     content: Any
@@ -60,12 +68,31 @@ class Model:
     route: str = ""
     declared: tuple[tuple[str, tuple[int | None, ...]], ...] = ()
 
+    @abc.abstractmethod
+    def network(self) -> Network:
+        """The `content` as steps."""
+
+    @functools.cached_property
+    def kernels(self) -> frozenset[tuple[str, str]]:
+        return frozenset() if self.content is None else self.network().kernels()
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator[None]:
+        """A refusal inside names the kernels that were asked for."""
+        try:
+            yield
+        except Refused as refused:
+            raise Refused(replace(refused.refusal, kernels=self.kernels)) from refused
+
     def answer(self, inputs: list[Array], outputs: list[Array]) -> Answer:
         after = dict(zip(self.changed, outputs[len(self.result.arrays) :], strict=False))
-        return Answer(self.result.unflatten(outputs), after, self.route, self.declared)
+        value = self.result.unflatten(outputs)
+        return Answer(value, after, self.route, self.declared, self.kernels)
 
 
 class ModelBackend(Backend, abc.ABC):
+    frontend: str
+    """The party that builds its models."""
     runtime: Runtime
     reference: Runtime
     """Says what a model means. It yields no reported result."""
@@ -77,7 +104,7 @@ class ModelBackend(Backend, abc.ABC):
     def load(self, model: Model) -> Session:
         if model.content is None:
             return lambda feed: []
-        with self.runtime.refusing("session"):
+        with model.in_use(), self.runtime.refusing("session"):
             return self.runtime.load(model.content)
 
     def prepare(self, program: Program, variant: str) -> tuple[Model, Session]:
@@ -87,7 +114,7 @@ class ModelBackend(Backend, abc.ABC):
     def execute(self, program: Program, variant: str = "") -> Answer:
         model, session = self.prepare(program, variant)
         inputs = lay_out(program.inputs, variant)
-        with self.runtime.refusing("run"):
+        with model.in_use(), self.runtime.refusing("run"):
             outputs = session({f"x{i}": array for i, array in enumerate(inputs)})
             arrays = [np.asarray(output) for output in outputs]
         return model.answer(inputs, arrays)

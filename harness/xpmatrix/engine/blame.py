@@ -1,32 +1,44 @@
-"""The cause of a fault, from the backend's second opinions and from the op's own record."""
+"""The cause of a fault, from experiments on the backend and from the op's own record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from xpmatrix.engine.experiment import Evidence, investigate
 from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Answer, Blame, Call, Layer, Refusal, Verdict
-from xpmatrix.model.outcome import HARNESS, THE_BACKEND
+from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import RightOn
-from xpmatrix.ops import Plainer
+from xpmatrix.ops import Case, Plainer
 from xpmatrix.oracle import Expectation
 
+_RUNTIME_LAYERS = (Layer.KERNEL, Layer.OPTIMISER)
 
-def blame_for(runner: Runner, example: Counterexample) -> Blame | None:
+
+def blame_for(runner: Runner, example: Counterexample) -> tuple[Evidence, Counterexample | None]:
+    """With a plainer counterexample, if the evidence is of one."""
     if isinstance(example.outcome, Refusal) and example.outcome.ours:
         cause = "the harness's adapter is the limit, not the backend or brainunit"
-        return Blame(cause, HARNESS, Layer.ADAPTER)
-    backend_says = _ask_backend(runner, example) if example.fault.verdict.red else None
-    explain = runner.op.explain
-    if not explain or (backend_says and backend_says.ours):
-        return backend_says
-
+        return Evidence(Blame(cause, HARNESS, Layer.ADAPTER)), None
+    evidence = investigate(runner, example)
+    blame, explain = evidence.blame, runner.op.explain
+    decided = blame.layer in _RUNTIME_LAYERS or (blame.ours and evidence.graph_right)
+    if decided or not explain or example.fault.verdict is Verdict.HANG:
+        return evidence, None
     said = explain(example.case.call, _Attempt(runner, example.variant))
-    if isinstance(said, Plainer):
-        return backend_says or Blame(
-            "it fails on a plainer call too", THE_BACKEND, step=said.call.op
-        )
-    return said or backend_says
+    if isinstance(said, Blame):
+        return Evidence(said, evidence.warnings), None
+    if said and (plainer := _plainer(runner, example, said)):
+        evidence = investigate(runner, plainer)
+        return replace(evidence, blame=replace(evidence.blame, step=said.call.op)), plainer
+    return evidence, None
+
+
+def _plainer(runner: Runner, example: Counterexample, said: Plainer) -> Counterexample | None:
+    case = Case(said.call)
+    case.expectation, case.check, case.rank = said.expectation, example.check, example.case.rank
+    outcome, remarks = runner.run(case, example.variant)
+    faults = sorted(faults_in(remarks), key=lambda fault: fault.kind is not example.fault.kind)
+    return replace(example, case=case, outcome=outcome, fault=faults[0]) if faults else None
 
 
 @dataclass(frozen=True)
@@ -42,16 +54,3 @@ class _Attempt:
         if not isinstance(outcome, Answer):
             return False
         return not faults_in([*expectation.judge(outcome.value, self.runner.judge.traits)])
-
-
-def _ask_backend(runner: Runner, example: Counterexample) -> Blame | None:
-    opinions = runner.worker.traits.second_opinions
-    if not opinions or example.fault.verdict is Verdict.HANG:
-        return None
-    right_on: RightOn = {}
-    for opinion in opinions:
-        other = runner.execute(example.case.program, example.variant, opinion)
-        remarks = runner.judge.remarks(example.case, other, example.variant)
-        alike = any(fault.kind is example.fault.kind for fault in faults_in(remarks))
-        right_on[opinion] = not alike if isinstance(other, Answer) else None
-    return runner.worker.blame(example.case.program, example.variant, right_on)

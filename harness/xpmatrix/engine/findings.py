@@ -1,5 +1,6 @@
 """From the counterexamples of a cell to its findings: shrunk, explained and made storable."""
 
+import numpy as np
 from msgspec import structs
 
 from xpmatrix.engine.blame import blame_for
@@ -8,12 +9,15 @@ from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.model import Answer, Kind, Origin, Refusal, Verdict, codec
-from xpmatrix.model.results import Example, Finding, Key, Reason
+from xpmatrix.model.dissection import SmallModel
+from xpmatrix.model.outcome import HARNESS
+from xpmatrix.model.results import BareModel, Example, Finding, Key, Reason
 from xpmatrix.model.text import show
 from xpmatrix.oracle import Fault
 
 OUR_LIMIT = "beyond the harness's own lowering"
 _SMALL = 12
+_LARGEST_BARE_MODEL = 2**20
 
 
 def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
@@ -53,18 +57,38 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
 
 
 def _explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Finding:
-    finding, blame = describe(example, unshrunk), blame_for(runner, example)
-    if blame and blame.ours and finding.verdict.red:
-        message = f"{OUR_LIMIT}: {finding.message}"
-        key = finding.check, Verdict.PARTIAL, Kind.REFUSAL
-        finding = Finding(*key, message, finding.example, origin=finding.origin, reason=Reason())
-    return finding.blamed(blame)
+    finding = _blamed(runner, example, describe(example, unshrunk))
+    if finding.blame and finding.blame.party == HARNESS and finding.verdict.red:
+        finding.message = f"{OUR_LIMIT}: {finding.message}"
+        finding.verdict, finding.kind, finding.reason = Verdict.PARTIAL, Kind.REFUSAL, Reason()
+        finding.error, finding.budget, finding.measure, finding.points = None, None, "", []
+    return finding
 
 
 def unsupported(runner: Runner, example: Counterexample) -> Finding:
     """The finding of a check, or a cell, whose every case was refused."""
-    finding = structs.replace(describe(example), verdict=Verdict.UNSUPPORTED)
-    return finding.blamed(blame_for(runner, example))
+    return _blamed(runner, example, structs.replace(describe(example), verdict=Verdict.UNSUPPORTED))
+
+
+def _blamed(runner: Runner, example: Counterexample, finding: Finding) -> Finding:
+    evidence, plainer = blame_for(runner, example)
+    return structs.replace(
+        finding.blamed(evidence.blame),
+        warnings=list(evidence.warnings),
+        bare_model=evidence.model and _storable(evidence.model),
+        bare_call=plainer and describe(plainer).example,
+    )
+
+
+def _storable(model: SmallModel) -> BareModel | None:
+    if len(model.model) + sum(array.nbytes for array in model.inputs) > _LARGEST_BARE_MODEL:
+        return None
+    right, tolerance = (
+        arrays and codec.encode([*map(np.asarray, arrays)])
+        for arrays in (model.right, model.tolerance)
+    )
+    inputs = codec.encode(model.inputs)
+    return BareModel(model.format, model.model, inputs, right, tolerance, model.any_zero)
 
 
 def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
@@ -91,6 +115,7 @@ def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
         measure=fault.measure,
         points=list(broad.points),
         origin=example.case.origin,
+        traceback="\n".join(map(str, outcome.frames)) if isinstance(outcome, Refusal) else "",
         everyday=is_everyday(example.case),
         reason=Reason(raised, fault.needs) if fault.kind is Kind.REFUSAL else None,
     )

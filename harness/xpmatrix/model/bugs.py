@@ -6,7 +6,7 @@ import re
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.results import Cell, Culprit, Finding, Reason
-from xpmatrix.model.verdict import Layer
+from xpmatrix.model.verdict import Layer, Verdict
 
 _PARTICULARS = re.compile(
     r"\b(?:bool|double|(?:u?int|b?float|complex)\d*)\b|\b0x[0-9a-f]+|[(\[][-\d, ]*[)\]]"
@@ -23,14 +23,27 @@ def name_bugs(cell: Cell) -> None:
 
 
 def _bug_id(cell: Cell, finding: Finding) -> str:
+    """The party, the place of the fault, and its symptom."""
     blame = finding.blame or Culprit(UNKNOWN, Layer.UNKNOWN)
-    if finding.verdict.red:
-        place = blame.family or blame.kernel or function_of(blame.step or cell.op)
-        return _slug(blame.party, place, blame.symptom or finding.kind)
+    op = function_of(blame.step or cell.op)
+    if finding.verdict.red or blame.kernel or blame.family:
+        place = blame.family or blame.kernel or op
+        # With no party to tell them apart, the faults of two backends must not join.
+        party = f"{blame.party} {cell.backend}" if blame.party == UNKNOWN else blame.party
+        return _slug(party, place, blame.symptom or finding.kind)
+    if finding.verdict in (Verdict.UNAVAILABLE, Verdict.ERROR):
+        last_line = finding.message.strip().rpartition("\n")[2]
+        return _slug(cell.backend, finding.verdict, _digest(last_line, cell))
+    party = cell.backend if blame.party == UNKNOWN else blame.party
     reason = finding.reason or Reason()
-    op = "" if reason.raised or reason.lacks_dtype else function_of(cell.op)
-    digest = hashlib.sha256(_generalised(reason.raised, cell).encode()).hexdigest()[:6]
-    return _slug(blame.party, "refuses", op, digest)
+    if reason.lacks_dtype:
+        return _slug(party, "lacks dtype")
+    # Where the library gave no reason of its own, nothing ties one op to another.
+    return _slug(party, "refuses", _digest(reason.raised, cell) if reason.raised else op)
+
+
+def _digest(text: str, cell: Cell) -> str:
+    return hashlib.sha256(_generalised(text, cell).encode(errors="replace")).hexdigest()[:6]
 
 
 def _generalised(text: str, cell: Cell) -> str:

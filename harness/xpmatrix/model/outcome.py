@@ -41,7 +41,6 @@ class Answer:
     """Dtype and shape that a lazy backend gave each array of `value` before computing it."""
     kernels: frozenset[tuple[str, str]] = frozenset()
     """Each kernel of the model, with the type of its tensors."""
-    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,6 @@ class Refusal:
     """The harness's own adapter lacks something, so the backend was never asked."""
     kernels: frozenset[tuple[str, str]] = frozenset()
     """As in an `Answer`, where a model was built."""
-    warnings: tuple[str, ...] = ()
     frames: tuple[Frame, ...] = ()
     """Where it was raised, the innermost last, from the first frame outside the harness."""
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from enum import Flag, StrEnum, auto
-from typing import TypeAlias
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -30,10 +29,6 @@ class Opinion(StrEnum):
     """The backend's own runtime, with its optimiser off."""
     REFERENCE = "reference"
     """An interpreter that says what the model means."""
-
-
-RightOn: TypeAlias = dict[Opinion, bool | None]
-"""Whether each second opinion is free of a fault; None where it gave no answer."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """A backend as the engine sees it, wherever it runs."""
 
+import functools
 from typing import Any
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.model import Blame, Death, HarnessError, Outcome, Refusal, Traits
+from xpmatrix.model import Death, HarnessError, Outcome, Refusal, Traits
+from xpmatrix.model.dissection import Parties
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion, RightOn
+from xpmatrix.model.traits import Opinion
 from xpmatrix.worker import service
 from xpmatrix.worker.launch import Describe, Launch, launch
 from xpmatrix.worker.process import ChildProcess, LaunchError
@@ -54,7 +56,11 @@ class Worker:
             self._calls_served = 0
 
     def run(
-        self, program: Program, variant: str = "", opinion: Opinion | None = None, patience: int = 1
+        self,
+        program: Program,
+        variant: str = "",
+        opinion: Opinion | None = None,
+        patience: int = 1,
     ) -> Outcome:
         request = service.Execute(program, variant, opinion)
         outcome: Outcome = self._channel.request(request)
@@ -67,14 +73,21 @@ class Worker:
                 self.unconfirmed.add(first.reason)
         return outcome
 
-    def blame(self, program: Program, variant: str, right_on: RightOn) -> Blame | None:
+    @functools.cached_property
+    def parties(self) -> Parties:
+        parties: Parties = self._channel.request(service.NameParties())
+        return parties
+
+    def experiment(self, request: service.Experiment, patience: float = 1) -> Any:
+        """The reply, or a `Death`."""
         if self._calls_served >= self.traits.calls_per_process:
-            # The account must not rest on what earlier calls left behind, such as threads.
+            # The account must not rest on what earlier calls left behind.
             self._channel.renew()
-        reply = self._channel.request(service.Explain(program, variant, right_on))
+        reply = self._channel.request(request, patience)
+        self._calls_served += 1
         if isinstance(reply, HarnessError):
             raise RuntimeError(reply.traceback)
-        return reply if isinstance(reply, Blame) else None
+        return reply
 
     def close(self) -> None:
         self._channel.close()

@@ -4,16 +4,17 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from xpmatrix.backends.base import Backend
+from xpmatrix.backends.dissection import experiments
 from xpmatrix.model import HarnessError
 from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
 from xpmatrix.model.outcome import Missing
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion, RightOn
+from xpmatrix.model.traits import Opinion
 from xpmatrix.worker.launch import Describe, describe
 
 
@@ -27,20 +28,48 @@ class Execute:
 
 
 @dataclass(frozen=True)
-class Explain:
+class NameParties:
+    pass
+
+
+@dataclass(frozen=True)
+class Dissect:
     program: Program
     variant: str
-    right_on: RightOn
+    optimised: bool = False
+    """Take the model as the runtime's optimiser leaves it."""
+    stop: int | None = None
+    """Run only so many nodes. With 0, the model is only built."""
 
 
-def handle(backend: Backend, request: Execute | Describe | Explain) -> Any:
-    if isinstance(request, Describe):
-        return outcome_of(lambda: describe(backend, request))
-    program, variant = request.program, request.variant
-    if isinstance(request, Explain):
-        return outcome_of(lambda: backend.blame(program, variant, request.right_on))
-    asked = backend.second_opinions()[request.opinion] if request.opinion else backend
-    return outcome_of(lambda: asked.execute(program, variant))
+@dataclass(frozen=True)
+class FindRewrite:
+    program: Program
+    variant: str
+    fatal: bool
+    """The optimised model ends the process, so it must not be run."""
+
+
+Experiment: TypeAlias = NameParties | Dissect | FindRewrite
+
+
+def handle(backend: Backend, request: Execute | Describe | Experiment) -> Any:
+    return outcome_of(lambda: _reply(backend, request))
+
+
+def _reply(backend: Backend, request: Execute | Describe | Experiment) -> Any:
+    match request:
+        case Describe():
+            return describe(backend, request)
+        case NameParties():
+            return experiments.parties(backend)
+        case Dissect(program, variant, optimised, stop):
+            return experiments.dissect(backend, program, variant, optimised, stop)
+        case FindRewrite(program, variant, fatal):
+            return experiments.rewrite(backend, program, variant, fatal)
+        case Execute(program, variant, opinion):
+            asked = backend.second_opinions()[opinion] if opinion else backend
+            return asked.execute(program, variant)
 
 
 def outcome_of(action: Callable[[], Any]) -> Any:

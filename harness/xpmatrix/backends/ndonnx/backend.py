@@ -10,15 +10,14 @@ from xpmatrix.backends.base import Backend
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.layouts import LAYOUTS, NAMED_DIMS, argument_shapes
 from xpmatrix.backends.models import Model, ModelBackend, Runtime, Session
-from xpmatrix.backends.ndonnx.frontend import build_model, sole_operator
+from xpmatrix.backends.ndonnx.frontend import build_model
 from xpmatrix.backends.ndonnx.reference import ReferenceEvaluator
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
 from xpmatrix.backends.ndonnx.spox_cache import remember_nodes
 from xpmatrix.dtypes._standard import DEFAULT_COMPLEX
-from xpmatrix.model import Array, Blame, Layer, Variant
+from xpmatrix.model import Array, Variant
 from xpmatrix.model.calls import map_arguments
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion, RightOn
 
 _CACHED_MODELS = 32
 
@@ -66,6 +65,7 @@ class GraphBackend(_Ndonnx, ModelBackend):
     variants = (*LAYOUTS[:2], Variant(NAMED_DIMS, NAMED_DIMS, costly=True))
     interfaces = BUILT_IN["ndonnx"].interfaces
     runtime: Runtime = OnnxRuntime()
+    frontend = "ndonnx"
     reference = ReferenceEvaluator()
 
     def __init__(self) -> None:
@@ -87,20 +87,6 @@ class GraphBackend(_Ndonnx, ModelBackend):
         if len(self._prepared) > _CACHED_MODELS:
             self._prepared.popitem(last=False)
         return known[1:]
-
-    def blame(self, program: Program, variant: str, right_on: RightOn) -> Blame:
-        runtime, reference = self.runtime.name, right_on.get(Opinion.REFERENCE)
-        if right_on.get(Opinion.UNOPTIMISED):
-            cause = f"{runtime}'s optimiser: the same model is right unoptimised"
-            return Blame(cause, runtime, Layer.OPTIMISER)
-        if reference:
-            cause = f"{runtime}'s kernel: the same model is right on ONNX's evaluator"
-            kernel = sole_operator(self.on(self.reference).prepare(program, variant)[0])
-            return Blame(cause, runtime, Layer.KERNEL, kernel)
-        if reference is None:
-            return Blame(f"the graph or {runtime}: ONNX's evaluator cannot run the model")
-        cause = "ndonnx's graph: the model is wrong on ONNX's evaluator too"
-        return Blame(cause, "ndonnx", Layer.FRONTEND)
 
 
 def _with_sign(leaf: Any) -> Any:

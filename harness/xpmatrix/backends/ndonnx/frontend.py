@@ -2,11 +2,19 @@
 
 from typing import Any
 
+from xpmatrix.backends.dissection.network import Network
 from xpmatrix.backends.evaluation import Library, evaluate
 from xpmatrix.backends.layouts import argument_shapes
 from xpmatrix.backends.models import Model
 from xpmatrix.model.errors import refusing
 from xpmatrix.model.program import Program
+
+
+class OnnxModel(Model):
+    def network(self) -> Network:
+        from xpmatrix.backends.ndonnx.network import OnnxNetwork
+
+        return OnnxNetwork(self.content)
 
 
 def build_model(program: Program, variant: str, library: Library) -> Model:
@@ -27,7 +35,7 @@ def build_model(program: Program, variant: str, library: Library) -> Model:
             f"y{i}": y for i, y in enumerate([*result.arrays, *(handed[i] for i in changed)])
         }
         content = xp.build(inputs, outputs) if outputs else None
-    return Model(content, result, changed, declared=declared)
+    return OnnxModel(content, result, changed, declared=declared)
 
 
 def _shape(array: Any) -> tuple[int | None, ...]:
@@ -35,10 +43,3 @@ def _shape(array: Any) -> tuple[int | None, ...]:
     shape = array.shape
     sides = shape if isinstance(shape, tuple) else (None,) * array.ndim
     return tuple(side if isinstance(side, int) else None for side in sides)
-
-
-def sole_operator(model: Model) -> str:
-    """The operator of a model that computes with only one, else ""."""
-    nodes = model.content.graph.node if model.content else ()
-    operators = {node.op_type for node in nodes} - {"Constant", "Identity"}
-    return str(operators.pop()) if len(operators) == 1 else ""

@@ -7,17 +7,15 @@ from typing import Any
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.models import Model, ModelBackend
 from xpmatrix.backends.onert.array import DataType, Tracer
-from xpmatrix.backends.onert.blame import assign_blame
-from xpmatrix.backends.onert.frontend import build_model, identity_model, trace
+from xpmatrix.backends.onert.frontend import build_model, identity_model
 from xpmatrix.backends.onert.interpreter import Interpreter
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.quantization import ROUTE
 from xpmatrix.backends.onert.runtime import CircleRuntime, Onert
 from xpmatrix.backends.onert.units import TracerHost
 from xpmatrix.dialects.units.hosts import Host
-from xpmatrix.model import Blame
+from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Program
-from xpmatrix.model.traits import Opinion, RightOn
 
 
 class OnertBackend(ModelBackend):
@@ -29,6 +27,7 @@ class OnertBackend(ModelBackend):
     distributions = ("onert", "circle-schema")
     runtime: CircleRuntime
     reference = Interpreter()
+    frontend = HARNESS
     quantization_route = ROUTE
     identity_model = staticmethod(identity_model)
 
@@ -51,10 +50,3 @@ class OnertBackend(ModelBackend):
 
     def build(self, program: Program, variant: str = "") -> Model:
         return build_model(program, self)
-
-    def blame(self, program: Program, variant: str, right_on: RightOn) -> Blame | None:
-        (graph, _, _), interpreter_right = trace(program, self), right_on[Opinion.REFERENCE]
-        blame = assign_blame(self.runtime, graph, program.inputs, interpreter_right)
-        foreign = any(node.dialect for node in program.nodes)
-        # Where another library shaped the graph, a wrong graph may be its doing and not ours.
-        return None if foreign and blame.ours and not interpreter_right else blame

@@ -24,10 +24,6 @@ class OnertError(RuntimeError):
         self.stage = stage
 
 
-class Undefined(Exception):
-    """A model has no meaning that the interpreter knows on these inputs."""
-
-
 class Invalid(Exception):
     """The caller's mistake."""
 

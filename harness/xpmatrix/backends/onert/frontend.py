@@ -1,15 +1,18 @@
 """From a program to a Circle model, by tracing it."""
 
 import contextlib
+from dataclasses import dataclass
 
 import numpy as np
 
+from xpmatrix.backends.dissection.network import Network, Undefined
 from xpmatrix.backends.evaluation import Flattened, Library, evaluate
 from xpmatrix.backends.models import Model
 from xpmatrix.backends.onert.array import Tracer
-from xpmatrix.backends.onert.errors import NoRoute, Undefined
+from xpmatrix.backends.onert.errors import NoRoute
 from xpmatrix.backends.onert.graph import NO_SCALE, QUANTIZED, Graph, Node, Quantization, Tensor
 from xpmatrix.backends.onert.interpreter import interpret
+from xpmatrix.backends.onert.network import CircleNetwork
 from xpmatrix.backends.onert.runtime import MAX_RANK, filler_like
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.dtypes._table import STORAGE_OF
@@ -28,8 +31,14 @@ def trace(program: Program, library: Library) -> tuple[Graph, Flattened, list[in
     return Graph(inputs, outputs), result, changed
 
 
+@dataclass(frozen=True, kw_only=True)
 class CircleModel(Model):
     """Its last outputs are the conditions computed on the way, so that they can be checked."""
+
+    graph: Graph
+
+    def network(self) -> Network:
+        return CircleNetwork(self.graph)
 
     def answer(self, inputs: list[Array], outputs: list[Array]) -> Answer:
         """No output is right by the luck of unwritten memory."""
@@ -57,7 +66,8 @@ def build_model(program: Program, library: Library) -> CircleModel:
     inner = (tensor for node in graph.nodes for tensor in node.outputs)
     conditions = [t for t in inner if t.dtype == "bool" and t not in graph.outputs]
     watched = Graph(graph.inputs, [*graph.outputs, *conditions])
-    return CircleModel(_write(watched) if graph.outputs else None, result, changed, graph.route())
+    content = _write(watched) if graph.outputs else None
+    return CircleModel(content, result, changed, graph.route(), graph=watched)
 
 
 def _write(graph: Graph) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from circle_schema import circle
 
-from xpmatrix.backends.onert.errors import Undefined
+from xpmatrix.backends.dissection.network import Undefined
 from xpmatrix.backends.onert.graph import Graph, Node, Quantization, Tensor
 from xpmatrix.backends.onert.kernels import KERNELS
 from xpmatrix.backends.onert.runtime import CircleRuntime

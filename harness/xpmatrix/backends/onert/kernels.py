@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.backends.onert.errors import Undefined
+from xpmatrix.backends.dissection.network import Undefined
 from xpmatrix.backends.onert.graph import Node
 from xpmatrix.model import Array, dtype_info
 
@@ -24,6 +24,8 @@ class Kernel:
     """It may add or multiply its terms in any order."""
     any_zero: bool = False
     """The sign of a zero in its result is open."""
+    family: str = ""
+    """The builtins that share its handling of shapes."""
 
 
 def elementwise_builtin(
@@ -31,7 +33,7 @@ def elementwise_builtin(
 ) -> str:
     """Declare a builtin, and give its name. One that may err is computed in double precision."""
     compute = _rounded_once(function) if ulps else _plain(function)
-    KERNELS[name] = Kernel(compute, ulps, any_zero=any_zero)
+    KERNELS[name] = Kernel(compute, ulps, any_zero=any_zero, family="broadcast")
     return name
 
 
@@ -42,7 +44,7 @@ def reducing_builtin(name: str, function: Callable[..., Any], *, any_order: bool
         keepdims = bool(node.options.get("keepDims"))
         return function(_wide(x), axis=tuple(axes.ravel()), keepdims=keepdims)
 
-    KERNELS[name] = Kernel(compute, any_order=any_order, any_zero=True)
+    KERNELS[name] = Kernel(compute, any_order=any_order, any_zero=True, family="reduce")
     return name
 
 
@@ -113,7 +115,6 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "QUANTIZE": _plain(np.asarray),
     "RANGE": _range,
     "RESHAPE": _plain(np.reshape),
-    "SELECT_V2": _plain(np.where),
     "SQUEEZE": lambda node, x: np.squeeze(x, tuple(node.options["squeezeDims"])),
     "STRIDED_SLICE": _strided_slice,
     "TILE": _plain(np.tile),
@@ -123,4 +124,5 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "ZEROS_LIKE": _plain(np.zeros_like),
 }
 KERNELS = {name: Kernel(compute) for name, compute in _EXACT.items()}
+KERNELS["SELECT_V2"] = Kernel(_plain(np.where), family="broadcast")
 KERNELS["BATCH_MATMUL"] = Kernel(_rounded_once(np.matmul), any_order=True, any_zero=True)

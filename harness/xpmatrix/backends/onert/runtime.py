@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.backends.dissection.network import Undefined
 from xpmatrix.backends.models import Runtime, Session
 from xpmatrix.backends.onert.build import files_of, load_build
-from xpmatrix.backends.onert.errors import OnertError, Undefined
+from xpmatrix.backends.onert.errors import OnertError
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.model import Array
 from xpmatrix.model.errors import Refused

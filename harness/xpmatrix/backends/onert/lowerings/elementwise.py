@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.backends.dissection.network import Undefined
 from xpmatrix.backends.onert.array import Tracer, emit
-from xpmatrix.backends.onert.errors import Undefined
 from xpmatrix.backends.onert.kernels import elementwise_builtin as builtin
 from xpmatrix.dtypes._standard import ALL, BOOL, FLOATING, NUMERIC, REAL, REAL_FLOATING, real_of
 from xpmatrix.model import Array, dtype_info

@@ -1,0 +1,1 @@
+"""Running a model node by node, to see which part of a backend is at fault."""

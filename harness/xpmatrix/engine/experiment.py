@@ -1,0 +1,217 @@
+"""Which layer of a backend is at fault: the frontend, the optimiser or one kernel."""
+
+import bisect
+import functools
+from dataclasses import dataclass, replace
+
+from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.tally import Counterexample
+from xpmatrix.model import Answer, Blame, Death, Kind, Layer, Refusal, Verdict, dtype_info
+from xpmatrix.model.dissection import Dissection, Rewrite, SmallModel, Suspect, Symptom
+from xpmatrix.model.outcome import HARNESS
+from xpmatrix.model.traits import Opinion
+from xpmatrix.oracle import Fault
+from xpmatrix.worker.service import Dissect, FindRewrite
+
+_PATIENCE_AFTER_A_HANG = 0.25
+"""Time limits for each part of a call that hung as a whole."""
+_LIKE_ERROR = 0.1
+_WORDS = {
+    Symptom.CRASH: "ends the process",
+    Symptom.HANG: "does not return",
+    Symptom.REFUSAL: "refuses valid inputs",
+    Symptom.SHAPE: "gives a wrong shape, or writes past its output",
+    Symptom.UNWRITTEN: "leaves output unwritten",
+    Symptom.VALUE: "is wrong on its own inputs",
+    Symptom.NAN: "mishandles nan",
+    Symptom.INFINITY: "mishandles infinity",
+    Symptom.ZERO_SIGN: "gives a zero the wrong sign",
+}
+_DEADLY = (Symptom.CRASH, Symptom.HANG)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    blame: Blame
+    warnings: tuple[str, ...] = ()
+    model: SmallModel | None = None
+    """The smallest that shows the fault, where a runtime is to blame."""
+    graph_right: bool = False
+    """With exact kernels the model would be right, so the frontend only magnifies their errors."""
+
+
+def investigate(runner: Runner, example: Counterexample) -> Evidence:
+    return _Experiment(runner, example).run()
+
+
+class _Experiment:
+    def __init__(self, runner: Runner, example: Counterexample) -> None:
+        self._runner, self._example = runner, example
+        self._program, self._variant = example.case.program, example.variant
+        self._fault, self._parties = example.fault, runner.worker.parties
+        self._died = isinstance(example.outcome, Death)
+
+    def run(self) -> Evidence:
+        outcome = self._example.outcome
+        before_any_model = isinstance(outcome, Refusal) and not outcome.kernels
+        if before_any_model or (self._died and not self._parties.runtime):
+            return Evidence(self._on_frontend(built=False))
+        plain = self._dissect()
+        if plain.steps is None:
+            evidence = Evidence(self._on_frontend(built=False))
+        elif self._shows(self._second_opinion(Opinion.UNOPTIMISED)) is False:
+            evidence = self._on_optimised(plain)
+        else:
+            evidence = self._on_kernel(plain) or self._on_the_rest(plain)
+        return replace(evidence, warnings=plain.warnings)
+
+    def _second_opinion(self, opinion: Opinion) -> Reply | None:
+        hangs = self._fault.verdict is Verdict.HANG
+        if opinion not in self._runner.worker.traits.second_opinions:
+            return None
+        if hangs and opinion is Opinion.REFERENCE:
+            return None
+        return self._runner.execute(self._program, self._variant, opinion)
+
+    def _faults(self, outcome: Reply) -> list[Fault]:
+        return faults_in(self._runner.judge.remarks(self._example.case, outcome, self._variant))
+
+    def _shows(self, outcome: Reply | None) -> bool | None:
+        """Whether another way to run the call has this fault too; None if it does not tell."""
+        fault = self._fault
+        if outcome is None or (not isinstance(outcome, Answer) and not self._is_like(outcome)):
+            return None
+        return any(
+            other.kind is fault.kind
+            and other.verdict.severity >= fault.verdict.severity
+            and (other.error or fault.error or 0) >= _LIKE_ERROR * (fault.error or 0)
+            for other in self._faults(outcome)
+        )
+
+    def _is_like(self, outcome: Reply) -> bool:
+        return type(outcome) is type(self._example.outcome)
+
+    def _dissect(self, *, optimised: bool = False) -> Dissection:
+        """A node that ends the process is found by bisection, and becomes the last suspect."""
+        patience = _PATIENCE_AFTER_A_HANG if self._fault.verdict is Verdict.HANG else 1
+
+        @functools.cache
+        def until(stop: int | None) -> Dissection | Death:
+            request = Dissect(self._program, self._variant, optimised, stop)
+            reply: Dissection | Death = self._runner.worker.experiment(request, patience)
+            return reply
+
+        if not self._died and isinstance(whole := until(None), Dissection):
+            return whole
+        if isinstance(built := until(0), Death):
+            return Dissection()
+        counts = range(1, (built.steps or 0) + 1)
+        safe = bisect.bisect_left(counts, True, key=lambda stop: isinstance(until(stop), Death))
+        found = until(safe)
+        assert isinstance(found, Dissection)
+        if found.upcoming and isinstance(death := until(safe + 1), Death):
+            deadly = replace(found.upcoming, symptom=Symptom.HANG if death.hang else Symptom.CRASH)
+            return replace(found, suspects=(*found.suspects, deadly))
+        return found
+
+    def _on_kernel(self, dissection: Dissection) -> Evidence | None:
+        """A node that fails alone is charged if the fault goes with it, and stays with it alone."""
+        suspects, outcome = list(dissection.suspects), self._example.outcome
+        if self._died:
+            # A write past an output can end the process in a later node.
+            fitting = [each for each in suspects if each.symptom in _DEADLY]
+            fitting += [each for each in suspects if each.symptom is Symptom.SHAPE]
+        elif isinstance(outcome, Refusal):
+            fitting = [each for each in suspects if each.symptom is Symptom.REFUSAL]
+            fitting += [each for each in suspects if each.answer is None]
+        elif self._shows(dissection.mended):
+            return None
+        else:
+            suspects = [each for each in suspects if each.symptom is not Symptom.REFUSAL]
+            fitting = [each for each in suspects if self._shows(each.answer) is not False]
+            # Stray memory may happen to hold the right answer.
+            fitting += [each for each in suspects if each.symptom is Symptom.UNWRITTEN]
+        return self._charged(fitting[0]) if fitting else None
+
+    def _charged(self, suspect: Suspect) -> Evidence:
+        party, symptom = self._parties.runtime, suspect.symptom
+        cause = f"{party}'s {suspect.kernel} {_WORDS[symptom]}"
+        blame = Blame(cause, party, Layer.KERNEL, suspect.kernel, "", symptom, suspect.dtype)
+        if suspect.shapes:
+            # What a stray read or write does is chance, so the shapes name the bug.
+            named = f"{suspect.shapes}-{symptom}" if symptom is Symptom.REFUSAL else suspect.shapes
+            blame = replace(blame, symptom=named, family=suspect.family)
+        return Evidence(blame, model=suspect.model)
+
+    def _on_optimised(self, plain: Dissection) -> Evidence:
+        """The optimiser may do no more than lead a value to a kernel that is wrong on it."""
+        optimised = self._dissect(optimised=True)
+        if evidence := self._on_kernel(optimised):
+            return evidence
+        party = self._parties.runtime
+        request = FindRewrite(self._program, self._variant, self._died)
+        found = self._runner.worker.experiment(request)
+        cause = f"{party}'s optimiser: the same model is right unoptimised"
+        if not isinstance(found, Rewrite):
+            return Evidence(Blame(cause, party, Layer.OPTIMISER, symptom=self._symptom()))
+        kernel = found.kernels[0] if len(found.kernels) == 1 else ""
+        family = "-".join(("optimiser", *found.kernels[:4]))
+        blame = Blame(cause, party, Layer.OPTIMISER, kernel, symptom=self._symptom(), family=family)
+        return Evidence(blame, model=found.model)
+
+    def _on_the_rest(self, dissection: Dissection) -> Evidence:
+        """No node is to blame by itself."""
+        runtime, mended = self._parties.runtime, dissection.mended
+        if self._died or (mended and not self._shows(mended)):
+            cause = f"{runtime} fails on this model, though on none of its nodes alone"
+            return Evidence(Blame(cause, runtime, symptom=self._symptom()))
+        if mended is None and isinstance(self._example.outcome, Answer):
+            return Evidence(Blame(f"the model or {runtime}: its nodes cannot be run one by one"))
+        if detour := self._on_detour(dissection):
+            return Evidence(detour)
+        exact = mended and self._shows(self._second_opinion(Opinion.REFERENCE)) is False
+        if exact and (sole := dissection.sole):
+            # The op's budget is tighter than that of its one kernel.
+            fault, errors = self._fault, sole.model.tolerance or ()
+            share = fault.budget / fault.error if fault.budget and fault.error else 0.5
+            model = replace(sole.model, tolerance=[error * share for error in errors])
+            return self._charged(replace(sole, model=model, shapes=""))
+        return Evidence(self._on_frontend(built=True), graph_right=bool(exact))
+
+    def _on_detour(self, dissection: Dissection) -> Blame | None:
+        """A cast is the cause if all is right without it; where that is moot, a warning tells."""
+        party = self._parties.frontend
+        if party == HARNESS or self._symptom() != "value":
+            return None
+        for detour in dissection.detours:
+            if not self._faults(detour.answer) if detour.answer else dissection.warnings:
+                cause = f"{party} casts {detour.source} to {detour.via}, which cannot hold it"
+                # Floats go one way down, while an integer type may be sent several ways round.
+                family = detour.via if dtype_info(detour.source).floating else detour.source
+                return Blame(cause, party, Layer.FRONTEND, "Cast", symptom="detour", family=family)
+        return None
+
+    def _on_frontend(self, *, built: bool) -> Blame:
+        party, runtime = self._parties.frontend, self._parties.runtime
+        refused = self._fault.kind is Kind.REFUSAL
+        if party == HARNESS and refused and not built:
+            cause = f"the harness knows no model of this call that {runtime} runs"
+            return Blame(cause, runtime)
+        if party == HARNESS:
+            part, symptom = ("lowering", "") if built else ("tracing array", "tracing")
+            cause = f"the harness's {part} is the limit, not a builtin of {runtime}"
+            return Blame(cause, HARNESS, Layer.FRONTEND, symptom=symptom)
+        if built:
+            cause = f"{party}'s graph: it fails though each node does as it should"
+        else:
+            cause = f"{party} itself: no model is run" if runtime else ""
+        return Blame(cause, party, Layer.FRONTEND, symptom=self._symptom())
+
+    def _symptom(self) -> str:
+        """Of the call as a whole. One formula often gets both a value and a zero's sign wrong."""
+        fault = self._fault
+        if self._died:
+            return fault.verdict.value
+        if fault.wanted.raises:
+            return "no-error"
+        return "value" if fault.kind is Kind.SIGN else fault.kind.value
