@@ -5,6 +5,7 @@ from pathlib import Path
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.model.results import (
     SCHEMA,
+    Advisory,
     Cell,
     Culprit,
     Example,
@@ -13,6 +14,7 @@ from xpmatrix.model.results import (
     Reason,
     Results,
     Run,
+    RuntimeInfo,
 )
 from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict, combine
 
@@ -61,10 +63,11 @@ def results(*cells, version="1.0", **run):
 
 def hostile(text=HOSTILE):
     """Results with `text` in every place that a backend or a user fills."""
-    example = Example(text=text, returned=text, right=text, variant=text)
-    whose = {"cause": text, "blame": blame(text, kernel=f"{text}!")}
+    example = Example(call={}, text=text, returned=text, right=text, variant=text)
+    culprit = blame(text, kernel=f"{text}!", dtype=text)
+    whose = {"cause": text, "blame": culprit, "bug": text, "warnings": [text], "traceback": text}
     found = finding(text, message=text, example=example, error=9, measure=text, **whose)
-    refusal = finding(verdict="unsupported", message=text)
+    refusal = finding(verdict="unsupported", message=text, blame=culprit, bug=text)
     return results(
         cell(
             found,
@@ -74,11 +77,14 @@ def hostile(text=HOSTILE):
             notes=[text],
             section=text,
             route=text,
+            advisories=[Advisory(text, text, example)],
+            kernels=[f"{text}?"],
         ),
         cell(refusal, op=text, dtype="none", backend=text, suite=text, since=text),
         cell(op=text, dtype="none", backend=text, suite="upstream", **ties(text, text)),
         version=text,
         profile=text,
+        runtimes={text: RuntimeInfo(text, [text])},
     )
 
 

@@ -1,107 +1,79 @@
-"""One bug reads as one item, and two bugs as two."""
+"""Findings with one id read as one item, and the most harmful item comes first."""
 
-import pytest
+import random
 
 from made_results import blame, cell, finding, large, results
-from xpmatrix.model.results import Reason
 from xpmatrix.report.causes import group_findings
 from xpmatrix.report.survey import Survey
 
 
-def grouped(*cells):
-    return [group.ops for group in group_findings(Survey([results(*cells)]))]
+def groups_of(*cells):
+    return group_findings(Survey([results(*cells)]))
 
 
-def test_a_bug_is_one_item_across_dtypes_checks_and_operators():
-    cells = [
-        cell(finding(), finding("extreme", "inexact"), finding("scalar"), op=op, dtype=dtype)
-        for op in ("__rrshift__", "__rshift__", "bitwise_right_shift")
-        for dtype in ("int8", "int64")
+def test_one_id_is_one_item_across_ops_suites_and_backends():
+    def fault(bug="lib-detour", **more):
+        return finding(bug=bug, blame=blame(), **more)
+
+    groups = groups_of(
+        cell(fault(), fault(check="extreme", verdict="inexact"), op="__add__"),
+        cell(fault(), op="add", backend="other"),
+        cell(fault(), op="add", suite="units"),
+        cell(fault("lib-else"), op="add"),
+    )
+    assert [(g.id, g.ops, g.labels, g.cell_count) for g in groups] == [
+        ("lib-detour", ["add", "__add__", "units/add"], ["lib", "other"], 3),
+        ("lib-else", ["add"], ["lib"], 1),
     ]
-    assert grouped(*cells) == [["bitwise_right_shift", "__rrshift__", "__rshift__"]]
 
 
-@pytest.mark.parametrize(
-    "other",
-    [
-        finding(verdict="crash"),
-        finding(kind="sign"),
-        finding(blame=blame()),
-        finding("empty"),
-    ],
-)
-def test_unlike_faults_of_one_op_stay_apart(other):
-    assert len(grouped(cell(finding("special"), other, op="max", dtype="float32"))) == 2
+def test_backends_that_fail_alike_stay_apart_while_nobody_is_blamed():
+    groups = groups_of(*(cell(finding(), backend=name) for name in "ab"))
+    assert [group.labels for group in groups] == [["a"], ["b"]]
 
 
-@pytest.mark.parametrize(
-    ("found", "items"),
-    [
-        (finding(), 2),
-        (finding(blame=blame(layer="frontend")), 2),
-        (finding(blame=blame(kernel="DIV")), 1),
-        (finding("empty", "crash"), 1),
-        (
-            finding(
-                verdict="inexact", error=1e13, measure="ULP", points=[(1, 6e8), (2, 9e8), (3, 1e13)]
-            ),
-            1,
-        ),
-        (
-            finding(verdict="inexact", error=6e8, measure="ULP", points=[(1, 2), (2, 9), (3, 6e8)]),
-            2,
-        ),
-    ],
-)
-def test_ops_join_only_on_shared_evidence(found, items):
-    assert len(grouped(*(cell(found, op=op) for op in ("cos", "tan")))) == items
+def test_what_is_not_installed_is_said_once():
+    absent = finding(verdict="unavailable", message="no brainunit")
+    (group,) = groups_of(cell(absent, op="a"), cell(absent, op="b"))
+    assert (group.id, group.ops) == ("", ["a", "b"])
 
 
-def test_builtins_that_die_on_the_same_shapes_are_one_item_that_names_them_all():
-    cells = [
-        cell(
-            finding("empty", "crash", cause=f"{op.upper()} dies", blame=blame(kernel=op.upper())),
-            op=op,
-            dtype="float32",
-            backend="onert",
-        )
-        for op in ("mean", "sum")
+def test_the_order_of_harm():
+    ranked = [
+        finding(verdict="error"),
+        *(finding(verdict=verdict, everyday=True) for verdict in ("crash", "hang")),
+        *(finding(kind=kind, everyday=True) for kind in ("value", "unit", "shape", "dtype")),
+        finding(verdict="inexact", everyday=True),
+        finding("empty", "crash", everyday=False),
+        finding("ordinary", "wrong", everyday=False),
+        finding(kind="sign", everyday=True),
+        finding(kind="sign", everyday=False),
+        finding(verdict="partial", everyday=True),
+        finding(verdict="unsupported", everyday=True),
+        finding(verdict="unavailable"),
     ]
-    (group,) = group_findings(Survey([results(*cells)]))
-    assert group.cause == "MEAN dies; likewise SUM"
+    places = random.Random(0).sample(range(len(ranked)), len(ranked))
+    for place, found in zip(places, ranked, strict=True):
+        found.bug = f"bug{place:02}"
+    groups = groups_of(*(cell(found, op=found.bug) for found in ranked))
+    assert [group.representative.finding for group in groups] == ranked
 
 
-def test_refusals_join_by_reason_and_cause_whatever_values_they_quote():
-    def refusing(op, values, party):
-        return cell(
-            finding(verdict="partial", message=f"got {values} km", blame=blame(party)),
-            op=op,
-            dtype="int8",
-        )
+def test_a_bug_ranks_as_its_worst_finding_and_then_by_breadth():
+    def cells(bug, *everyday):
+        return [cell(finding(bug=bug, everyday=e), op=f"{bug}{n}") for n, e in enumerate(everyday)]
 
-    ours = [refusing("a", "[1.]", "units"), refusing("b", "[[-2.5e-07 3. ]\n [ 1. 2.]]", "units")]
-    assert grouped(*ours, refusing("c", "[1.]", "the backend")) == [["a", "b"], ["c"]]
+    groups = groups_of(*cells("a", *[False] * 3), *cells("b", True), *cells("c", False, True))
+    assert [group.ops[0] for group in groups] == ["c1", "b0", "a0"]
 
 
-def test_two_symptoms_of_one_kernel_stay_apart():
-    found = [finding(blame=blame(kernel="ADD", symptom=tag)) for tag in ("shape", "unwritten")]
-    assert len(grouped(cell(found[0], op="add"), cell(found[1], op="sum"))) == 2
+def test_where_everyday_is_not_recorded_the_ordinary_check_stands_for_it():
+    groups = groups_of(cell(finding("empty", "crash"), op="a"), cell(finding(), op="b"))
+    assert [(group.ops, group.everyday) for group in groups] == [(["b"], None), (["a"], None)]
 
 
-def test_answers_that_need_a_later_standard_join_only_within_an_op():
-    later = finding(verdict="partial", reason=Reason(needs="2025.12"))
-    cells = [cell(later, op=op, dtype=dtype) for op in "ab" for dtype in ("int8", "bool")]
-    assert grouped(*cells) == [["a"], ["b"]]
-
-
-def test_backends_stay_apart():
-    assert len(grouped(*(cell(finding(), backend=name) for name in "ab"))) == 2
-
-
-def test_every_finding_is_in_one_group_and_the_worst_come_first():
+def test_every_finding_is_in_one_group():
     sample = large(ops=6)
     groups = group_findings(Survey([sample]))
     filed = [id(member.finding) for group in groups for member in group.members]
     assert sorted(filed) == sorted(id(found) for one in sample.cells for found in one.findings)
-    severities = [group.verdict.severity for group in groups]
-    assert severities == sorted(severities, reverse=True)

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from made_results import HOSTILE, cell, finding, hostile, large, results
+from xpmatrix.model.results import Advisory, Example
 from xpmatrix.report import render
 from xpmatrix.report.wording import visible
 
@@ -92,6 +93,20 @@ def test_a_link_opens_a_cell_with_its_input_plot_and_script(opened):
     )
     assert dots == sorted(dots)
     assert [height < budget for _, height in dots] == [error > 4 for _, error in POINTS]
+
+
+def test_a_cell_shows_its_bug_and_warning_and_an_advisory_is_not_red(opened):
+    advised = cell(op="sum", advisories=[Advisory("drift", "2% off", Example(text="sum(ones)"))])
+    warned = cell(finding(bug="lib-detour", warnings=["precision is lost"]))
+    page = opened(results(advised, warned), place="#math/sum/float64/lib")
+    expect(page.locator("#detail .advisory dd")).to_have_text(["sum(ones)", "2% off"])
+    expect(page.locator("#advisories li")).to_contain_text("2% off")
+    expect(page.locator(".grid a")).to_have_text(["W", "+"])
+    page.get_by_label("Search").fill("lib-detour")
+    assert matching(page) == ["math/cos/float64/lib"]
+    page.locator(".grid a.wrong").click()
+    for text in ("lib-detour", "precision is lost"):
+        expect(page.locator("#detail")).to_contain_text(text)
 
 
 def test_the_keyboard_reaches_everything(opened):

@@ -30,7 +30,7 @@ def reworded(original, folder):
 
 def causes(one):
     groups = group_findings(Survey([one]))
-    return [(g.hint, [(m.cell.address, m.finding.key) for m in g.members]) for g in groups]
+    return [(g.id, [(m.cell.address, m.finding.key) for m in g.members]) for g in groups]
 
 
 def tie_rules(one):

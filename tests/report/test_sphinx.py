@@ -26,9 +26,12 @@ def test_the_table_follows_the_results(tmp_path):
     odd = cell(finding(message=HOSTILE), op=HOSTILE[:12], dtype="int8", notes=[HOSTILE])
     write_results(tmp_path / "odd name.json", results(odd))
     directives = ".. xpmatrix:: results.json\n   :op: cos\n\n.. xpmatrix:: /odd\\ name.json\n\n"
+    directives += ".. xpmatrix:: results.json\n   :view: bugs, kernels\n\n"
     done, page = build(tmp_path, directives + render([results(cell())], "rst", fragment=True))
     assert done.returncode == 0, done.stderr
     assert "<strong>wrong</strong> [1]" in page
+    assert "Summary of bugs" in page
+    assert "Summary of kernels" in page
     assert "tanh" not in page
     assert "<img src=x" not in page
     assert one_line(HOSTILE) in html.unescape(page)

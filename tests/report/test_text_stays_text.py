@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from made_results import HOSTILE, hostile
 from xpmatrix.report import render
+from xpmatrix.report.page import VIEWS
 from xpmatrix.report.terminal import print_summary
 from xpmatrix.report.wording import one_line
 
@@ -38,20 +39,22 @@ class Page(HTMLParser):
         self.text += data
 
 
+def whole(results, format, **more):
+    return render([results], format, views=list(VIEWS), **more)
+
+
 def reads_like_a_plain_word(read, text):
     """`read` gives the structure and the text that a parser finds in a report."""
     plain_structure, plain_words = read(hostile("QQ"))
     structure, words = read(hostile(text))
     assert [n for n in structure if n != "code"] == [n for n in plain_structure if n != "code"]
-    assert words.count(one_line(text).strip()) >= plain_words.count("QQ") > 20
+    assert words.count(one_line(text).strip()) >= plain_words.count("QQ") > 50
 
 
 @TEXTS
 def test_markdown(text):
     def read(results):
-        page = Page(
-            MarkdownIt("gfm-like", {"linkify": False}).render(render([results], "markdown"))
-        )
+        page = Page(MarkdownIt("gfm-like", {"linkify": False}).render(whole(results, "markdown")))
         return page.tags, page.text
 
     reads_like_a_plain_word(read, text)
@@ -60,7 +63,7 @@ def test_markdown(text):
 @TEXTS
 def test_rst(text):
     def read(results):
-        tree = publish_doctree(render([results], "rst"), settings_overrides={"halt_level": 2})
+        tree = publish_doctree(whole(results, "rst"), settings_overrides={"halt_level": 2})
         tags = [n.tagname for n in tree.findall() if n.tagname not in ("#text", "system_message")]
         return tags, tree.astext()
 
@@ -68,7 +71,7 @@ def test_rst(text):
 
 
 def test_html_fragment():
-    page = Page(render([hostile()], "html", fragment=True))
+    page = Page(whole(hostile(), "html", fragment=True))
     assert set(page.tags) <= OUR_TAGS
     assert one_line(HOSTILE) in page.text
 

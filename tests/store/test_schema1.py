@@ -1,6 +1,7 @@
 """Files that xpmatrix wrote at schema 1 open whole. schema1/make says how they were made."""
 
 import json
+import re
 import shutil
 
 import jsonschema
@@ -79,8 +80,22 @@ def test_refusals_get_their_reason_and_notes_their_topic():
 
 
 @pytest.mark.parametrize("name", EVERY)
-def test_the_report_is_the_one_that_was_written_with_them(project, name):
-    assert project.xpmatrix("report", path(name)).out == (SCHEMA_1 / f"{name}.md").read_text()
+def test_the_tables_are_those_that_were_written_with_them(project, name):
+    """The notes are grouped by bug since, and so have other numbers."""
+
+    def tables(page):
+        return re.sub(r" \[[\d, ]+\]|\n## Notes\n.*?(?=\n## )", "", page, flags=re.DOTALL)
+
+    then = (SCHEMA_1 / f"{name}.md").read_text()
+    assert tables(project.xpmatrix("report", path(name)).out) == tables(then)
+
+
+def test_their_bugs_are_listed_by_party_and_claim_nothing_of_everyday_input(project):
+    text = project.xpmatrix("report", path("standard"), "--view", "bugs,kernels").out
+    assert "## Bugs of onert" in text
+    assert "| `onnxruntime` | 1 | not recorded |" in text
+    assert "xpmatrix repro RESULTS math/remainder/float32/ndonnx --bare --check ordinary" in text
+    assert "These results record no kernels." in text
 
 
 @pytest.mark.parametrize("format", FORMATS)

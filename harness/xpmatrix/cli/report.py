@@ -11,7 +11,7 @@ from xpmatrix.errors import UsageError
 from xpmatrix.report import render
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.report.narrow import narrow
-from xpmatrix.report.page import VIEWS
+from xpmatrix.report.page import DEFAULT_VIEWS, VIEWS
 from xpmatrix.report.region import with_region
 from xpmatrix.repro import script_for
 from xpmatrix.selection import comma_list
@@ -35,7 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help=f"{', '.join(VIEWS)}; repeatable, or a comma list (default: all)",
+        help=f"{', '.join(VIEWS)}; repeatable, or a comma list "
+        f"(default: {', '.join(DEFAULT_VIEWS)})",
     )
     target = parser.add_mutually_exclusive_group().add_argument
     target("--output", type=Path, metavar="FILE", help="write here, not to standard output")

@@ -1,37 +1,73 @@
 """A group of findings, in words."""
 
-from xpmatrix.model import Verdict
+from xpmatrix.model import Kind, Verdict
 from xpmatrix.report.causes import Group
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import gist, listed, shorten
+from xpmatrix.report.wording import cause_of, gist, listed, sentence, shorten
 
 _MOST_NAMES = 8
 _LONGEST_QUOTE = 240
+_SYMPTOMS = {
+    Kind.VALUE: "values",
+    Kind.SIGN: "sign of zero",
+    Kind.SHAPE: "shape",
+    Kind.DTYPE: "result dtype",
+    Kind.UNIT: "unit",
+    Kind.REFUSAL: "",
+}
+_REACH = {True: " on everyday input", False: " on edge input only", None: ""}
+
+
+def symptom_of(group: Group) -> str:
+    """Such as ``wrong result dtype``, or ``crash``."""
+    if {m.finding.verdict for m in group.members} == {Verdict.PARTIAL, Verdict.UNSUPPORTED}:
+        return "partial or unsupported"
+    if group.verdict not in (Verdict.WRONG, Verdict.INEXACT):
+        return group.verdict.value
+    return f"{group.verdict} {_SYMPTOMS[group.representative.finding.kind]}".strip()
+
+
+def reach_of(group: Group) -> str:
+    """The input that brings out its symptom."""
+    shown = group.representative.finding.everyday
+    # A zero's sign on everyday input ranks below a crash on edge input, so both can be so.
+    return " on edge input" if group.everyday and shown is False else _REACH[group.everyday]
+
+
+def shared_cause(group: Group) -> str:
+    """The layer at fault, with every kernel that was blamed."""
+    shown = group.representative.finding
+    others = [k for k in group.kernels if not shown.blame or k != shown.blame.kernel]
+    if not others or not group.verdict.red:
+        return cause_of(shown)
+    return f"{cause_of(shown).rstrip('.')}; likewise {', '.join(others)}"
 
 
 def headline(group: Group, survey: Survey) -> Line:
-    line: list[Span] = [Code(group.column.label), ", ", Strong(group.symptom)]
+    line: list[Span] = [*code_list(group.labels), ", ", Strong(symptom_of(group))]
     if group.verdict is not Verdict.UNAVAILABLE:
         line += [" in ", *code_list(group.ops, _MOST_NAMES), scope_of(group, survey)]
-    return [*line, f": {group.hint}." if group.hint else "."]
+    return [*line, "."]
 
 
 def evidence(group: Group) -> Line:
-    cell, finding = group.representative
+    _, cell, finding = group.representative
     example = finding.example
     line: list[Span] = []
     if example.text and group.verdict is not Verdict.UNSUPPORTED:
         variant = f" ({example.variant})" if example.variant else ""
-        line += [_quote(example.text), f"{variant}: "]
+        line += [quote(example.text), f"{variant}: "]
     elif len({m.finding.message for m in group.members}) > 1:
         line += ["For ", Code(cell.op), ": " if cell.dtype == "none" else f" on {cell.dtype}: "]
-    line += [_quote(gist(finding)), "."]
+    line += [quote(gist(finding)), "."]
     if worst := worst_error(group):
         line += [f" Inexact results are off by {worst}."]
-    if cause := group.cause:
-        line += [f" Cause: {cause}", "" if cause.endswith(".") else "."]
+    if cause := shared_cause(group):
+        line += [f" Cause: {sentence(cause)}"]
+    if group.id:
+        line += [" Bug " if group.verdict.red else " Gap ", Code(group.id), "."]
     return line
 
 
@@ -53,5 +89,5 @@ def worst_error(group: Group) -> str:
     return f"up to {worst.error:.3g} {worst.measure}".strip() + budget
 
 
-def _quote(text: str) -> Code:
-    return Code(shorten(text, _LONGEST_QUOTE))
+def quote(text: str, most: int = _LONGEST_QUOTE) -> Code:
+    return Code(shorten(text, most))

@@ -9,7 +9,7 @@ from xpmatrix.report.html import ScriptOf, write_html
 from xpmatrix.report.html_fragment import write_fragment
 from xpmatrix.report.junit import write_junit
 from xpmatrix.report.markdown import write_markdown
-from xpmatrix.report.page import page
+from xpmatrix.report.page import page, title
 from xpmatrix.report.rst import write_rst
 from xpmatrix.report.survey import Survey
 
@@ -30,11 +30,12 @@ def render(
     the HTML report the script of each finding.
     """
     survey = Survey(results)
+    heading = None if fragment else title(views)
     match format.casefold():
         case "markdown":
-            return write_markdown(page(survey, views), fragment=fragment)
+            return write_markdown(page(survey, views), heading)
         case "rst":
-            return write_rst(page(survey, views), fragment=fragment)
+            return write_rst(page(survey, views), heading)
         case "html" if fragment:
             return write_fragment(page(survey, views))
         case "csv" | "junit" if fragment:

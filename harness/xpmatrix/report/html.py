@@ -7,12 +7,14 @@ from typing import Any, TypeAlias
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
+from xpmatrix.report.advisories import advisories
 from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.coverage import coverage
 from xpmatrix.report.disagreement import disagreement
 from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.report.html_fragment import write_fragment, write_line
+from xpmatrix.report.kernels import has_kernels, kernels
 from xpmatrix.report.lawful import lawful
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
@@ -52,6 +54,8 @@ def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
             (g.verdict, write_line(headline(g, survey)), write_line(evidence(g))) for g in groups
         ],
         coverage=write_fragment([*coverage(survey), *disagreement(survey), *lawful(survey)], 2),
+        advisories=write_fragment(advisories(survey), 2),
+        kernels=write_fragment(kernels(survey), 2) if has_kernels(survey) else "",
         provenance=write_fragment(provenance(survey), 2),
     )
 
@@ -67,7 +71,7 @@ class _Packer:
         self.survey, self.script_of = survey, script_of
         self.pool: dict[Hashable, int] = {}
         self.causes = {
-            (group.column, id(member.finding)): number
+            (member.column, id(member.finding)): (number, group.id)
             for number, group in enumerate(groups, start=1)
             for member in group.members
         }
@@ -101,26 +105,32 @@ class _Packer:
 
     def _cell(self, column: Column, cell: Cell) -> list[Any]:
         checks = tuple((visible(name), verdict) for name, verdict in sorted(cell.checks.items()))
+        advised = (
+            (one.topic, one.message, one.example.text, one.example.returned)
+            for one in cell.advisories
+        )
         return [
             *map(self._text, (cell.dtype, cell.verdict, cell.route)),
             *(cell.calls, cell.values, self._share(checks)),
             self._share(tuple(map(visible, cell.notes))),
+            self._share(tuple(tuple(map(visible, texts)) for texts in advised)),
             [self._finding(column, cell, finding) for finding in cell.findings],
         ]
 
     def _finding(self, column: Column, cell: Cell, finding: Finding) -> int:
         example = finding.example
+        number, bug = self.causes[column, id(finding)]
         texts = (
             *(finding.check, finding.verdict, finding.kind, finding.message, cause_of(finding)),
             *(example.text, example.variant, example.returned, example.right, finding.measure),
-            origin_of(finding),
+            *(origin_of(finding), bug, "\n".join(finding.warnings), finding.traceback),
         )
         script = (self.script_of(cell, finding) if self.script_of else None) or ""
         points = tuple((float(f"{x:.6g}"), float(f"{y:.3g}")) for x, y in finding.points)
         return self._share(
             (
                 tuple(map(self._text, texts)),
-                *(finding.error, finding.budget, self.causes[column, id(finding)]),
+                *(finding.error, finding.budget, number),
                 self._share(tuple(p for p in points if abs(p[0]) + abs(p[1]) < float("inf"))),
                 self._share(tuple(map(self._share, script.split("\n") if script else ()))),
             )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
-from xpmatrix.report.wording import TITLE, one_line
+from xpmatrix.report.wording import one_line
 
 # Entities, since dialects differ on which characters a backslash escapes. A bracket is harmless
 # unless it opens a link, and so is an underscore within a word.
@@ -15,9 +15,10 @@ _MARKUP = re.compile(
 )
 
 
-def write_markdown(blocks: Sequence[Block], *, fragment: bool) -> str:
-    parts = [_block(block, "###" if fragment else "##") for block in blocks]
-    return "\n\n".join(parts if fragment else [f"# {TITLE}", *parts]) + "\n"
+def write_markdown(blocks: Sequence[Block], title: str | None) -> str:
+    """Without a title, it is a fragment for another page."""
+    parts = [_block(block, "##" if title else "###") for block in blocks]
+    return "\n\n".join([f"# {title}", *parts] if title else parts) + "\n"
 
 
 def _block(block: Block, level: str) -> str:

@@ -3,29 +3,43 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from xpmatrix.errors import unknown_name
+from xpmatrix.report.advisories import advisories
+from xpmatrix.report.bugs import bugs
 from xpmatrix.report.coverage import coverage
 from xpmatrix.report.disagreement import disagreement
 from xpmatrix.report.document import Block, Paragraph
+from xpmatrix.report.kernels import kernels
 from xpmatrix.report.lawful import lawful
 from xpmatrix.report.provenance import provenance, warnings
 from xpmatrix.report.support import support, totals
 from xpmatrix.report.survey import Survey
+from xpmatrix.report.wording import TITLE
 
-VIEWS: dict[str, Callable[[Survey], Iterable[Block]]] = {
-    "totals": totals,
-    "support": support,
-    "lawful": lawful,
-    "coverage": coverage,
-    "upstream": disagreement,
+VIEWS: dict[str, Sequence[Callable[[Survey], Iterable[Block]]]] = {
+    "totals": [totals],
+    "support": [support],
+    "lawful": [lawful, advisories],
+    "coverage": [coverage],
+    "upstream": [disagreement],
+    "bugs": [bugs, advisories],
+    "kernels": [kernels],
 }
+"""The sections of each. One that two chosen views share is shown once."""
+_PAGES_OF_THEIR_OWN = {"bugs": "Bugs", "kernels": "Kernels"}
+DEFAULT_VIEWS = tuple(view for view in VIEWS if view not in _PAGES_OF_THEIR_OWN)
+
+
+def title(views: Sequence[str]) -> str:
+    titles = {_PAGES_OF_THEIR_OWN.get(view.casefold(), TITLE) for view in views}
+    return titles.pop() if len(titles) == 1 else TITLE
 
 
 def page(survey: Survey, views: Sequence[str] = ()) -> list[Block]:
-    """The chosen views, or all. No choice leaves out the warnings or the provenance."""
+    """The chosen views, or the default. No choice leaves out the warnings or the provenance."""
     for view in views:
         if view.casefold() not in VIEWS:
             raise unknown_name("view", view, VIEWS)
-    chosen = dict.fromkeys(view.casefold() for view in views or VIEWS)
-    body = [block for view in chosen for block in VIEWS[view](survey)] if survey.columns else []
+    sections = dict.fromkeys(s for view in views or DEFAULT_VIEWS for s in VIEWS[view.casefold()])
+    body = [block for section in sections for block in section(survey)] if survey.columns else []
     body = body or [Paragraph(["These results hold nothing to show here."])]
     return [*map(Paragraph, warnings(survey)), *body, *provenance(survey)]

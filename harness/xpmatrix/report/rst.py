@@ -4,16 +4,17 @@ import re
 from collections.abc import Sequence
 
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
-from xpmatrix.report.wording import TITLE, one_line
+from xpmatrix.report.wording import one_line
 
 _MARKUP = re.compile(r"[\\`*|@]|_(?![^\W_])|:(?=\S)|(?<=:):")
 # Any other start could open a list, a directive, a field or a transition.
 _HARMLESS_START = re.compile(r"``[^`]|\*\*[^*]|:literal:|✓|(?:\w{2,}|\d)(?:$|[ ,%]|\.\d)")
 
 
-def write_rst(blocks: Sequence[Block], *, fragment: bool) -> str:
-    parts = [_block(block, fragment) for block in blocks]
-    return "\n\n".join(parts if fragment else [f"{TITLE}\n{'=' * len(TITLE)}", *parts]) + "\n"
+def write_rst(blocks: Sequence[Block], title: str | None) -> str:
+    """Without a title, it is a fragment for another page."""
+    parts = [_block(block, fragment=not title) for block in blocks]
+    return "\n\n".join([f"{title}\n{'=' * len(title)}", *parts] if title else parts) + "\n"
 
 
 def _block(block: Block, fragment: bool) -> str:

@@ -38,7 +38,7 @@ def support(survey: Survey) -> Iterator[Block]:
     yield Items(list(_legend(survey)))
     if groups:
         yield Heading("Notes")
-        yield Paragraph(["One note for each likely cause, the worst first."])
+        yield Paragraph(["One note for each cause, the worst first."])
         notes = [[*headline(group, survey), " ", *evidence(group)] for group in groups]
         yield Items(notes, numbered=True)
 
@@ -48,8 +48,8 @@ class _Tables:
         self.survey = survey
         self.notes: dict[tuple[Column, str], set[int]] = {}
         for number, group in enumerate(groups, start=1):
-            for cell, _ in group.members:
-                self.notes.setdefault((group.column, cell.address), set()).add(number)
+            for column, cell, _ in group.members:
+                self.notes.setdefault((column, cell.address), set()).add(number)
 
     def of(self, suite: str) -> Iterator[Block]:
         columns = self.survey.columns_of(suite)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Results
-from xpmatrix.report.cause_text import scope_of, worst_error
+from xpmatrix.report.advisories import advisory_lines
+from xpmatrix.report.cause_text import reach_of, scope_of, shared_cause, symptom_of, worst_error
 from xpmatrix.report.causes import Group, Member, group_findings, qualified_op
 from xpmatrix.report.document import text_of
 from xpmatrix.report.grid import WIDTH, Grid, Paint, wrap
@@ -21,6 +22,7 @@ _SMALL_RUN = 60
 _MOST_GROUPS = 16
 """Shared among the backends, so that the crashes of one do not hide the faults of another."""
 _MOST_OPS = 6
+_MOST_ADVISORIES = 4
 _COLOURS = {
     **{verdict: "1;31" for verdict in Verdict if verdict.red},
     Verdict.PASS: "32",
@@ -68,7 +70,7 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
     judged = [group for group in groups if group.verdict is not Verdict.UNAVAILABLE]
     shown = judged if small else _worst_of_each(judged)
     for number, group in enumerate(shown, start=1):
-        title = f"{group.symptom} on {group.column.label}: {listed(group.ops, _MOST_OPS)}"
+        title = f"{symptom_of(group)} on {', '.join(group.labels)}: {listed(group.ops, _MOST_OPS)}"
         for line in wrap(title + scope_of(group, survey), f"{number}. ", "   "):
             yield paint(line, group.verdict)
         yield from _details(group, every=small)
@@ -77,26 +79,41 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
         rest = counted(len(judged) - len(shown), "more cause")
         yield from wrap(f"... and {rest}; `xpmatrix report` lists them all.")
     for group in absent:
-        yield from wrap(
-            f"{group.column.label} is unavailable: {group.representative.finding.message}"
-        )
+        column, _, finding = group.representative
+        yield from wrap(f"{column.label} is unavailable: {finding.message}")
+    yield from _advisories(survey)
+    if parties := collections.Counter(group.party for group in groups if group.verdict.red):
+        shares = ", ".join(f"{party} {count}" for party, count in parties.most_common())
+        total = counted(parties.total(), "bug")
+        yield from wrap(f"{total} ({shares}); see `xpmatrix report --view bugs`.")
+
+
+def _advisories(survey: Survey) -> Iterator[str]:
+    lines = advisory_lines(survey)
+    for line in lines[:_MOST_ADVISORIES]:
+        yield from wrap(f"advisory: {text_of(line)}")
+    if rest := lines[_MOST_ADVISORIES:]:
+        yield f"... and {len(rest)} more; `xpmatrix report` lists all advisories."
 
 
 def _worst_of_each(groups: list[Group]) -> list[Group]:
     turns: dict[Group, int] = {}
     taken: collections.Counter[str] = collections.Counter()
     for group in groups:
-        turns[group] = taken[group.column.label]
-        taken[group.column.label] += 1
+        label = group.representative.column.label
+        turns[group] = taken[label]
+        taken[label] += 1
     chosen = set(sorted(groups, key=turns.__getitem__)[:_MOST_GROUPS])
     return [group for group in groups if group in chosen]
 
 
 def _details(group: Group, *, every: bool) -> Iterator[str]:
     yield from _finding(group.representative)
-    yield from _field("inexact", "; ".join(filter(None, (worst_error(group), group.hint))))
-    yield from _field("cause", group.cause)
-    for cell, finding in group.members if every else ():
+    yield from _field("inexact", worst_error(group))
+    yield from _field("cause", shared_cause(group))
+    if group.verdict.red:
+        yield from _field("bug", group.id + (reach_of(group) and f",{reach_of(group)}"))
+    for column, cell, finding in group.members if every else ():
         if finding is not group.representative.finding:
             example = finding.example
             call = " ".join(filter(None, (example.text, example.variant)))
@@ -105,12 +122,13 @@ def _details(group: Group, *, every: bool) -> Iterator[str]:
             repeated = message == group.representative.finding.message.strip()
             if repeated and not seen and finding.verdict is not Verdict.ERROR:
                 message = "the same"
-            where = f"{qualified_op(cell)}/{cell.dtype} {finding.check} {finding.verdict}"
+            backend = f"/{column.label}" * (len(group.labels) > 1)
+            where = f"{qualified_op(cell)}/{cell.dtype}{backend} {finding.check} {finding.verdict}"
             yield from _field("also", f"{where}: {seen}{message}")
 
 
 def _finding(member: Member) -> Iterator[str]:
-    cell, finding = member
+    _, cell, finding = member
     example = finding.example
     yield from _field("cell", f"{cell.address}, check {finding.check}")
     if finding.verdict is Verdict.ERROR:
@@ -124,6 +142,7 @@ def _finding(member: Member) -> Iterator[str]:
         yield from _field("right", example.right)
     if not finding.verdict.red or finding.message != example.returned:
         yield from _field("why", finding.message)
+    yield from _field("warning", next(iter(finding.warnings), ""))
 
 
 def _field(name: str, text: str) -> list[str]:

@@ -53,6 +53,10 @@ def shorten(text: str, most: int) -> str:
     return f"{text[:head]}...{text[head + 3 - most :]}"
 
 
+def sentence(text: str) -> str:
+    return text if text.endswith(".") else f"{text}."
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

@@ -16,6 +16,12 @@ function scriptBlock(lines, open) {
 const figure = (finding) => element("figure", {},
   element("figcaption", { class: "hint" }, `Error against input, check ${finding.check}`), plot(finding));
 
+const fieldList = (fields) => element("dl", {}, Object.entries(fields).filter(([, text]) => text)
+  .flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]));
+
+const advisoryBlock = ([topic, message, input, returned]) => element("section", { class: "advisory" },
+  element("h3", {}, `Advisory, not a fault: ${topic}`), fieldList({ input, returned, why: message }));
+
 function findingBlock(finding, isFirst, isPlotted) {
   const { verdict, error, budget, measure } = finding;
   const red = isRed(verdict);
@@ -28,14 +34,16 @@ function findingBlock(finding, isFirst, isPlotted) {
     right: red && finding.right,
     why: !(red && finding.message === finding.returned) && finding.message,
     error: error !== null && `at worst ${brief(error)} ${measure}${allowed}`,
+    warning: finding.warning,
+    raised: finding.traceback,
     cause: finding.cause,
+    [red ? "bug" : "gap"]: finding.bug,
   };
-  const entries = Object.entries(fields).filter(([, text]) => text);
   const what = ["wrong", "inexact"].includes(verdict) ? `${verdict} ${finding.kind}` : verdict;
   return element(
     "section", {},
     element("h3", {}, mark(verdict), ` ${finding.check}: ${what}`),
-    element("dl", {}, entries.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)])),
+    fieldList(fields),
     isPlotted && figure(finding),
     element("p", {}, element("a", { href: `#cause-${finding.group}` }, `Filed under cause ${finding.group}`)),
     finding.scriptLines.length > 0 && scriptBlock(finding.scriptLines, isFirst),
@@ -62,6 +70,7 @@ function cellBlocks(cell) {
     ...(overview ? [figure(overview)] : []),
     ...cell.findings.map((finding, position) =>
       findingBlock(finding, position === 0, finding !== overview && plotted.includes(finding))),
+    ...cell.advisories.map(advisoryBlock),
   ];
 }
 

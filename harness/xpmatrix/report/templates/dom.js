@@ -22,23 +22,24 @@ const isRed = (verdict) => data.verdicts[verdict][2];
 
 function unpackFinding(position) {
   const [texts, error, budget, group, points, script] = pool[position];
-  const [check, verdict, kind, message, cause, input, variant, returned, right, measure, origin] =
-    texts.map((text) => pool[text]);
+  const [check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
+    bug, warning, traceback] = texts.map((text) => pool[text]);
   return {
     check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
-    error, budget, group, points: pool[points], scriptLines: pool[script],
+    bug, warning, traceback, error, budget, group, points: pool[points], scriptLines: pool[script],
   };
 }
 
 const cellAt = new Map();
 
 function unpackCell(suite, op, backend, packed) {
-  const [dtype, verdict, route, calls, values, checks, notes, findings] = packed;
+  const [dtype, verdict, route, calls, values, checks, notes, advisories, findings] = packed;
   const cell = {
     address: [suite, op, pool[dtype], backend].join("/"),
     backend, calls, values,
     dtype: pool[dtype], verdict: pool[verdict], route: pool[route],
-    checks: pool[checks], notes: pool[notes], findings: findings.map(unpackFinding),
+    checks: pool[checks], notes: pool[notes], advisories: pool[advisories],
+    findings: findings.map(unpackFinding),
   };
   cellAt.set(cell.address, cell);
   return cell;

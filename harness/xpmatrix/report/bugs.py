@@ -1,0 +1,162 @@
+"""The bugs by party, the worst first; then, in brief, the gaps and the harness's own limits."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from xpmatrix.model import Layer, Verdict
+from xpmatrix.model.outcome import HARNESS, UNKNOWN
+from xpmatrix.model.results import Example
+from xpmatrix.report.cause_text import quote, reach_of, symptom_of, worst_error
+from xpmatrix.report.causes import Group, Member, group_findings
+from xpmatrix.report.document import (
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Span,
+    Strong,
+    Table,
+    code_list,
+)
+from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.survey import Survey, is_judged
+from xpmatrix.report.wording import counted, gist, sentence
+
+_MOST_NAMES = 8
+_MOST_GAPS = 5
+"""For each party."""
+_MOST_GAP_OPS = 3
+_LONGEST_REASON = 160
+_ORDER = (
+    "A bug is one root cause of wrong or inexact answers, crashes or hangs. Those that everyday "
+    "input shows come first, then those that need edge input (empty, of high rank, non-finite, "
+    "extreme or invalid), and last the signs of zeros."
+)
+
+
+def bugs(survey: Survey) -> Iterator[Block]:
+    groups = group_findings(survey)
+    faults = _by_party(group for group in groups if group.verdict.red)
+    gaps = _by_party(g for g in groups if g.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED))
+    limits = gaps.pop(HARNESS, [])
+    yield Heading("Summary of bugs")
+    yield from _summary(survey, faults, gaps)
+    for party, own in faults.items():
+        yield Heading("Bugs of an unknown party" if party == UNKNOWN else f"Bugs of {party}")
+        for group in own:
+            yield Paragraph(_title(group))
+            yield Items(list(_facts(group, survey)))
+    if gaps:
+        yield Heading("Gaps")
+        yield Paragraph(["A gap is one reason for which valid calls are refused. It is not red."])
+        for party, own in gaps.items():
+            yield from _widest(own, f"gap of {party}")
+    if limits:
+        yield Heading("Limits of xpmatrix")
+        yield Paragraph(["Here the harness's own route falls short, so no library is charged."])
+        yield from _widest(limits, "limit")
+
+
+def _by_party(groups: Iterable[Group]) -> dict[str, list[Group]]:
+    """The party with the worst comes first, and the unknown one last."""
+    parties: dict[str, list[Group]] = {}
+    for group in groups:
+        parties.setdefault(group.party, []).append(group)
+    return dict(sorted(parties.items(), key=lambda item: item[0] == UNKNOWN))
+
+
+def _summary(
+    survey: Survey, faults: dict[str, list[Group]], gaps: dict[str, list[Group]]
+) -> Iterator[Block]:
+    cells = [cell for column in survey.columns for cell in column.cells()]
+    judged, found = sum(map(is_judged, cells)), sum(map(len, faults.values()))
+    line = f"{counted(judged, 'judged cell')} show{'s' * (judged == 1)} "
+    line += f"{counted(found, 'bug') if found else 'no bug'}."
+    if judged < len(cells):
+        line += f" {counted(len(cells) - judged, 'more cell')} could not be judged."
+    yield Paragraph([line])
+    rows: list[list[Line]] = []
+    for party in sorted(faults | gaps, key=lambda party: party == UNKNOWN):
+        own = faults.get(party, [])
+        recorded = not own or any(group.everyday is not None for group in own)
+        everyday = sum(bool(group.everyday) for group in own) if recorded else "not recorded"
+        counts = len(own), everyday, len(gaps.get(party, ()))
+        worst: Line = [Code(own[0].id)] if own else []
+        rows.append([[Code(party)], *([str(count)] for count in counts), worst])
+    if rows:
+        yield Table([["party"], ["bugs"], ["on everyday input"], ["gaps"], ["worst bug"]], rows)
+    if found:
+        yield Paragraph([_ORDER, " In each command, ", Code("RESULTS"), " is the results file."])
+
+
+def _title(group: Group) -> Line:
+    seen = quote(gist(group.representative.finding), _LONGEST_REASON)
+    return [Code(group.id), ": ", Strong(symptom_of(group)), f"{reach_of(group)}: ", seen, "."]
+
+
+def _place(group: Group) -> Line:
+    finding = group.representative.finding
+    line: list[Span] = [f"Layer: {finding.blame.layer if finding.blame else Layer.UNKNOWN}"]
+    if kernels := group.kernels:
+        line += [" (", *code_list(kernels, _MOST_NAMES), ")"]
+    return [*line, f". Cause: {sentence(finding.cause)}" if finding.cause else "."]
+
+
+def _facts(group: Group, survey: Survey) -> Iterator[Line]:
+    shown = group.representative
+    finding = shown.finding
+    yield _place(group)
+    if (example := finding.bare_call or finding.example).text:
+        yield ["Example: ", *_example(example, finding.verdict), "."]
+    if worst := worst_error(group):
+        yield [f"Error: {worst}."]
+    if warning := next((w for m in (shown, *group.members) for w in m.finding.warnings), ""):
+        yield ["Warning: " if finding.warnings else "Warning, in another case: ", quote(warning)]
+    dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
+    yield [
+        *(f"Seen in {counted(group.cell_count, 'cell')} of ", *code_list(group.labels)),
+        *(f", suite {group.suite}: " if group.suite else ": ", *code_list(group.ops, _MOST_NAMES)),
+        f" on {dtypes}." if dtypes else ".",
+    ]
+    if finding.example.call is not None:
+        yield ["Script: ", Code(_command(shown))]
+
+
+def _example(example: Example, verdict: Verdict) -> Line:
+    line: list[Span] = [quote(example.text), example.variant and f" ({example.variant})"]
+    if verdict in (Verdict.CRASH, Verdict.HANG):
+        return line
+    if example.returned:
+        line += [" gives ", quote(example.returned)]
+    return [*line, "; right is ", quote(example.right)] if example.right else line
+
+
+def _command(member: Member) -> str:
+    """With the options that it takes to single the finding out among those of its cell."""
+    _, cell, finding = member
+    words = ["xpmatrix", "repro", "RESULTS", cell.address, "--bare"]
+    candidates = cell.findings
+    for position, option in enumerate(("--check", "--verdict", "--kind")):
+        alike = [other for other in candidates if other.key[position] == finding.key[position]]
+        if len(alike) < len(candidates):
+            words += [option, finding.key[position]]
+        candidates = alike
+    return shlex.join(words)
+
+
+def _widest(groups: list[Group], title: str) -> Iterator[Block]:
+    by_breadth = sorted(groups, key=lambda group: -group.cell_count)
+    rows: list[list[Line]] = [
+        [
+            [Code(group.id)],
+            [str(group.cell_count)],
+            code_list(group.ops, _MOST_GAP_OPS),
+            [quote(gist(group.representative.finding), _LONGEST_REASON)],
+        ]
+        for group in by_breadth[:_MOST_GAPS]
+    ]
+    yield Table([[title], ["cells"], ["ops"], ["example"]], rows)
+    if rest := len(groups) - len(rows):
+        yield Paragraph([f"The notes of the support tables have {rest} more, none of them wider."])

@@ -1,0 +1,80 @@
+"""--view bugs"""
+
+from msgspec import structs
+
+from made_results import EXAMPLE, blame, cell, finding, results
+from xpmatrix.model.results import Advisory, Example
+from xpmatrix.report import render
+from xpmatrix.report.terminal import print_summary
+
+CALLED = structs.replace(EXAMPLE, call={})
+ADVISED = cell(op="unique_values", advisories=[Advisory("merged-nans", "nans merge", EXAMPLE)])
+
+
+def sections(*cells):
+    _, *parts = render([results(*cells)], "markdown", views=["bugs"]).split("\n## ")
+    return dict(part.strip().split("\n\n", 1) for part in parts)
+
+
+def test_an_entry_holds_what_a_maintainer_needs():
+    detour = {
+        "bug": "front-detour",
+        "blame": blame("front", "frontend", kernel="Cast"),
+        "cause": "it computes in float32",
+        "warnings": ["precision is lost"],
+        "example": CALLED,
+    }
+    page = sections(
+        cell(finding("extreme", everyday=False, **detour), finding(everyday=True, **detour)),
+        cell(finding(everyday=True, **detour), op="tan", suite="units", backend="other"),
+    )
+    assert page["Bugs of front"].splitlines() == [
+        "`front-detour`: **wrong values** on everyday input: `2 for 1`.",
+        "",
+        "- Layer: frontend (`Cast`). Cause: it computes in float32.",
+        "- Example: `f(float64([1.0]))` gives `float64([3.0])`; right is `float64([2.0])`.",
+        "- Warning: `precision is lost`",
+        "- Seen in 2 cells of `lib`, `other`: `cos`, `units/tan` on float64.",
+        "- Script: `xpmatrix repro RESULTS math/cos/float64/lib --bare --check ordinary`",
+    ]
+    assert "| `front` | 1 | 1 | 0 | `front-detour` |" in page["Summary of bugs"]
+
+
+def test_a_plainer_call_stands_for_the_example():
+    plain = Example(text="cos(x)", returned="3", right="2")
+    text = sections(cell(finding(bare_call=plain, blame=blame())))["Bugs of lib"]
+    assert "Example: `cos(x)` gives `3`; right is `2`." in text
+
+
+def test_parties_come_by_their_worst_bug_and_what_is_not_red_follows():
+    def case(op, party, **more):
+        return cell(finding(blame=party and blame(party), **more), op=op)
+
+    page = sections(
+        case("a", None, verdict="crash", everyday=True),
+        case("b", "mild", kind="sign", everyday=True),
+        case("c", "grave", everyday=True),
+        case("d", "xpmatrix", verdict="partial"),
+        *(case(f"e{c}", "mild", verdict="unsupported", message=c * 3) for c in "stuvwxy"),
+        ADVISED,
+    )
+    assert list(page)[:-1] == [
+        *("Summary of bugs", "Bugs of grave", "Bugs of mild", "Bugs of an unknown party"),
+        *("Gaps", "Limits of xpmatrix", "Advisories"),
+    ]
+    assert "12 judged cells show 3 bugs." in page["Summary of bugs"]
+    assert "| `mild` | 1 | 1 | 7 |" in page["Summary of bugs"]
+    assert (page["Gaps"].count("mild-refuses"), "have 2 more" in page["Gaps"]) == (5, True)
+
+
+def test_cells_that_were_not_judged_are_no_clean_bill():
+    summary = sections(cell(), cell(finding(verdict="error"), op="sin"))["Summary of bugs"]
+    assert summary == "1 judged cell shows no bug. 1 more cell could not be judged."
+
+
+def test_an_advisory_is_shown_once_and_is_no_bug(capsys):
+    for views in ([], ["bugs"], ["bugs", "lawful"]):
+        assert render([results(ADVISED)], "markdown", views=views).count("nans merge") == 1
+    print_summary(results(ADVISED))
+    text = capsys.readouterr().out
+    assert ("advisory: lib, merged-nans" in text, "bug" in text) == (True, False)
