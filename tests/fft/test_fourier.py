@@ -127,8 +127,7 @@ def test_a_round_trip_names_the_step_at_fault():
     backend = namespace(fft__rfft=lambda x, **kw: np.fft.rfft(x, **kw).conj())
     findings = judge("fft.irfft", "complex128", backend, suite="fft").findings
     (finding,) = (each for each in findings if each.check == "round-trip")
-    assert finding.check == "round-trip"
-    assert finding.cause.startswith("fft.rfft")
+    assert (finding.blame.step, finding.bug) == ("fft.rfft", "planted-fft-rfft-value")
 
 
 def test_a_spectrum_that_no_real_signal_has_is_left_open():

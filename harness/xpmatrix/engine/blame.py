@@ -37,7 +37,9 @@ def _plainer(runner: Runner, example: Counterexample, said: Plainer) -> Countere
     case = Case(said.call)
     case.expectation, case.check, case.rank = said.expectation, example.check, example.case.rank
     outcome, remarks = runner.run(case, example.variant)
-    faults = sorted(faults_in(remarks), key=lambda fault: fault.kind is not example.fault.kind)
+    # A refusal explains no wrong answer, nor the other way round.
+    alike = [each for each in faults_in(remarks) if each.verdict.red == example.fault.verdict.red]
+    faults = sorted(alike, key=lambda fault: fault.kind is not example.fault.kind)
     return replace(example, case=case, outcome=outcome, fault=faults[0]) if faults else None
 
 

@@ -52,6 +52,12 @@ class _Experiment:
         self._died = isinstance(example.outcome, Death)
 
     def run(self) -> Evidence:
+        if modelled := self._second_opinion(Opinion.MODEL):
+            if not self._shows(modelled):
+                party = self._parties.frontend
+                cause = f"{party} on constants: the same call does not fail so as a model"
+                return Evidence(Blame(cause, party, Layer.FRONTEND, symptom=self._symptom()))
+            self._example = replace(self._example, outcome=modelled)
         outcome = self._example.outcome
         before_any_model = isinstance(outcome, Refusal) and not outcome.kernels
         if before_any_model or (self._died and not self._parties.runtime):

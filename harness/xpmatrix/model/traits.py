@@ -23,8 +23,10 @@ class Interface(Flag):
 
 
 class Opinion(StrEnum):
-    """Another runtime for the same model, asked only to find the cause of a fault."""
+    """Another way to run the same program, asked only to find the cause of a fault."""
 
+    MODEL = "model"
+    """Of a library that runs each node as it is added: the same nodes as one model."""
     UNOPTIMISED = "unoptimised"
     """The backend's own runtime, with its optimiser off."""
     REFERENCE = "reference"

@@ -125,6 +125,11 @@ class Op:
         except Exception:
             return None
 
+    def with_same_arguments(self, call: Call, attempt: Attempt) -> Plainer | None:
+        """An `explain` for an op that libraries build on this one, as ``std`` is on ``var``."""
+        case = self.valid_case(Case(Call(self.name, call.args, call.kwargs)))
+        return case and Plainer(case.call, case.expectation)
+
     def arguments_of(self, call: Call) -> Sequence[Argument]:
         """None for a program that ends in another op."""
         return self.arguments if call.op == self.name else ()

@@ -58,15 +58,18 @@ def handle(backend: Backend, request: Execute | Describe | Experiment) -> Any:
 
 
 def _reply(backend: Backend, request: Execute | Describe | Experiment) -> Any:
+    modelled = backend
+    if isinstance(request, Experiment):
+        modelled = backend.second_opinions().get(Opinion.MODEL, backend)
     match request:
         case Describe():
             return describe(backend, request)
         case NameParties():
-            return experiments.parties(backend)
+            return experiments.parties(modelled)
         case Dissect(program, variant, optimised, stop):
-            return experiments.dissect(backend, program, variant, optimised, stop)
+            return experiments.dissect(modelled, program, variant, optimised, stop)
         case FindRewrite(program, variant, fatal):
-            return experiments.rewrite(backend, program, variant, fatal)
+            return experiments.rewrite(modelled, program, variant, fatal)
         case Execute(program, variant, opinion):
             asked = backend.second_opinions()[opinion] if opinion else backend
             return asked.execute(program, variant)

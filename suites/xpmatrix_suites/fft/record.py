@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from xpmatrix.model import Blame, Call
-from xpmatrix.ops import Attempt, Op, Reference
+from xpmatrix.model import Call
+from xpmatrix.ops import Attempt, Op, Plainer, Reference
 from xpmatrix.ops.argument import Argument
 
 ROUND_TRIP = "round-trip"
@@ -19,12 +19,9 @@ UNDOES = {
 
 
 def fft_op(name: str, reference: Reference, *arguments: Argument, **fields: Any) -> Op:
-    def explain(failed: Call, attempt: Attempt) -> Blame | None:
+    def explain(failed: Call, attempt: Attempt) -> Plainer | None:
         first = failed.args[0]
-        if isinstance(first, Call) and not attempt(first, reference(first)):
-            cause = f"{first.op}: the first step of the round trip is already at fault"
-            return Blame(cause, step=first.op)
-        return None
+        return Plainer(first, reference(first)) if isinstance(first, Call) else None
 
     vocabulary = frozenset([UNDOES[name]] if name in UNDOES else [])
     fields |= {"section": "fft", "since": "2022.12", "vocabulary": vocabulary, "explain": explain}

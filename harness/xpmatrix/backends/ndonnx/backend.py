@@ -1,6 +1,8 @@
 """The two backends on ndonnx."""
 
 import collections
+import functools
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +20,7 @@ from xpmatrix.dtypes._standard import DEFAULT_COMPLEX
 from xpmatrix.model import Array, Variant
 from xpmatrix.model.calls import map_arguments
 from xpmatrix.model.program import Program
+from xpmatrix.model.traits import Opinion
 
 _CACHED_MODELS = 32
 
@@ -59,6 +62,13 @@ class _Ndonnx(Backend):
 class ConstantBackend(_Ndonnx):
     variants = tuple(replace(layout, costly=True) for layout in LAYOUTS[:2])
     interfaces = BUILT_IN["ndonnx-constant"].interfaces
+
+    @functools.cached_property
+    def _modelled(self) -> "GraphBackend":
+        return GraphBackend()
+
+    def second_opinions(self) -> Mapping[Opinion, Backend]:
+        return {Opinion.MODEL: self._modelled, **self._modelled.second_opinions()}
 
 
 class GraphBackend(_Ndonnx, ModelBackend):

@@ -131,29 +131,31 @@ def _corrections(dtype: str, given: dict[str, Any]) -> dict[str, list[Any]]:
     return {"default": [ABSENT, 0], "some": [1.5, 1], "all": [count, count + 1.5] * bool(count)}
 
 
-def _spread(name: str) -> Op:
+def _spread(name: str, squared: Op | None = None) -> Op:
     def right(
         x: Array, /, *, axis: Axes = None, correction: float = 0, keepdims: bool = False
     ) -> Any:
         rows, arrange = rows_of(x, axis, keepdims)
         estimate = sums.variance(rows, correction)
-        estimate = sums.root(estimate, x.dtype.name) if name == "std" else estimate
+        estimate = sums.root(estimate, x.dtype.name) if squared else estimate
         return estimate.rearranged(arrange).expect(x.dtype.name, x.size)
 
     correction = Choice("correction", _corrections, lambda draw, given: draw.integer(0, 12) / 2)
-    return reduction(
-        name, right, values.DEVIATIONS, correction, dtypes=REAL_FLOATING, own_check=_no_freedom
-    )
+    fields: dict[str, Any] = {"dtypes": REAL_FLOATING, "own_check": _no_freedom}
+    if squared:
+        fields["explain"] = squared.with_same_arguments
+    return reduction(name, right, values.DEVIATIONS, correction, **fields)
 
 
+_VAR = _spread("var")
 OPS = (
     *_folds("prod", values.FACTORS, "2024.12"),
     *_folds("sum", values.TERMS, "2023.12"),
     _extremum(max, 1),
     _extremum(min, -1),
     reduction("mean", _mean, values.TERMS, dtypes=FLOATING),
-    _spread("std"),
-    _spread("var"),
+    _spread("std", _VAR),
+    _VAR,
     _truth(all),
     _truth(any),
 )

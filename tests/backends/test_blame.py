@@ -1,0 +1,139 @@
+"""Blame on ndonnx. Faults are planted around the real libraries, so no test needs a faulty one."""
+
+import warnings
+from dataclasses import dataclass
+
+import ndonnx
+import numpy as np
+import pytest
+
+from support import judge, namespace
+from xpmatrix.backends.ndonnx.backend import ConstantBackend, GraphBackend
+from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
+
+
+@dataclass(frozen=True)
+class Swapping(OnnxRuntime):
+    """onnxruntime, running the kernel `new` in place of `old`."""
+
+    old: str = ""
+    new: str = ""
+    only_optimised: bool = False
+
+    def load(self, model):
+        if not (self.only_optimised and self.optimisation == "none"):
+            model = type(model).FromString(model.SerializeToString())
+            for node in model.graph.node:
+                node.op_type = self.new if node.op_type == self.old else node.op_type
+        return super().load(model)
+
+
+def on(runtime):
+    return GraphBackend().on(runtime)
+
+
+def red(cell):
+    findings = [finding for finding in cell.findings if finding.verdict.red]
+    assert findings
+    return findings
+
+
+def culprits(cell):
+    return {(f.blame.party, f.blame.layer, f.blame.kernel) for f in red(cell)}
+
+
+def test_a_wrong_kernel_is_one_bug_in_every_op_that_runs_it():
+    backend = on(Swapping(old="Floor", new="Ceil"))
+    cells = [judge(op, "float32", backend) for op in ("floor", "floor_divide")]
+    for cell in cells:
+        assert culprits(cell) == {("onnxruntime", "kernel", "Floor")}
+        assert "Floor" in cell.kernels
+    assert {f.bug for cell in cells for f in red(cell)} == {"onnxruntime-floor-wrong-value"}
+    model = red(cells[1])[0].bare_model
+    assert model.format == "onnx"
+    assert "Floor" in model.model
+    assert "Div" not in model.model
+
+
+def test_a_model_that_is_right_unoptimised_is_the_optimisers():
+    cell = judge("floor", "float32", on(Swapping(old="Floor", new="Ceil", only_optimised=True)))
+    assert culprits(cell) == {("onnxruntime", "optimiser", "Floor")}
+
+
+@pytest.mark.parametrize("backend", [GraphBackend, ConstantBackend])
+def test_a_wrong_graph_of_right_kernels_is_the_frontends(monkeypatch, backend):
+    monkeypatch.setattr(ndonnx, "floor", ndonnx.ceil)
+    cell = judge("floor", "float32", backend())
+    assert culprits(cell) == {("ndonnx", "frontend", "")}
+    assert {finding.bug for finding in red(cell)} == {"ndonnx-floor-value"}
+
+
+def test_a_narrowing_cast_is_one_bug_in_every_op_that_takes_it(monkeypatch):
+    def narrowly(function):
+        def narrowed(x):
+            warnings.warn("computed in float32", stacklevel=1)
+            return function(x.astype(ndonnx.float32)).astype(x.dtype)
+
+        return narrowed
+
+    for name in ("abs", "negative"):
+        monkeypatch.setattr(ndonnx, name, narrowly(getattr(ndonnx, name)))
+    findings = [f for op in ("abs", "negative") for f in red(judge(op, "float64", GraphBackend()))]
+    assert {(f.bug, f.blame.kernel) for f in findings} == {("ndonnx-float32-detour", "Cast")}
+    assert {tuple(f.warnings) for f in findings} == {("UserWarning: computed in float32",)}
+
+
+def test_a_call_that_builds_no_model_is_the_frontends(monkeypatch):
+    monkeypatch.setattr(ndonnx, "can_cast", lambda old, new: True)
+    cell = judge("can_cast", "float64", GraphBackend())
+    assert culprits(cell) == {("ndonnx", "frontend", "")}
+    assert not cell.kernels
+    assert not any(finding.bare_model for finding in cell.findings)
+
+
+def test_a_fault_on_constants_alone_is_not_the_runtimes(monkeypatch):
+    floor = ndonnx.floor
+
+    def hasty(x):
+        try:
+            return ndonnx.asarray(np.ceil(x.unwrap_numpy()))
+        except ValueError:
+            return floor(x)
+
+    monkeypatch.setattr(ndonnx, "floor", hasty)
+    assert culprits(judge("floor", "float32", ConstantBackend())) == {("ndonnx", "frontend", "")}
+
+
+def test_a_refusal_keeps_the_librarys_frames():
+    def refuse(x):
+        raise TypeError("not today")
+
+    (finding,) = judge("floor", "float32", namespace(floor=refuse)).findings
+    assert (finding.blame.party, finding.verdict) == ("planted", "unsupported")
+    assert "refuse" in finding.traceback
+
+
+def test_one_refusal_is_one_bug_whatever_the_op_and_dtype():
+    def refusing(name):
+        def refuse(x):
+            raise TypeError(f"{name} takes no {x.dtype} of shape {x.shape}")
+
+        return refuse
+
+    backend = namespace(floor=refusing("floor"), ceil=refusing("ceil"))
+    cells = [judge(op, dtype, backend) for op, dtype in (("floor", "float32"), ("ceil", "float64"))]
+    assert len({finding.bug for cell in cells for finding in cell.findings}) == 1
+
+
+def test_std_shares_the_bug_of_var_only_where_var_has_it():
+    def var(x, **keywords):
+        return np.var(x, **keywords) * 2
+
+    def std(x, **keywords):
+        return np.sqrt(var(x, **keywords))
+
+    def bug(**replaced):
+        return red(judge("std", "float64", namespace(**replaced)))[0].bug
+
+    assert bug(std=std, var=var) == "planted-var-value"
+    assert bug(std=std) == "planted-std-value"
