@@ -43,7 +43,7 @@ def conditions(script: Script) -> list[str]:
     wanted = script.wanted
     if not _well_formed(wanted):
         raise NoScript("its example is malformed")
-    checks = list(_assertions(script, wanted))
+    checks = assertions(script)
     if not checks:
         return [compute_everything(script)]
     on_arrays = isinstance(wanted.value, np.ndarray) or wanted.dtypes or wanted.shape is not None
@@ -54,7 +54,26 @@ def conditions(script: Script) -> list[str]:
         got = script.statements("got", program, lambda node: script.call_source(node, "np"))
     else:
         got = [f"got = {script.source(subject)}"]
-    return [*got, 'print("got", repr(got))', *checks]
+    return [*got, *checks]
+
+
+def assertions(script: Script) -> list[str]:
+    """Statements that print `got` beside what is right, and fail unless they agree."""
+    wanted = script.wanted
+    if not (checks := list(_assertions(script, wanted))):
+        return []
+    shown = 'print("got  ", repr(got))'
+    if wanted.value is not None:
+        right = f"right = {script.source(wanted.value)}"
+        return [right, shown, 'print("right", repr(right))', *checks]
+    aspects = {
+        "length": wanted.length,
+        "fields": wanted.fields or None,
+        "dtype": " or ".join(map(str, wanted.dtypes)) or None,
+        "shape": wanted.shape,
+    }
+    told = ", ".join(f"{name} {value}" for name, value in aspects.items() if value is not None)
+    return [shown, f'print("right", {told!a})', *checks]
 
 
 def _well_formed(wanted: Wanted) -> bool:
@@ -102,7 +121,6 @@ def _assertions(script: Script, wanted: Wanted) -> Iterator[str]:
         yield f"assert got.shape == {wanted.shape!a}, got.shape"
     if wanted.value is None:
         return
-    yield f"right = {script.source(wanted.value)}"
     if isinstance(wanted.value, np.ndarray) or wanted.tolerance is not None:
         yield from _element_assertions(script, wanted)
     elif isinstance(wanted.of, Call) or any(isinstance(n, DType) for n in walk(wanted.value)):

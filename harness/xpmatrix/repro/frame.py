@@ -12,7 +12,7 @@ from xpmatrix.repro.conditions import compute_everything, conditions
 from xpmatrix.script import LAZY_ANNOTATIONS, Script, comment
 
 _HANG_SECONDS = 30
-_SURVIVED = 99
+SURVIVED = 99
 _SURVIVOR = f"""\
 import os
 import signal
@@ -20,7 +20,7 @@ import signal
 # The fault ends or stalls the process, so a child runs the call.
 if child := os.fork():
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    raise SystemExit(0 if status == {_SURVIVED} else f"the child ended with status {{status}}")
+    raise SystemExit(0 if status == {SURVIVED} else f"the child ended with status {{status}}")
 signal.alarm({_HANG_SECONDS})"""
 
 
@@ -31,49 +31,52 @@ def write_script(
     declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
     script = Script(program, wanted, finding.example.variant, party, declared)
     setup, statements = writer_for(cell.backend, run).write(script)
-    body = _checked(script, finding, statements)
-    head, imports = [_heading(cell, finding)], script.imports
-    if _dies(finding):
+    body = checked(script, finding, statements)
+    return assembled(script, finding, _heading(cell, finding), [*setup, *body])
+
+
+def assembled(script: Script, finding: Finding, heading: list[str], body: list[str]) -> str:
+    # The first two lines of a script can declare an encoding, so they are ours alone.
+    own = ['"""Exits 1 while this fault stands, and 0 once it is fixed."""', ""]
+    head, imports = ["\n".join([*own, *map(comment, heading)])], script.imports
+    if dies(finding):
         # Python takes a future import only at the top; libraries must load after the fork.
         head += [*(imports & {LAZY_ANNOTATIONS}), _SURVIVOR]
         imports = imports - {LAZY_ANNOTATIONS}
-    parts = [*head, "\n".join(sorted(imports)), *script.helpers, "\n".join([*setup, *body])]
+    parts = [*head, "\n".join(sorted(imports)), *script.helpers, "\n".join(body)]
     return "\n\n".join(parts) + "\n"
 
 
-def _dies(finding: Finding) -> bool:
+def dies(finding: Finding) -> bool:
     return finding.verdict in (Verdict.CRASH, Verdict.HANG)
 
 
-def _checked(script: Script, finding: Finding, statements: list[str]) -> list[str]:
+def checked(script: Script, finding: Finding, statements: list[str]) -> list[str]:
     """`statements` bind the result. With what surrounds them, they fail while the fault stands."""
-    if _dies(finding):
-        return [*_attempted(script, statements), f"raise SystemExit({_SURVIVED})"]
+    if dies(finding):
+        return [*_attempted(script, statements), f"raise SystemExit({SURVIVED})"]
     if script.wanted.raises:
         complaint = '    raise SystemExit("no error was raised")'
         return [*_attempted(script, statements), "else:", complaint]
     if finding.kind is Kind.REFUSAL:
         # A library may refuse by an exit of its own, whose status could be 0.
         handler = ["except SystemExit as stop:", '    raise SystemExit(f"exit: {stop.code}")']
-        statements = ["try:", _indented(statements), *handler]
+        statements = ["try:", indented(statements), *handler]
     return [*statements, *conditions(script)]
 
 
 def _attempted(script: Script, statements: list[str]) -> list[str]:
-    attempt = _indented([*statements, compute_everything(script)])
+    attempt = indented([*statements, compute_everything(script)])
     return ["try:", attempt, "except BaseException as error:", '    print("refused:", error)']
 
 
-def _indented(statements: list[str]) -> str:
+def indented(statements: list[str]) -> str:
     return textwrap.indent("\n".join(statements), "    ")
 
 
-def _heading(cell: Cell, finding: Finding) -> str:
-    lines = [
+def _heading(cell: Cell, finding: Finding) -> list[str]:
+    return [
         f"{cell.address}: {finding.check} is {finding.verdict} ({finding.kind})",
         finding.message[:200],
         *filter(None, [finding.cause[:200], finding.example.text[:300]]),
     ]
-    # The first two lines of a script can declare an encoding, so they are ours alone.
-    own = ['"""Exits 1 while this fault stands, and 0 once it is fixed."""', ""]
-    return "\n".join([*own, *map(comment, lines)])

@@ -1,0 +1,23 @@
+"""A runtime's part of a script that holds a stored model, and no frontend."""
+
+from xpmatrix.backends.registry import imported
+from xpmatrix.backends.script import Writer
+from xpmatrix.script import Script
+
+_BY_FORMAT = {
+    "onnx": "xpmatrix.backends.ndonnx.bare:write",
+    "circle": "xpmatrix.backends.onert.bare:write",
+}
+
+
+def model_statements(
+    script: Script, writer: Writer, format: str, model: str, optimised: bool
+) -> tuple[list[str], list[str]]:
+    """The set-up, and the statements that bind the list `outputs`, on the runtime `script.party`.
+
+    `writer` is that of the backend which showed the fault, and knows its runtime's options.
+    """
+    parts: tuple[list[str], list[str]] = imported(_BY_FORMAT[format])(
+        script, writer, model, optimised
+    )
+    return parts

@@ -1,0 +1,203 @@
+"""Scripts for the party at fault alone, to be filed in its tracker as they are."""
+
+import ast
+import contextlib
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from xpmatrix.backends.bare import model_statements
+from xpmatrix.backends.built_in import BUILT_IN
+from xpmatrix.backends.options import BadOption
+from xpmatrix.backends.script import ReplayWriter, writer_for
+from xpmatrix.model import Kind, Layer, Verdict, dtype_info
+from xpmatrix.model.outcome import HARNESS, UNKNOWN
+from xpmatrix.model.program import Program
+from xpmatrix.model.results import BareModel, Cell, Culprit, Finding, Results, Run
+from xpmatrix.model.wanted import Wanted
+from xpmatrix.repro.conditions import assertions
+from xpmatrix.repro.examples import call_of, call_of_any_op, decoded
+from xpmatrix.repro.frame import SURVIVED, assembled, checked, dies, indented
+from xpmatrix.script import NoScript, Script
+
+UNITS = ("brainunit", "saiunit")
+"""The party of a fault in units, and the library that it is another name for."""
+_ALL_DIGITS = 'np.set_printoptions(floatmode="unique")'
+
+
+def bare_script(results: Results, cell: Cell, finding: Finding) -> str:
+    """Raises `NoScript` with the reason where there can be none."""
+    scripts = []
+    if finding.blame and finding.blame.party in UNITS and finding.bug:
+        # brainunit runs on any backend, so the one that adds the fewest libraries shows its bug.
+        scripts = _on_other_backends(results, cell, finding.bug)
+    try:
+        scripts.insert(0, _script(results.run, cell, finding))
+    except NoScript:
+        if not scripts:
+            raise
+    return min(scripts, key=lambda script: len(libraries_of(script)))
+
+
+def plainest_first(found: Iterable[tuple[Cell, Finding]]) -> list[tuple[Cell, Finding]]:
+    """The findings of one bug, from the one that would make the best report."""
+
+    def rank(pair: tuple[Cell, Finding]) -> tuple[bool, int, int]:
+        finding = pair[1]
+        model, call = finding.bare_model, (finding.bare_call or finding.example).call
+        size = len(f"{model.model}{model.inputs}" if model else str(call))
+        return not finding.everyday, -finding.verdict.severity, size
+
+    return sorted(found, key=rank)
+
+
+def libraries_of(script: str) -> dict[str, str]:
+    """What a script imports beyond Python's own modules, with the name that each is bound to."""
+    found: dict[str, str] = {}
+    for node in ast.walk(ast.parse(script)):
+        if isinstance(node, ast.ImportFrom):
+            found.setdefault(str(node.module).partition(".")[0], "")
+        for alias in node.names if isinstance(node, ast.Import) else ():
+            package = alias.name.partition(".")[0]
+            bound = package if not alias.asname else alias.asname if alias.name == package else ""
+            found[package] = found.get(package) or bound
+    return {name: bound for name, bound in found.items() if name not in sys.stdlib_module_names}
+
+
+def _on_other_backends(results: Results, own: Cell, bug: str) -> list[str]:
+    scripts: dict[str, str] = {}
+    for cell in sorted(
+        results.cells, key=lambda cell: (cell.op != own.op, cell.dtype != own.dtype)
+    ):
+        for finding in cell.findings:
+            if finding.bug == bug and cell.backend not in (own.backend, *scripts):
+                with contextlib.suppress(NoScript):
+                    scripts[cell.backend] = _script(results.run, cell, finding)
+    return list(scripts.values())
+
+
+def _script(run: Run, cell: Cell, finding: Finding) -> str:
+    blame = finding.blame
+    if blame is None or blame.party == UNKNOWN:
+        raise NoScript("the results do not tell whose fault it is")
+    if blame.party == HARNESS:
+        raise NoScript("the limit is xpmatrix's own, so there is no other party to report it to")
+    try:
+        if finding.bare_model:
+            script, body = _of_model(run, cell, finding, blame, finding.bare_model)
+        else:
+            script, body = _of_call(run, cell, finding, blame)
+    except BadOption as error:
+        raise NoScript(f"its run has a bad option: {error}") from error
+    libraries = libraries_of("\n".join([*sorted(script.imports), *script.helpers]))
+    if HARNESS in libraries:
+        raise NoScript(f"on {cell.backend}, {blame.party} is reached only through xpmatrix")
+    if blame.party not in UNITS and libraries.keys() & UNITS:
+        raise NoScript("the results hold no call that shows it without units")
+    seen = run.versions.get(cell.backend, {})
+    native = blame.party in seen and (blame.party not in libraries or blame.layer is Layer.BINDING)
+    versions = _version_statements(script, libraries, native)
+    used = {name: version for name, version in seen.items() if name in (blame.party, *libraries)}
+    heading = _heading(finding, blame, used)
+    return assembled(script, finding, heading, [*versions, _ALL_DIGITS, "", *body])
+
+
+def _of_call(run: Run, cell: Cell, finding: Finding, blame: Culprit) -> tuple[Script, list[str]]:
+    runtime = run.runtimes.get(cell.backend)
+    of_runtime = runtime and runtime.name == blame.party and blame.layer is not Layer.BINDING
+    if of_runtime or blame.layer in (Layer.KERNEL, Layer.OPTIMISER):
+        advice = "" if runtime else "; a new run stores one"
+        raise NoScript(f"the results hold no model for {blame.party} alone{advice}")
+    example = finding.bare_call or finding.example
+    program, wanted = (call_of_any_op if finding.bare_call else call_of)(cell, example)
+    declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
+    script = Script(program, wanted, example.variant, blame.party, declared)
+    writer = writer_for(cell.backend, run)
+    if isinstance(writer, ReplayWriter) and blame.party in BUILT_IN:
+        writer = writer_for(blame.party)
+    setup, statements = writer.write(script)
+    return script, [*setup, *checked(script, finding, statements)]
+
+
+def _of_model(
+    run: Run, cell: Cell, finding: Finding, blame: Culprit, model: BareModel
+) -> tuple[Script, list[str]]:
+    script = Script(Program(tuple(_arrays(model.inputs)), ()), Wanted(), party=blame.party)
+    writer, optimised = writer_for(cell.backend, run), blame.layer is Layer.OPTIMISER
+    setup, statements = model_statements(script, writer, model.format, model.model, optimised)
+    if dies(finding):
+        attempt = indented([*statements, 'print("got", *map(repr, outputs))'])
+        refused = ["except Exception as error:", '    print("refused:", error)']
+        return script, [*setup, "try:", attempt, *refused, f"raise SystemExit({SURVIVED})"]
+    if model.right is None:
+        if finding.verdict.red and finding.kind is not Kind.REFUSAL:
+            raise NoScript("its model comes without the right answer")
+        return script, [*setup, *statements, 'print("got", *map(repr, outputs))']
+    for position, wanted in enumerate(_right_outputs(model)):
+        statements += ["", f"got = np.asarray(outputs[{position}])"]
+        statements += assertions(replace(script, wanted=wanted))
+    return script, [*setup, *statements]
+
+
+def _right_outputs(model: BareModel) -> list[Wanted]:
+    rights = _arrays(model.right)
+    tolerances = [None] * len(rights) if model.tolerance is None else decoded(model.tolerance)
+    if not rights or not isinstance(tolerances, list) or len(tolerances) != len(rights):
+        raise NoScript("its model is malformed")
+    return [
+        Wanted(
+            of=None,
+            value=right,
+            tolerance=tolerance if isinstance(tolerance, np.ndarray) and tolerance.any() else None,
+            zero_sign=not model.any_zero and dtype_info(right).floating and (right == 0).any(),
+            dtypes=(right.dtype.name,),
+            shape=right.shape,
+        )
+        for right, tolerance in zip(rights, tolerances, strict=True)
+    ]
+
+
+def _arrays(data: object) -> list[np.ndarray]:
+    arrays = decoded(data)
+    if not isinstance(arrays, list) or not all(isinstance(x, np.ndarray) for x in arrays):
+        raise NoScript("its model is malformed")
+    return arrays
+
+
+def _version_statements(script: Script, libraries: dict[str, str], native: bool) -> list[str]:
+    modules = ", ".join(dict.fromkeys(filter(None, libraries.values())))
+    lines = [
+        f"for library in [{modules}]:",
+        '    print(library.__name__, getattr(library, "__version__", ""), flush=True)',
+    ]
+    if native:
+        # A wheel of native code tells its version only in its metadata.
+        script.need("import importlib.metadata")
+        party = ascii(script.party)
+        lines += [
+            f"for package in importlib.metadata.distributions(name={party}):",
+            "    print(package.name, package.version, flush=True)",
+        ]
+    return lines
+
+
+def _heading(finding: Finding, blame: Culprit, versions: dict[str, str]) -> list[str]:
+    if finding.bare_model:
+        place = "the optimiser" if blame.layer is Layer.OPTIMISER else blame.kernel or "a model"
+        on = f" on {blame.dtype}" if blame.dtype else ""
+        lines = [f"{blame.party}: {place}{on} {_what_happens(finding)}."]
+    else:
+        lines = [f"{blame.party}: {(finding.bare_call or finding.example).text[:300]}"]
+        # The message tells of the example, of which a plainer call is only a part.
+        lines += [] if finding.bare_call else [finding.message[:200]]
+    if versions:
+        lines.append(f"Seen on {', '.join(' '.join(pair) for pair in versions.items())}."[:300])
+    return lines
+
+
+def _what_happens(finding: Finding) -> str:
+    if dies(finding):
+        return "does not return" if finding.verdict is Verdict.HANG else "ends the process"
+    return "raises an error" if finding.kind is Kind.REFUSAL else "gives a wrong result"
