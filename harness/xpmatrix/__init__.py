@@ -15,10 +15,11 @@ _PUBLIC = {
     "Close": "xpmatrix.oracle.arrays",
     "Exactly": "xpmatrix.oracle.arrays",
     "Op": "xpmatrix.ops.record",
+    "Runtime": "xpmatrix.backends.models",
     "Unspecified": "xpmatrix.oracle.expectation",
     "call": "xpmatrix.model.calls",
 }
-__all__ = ["Backend", "Close", "Exactly", "Op", "Unspecified", "call"]
+__all__ = ["Backend", "Close", "Exactly", "Op", "Runtime", "Unspecified", "call"]
 
 
 def __getattr__(name: str) -> Any:

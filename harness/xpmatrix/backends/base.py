@@ -3,15 +3,19 @@
 import contextlib
 import functools
 import importlib.metadata
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.backends.built_in import QUANTIZATION_ROUTES, UNITS_LIBRARIES
-from xpmatrix.backends.evaluation import evaluate
+from xpmatrix.backends.eager import MOST_CHUNK_SIDE, creating_on, find_device, move, split
+from xpmatrix.backends.evaluation import Flattened, evaluate
 from xpmatrix.backends.layouts import LAYOUTS, lay_out
+from xpmatrix.backends.options import BadOption, count, referent, trying
 from xpmatrix.dialects.quantization.route import Route
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dtypes import _standard as standard
@@ -27,6 +31,7 @@ _EXPORTS: dict[str, Callable[[Any], Array]] = {
     "__dlpack__": np.from_dlpack,
 }
 """Ways to read an array, by the member that offers each."""
+_SAMPLE = np.zeros(1, "float32")
 
 
 class Backend:
@@ -42,14 +47,72 @@ class Backend:
     calls_per_process = Traits.calls_per_process
     """After this many calls the next cell gets a new process."""
     distributions: tuple[str, ...] = ()
+    options: Mapping[str, str] = MappingProxyType({})
+    """Those that it took, as the results record them."""
+    _device: Any = None
+    _host: Any = None
+    _compiler: Any = None
+    _chunk_side = 0
 
     def __init__(self, xp: Any) -> None:
         self.xp = xp
         if xp is np:
             self.interfaces |= Interface.NUMPY_ARRAYS
 
+    def option_keys(self, offered: Mapping[str, str]) -> tuple[str, ...]:
+        """The options that it knows, which may depend on the value of one that is `offered`."""
+        with contextlib.suppress(Exception):
+            if offered and hasattr(self.from_numpy(_SAMPLE), "rechunk"):
+                return "device", "compile", "chunks"
+        return "device", "compile"
+
     def configure(self, options: Mapping[str, str]) -> None:
-        """Called once, before any program."""
+        """Called once, before any program, with options that it knows. Raises `BadOption`."""
+        if "chunks" in options:
+            self._chunk_side = count("chunks", options["chunks"], MOST_CHUNK_SIDE)
+        if "device" in options:
+            self._use_device(options["device"])
+        if "compile" in options:
+            self._compiler, self.costly_shapes = referent("compile", options["compile"]), True
+            with trying("compile", options["compile"]):
+                self._leave(self._compiler(lambda x: x)(self._enter(_SAMPLE)))
+
+    def _use_device(self, name: str) -> None:
+        try:
+            self._host, self._device = self.from_numpy(_SAMPLE).device, find_device(self.xp, name)
+            placed = self._enter(_SAMPLE)
+            # Some libraries take any name and move nothing.
+            if placed.device != self._device and not str(placed.device).startswith(name):
+                raise ValueError(f"the array is on {placed.device}")
+            self._leave(placed)
+        except Exception as error:
+            listed = ""
+            with contextlib.suppress(Exception):
+                devices = filter(None, self.xp.__array_namespace_info__().devices())
+                listed = f"; it lists {', '.join(map(str, devices))}"
+            raise BadOption(f"device={name} does not work ({error}){listed}") from error
+
+    def _enter(self, array: Array) -> Any:
+        own = self.from_numpy(array)
+        own = own if self._device is None else move(self.xp, own, self._device)
+        return split(own, self._chunk_side) if self._chunk_side else own
+
+    def _leave(self, array: Any) -> Array:
+        return self.to_numpy(array if self._device is None else move(self.xp, array, self._host))
+
+    def _evaluate(self, program: Program, inputs: list[Any]) -> Flattened:
+        program = program if self._device is None else creating_on(self._device, program)
+        if self._compiler is None:
+            return evaluate(program, self, inputs)
+        traces: list[Flattened] = []
+
+        def traced(*inputs: Any) -> tuple[Any, ...]:
+            traces.append(evaluate(program, self, inputs))
+            return tuple(traces[-1].arrays)
+
+        with refusing("call"):
+            arrays = self._compiler(traced)(*inputs)
+            return Flattened(list(arrays), traces[-1].structure)
 
     def from_numpy(self, array: Array) -> Any:
         """An array of the library with the same elements, dtype and, if it can, strides."""
@@ -97,7 +160,8 @@ class Backend:
         maker = package
         with contextlib.suppress(Exception):
             maker = type(self.from_numpy(np.zeros(1, "float32"))).__module__.partition(".")[0]
-        return versions | installed_versions((package, maker))
+        compiler = re.split("[.:]", self.options.get("compile", package))[0]
+        return versions | installed_versions((package, maker, compiler))
 
     def api_version(self) -> str | None:
         return getattr(self.xp, "__array_api_version__", None)
@@ -122,11 +186,11 @@ class Backend:
             standard.DEFAULT_INT: ("int64", lambda: xp.asarray(1).dtype),
             standard.INDEX: ("int64", lambda: xp.argmax(xp.asarray([1.0])).dtype),
         }
-        defaults = {}
+        defaults, where = {}, {} if self._device is None else {"device": self._device}
         for role, (widest, observe) in seen.items():
             name = None
             with contextlib.suppress(Exception):
-                name = self.dtype_name(xp.__array_namespace_info__().default_dtypes()[role])
+                name = self.dtype_name(xp.__array_namespace_info__().default_dtypes(**where)[role])
             with contextlib.suppress(Exception):
                 name = name or self.dtype_name(observe())
             defaults[role] = name or widest
@@ -135,16 +199,16 @@ class Backend:
     def execute(self, program: Program, variant: str = "") -> Answer:
         """Run one program. What the library raises leaves here as `Refused`."""
         with refusing("input"):
-            inputs = [self.from_numpy(array) for array in lay_out(program.inputs, variant)]
-        result = evaluate(program, self, inputs)
+            inputs = [self._enter(array) for array in lay_out(program.inputs, variant)]
+        result = self._evaluate(program, inputs)
         with refusing("output"):
-            outputs = [self.to_numpy(array) for array in result.arrays]
-            after = [self.to_numpy(array) for array in inputs]
+            outputs = [self._leave(array) for array in result.arrays]
+            after = [self._leave(array) for array in inputs]
             changed = dict(_changed_inputs(program.inputs, after))
             if changed:
                 # What the way in does to an array, such as narrowing it, is not the op's doing.
                 fresh = lay_out(program.inputs, variant)
-                entered = [self.to_numpy(self.from_numpy(array)) for array in fresh]
+                entered = [self._leave(self._enter(array)) for array in fresh]
                 changed = dict(_changed_inputs(entered, after))
         return Answer(result.unflatten(outputs), changed)
 

@@ -38,6 +38,8 @@ BUILT_IN = {
     ),
 }
 
+PATH_OPTIONS = ("library",)
+"""The options whose value is a path."""
 QUANTIZATION_ROUTES = {
     "numpy": "xpmatrix.dialects.quantization.numpy",
     "ndonnx": "xpmatrix.backends.ndonnx.quantization",

@@ -1,6 +1,11 @@
 """Reading the values of a backend's options, which all arrive as text."""
 
-from collections.abc import Collection
+import contextlib
+import importlib
+import keyword
+import operator
+from collections.abc import Collection, Iterator
+from typing import Any
 
 
 class BadOption(Exception):
@@ -18,3 +23,31 @@ def count(key: str, value: str, most: int = 1024) -> int:
     if not (value.isdecimal() and len(value) < 20 and 1 <= int(value) <= most):
         raise BadOption(f"{key} takes a whole number from 1 to {most}, not {value!r}")
     return int(value)
+
+
+def reference(key: str, value: str) -> tuple[str, str]:
+    """The module and the attribute of ``module:name``, fit to stand in a script."""
+    module, _, attribute = value.partition(":")
+    words = f"{module}.{attribute}".split(".")
+    if not all(word.isidentifier() and not keyword.iskeyword(word) for word in words):
+        raise BadOption(f"{key} takes MODULE:NAME, not {value!r}")
+    return module, attribute
+
+
+def referent(key: str, value: str) -> Any:
+    """Imports what ``module:name`` names, so it is for a worker alone."""
+    module, attribute = reference(key, value)
+    with trying(key, value):
+        return operator.attrgetter(attribute)(importlib.import_module(module))
+
+
+@contextlib.contextmanager
+def trying(key: str, value: str) -> Iterator[None]:
+    """Whatever is raised inside shows that the value does not work."""
+    try:
+        yield
+    except BadOption:
+        raise
+    except Exception as error:
+        said = f"{type(error).__name__}: {error}"[:500]
+        raise BadOption(f"{key}={value} does not work ({said})") from error

@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from xpmatrix.backends.base import Backend
@@ -28,19 +29,28 @@ def imported(target: str) -> Any:
     )
 
 
-def load_backend(name: str) -> Backend:
-    """A built-in backend, an entry point, a module, or ``module:adapter``."""
+def load_backend(name: str, offered: Mapping[str, str] | None = None) -> Backend:
+    """A built-in backend, an entry point, a module, or ``module:adapter``.
+
+    It takes those of the `offered` options that it knows. Raises `BadOption`.
+    """
     # onnxruntime's telemetry would report every model, and its thread would rule out forking.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    target = target_of(name)
+    offered = offered or {}
     try:
-        found = imported(target)
-        if callable(found):
-            found = found()
-        if isinstance(found, Backend):
-            found.configure({})
+        backend = _backend_at(target_of(name))
+        known = backend.option_keys(offered)
+        backend.options = {key: value for key, value in offered.items() if key in known}
+        backend.configure(backend.options)
     except ModuleNotFoundError as error:
         raise NotInstalled(str(error)) from error
+    return backend
+
+
+def _backend_at(target: str) -> Backend:
+    found = imported(target)
+    if callable(found):
+        found = found()
     if isinstance(found, Backend):
         return found
     if not hasattr(found, "asarray"):

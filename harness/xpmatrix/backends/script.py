@@ -1,16 +1,18 @@
 """A backend's part of a repro script: the way in, the program, and the way out."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Protocol
 
 from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
-from xpmatrix.backends.options import BadOption
+from xpmatrix.backends.eager import MOST_CHUNK_SIDE, compiled, creating_on, find_device, move, split
+from xpmatrix.backends.options import BadOption, count, reference
 from xpmatrix.backends.registry import imported, target_of
 from xpmatrix.dialects import load_dialect
 from xpmatrix.dialects.quantization.script import RouteSource
 from xpmatrix.model import Array, Call, Interface, Shape, walk
 from xpmatrix.model.program import Input
-from xpmatrix.script import NoScript, Script, arguments
+from xpmatrix.script import Code, NoScript, Script, arguments
 
 _STRIDED = """
 def strided(array):
@@ -26,6 +28,12 @@ def fetch(array):
         return np.asarray(array) if hasattr(array, "__array__") else np.from_dlpack(array)
     except (TypeError, ValueError, RuntimeError):
         return np.from_dlpack(array)
+"""
+_ON_DEVICE = """
+device, host, fetch_from_host = find_device(xp, {!a}), xp.asarray(0).device, fetch
+
+def fetch(array):
+    return fetch_from_host(move(xp, array, host) if hasattr(array, "device") else array)
 """
 
 
@@ -63,7 +71,27 @@ class Writer:
             return str(dialect.expression(node.op.partition(":")[2], node, script, self))
 
         arrays = [_laid_out(script, array, i) for i, array in enumerate(script.program.inputs)]
-        return self.inputs(script, arrays), script.statements("result", script.program, spell)
+        setup, program = self.inputs(script, arrays), script.program
+        names = [f"x{i}" for i in range(len(arrays))]
+        if "device" in self.options:
+            script.copy(find_device)
+            script.copy(move)
+            script.need(_ON_DEVICE.format(self.options["device"]))
+            setup += [f"{x} = move(xp, {x}, device)" for x in names]
+            program = creating_on(Code("device"), program)
+        if "chunks" in self.options:
+            side = count("chunks", self.options["chunks"], MOST_CHUNK_SIDE)
+            script.need("import math")
+            setup += [f"{x} = {script.copy(split)}({x}, {side})" for x in names]
+        body = script.statements("result", program, spell)
+        if "compile" not in self.options:
+            return setup, body
+        module, attribute = reference("compile", self.options["compile"])
+        script.need(f"import {module} as compiler")
+        inner = textwrap.indent("\n".join([*body, "return result"]), "    ")
+        setup.append(f"\ndef compute({', '.join(names)}):\n{inner}\n")
+        operands = ", ".join([f"compiler.{attribute}", "compute", *names])
+        return setup, [f"result = {script.copy(compiled)}({operands})"]
 
     def inputs(self, script: Script, arrays: list[str]) -> list[str]:
         """Statements that bind x0, x1, ...; `xp` and `fetch` are added to the script's head."""
@@ -107,7 +135,8 @@ class ReplayWriter(Writer):
         script.dtype_format = 'DType("{}")'
         script.need("from xpmatrix.backends.registry import load_backend")
         script.need("from xpmatrix.worker.replay import DType, call, replay")
-        script.need(f"adapter = load_backend({self.target!a})\nfetch = np.asarray")
+        options = f", {dict(self.options)!a}" if self.options else ""
+        script.need(f"adapter = load_backend({self.target!a}{options})\nfetch = np.asarray")
         setup = [f"x{i} = {script.source(x)}" for i, x in enumerate(script.program.inputs)]
         setup += script.statements("asked", script.program, spell)
         given = {"variant": script.variant, "declared": script.checks_declared}

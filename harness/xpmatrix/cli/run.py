@@ -5,7 +5,7 @@ import argparse
 from xpmatrix.cli.ending import add_out, out_directory, present
 from xpmatrix.cli.gate import enforce
 from xpmatrix.cli.output import complain
-from xpmatrix.cli.selection import add_selection
+from xpmatrix.cli.selection import add_selection, add_skip
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound
 from xpmatrix.errors import UsageError
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
@@ -14,10 +14,13 @@ from xpmatrix.session.runner import run_plan
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_selection(parser)
+    add_skip(parser)
     add = parser.add_argument
     add("--profile", metavar="NAME", help="quick, default or thorough")
     add("--seed", type=int, metavar="N", help="seed of the random cases (default: 0)")
     add("--cases", type=int, metavar="N", help="random cases per cell, in place of the profile's")
+    option = "for each selected backend that knows the key; repeatable"
+    add("--option", action="append", default=[], metavar="KEY=VALUE", help=option)
     add("--api-version", metavar="YYYY.MM", help="judge by this version, not the declared one")
     add("--python", metavar="PATH", help="judge the libraries of this interpreter")
     add("--in-process", action="store_true", default=None, help="use no worker, for a debugger")

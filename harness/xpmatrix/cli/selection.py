@@ -15,3 +15,8 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     }
     for part, example in examples.items():
         group.add_argument(f"--{part}", action="append", default=[], metavar="NAME", help=example)
+
+
+def add_skip(parser: argparse.ArgumentParser) -> None:
+    text = "leave out its cells, and pair it with no other dtype; repeatable"
+    parser.add_argument("--skip-dtype", action="append", default=[], metavar="NAME", help=text)

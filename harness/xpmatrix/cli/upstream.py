@@ -108,7 +108,7 @@ def _backend(plan: Plan, report: Report | None) -> str:
     patterns = plan.selection.backend or ((str(recorded),) if recorded else ())
     if not patterns:
         raise UsageError("name the backend with --backend, or in ARRAY_API_TESTS_MODULE")
-    backend, *others = select_backends(patterns)
+    backend, *others = select_backends(patterns, plan.named)
     if others:
         raise UsageError(f"array-api-tests takes one backend, not also {', '.join(others)}")
     return backend

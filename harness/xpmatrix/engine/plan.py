@@ -18,6 +18,13 @@ class Selection(Struct, frozen=True):
     backend: tuple[str, ...] = ()
 
 
+class NamedBackend(Struct, frozen=True):
+    """A backend that a project made from another."""
+
+    base: str
+    options: dict[str, str] = {}
+
+
 class Plan(Struct):
     selection: Selection = Selection()
     profile: str = "default"
@@ -34,12 +41,21 @@ class Plan(Struct):
     """Modules that hold a project's own op records."""
     root: str = "."
     """The project's directory, in which its records and adapters are found."""
+    options: dict[str, str] = {}
+    """Each goes to the backends that know its key."""
+    named: dict[str, NamedBackend] = {}
     skipped_dtypes: tuple[str, ...] = ()
     """They get no cell, and are no partner in another's."""
     known: dict[str, list[Entry]] = {}
     """A baseline's entries, by address in lower case."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
+
+    def base_of(self, backend: str) -> str:
+        return self.named[backend].base if backend in self.named else backend
+
+    def offered_to(self, backend: str) -> dict[str, str]:
+        return self.options | (self.named[backend].options if backend in self.named else {})
 
     @property
     def depth(self) -> int:

@@ -1,6 +1,7 @@
 """The workers of one process, started when a cell first needs them."""
 
 import contextlib
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xpmatrix.backends.built_in import BUILT_IN
@@ -11,10 +12,22 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import Interface, Verdict
-from xpmatrix.model.results import Cell
+from xpmatrix.model.results import Cell, Finding
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.launch import Launch
 from xpmatrix.worker.process import ChildProcess, LaunchError
+
+
+@dataclass(frozen=True, kw_only=True)
+class _NamedAddress(Address):
+    """A fault of a named backend is its base's: the same party, and so the same bug."""
+
+    base: str
+
+    def cell(self, checks: dict[str, Verdict], findings: list[Finding]) -> Cell:
+        cell = Address.cell(replace(self, backend=self.base), checks, findings)
+        cell.backend = self.backend
+        return cell
 
 
 class Pool:
@@ -28,7 +41,8 @@ class Pool:
         if backend in self._failed:
             raise self._failed[backend]
         plan = self._plan
-        launch = Launch(backend, suite.dialects, (str(Path.cwd()), plan.root))
+        folders, options = (str(Path.cwd()), plan.root), sorted(plan.offered_to(backend).items())
+        launch = Launch(plan.base_of(backend), suite.dialects, folders, tuple(options))
         if backend in self._open and self._open[backend][0] != launch:
             self._open.pop(backend)[1].close()
         if backend not in self._open:
@@ -43,22 +57,26 @@ class Pool:
 
     def interfaces(self, backend: str) -> Interface:
         """Only an adapter has to be loaded to tell. One that does not load offers none."""
-        if backend in BUILT_IN:
-            return BUILT_IN[backend].interfaces
+        base = self._plan.base_of(backend)
+        if base in BUILT_IN:
+            return BUILT_IN[base].interfaces
         if backend in self._open:
             return self._open[backend][1].traits.interfaces
         with contextlib.suppress(LaunchError):
-            if ":" in target_of(backend):
+            if ":" in target_of(base):
                 return self.worker(backend, Suite(())).traits.interfaces
         return Interface.NONE
 
     def run(self, address: Address) -> Cell:
+        base = self._plan.base_of(address.backend)
+        if base != address.backend:
+            address = _NamedAddress(**vars(address), base=base)
         try:
             suite = load_suite(address.suite, tuple(self._plan.records), self._plan.root)
             worker = self.worker(address.backend, suite)
         except LaunchError as error:
             verdict = Verdict.UNAVAILABLE if error.missing else Verdict.ERROR
-            return address.unjudged(verdict, str(launch_advice(address.backend, error)))
+            return address.unjudged(verdict, str(launch_advice(base, error)))
         return run_cell(address, worker, self._open[address.backend][2], self._plan)
 
     def close(self) -> None:
@@ -68,6 +86,8 @@ class Pool:
 
 def launch_advice(backend: str, error: LaunchError) -> UsageError:
     """What to tell a user whose backend did not load."""
+    if error.bad_option:
+        return UsageError(f"a bad option for {backend}: {error}")
     if not error.missing:
         return UsageError(f"the backend {backend} failed to load: {error}")
     head = f"the backend {backend} is not installed ({error})"

@@ -11,6 +11,11 @@ def diff(old: Results, new: Results) -> Iterator[str]:
         if getattr(old.run, key) != getattr(new.run, key):
             yield f"{key} is {getattr(new.run, key)}, was {getattr(old.run, key)}"
     yield from version_changes(old.run.versions, new)
+    for backend in sorted(old.run.versions.keys() & new.run.versions.keys()):
+        was, now = (results.run.options.get(backend, {}) for results in (old, new))
+        for key in sorted(was.keys() | now.keys()):
+            if was.get(key) != now.get(key):
+                yield f"{backend}: {key} is {now.get(key, 'unset')}, was {was.get(key, 'unset')}"
     before = {cell.address.casefold(): cell for cell in old.cells}
     after = {cell.address.casefold(): cell for cell in new.cells}
     addresses = sorted(before.keys() | after.keys())

@@ -1,5 +1,6 @@
 """Joining the results of shards, or of runs on different selections."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import structs
@@ -9,6 +10,12 @@ from xpmatrix.model import Verdict
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run
 
 _MUST_AGREE = ("seed", "profile", "cases", "budgets", "xpmatrix")
+_SET_UP: dict[str, Callable[[Run, str], Any]] = {
+    "the base of": lambda run, backend: run.bases.get(backend, backend),
+    "the set of options of": lambda run, backend: run.options.get(backend, {}),
+    "the list of dtypes skipped on": lambda run, backend: sorted(run.skipped_dtypes),
+}
+"""On these, the runs of one backend must agree."""
 
 
 def merge(parts: dict[str, Results]) -> tuple[Results, list[str]]:
@@ -25,6 +32,10 @@ def merge(parts: dict[str, Results]) -> tuple[Results, list[str]]:
         )
         for backend in dict.fromkeys(backend for run in runs.values() for backend in run.versions)
     }
+    for backend in versions:
+        sharing = {name: run for name, run in runs.items() if backend in run.versions}
+        for what, of in _SET_UP.items():
+            _agreed(f"{what} {backend}", {name: of(run, backend) for name, run in sharing.items()})
     standards = {name: run.api_versions for name, run in runs.items()}
     # Results of schema 1, and those of array-api-tests, record none.
     searched = {name: run.hypothesis for name, run in runs.items() if run.hypothesis}
@@ -35,6 +46,10 @@ def merge(parts: dict[str, Results]) -> tuple[Results, list[str]]:
         api_versions=_joined("the version of the standard for", standards),
         selection=_selection([run.selection for run in runs.values()]),
         hypothesis=_agreed("the version of Hypothesis", searched) if searched else "",
+        runtimes={name: own for run in runs.values() for name, own in run.runtimes.items()},
+        options={name: own for run in runs.values() for name, own in run.options.items()},
+        bases={name: base for run in runs.values() for name, base in run.bases.items()},
+        skipped_dtypes=sorted({name for run in runs.values() for name in run.skipped_dtypes}),
         merged=True,
         shards=shards if not gaps else [],
         shard_count=count if not gaps else 0,

@@ -63,5 +63,9 @@ class Traits:
     """All operators or builtins of its model format."""
     capabilities: dict[str, bool | int | None] = field(default_factory=dict)
     """What its ``capabilities()`` declares, by the standard's keys."""
+    options: dict[str, str] = field(default_factory=dict)
+    """Those that it took."""
+    option_keys: tuple[str, ...] = ()
+    """Those that it knows."""
     source_stamp: str = ""
     """Changes when the backend's files do, so that an edited library is never resumed."""

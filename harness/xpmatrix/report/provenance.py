@@ -34,14 +34,19 @@ def _budget_line(budget: Budget) -> Line:
 
 
 def versions_of(column: Column) -> str:
-    return ", ".join(f"{name} {version}" for name, version in sorted(column.versions.items()))
+    """With its base and its options, if it has any."""
+    versions = [f"{name} {version}" for name, version in sorted(column.versions.items())]
+    set_up = [f"base {column.base}"] if column.base != column.backend else []
+    set_up += [f"{key}={value}" for key, value in sorted(column.options.items())]
+    return "; ".join(", ".join(part) for part in (versions, set_up) if part)
 
 
 def settings_of(run: Run) -> str:
     cases = "" if run.cases is None else f", {run.cases} random cases"
     harness = f", xpmatrix {run.xpmatrix}" if run.xpmatrix else ""
     search = f", Hypothesis {run.hypothesis}" if run.hypothesis else ""
-    return f"profile {run.profile}, seed {run.seed}{cases}{harness}{search}"
+    skipped = f"; skipped {', '.join(run.skipped_dtypes)}" if run.skipped_dtypes else ""
+    return f"profile {run.profile}, seed {run.seed}{cases}{harness}{search}{skipped}"
 
 
 def provenance(survey: Survey) -> Iterator[Block]:

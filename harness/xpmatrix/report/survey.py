@@ -35,6 +35,9 @@ class Column:
     label: str = ""
     runs: list[Run] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
+    base: str = ""
+    """The backend that it was made from, or else its own name."""
+    options: dict[str, str] = field(default_factory=dict)
     rows: dict[tuple[str, str], Row] = field(default_factory=dict)
     """By suite and op."""
     _sources: dict[str, Run] = field(default_factory=dict)
@@ -71,10 +74,14 @@ class Column:
         """Whether these are further cells of the same release, as from a run of another suite."""
         versions = run.versions.get(self.backend, {})
         same = all(self.versions.get(name, own) == own for name, own in versions.items())
+        same &= self.options == run.options.get(self.backend, {})
+        same &= self.base == run.bases.get(self.backend, self.backend)
         return same and not any(cell.dtype in self.row(cell.suite, cell.op) for cell in cells)
 
     def add(self, run: Run, cells: list[Cell]) -> None:
         self.runs.append(run)
+        self.base = run.bases.get(self.backend, self.backend)
+        self.options = run.options.get(self.backend, {})
         self.versions |= run.versions.get(self.backend, {})
         for cell in cells:
             self.rows.setdefault((cell.suite, cell.op), {})[cell.dtype] = cell
@@ -112,7 +119,10 @@ def _columns(results: Sequence[Results]) -> list[Column]:
         cells_of: dict[str, list[Cell]] = {}
         for cell in one.cells:
             cells_of.setdefault(cell.backend, []).append(cell)
-        for backend in sorted(cells_of, key=lambda name: (name != "numpy", name)):
+        bases = {name: one.run.bases.get(name, name) for name in cells_of}
+        for backend in sorted(
+            bases, key=lambda n: (bases[n] != "numpy", bases[n], n != bases[n], n)
+        ):
             cells, releases = cells_of[backend], by_backend.setdefault(backend, [])
             column = next((c for c in releases if c.continues_with(one.run, cells)), None)
             if column is None:
@@ -124,18 +134,31 @@ def _columns(results: Sequence[Results]) -> list[Column]:
 
 
 def _tell_apart(releases: list[Column]) -> None:
-    """Label each column by the fewest versions that no other of its backend has."""
+    """Label the columns of one backend by what differs between them.
+
+    That is its own version, its runtime's and its options; other versions only where needed.
+    """
     backend = releases[0].backend
+    # A library that only some runs record, as a suite's own, is no difference.
     names = {name for column in releases for name in column.versions}
-    labels = [backend] * len(releases)
-    own = backend.replace("_", "-")
-    for name in sorted(names, key=lambda n: (not own.startswith(n.replace("_", "-")), n)):
-        versions = [column.versions.get(name, "") for column in releases]
-        if len(set(zip(labels, versions, strict=True))) > len(set(labels)):
-            prefix = "" if own.startswith(name.replace("_", "-")) else f"with {name} "
-            labels = [
-                f"{label} {prefix}{version}" if version else label
-                for label, version in zip(labels, versions, strict=True)
-            ]
-    for position, (column, label) in enumerate(zip(releases, labels, strict=True), start=1):
-        column.label = label if labels.count(label) == 1 else f"{label} (run {position})"
+    differing = sorted(n for n in names if len({c.versions.get(n) for c in releases} - {None}) > 1)
+    base = releases[0].base.replace("_", "-")
+    own = [name for name in differing if base.startswith(name.replace("_", "-"))][:1]
+    runtimes = {r.runtimes[backend].name for c in releases for r in c.runs if backend in r.runtimes}
+    shown = [name for name in differing if name in runtimes and name not in own]
+    keys = {key for c in releases for key in c.options}
+    keys = {key for key in keys if len({c.options.get(key) for c in releases}) > 1}
+
+    def label(column: Column, shown: list[str]) -> str:
+        head = " ".join([backend, *(column.versions[n] for n in own if n in column.versions)])
+        rest = [f"{name} {column.versions[name]}" for name in shown if name in column.versions]
+        rest += [f"{key}={column.options[key]}" for key in sorted(keys & column.options.keys())]
+        return f"{head} with {' and '.join(rest)}" if rest else head
+
+    for name in differing:
+        before, after = ({label(c, each) for c in releases} for each in (shown, [*shown, name]))
+        if name not in own and len(after) > len(before):
+            shown.append(name)
+    labels = [label(column, shown) for column in releases]
+    for position, (column, text) in enumerate(zip(releases, labels, strict=True), start=1):
+        column.label = text if labels.count(text) == 1 else f"{text} (run {position})"

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.script import writer_for
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.outcome import UNKNOWN
@@ -9,7 +10,7 @@ from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Finding, Run
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.conditions import compute_everything, conditions
-from xpmatrix.script import LAZY_ANNOTATIONS, Script, comment
+from xpmatrix.script import LAZY_ANNOTATIONS, NoScript, Script, comment
 
 _HANG_SECONDS = 30
 SURVIVED = 99
@@ -30,7 +31,10 @@ def write_script(
     party = finding.blame.party if finding.blame else UNKNOWN
     declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
     script = Script(program, wanted, finding.example.variant, party, declared)
-    setup, statements = writer_for(cell.backend, run).write(script)
+    try:
+        setup, statements = writer_for(cell.backend, run).write(script)
+    except BadOption as error:
+        raise NoScript(f"its run has a bad option: {error}") from error
     body = checked(script, finding, statements)
     return assembled(script, finding, _heading(cell, finding), [*setup, *body])
 

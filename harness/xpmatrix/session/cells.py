@@ -5,6 +5,7 @@ import difflib
 import functools
 import importlib.machinery
 import sys
+from collections.abc import Collection
 
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import entry_points
@@ -22,23 +23,23 @@ def _is_installed(backend: str) -> bool:
     return importlib.machinery.PathFinder.find_spec(package, [*sys.path, "."]) is not None
 
 
-def reject_misspelt(backends: list[str]) -> None:
+def reject_misspelt(backends: list[str], named: Collection[str] = ()) -> None:
     """Without loading any. A name that is like no known one may be another interpreter's."""
-    known = [*BUILT_IN, *entry_points()]
+    known = [*BUILT_IN, *named, *entry_points()]
     for name in backends:
         alike = name not in known and difflib.get_close_matches(name.lower(), known, cutoff=0.7)
         if alike and not _is_installed(name):
             raise unknown_name("backend", name, known)
 
 
-def select_backends(patterns: tuple[str, ...]) -> list[str]:
+def select_backends(patterns: tuple[str, ...], named: Collection[str] = ()) -> list[str]:
     """Known names in any letter case; any other plain name is taken for a module."""
-    chosen = [] if patterns else list(BUILT_IN)
+    chosen = [] if patterns else [*BUILT_IN, *named]
     for pattern in patterns:
         if pattern.casefold() in BUILT_IN:
             chosen.append(pattern.casefold())
             continue
-        known = [*BUILT_IN, *entry_points()]
+        known = [*BUILT_IN, *named, *entry_points()]
         if is_glob(pattern) or pattern.casefold() in map(str.casefold, known):
             chosen += matching("backend", (pattern,), known)
         elif all(part.isidentifier() for part in pattern.replace(":", ".").split(".")):
@@ -62,7 +63,10 @@ def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
     ops = [(suite, op) for suite in suites for op in load_suite(suite, records, plan.root).ops]
     names = set(matching("op", selection.op, (op.name for _, op in ops)))
     dtypes = set(matching("dtype", selection.dtype, (d for _, op in ops for d in op.dtypes)))
-    backends = select_backends(selection.backend)
+    if dtypes.issubset(plan.skipped_dtypes):
+        raise UsageError(f"each chosen dtype is skipped: {', '.join(sorted(dtypes))}")
+    dtypes -= set(plan.skipped_dtypes)
+    backends = select_backends(selection.backend, plan.named)
     for budget in plan.budgets:
         every = (op.name for name in SUITES for op in load_suite(name, records, plan.root).ops)
         matching("op in a budget", (budget.op,), every)

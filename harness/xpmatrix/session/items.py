@@ -41,7 +41,7 @@ class Items:
             self._addresses = select_cells(self.plan, self.pool)
             if self.report_only:
                 collect_seldom()
-            elif self.plan.selection.backend:
+            elif self.plan.selection.backend or self.plan.options or self.plan.named:
                 preflight(self.plan, self.pool, ["math"])
         except UsageError as error:
             pytest.exit(f"xpmatrix: {error}", returncode=2)

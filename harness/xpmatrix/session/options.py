@@ -7,13 +7,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from xpmatrix.engine.plan import PROFILES, Plan, Selection
+from xpmatrix.backends.built_in import BUILT_IN
+from xpmatrix.backends.registry import entry_points
+from xpmatrix.dtypes._standard import ALL
+from xpmatrix.engine.catalog import load_suite
+from xpmatrix.engine.plan import PROFILES, NamedBackend, Plan, Selection
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import API_VERSIONS
 from xpmatrix.model.baseline import Baseline
-from xpmatrix.selection import PARTS, comma_list
+from xpmatrix.selection import PARTS, SUITES, comma_list, is_glob, matching
+from xpmatrix.session.cells import select_backends
 from xpmatrix.store.baseline import baseline_path, read_baseline, require_profile
-from xpmatrix.store.settings import read_settings
+from xpmatrix.store.settings import backend_options, read_settings
 
 
 def with_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -22,7 +27,11 @@ def with_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
     if options.get("baseline") == "":
         # This is how a run does without the project's baseline.
         given["baseline"] = ""
-    return {**read_settings(Path.cwd()), **_peer_defaults(), **given}
+    layers = (read_settings(Path.cwd()), _peer_defaults(), given)
+    merged = {key: value for layer in layers for key, value in layer.items()}
+    if skipped := [name for layer in layers for name in layer.get("skip_dtype", ())]:
+        merged["skip_dtype"] = skipped
+    return merged
 
 
 def build_plan(given: Mapping[str, Any]) -> Plan:
@@ -39,6 +48,8 @@ def build_plan(given: Mapping[str, Any]) -> Plan:
         records=given.get("records", []),
         root=given.get("root", str(Path.cwd())),
     )
+    _add_backend_options(plan, given)
+    plan.skipped_dtypes = _skipped_dtypes(plan, _patterns("skip_dtype", given))
     if "api_version" in given:
         plan.api_version = _one_of("version of the standard", given["api_version"], API_VERSIONS)
     plan.timeout = given.get("timeout", plan.timeout)
@@ -70,15 +81,38 @@ def _peer_defaults() -> dict[str, Any]:
     version = os.environ.get("ARRAY_API_TESTS_VERSION", "").strip()
     if module.startswith("exec("):
         module = ""
-    found = {"backend": [module] if module else None, "api_version": version}
+    skipped = comma_list([os.environ.get("ARRAY_API_TESTS_SKIP_DTYPES", "")])
+    found = {"backend": [module] if module else None, "api_version": version, "skip_dtype": skipped}
     return {key: value for key, value in found.items() if value}
+
+
+def _add_backend_options(plan: Plan, given: Mapping[str, Any]) -> None:
+    """``--option`` overrides a named backend's own options, and those override the project's."""
+    overrides = backend_options(given.get("option", []), Path.cwd())
+    plan.options = given.get("options", {}) | overrides
+    for name, (base, own) in given.get("backends", {}).items():
+        if name.casefold() in map(str.casefold, [*BUILT_IN, *entry_points()]):
+            raise UsageError(f"[tool.xpmatrix.backends.{name}]: that backend exists already")
+        if is_glob(base) or (base != name and base in given["backends"]):
+            raise UsageError(f"[tool.xpmatrix.backends.{name}]: {base!r} cannot be a base")
+        own = {key: overrides.get(key, value) for key, value in own.items()}
+        plan.named[name] = NamedBackend(select_backends((base,))[0], own)
+
+
+def _skipped_dtypes(plan: Plan, patterns: tuple[str, ...]) -> tuple[str, ...]:
+    known = list(ALL)
+    # Loading every suite takes a while, and only their records know the further dtypes.
+    if not {pattern.casefold() for pattern in patterns}.issubset(ALL):
+        suites = (load_suite(name, tuple(plan.records), plan.root) for name in SUITES)
+        known += [dtype for suite in suites for op in suite.ops for dtype in op.dtypes]
+    return tuple(sorted(matching("dtype to skip", patterns, known))) if patterns else ()
 
 
 def _patterns(part: str, given: Mapping[str, Any]) -> tuple[str, ...]:
     texts = given.get(part, [])
     names = tuple(comma_list(texts))
     if texts and not names:
-        raise UsageError(f"--{part} needs a name")
+        raise UsageError(f"--{part.replace('_', '-')} needs a name")
     return names
 
 

@@ -14,7 +14,7 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.model import Traits
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run, RuntimeInfo
-from xpmatrix.session.cells import select_cells
+from xpmatrix.session.cells import select_backends, select_cells
 from xpmatrix.session.driver import drive
 from xpmatrix.session.journal import JOURNAL_NAME, Journal, fingerprint
 from xpmatrix.session.preflight import preflight
@@ -71,6 +71,7 @@ def _run_rest(
 
 def _results(plan: Plan, traits: dict[str, Traits], journal: Journal, *, complete: bool) -> Results:
     chosen = structs.asdict(plan.selection)
+    backends = select_backends(plan.selection.backend, plan.named)
     run = Run(
         seed=plan.seed,
         profile=plan.profile,
@@ -89,6 +90,9 @@ def _results(plan: Plan, traits: dict[str, Traits], journal: Journal, *, complet
             for backend, own in traits.items()
             if own.runtime
         },
+        options={backend: own.options for backend, own in traits.items() if own.options},
+        bases={name: plan.base_of(name) for name in backends if name in plan.named},
+        skipped_dtypes=list(plan.skipped_dtypes),
     )
     return Results(SCHEMA, run, sorted(journal.cells.values(), key=lambda cell: cell.order))
 

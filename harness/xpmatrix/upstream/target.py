@@ -4,6 +4,8 @@ import contextlib
 import os
 from dataclasses import dataclass
 
+from msgspec import structs
+
 from xpmatrix.backends.registry import target_of
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import Suite
@@ -34,7 +36,10 @@ class Target:
 
 
 def inspect_backend(backend: str, plan: Plan) -> Target:
-    with contextlib.closing(Pool(plan)) as pool:
+    if backend in plan.named:
+        base = plan.base_of(backend)
+        raise UsageError(f"array-api-tests takes no backend's options; use --backend {base}")
+    with contextlib.closing(Pool(structs.replace(plan, options={}))) as pool:
         if Interface.MODELS_ONLY in pool.interfaces(backend):
             raise UsageError(
                 f"array-api-tests cannot start on {backend}: it reads values from arrays, and"

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from xpmatrix.backends.base import Backend, installed_versions
 from xpmatrix.backends.models import ModelBackend
+from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.registry import load_backend
 from xpmatrix.dialects import load_dialect
 from xpmatrix.model import API_VERSIONS, Traits
-from xpmatrix.model.errors import NotInstalled
+from xpmatrix.model.errors import NotInstalled, Refused
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Launch:
     """Loaded before the first fork."""
     folders: tuple[str, ...] = ()
     """Where else to look for the backend's module."""
+    options: tuple[tuple[str, str], ...] = ()
+    """The backend takes those that it knows."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,10 @@ def launch(request: Launch) -> Backend:
     sys.path += [folder for folder in request.folders if folder not in sys.path]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        backend = load_backend(request.backend)
+        try:
+            backend = load_backend(request.backend, dict(request.options))
+        except BadOption as error:
+            raise Refused.by(error, "option") from error
         for name in request.dialects:
             # A missing library is reported by the calls that need it.
             with contextlib.suppress(NotInstalled):
@@ -58,6 +64,8 @@ def describe(backend: Backend, request: Describe) -> Traits:
         runtime=runtime.name if runtime else "",
         kernels=backend.reference.kernels() if isinstance(backend, ModelBackend) else (),
         capabilities=_capabilities(backend),
+        options=dict(backend.options),
+        option_keys=backend.option_keys(backend.options),
         source_stamp=stamp,
     )
 

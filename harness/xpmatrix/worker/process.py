@@ -10,7 +10,7 @@ import tempfile
 from typing import Any
 
 import xpmatrix
-from xpmatrix.model import Death, HarnessError
+from xpmatrix.model import Death, HarnessError, Refusal
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import wire
 from xpmatrix.worker.launch import Launch
@@ -34,12 +34,14 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 class LaunchError(Exception):
     """The backend did not load."""
 
-    def __init__(self, reason: str, *, missing: bool = False) -> None:
+    def __init__(self, reason: str, *, missing: bool = False, bad_option: bool = False) -> None:
         super().__init__(reason)
-        self.missing = missing
+        self.missing, self.bad_option = missing, bad_option
 
     @classmethod
-    def of(cls, outcome: Missing | HarnessError) -> "LaunchError":
+    def of(cls, outcome: Missing | Refusal | HarnessError) -> "LaunchError":
+        if isinstance(outcome, Refusal):
+            return cls(outcome.message, bad_option=True)
         if isinstance(outcome, Missing):
             return cls(outcome.message, missing=True)
         # The innermost frame and all that follows it: the place, the exception and its message.

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.backends.base import Backend
+from xpmatrix.backends.base import Backend, installed_versions
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.layouts import LAYOUTS, NAMED_DIMS, argument_shapes
 from xpmatrix.backends.models import Model, ModelBackend, Runtime, Session
 from xpmatrix.backends.ndonnx.frontend import build_model
+from xpmatrix.backends.ndonnx.options import keys_of, load_runtime
 from xpmatrix.backends.ndonnx.reference import ReferenceEvaluator
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
 from xpmatrix.backends.ndonnx.spox_cache import remember_nodes
@@ -39,6 +40,9 @@ class _Ndonnx(Backend):
             _add_later_names(ndonnx)
         remember_nodes()
         onnxruntime.set_default_logger_severity(4)
+
+    def option_keys(self, offered: Mapping[str, str]) -> tuple[str, ...]:
+        return ()
 
     def is_array(self, value: Any) -> bool:
         return isinstance(value, self.xp.Array)
@@ -81,6 +85,18 @@ class GraphBackend(_Ndonnx, ModelBackend):
     def __init__(self) -> None:
         super().__init__()
         self._prepared = collections.OrderedDict[Any, tuple[Runtime, Model, Session]]()
+
+    def option_keys(self, offered: Mapping[str, str]) -> tuple[str, ...]:
+        return keys_of(offered)
+
+    def configure(self, options: Mapping[str, str]) -> None:
+        if options:
+            self.runtime = load_runtime(options)
+            # A script needs a provider's full name, and is written without asking onnxruntime.
+            self.options = {key: str(getattr(self.runtime, key, options[key])) for key in options}
+
+    def versions(self) -> dict[str, str]:
+        return super().versions() | installed_versions((self.runtime.name,))
 
     def build(self, program: Program, variant: str = "") -> Model:
         return build_model(program, variant, self)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xpmatrix.backends.models import Runtime, Session
-from xpmatrix.backends.options import count, one_of
+from xpmatrix.backends.options import BadOption, count, one_of
 from xpmatrix.script import Script
 
 _LEVELS = {
@@ -16,12 +16,16 @@ _LEVELS = {
     "extended": "ORT_ENABLE_EXTENDED",
     "all": "ORT_ENABLE_ALL",
 }
+_CPU = "CPUExecutionProvider"
+_NO_FALLBACK = ("session.disable_cpu_ep_fallback", "1")
+"""Without it, the CPU runs each node that another provider declines."""
 _RUN = """
 def run(model, feed):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.{level}
     options.intra_op_num_threads = {threads}
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, [{provider!a}])
+{confined}    content, providers = model.SerializeToString(), [{provider!a}]
+    session = onnxruntime.InferenceSession(content, options, providers, enable_fallback=0)
     return session.run(None, feed)
 """
 
@@ -31,7 +35,7 @@ class OnnxRuntime(Runtime):
     name = "onnxruntime"
 
     optimisation: str = "all"
-    provider: str = "CPUExecutionProvider"
+    provider: str = _CPU
     threads: int = 1
 
     @classmethod
@@ -59,7 +63,27 @@ class OnnxRuntime(Runtime):
         options.graph_optimization_level = getattr(levels, _LEVELS[self.optimisation])
         options.intra_op_num_threads = self.threads
         options.optimized_model_filepath = save_to
-        return onnxruntime.InferenceSession(model.SerializeToString(), options, [self.provider])
+        if self.provider != _CPU:
+            options.add_session_config_entry(*_NO_FALLBACK)
+        content, providers = model.SerializeToString(), [self.provider]
+        return onnxruntime.InferenceSession(content, options, providers, enable_fallback=0)
+
+    def checked(self, model: Any) -> "OnnxRuntime":
+        """With its provider's full name, once that provider has started for the `model`."""
+        import onnxruntime
+
+        short = self.provider.casefold().removesuffix("executionprovider")
+        available = onnxruntime.get_available_providers()
+        found = [name for name in available if name.casefold() == f"{short}executionprovider"]
+        if not found:
+            has = ", ".join(available)
+            raise BadOption(f"onnxruntime has no provider {self.provider!r}; it has {has}")
+        # One that is built in may still lack its driver, and is then dropped with a warning.
+        if found != [_CPU]:
+            session = onnxruntime.InferenceSession(model.SerializeToString(), providers=found)
+            if found[0] not in session.get_providers():
+                raise BadOption(f"the provider {found[0]} does not start on this machine")
+        return replace(self, provider=found[0])
 
     def unoptimised(self) -> Runtime:
         return replace(self, optimisation="none")
@@ -68,4 +92,6 @@ class OnnxRuntime(Runtime):
         """Define ``run(model, feed)``."""
         level = _LEVELS[self.optimisation]
         script.need("import onnxruntime")
-        script.need(_RUN.format(level=level, threads=self.threads, provider=self.provider))
+        entry = f"    options.add_session_config_entry{_NO_FALLBACK}\n"
+        confined = "" if self.provider == _CPU else entry
+        script.need(_RUN.format(level=level, confined=confined, **vars(self)))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
 from xpmatrix.backends.layouts import argument_shapes
-from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
+from xpmatrix.backends.ndonnx.options import runtime_named
 from xpmatrix.backends.script import Writer
 from xpmatrix.dialects.quantization.script import RouteSource
 from xpmatrix.model.program import Input
@@ -41,7 +41,7 @@ class GraphWriter(ConstantWriter):
 
     def __init__(self, target: str, options: Mapping[str, str]) -> None:
         super().__init__(target, options)
-        self.runtime = OnnxRuntime.of(options)
+        self.runtime = runtime_named(options)
 
     def inputs(self, script: Script, arrays: list[str]) -> list[str]:
         script.need("import ndonnx as xp")

@@ -7,6 +7,7 @@ from typing import Any
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.models import Model, ModelBackend
 from xpmatrix.backends.onert.array import DataType, Tracer
+from xpmatrix.backends.onert.build import take_binding_from, version_of
 from xpmatrix.backends.onert.frontend import build_model, identity_model
 from xpmatrix.backends.onert.interpreter import Interpreter
 from xpmatrix.backends.onert.namespace import xp
@@ -35,8 +36,24 @@ class OnertBackend(ModelBackend):
         super().__init__(xp)
         self.runtime = Onert()
 
+    def option_keys(self, offered: Mapping[str, str]) -> tuple[str, ...]:
+        return "library", "kernels"
+
     def configure(self, options: Mapping[str, str]) -> None:
-        Onert.of(options).native()
+        runtime = Onert.of(options)
+        # Held open, so that each forked process need not load the kernels again.
+        runtime.native()
+        if options:
+            self.runtime = runtime
+        if runtime.library:
+            take_binding_from(runtime.library)
+
+    def versions(self) -> dict[str, str]:
+        runtime = Onert.of(self.options)
+        own = (
+            {runtime.name: version_of(runtime.library, runtime.backends)} if runtime.library else {}
+        )
+        return super().versions() | own
 
     def is_array(self, value: Any) -> bool:
         return isinstance(value, Tracer)

@@ -1,13 +1,26 @@
 """Loading all of onert from one build: the wheel's, or the user's own."""
 
+import contextlib
 import ctypes
 import functools
+import hashlib
 import importlib.util
+import sys
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 
-from xpmatrix.backends.options import BadOption, one_of
+from xpmatrix.backends.options import BadOption, one_of, trying
+from xpmatrix.model.errors import NotInstalled
+from xpmatrix.script import Script
 
 _PACKAGE = "onert"
+_IMPORT = """
+home = pathlib.Path({!a})
+start = next(file for file in (home / "__init__.py", home / "onert/__init__.py") if file.is_file())
+spec = importlib.util.spec_from_file_location("onert", start)
+onert = sys.modules["onert"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(onert)
+"""
 
 
 def files_of(backends: tuple[str, ...]) -> list[str]:
@@ -18,7 +31,56 @@ def files_of(backends: tuple[str, ...]) -> list[str]:
 @functools.cache
 def load_build(library: str, backends: tuple[str, ...]) -> ctypes.CDLL:
     """The C API of the build in the folder `library`, or of the wheel."""
-    return [ctypes.CDLL(str(path)) for path in _paths(_home(library), backends)][-1]
+    paths = _paths(_home(library), backends)
+    for mapped in _mapped_files():
+        if mapped.name in files_of(backends) and mapped not in paths:
+            raise BadOption(f"a process can hold one build of onert, and this one has {mapped}")
+    with trying("library", library) if library else contextlib.nullcontext():
+        return [ctypes.CDLL(str(path)) for path in paths][-1]
+
+
+def version_of(library: str, backends: tuple[str, ...]) -> str:
+    """What the build says it is, and a digest of its files, which tells one build from the next."""
+    number = ctypes.c_uint32()
+    load_build(library, backends).nnfw_query_info_u32(None, 0, ctypes.byref(number))
+    digest = hashlib.sha256()
+    for path in _paths(_home(library), backends):
+        digest.update(path.read_bytes())
+    major, minor, patch = number.value >> 24, number.value >> 8 & 0xFFFF, number.value & 0xFF
+    return f"{major}.{minor}.{patch}+{digest.hexdigest()[:8]}"
+
+
+class _BindingFinder:
+    def __init__(self, library: str) -> None:
+        self._home = Path(library)
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name != _PACKAGE:
+            return None
+        for start in (self._home / "__init__.py", self._home / _PACKAGE / "__init__.py"):
+            if start.is_file():
+                return importlib.util.spec_from_file_location(name, start)
+        raise NotInstalled(f"the build in {self._home} has no Python package {_PACKAGE}")
+
+
+def take_binding_from(library: str) -> None:
+    """From now on ``import onert`` gives that build's package or fails: never the wheel's."""
+    sys.meta_path.insert(0, _BindingFinder(library))
+
+
+def write_binding(script: Script, library: str) -> None:
+    """Make a script take the package that `take_binding_from` would, in place of the wheel's."""
+    script.imports.discard(f"import {_PACKAGE}")
+    for module in ("importlib.util", "pathlib", "sys"):
+        script.need(f"import {module}")
+    script.need(_IMPORT.format(library))
+
+
+def _mapped_files() -> set[Path]:
+    with contextlib.suppress(OSError):
+        lines = Path("/proc/self/maps").read_text(errors="surrogateescape").splitlines()
+        return {Path(line.split(maxsplit=5)[-1]) for line in lines}
+    return set()
 
 
 def _home(library: str) -> Path:
@@ -46,5 +108,5 @@ def _paths(home: Path, backends: tuple[str, ...]) -> list[Path]:
     only("libonert.so")
     built = [path.stem.removeprefix("libbackend_") for path in found if "libbackend_" in path.name]
     for name in backends:
-        one_of("kernels", name, built) if built else only(f"libbackend_{name}.so")
+        one_of("kernels", name, built or backends)
     return [only(name) for name in files_of(backends)]

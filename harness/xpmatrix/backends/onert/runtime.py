@@ -132,7 +132,7 @@ class Onert(CircleRuntime):
     library: str = ""
     """The folder of a build, in place of the wheel."""
     backends: tuple[str, ...] = ("cpu",)
-    """onert's word for its sets of kernels. The first that has an operator runs it."""
+    """onert's word for its sets of kernels. It gives every operator to the first."""
 
     @classmethod
     def of(cls, options: Mapping[str, str]) -> "Onert":

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from xpmatrix.backends.onert.backend import OnertBackend
+from xpmatrix.backends.onert.build import write_binding
 from xpmatrix.backends.onert.frontend import identity_model
 from xpmatrix.backends.onert.runtime import Onert
 from xpmatrix.backends.script import NumPyWriter, ReplayWriter
@@ -25,13 +26,19 @@ class OnertWriter(NumPyWriter):
     def write(self, script: Script) -> tuple[list[str], list[str]]:
         dialect = script.program.nodes[-1].dialect
         if dialect == "binding":
-            return super().write(script)
+            return self._on_binding(script)
         if dialect == "units" and script.party != Onert.name:
             # A stored model would go on showing a fault of brainunit's after its fix.
             return ReplayWriter(self.target, self.options).write(script)
         if isinstance(script.wanted.of, Input) or script.party == HARNESS:
             raise NoScript("the limit is the harness's own lowering, not onert")
         return _stored_model(script, self.runtime)
+
+    def _on_binding(self, script: Script) -> tuple[list[str], list[str]]:
+        written = super().write(script)
+        if self.runtime.library:
+            write_binding(script, self.runtime.library)
+        return written
 
     def identity_model(self, tensor_type: str, shape: Shape) -> bytes:
         return identity_model(tensor_type, shape)

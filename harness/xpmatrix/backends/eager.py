@@ -1,0 +1,69 @@
+"""The options of any namespace: where its arrays lie, how they are split, and what compiles calls.
+
+Scripts hold the source of the functions that take `xp` or an array, so those stand alone.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from xpmatrix.model import Call, walk
+from xpmatrix.model.program import Input, Program, Result
+
+MOST_CHUNK_SIDE = 10**9
+_CREATORS = (
+    *("arange", "asarray", "empty", "eye", "full", "linspace", "ones", "zeros"),
+    *("fft.fftfreq", "fft.rfftfreq"),
+)
+
+
+def find_device(xp: Any, name: str) -> Any:
+    """The listed device that prints as `name`; else the name, which many libraries take."""
+    info = getattr(xp, "__array_namespace_info__", None)
+    for device in info().devices() if info else ():
+        text = str(device).casefold()
+        if device is not None and (text == name.casefold() or repr(name.casefold()) in text):
+            return device
+    return name
+
+
+def move(xp: Any, array: Any, device: Any) -> Any:
+    if hasattr(array, "to_device"):
+        return array.to_device(device)
+    return xp.asarray(array, device=device)
+
+
+def split(array: Any, side: int) -> Any:
+    """In chunks of this side, which grows for a large array: each chunk costs a task."""
+    while math.prod(-(-length // side) for length in array.shape) > 32:
+        side *= 2
+    return array.rechunk(side)
+
+
+def compiled(compiler: Any, compute: Callable[..., Any], *inputs: Any) -> Any:
+    """What `compute` returns, under the compiler. Only arrays can leave compiled code."""
+    plain = []
+
+    def traced(*inputs: Any) -> Any:
+        result = compute(*inputs)
+        parts = result if isinstance(result, (tuple, list)) else [result]
+        if all(hasattr(part, "shape") and not isinstance(part, type) for part in parts):
+            return result
+        plain.append(result)
+        return ()
+
+    arrays = compiler(traced)(*inputs)
+    return plain[0] if plain else arrays
+
+
+def creating_on(device: Any, program: Program) -> Program:
+    """The program with `device` passed wherever it makes an array from no other."""
+
+    def placed(node: Call) -> Call:
+        follows = any(isinstance(leaf, Input | Result) for leaf in walk(node))
+        if node.op not in _CREATORS or follows or node.kwargs.get("device") is not None:
+            return node
+        return replace(node, kwargs={**node.kwargs, "device": device})
+
+    return replace(program, nodes=tuple(map(placed, program.nodes)))
