@@ -202,5 +202,6 @@ def test_scalars_in_functions_are_not_asked_of_an_older_version():
         return np.add(x.copy(), y.copy())
 
     cell = judge("add", "int8", namespace(add=arrays_only), api_version="2023.12")
+    assert (cell.verdict, [each.topic for each in cell.advisories]) == ("pass", ["needs-2024.12"])
+    cell = judge("add", "int8", namespace(add=arrays_only), api_version="2024.12")
     assert keys(cell) == {"scalar/unsupported/refusal"}
-    assert cell.findings[0].message.startswith("needs 2024.12")

@@ -133,14 +133,14 @@ def test_a_wider_opaque_or_absent_function_is_no_fault(name, function):
 
 def test_a_keyword_of_a_later_version_is_not_red():
     backend = namespace(strict, astype=lambda x, dtype, copy=True: 0)
-    for version, verdict in (("2022.12", "partial"), ("2023.12", "wrong")):
+    for version, verdict in (("2022.12", "pass"), ("2023.12", "wrong")):
         cell = judge(BY_NAME["signatures"], "none", backend, api_version=version)
         assert cell.checks["astype"] == verdict
 
 
 def test_a_keyword_only_axis_of_expand_dims_was_right_before_2025():
     backend = namespace(strict, expand_dims=lambda x, /, *, axis=0: 0)
-    for version, verdict in (("2024.12", "partial"), ("2025.12", "wrong")):
+    for version, verdict in (("2024.12", "pass"), ("2025.12", "wrong")):
         assert judge(BY_NAME["signatures"], "none", backend, api_version=version).verdict == verdict
 
 

@@ -11,10 +11,12 @@ from xpmatrix.engine.advisories import advisories_of
 from xpmatrix.engine.cases import replayed_cases
 from xpmatrix.engine.findings import findings_of, unsupported
 from xpmatrix.engine.judge import COMPLEX_SINCE, Judge, budget_for
+from xpmatrix.engine.omissions import Omissions
+from xpmatrix.engine.partners import Partners, dtypes_met
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.profile import Profile
-from xpmatrix.engine.runner import Runner, Unavailable, faults_in
-from xpmatrix.engine.tally import Tally
+from xpmatrix.engine.runner import Reply, Runner, Unavailable, faults_in
+from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.engine.transport import Obstacle, Transport
 from xpmatrix.model import Answer, Call, Kind, Refusal, Topic, Verdict, combine
 from xpmatrix.model.bugs import name_bugs
@@ -23,7 +25,8 @@ from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
 from xpmatrix.ops import Case, Op
 from xpmatrix.ops.checks import UNSPECIFIED
-from xpmatrix.oracle import Note
+from xpmatrix.oracle import Fault, Note, Remark
+from xpmatrix.oracle.expectation import Waived
 from xpmatrix.worker.client import Worker
 
 _EXTENSIONS = ("linalg", "fft")
@@ -86,6 +89,8 @@ class _CellRun:
         self.budget = budget_for(plan.budgets, self.op.name, address.dtype, address.backend)
         self.known = plan.known.get(str(address).casefold(), [])
         self.runner = Runner(worker, Judge(self.op, traits, self.budget), address.dtype, self.known)
+        self.omissions, self.partners = Omissions(self.runner), Partners(self.runner)
+        self.skipped: set[str] = set()
         self.tally = Tally()
         self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle: Obstacle | None = None
@@ -123,10 +128,11 @@ class _CellRun:
     def _replay(self) -> None:
         variants = {"", *(variant.name for variant in self.runner.worker.traits.variants)}
         for case, variant in replayed_cases(self.op, self.known):
-            if variant in variants and not self._is_stuck():
+            if variant in variants and not self._is_stuck() and not self._skips(case):
                 outcome, remarks = self.runner.run(case, variant)
+                remarks = self.omissions.waive(case, outcome, remarks)
                 # A stored input that now passes says nothing new, and would inflate the counts.
-                if faults_in(remarks):
+                if faults_in(remarks) and not self._falls_to_a_partner(case, outcome, remarks):
                     self.tally.add(case, variant, case.check, outcome, remarks)
 
     def _is_stuck(self) -> bool:
@@ -137,18 +143,36 @@ class _CellRun:
         for case in cases:
             if self._is_stuck() or (not tally.answered and self.profile.gives_up(case)):
                 return
-            if tally.deaths[case.check] >= _DEATHS_PER_CHECK:
+            if tally.deaths[case.check] >= _DEATHS_PER_CHECK or self._skips(case):
                 continue
             if not self.op.tests_transport and (obstacle := self.transport.obstacle(case)):
                 self.obstacle = self.obstacle or obstacle
                 continue
             outcome, remarks = self.runner.run(case)
+            remarks = self.omissions.waive(case, outcome, remarks)
+            if self._falls_to_a_partner(case, outcome, remarks):
+                continue
             tally.add(case, "", case.check, outcome, remarks)
-            failed = bool(faults_in(remarks))
+            failed = any(isinstance(remark, Fault | Waived) for remark in remarks)
             if isinstance(outcome, Refusal) and failed and not tally.answered:
                 self.absent = outcome.stage == "lookup" and not case.named_check
             elif isinstance(outcome, Answer) and not failed and case.check != UNSPECIFIED:
                 self._vary(case, outcome)
+
+    def _skips(self, case: Case) -> bool:
+        skipped = self.plan.skipped_dtypes
+        met = dtypes_met(case).intersection(skipped) if skipped else set()
+        self.skipped |= met
+        return bool(met)
+
+    def _falls_to_a_partner(self, case: Case, outcome: Reply, remarks: list[Remark]) -> bool:
+        """Whether a refusal is the finding of another dtype's cell. If so, this one notes it."""
+        if not isinstance(outcome, Refusal) or outcome.stage == "lookup" or not faults_in(remarks):
+            return False
+        if partner := self.partners.lacking(case):
+            text = f"cases with {partner} were left out: the op refuses that dtype by itself too"
+            self.tally.notes.add(Note(text, Topic.COVERAGE, {"partner": partner}))
+        return bool(partner)
 
     def _vary(self, case: Case, right: Answer) -> None:
         """Repeat a case that held in each of the backend's other ways to run it."""
@@ -165,24 +189,40 @@ class _CellRun:
         examples = tally.counterexamples()
         if not tally.answered and all(each.fault.kind is Kind.REFUSAL for each in examples):
             if examples:
-                first = min(examples, key=lambda each: (each.check != "ordinary", each.preference))
-                finding = unsupported(self.runner, first)
-                if first.case.size > 64:
-                    finding = structs.replace(finding, example=Example())
-                return self.address.cell({finding.check: finding.verdict}, [finding])
+                return self._refused(examples, [])
+            if tally.waived:
+                omitted = [note for note in self._notes() if note.topic is Topic.OMITTED]
+                return self._refused(tally.waived.values(), omitted)
             if self.obstacle:
                 return self._unasked(self.obstacle)
+            if self.skipped:
+                message = f"its cases need a skipped dtype: {', '.join(sorted(self.skipped))}"
+                return self.address.unjudged(Verdict.UNAVAILABLE, message)
             if not set(tally.held) - {UNSPECIFIED}:
                 raise RuntimeError("the record has no case that can fail")
         findings = findings_of(self.runner, tally)
-        checks = dict.fromkeys(tally.held, Verdict.PASS)
+        checks = dict.fromkeys([*tally.held, *tally.waived], Verdict.PASS)
         # Findings come worst first.
         checks |= {finding.check: finding.verdict for finding in reversed(findings)}
         route = "composed" if "composed" in tally.routes else max(tally.routes, default="")
         cell = self.address.cell(dict(sorted(checks.items())), findings)
-        notes = self._notes()
+        return self._noted(structs.replace(cell, route=route), self._notes())
+
+    def _refused(self, examples: Iterable[Counterexample], notes: list[Note]) -> Cell:
+        """The cell of an op that answered nothing."""
+        first = min(examples, key=lambda each: (each.check != "ordinary", each.preference))
+        finding = unsupported(self.runner, first)
+        if first.case.size > 64:
+            finding = structs.replace(finding, example=Example())
+        return self._noted(self.address.cell({finding.check: finding.verdict}, [finding]), notes)
+
+    def _noted(self, cell: Cell, notes: list[Note]) -> Cell:
+        since = min(self.tally.missed_versions, default="")
+        if cell.since and since > cell.since:
+            text = f"it misses only what the standard asks from {since} on"
+            notes = [*notes, Note(text, Topic.VERSION, {"since": since})]
         data = [NoteData(note.topic, dict(note.values)) for note in notes]
-        return structs.replace(cell, notes=[n.text for n in notes], note_data=data, route=route)
+        return structs.replace(cell, notes=[note.text for note in notes], note_data=data)
 
     def _notes(self) -> list[Note]:
         notes = sorted(self.tally.notes, key=lambda note: note.text)

@@ -13,15 +13,10 @@ from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
 from xpmatrix.ops import Case, Op
-from xpmatrix.oracle import Fault, Note, Remark, Unspecified, wrong
-from xpmatrix.oracle.expectation import Raises
+from xpmatrix.oracle import Advice, Fault, Note, Remark, Unspecified, wrong
+from xpmatrix.oracle.expectation import Raises, Waived
 
 COMPLEX_SINCE = "2022.12"
-
-
-def _refused(message: str, needs: str) -> Fault:
-    message = f"needs {needs}; {message}" if needs else message
-    return Fault(Verdict.PARTIAL, Kind.REFUSAL, message, needs=needs)
 
 
 def budget_for(budgets: list[Budget], op: str, dtype: str, backend: str) -> Budget | None:
@@ -47,23 +42,39 @@ class Judge:
             return [Fault(verdict, Kind.VALUE, outcome.reason)]
         expectation = case.expectation
         if isinstance(expectation, Unspecified):
-            return []
-        later = self._later_version(case)
+            if isinstance(outcome, Refusal):
+                return []
+            return [*expectation.judge(outcome.value, self.traits)]
+        remarks = self._by_the_latest(case, outcome, variant)
+        first = next((remark for remark in remarks if isinstance(remark, Fault)), None)
+        if first is None or not self.op.since:
+            return remarks
+        is_complex = [name in COMPLEX for name in case.dtypes]
+        needed = max(self.op.since, expectation.since, COMPLEX_SINCE if any(is_complex) else "")
+        if needed <= self.traits.api_version:
+            return [
+                replace(each, since=max(each.since, needed)) if isinstance(each, Fault) else each
+                for each in remarks
+            ]
+        message = f"needs {needed}; {first.message}"
+        gap = Fault(Verdict.PARTIAL, Kind.REFUSAL, message, first.wanted, right=first.right)
+        gap = replace(gap, needs=needed, since=needed)
+        # An op that only a later version has is a gap. A later rule for an older op is none.
+        op_since = max(self.op.since, COMPLEX_SINCE if set(is_complex) == {True} else "")
+        is_later_op = op_since > self.traits.api_version
+        return [gap if is_later_op else Waived(gap, Advice.ahead_of(needed, first))]
+
+    def _by_the_latest(self, case: Case, outcome: Answer | Refusal, variant: str) -> list[Remark]:
+        """Remarks as if the backend's version of the standard had the call."""
+        expectation = case.expectation
         if isinstance(outcome, Refusal):
-            if expectation.refusable:
-                return []
-            if isinstance(expectation, Raises) and outcome.stage not in ("lookup", "input"):
-                return []
-            return [_refused(str(outcome), later)]
+            due = isinstance(expectation, Raises) and outcome.stage not in ("lookup", "input")
+            lawful = due or expectation.refusable
+            return [] if lawful else [Fault(Verdict.PARTIAL, Kind.REFUSAL, str(outcome))]
         with np.errstate(all="ignore"):
             remarks = [*expectation.judge(outcome.value, self.traits)]
         remarks = [remark for remark in remarks if not self._within_budget(remark)]
-        remarks += self.side_effects(case, outcome, variant)
-        faults = [remark for remark in remarks if isinstance(remark, Fault)]
-        if later and faults:
-            first = faults[0]
-            return [replace(_refused(first.message, later), wanted=first.wanted, right=first.right)]
-        return remarks
+        return [*remarks, *self.side_effects(case, outcome, variant)]
 
     def side_effects(self, case: Case, answer: Answer, variant: str) -> Iterator[Remark]:
         """What can be wrong beside the value: a changed input, or a false declaration."""
@@ -84,14 +95,6 @@ class Judge:
                 yield wrong(message, Kind.SHAPE)
             elif None in shape and not variant:
                 yield Note("a dimension of the result is unknown until it is computed", Topic.SHAPE)
-
-    def _later_version(self, case: Case) -> str:
-        """The version that a call needs, if the backend declares an earlier one."""
-        if not self.op.since:
-            return ""
-        complex_since = COMPLEX_SINCE if any(name in COMPLEX for name in case.dtypes) else ""
-        needed = max(self.op.since, case.expectation.since, complex_since)
-        return needed if needed > self.traits.api_version else ""
 
     def _within_budget(self, remark: Remark) -> bool:
         if self.budget is None or not isinstance(remark, Fault) or remark.error is None:

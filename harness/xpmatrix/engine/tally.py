@@ -13,6 +13,7 @@ from xpmatrix.model.results import Key
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED, value_class
 from xpmatrix.oracle import Advice, Fault, Note, Remark
+from xpmatrix.oracle.expectation import Waived
 
 _PREFERENCE = operator.attrgetter("preference")
 _MOST_OF_A_SORT = 100
@@ -62,6 +63,10 @@ class Tally:
         """Checks with a case that had no fault."""
         self.answered: set[str] = set()
         """Checks with a specified case that was answered, rightly or not."""
+        self.waived: dict[str, Counterexample] = {}
+        """For each check, the best case that failed where the backend need not hold."""
+        self.missed_versions: set[str] = set()
+        """The version of the standard that first asks for each thing missed; "" for any."""
         self._by_sort: dict[Hashable, list[Counterexample]] = collections.defaultdict(list)
         self.deaths: collections.Counter[str] = collections.Counter()
         self.hangs = 0
@@ -87,16 +92,25 @@ class Tally:
     def add(
         self, case: Case, variant: str, check: str, outcome: Reply, remarks: list[Remark]
     ) -> None:
+        waived = next((remark for remark in remarks if isinstance(remark, Waived)), None)
+        if waived:
+            remarks = [waived.remark]
+            excused = Counterexample(case, variant, check, outcome, waived.fault)
+            self.waived[check] = min(self.waived.get(check, excused), excused, key=_PREFERENCE)
         faults = faults_in(remarks)
+        self.missed_versions.update(fault.since for fault in faults)
         self.notes.update(remark for remark in remarks if isinstance(remark, Note))
         for advice in (remark for remark in remarks if isinstance(remark, Advice)):
             seen = Advised(case, variant, outcome, advice)
             best = self.advised.get(advice.topic, seen)
             self.advised[advice.topic] = min(best, seen, key=_PREFERENCE)
-        if not faults:
-            self.held[check] = None
+            self.missed_versions.update([advice.since] if advice.since else [])
         if not isinstance(outcome, Death):
             self.kernels.update(kernel for kernel, _ in outcome.kernels)
+        if waived:
+            return
+        if not faults:
+            self.held[check] = None
         refused = any(fault.kind is Kind.REFUSAL for fault in faults)
         if isinstance(outcome, Answer) and not refused and check != UNSPECIFIED:
             self.answered.add(check)

@@ -16,6 +16,7 @@ from xpmatrix.inputs import Draw, Fill
 from xpmatrix.model import TOGETHER, Answer, Blame, Call, Death, Interface, Refusal
 from xpmatrix.model.calls import calls_in
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
+from xpmatrix.ops.capability import Capability
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.checks import classify
 from xpmatrix.ops.pairs import Sweep
@@ -82,6 +83,8 @@ class Op:
     """Of the profile's random cases, for an op whose every case is a new model to build."""
     varies_all: bool = True
     """False where only one case need be repeated in a backend's other ways, short of thorough."""
+    capability: Callable[[Call], Capability | None] = lambda call: None
+    """What a call takes that a library may lawfully lack."""
 
     def fixed_cases(self, fill: Fill) -> Iterator[Case]:
         """The same under every seed, in order of cost."""

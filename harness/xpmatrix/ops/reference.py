@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from xpmatrix.model import TOGETHER, Call
 from xpmatrix.oracle import Expectation, Parts, Unspecified
-from xpmatrix.oracle.expectation import Raises
+from xpmatrix.oracle.expectation import Discouraged, Raises
 
 Reference: TypeAlias = Callable[[Call], Expectation]
 Right: TypeAlias = Callable[..., Expectation]
@@ -18,6 +18,10 @@ class Invalid(ValueError):
 
 class LeftOpen(Exception):
     """The standard leaves this call to the implementation."""
+
+
+class ShouldRaise(LeftOpen):
+    """The standard recommends an error, but requires none."""
 
 
 class MustRaise(Exception):
@@ -48,6 +52,8 @@ def by_arguments(rights: Mapping[str, Right]) -> Reference:
             return Parts(parts).needing(max(part.since for part in parts))
         try:
             return rights[node.op](*node.args, **node.kwargs)
+        except ShouldRaise as why:
+            return Discouraged(str(why))
         except LeftOpen as why:
             return Unspecified(str(why))
         except MustRaise as why:

@@ -36,6 +36,10 @@ class Form(Expectation):
     shape: tuple[int, ...]
     dtype: str | tuple[str, ...]
 
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         if not isinstance(value, np.ndarray):
             message = f"not an array but {show(value)[:80]}"
@@ -58,6 +62,10 @@ class Exactly(Expectation):
     values: Array
     dtype: str | tuple[str, ...] | None = None
     zero_sign: bool = True
+
+    @property
+    def ndim(self) -> int:
+        return np.ndim(self.values)
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         right = np.asarray(self.values)
@@ -103,6 +111,10 @@ class Close(Expectation):
     tolerance: Any
     dtype: str | tuple[str, ...]
     scale: Any = None
+
+    @property
+    def ndim(self) -> int:
+        return np.ndim(self.values)
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         right = widen(np.asarray(self.values))

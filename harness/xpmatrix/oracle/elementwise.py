@@ -10,7 +10,7 @@ import numpy as np
 from xpmatrix.model import Array, Call, Kind, Traits, Verdict, call, dtype_info
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import FLUSHED, WRONG_SHARE, Exactly, Form
-from xpmatrix.oracle.expectation import Expectation, Fault, Remark
+from xpmatrix.oracle.expectation import Advice, Expectation, Fault, Remark
 from xpmatrix.oracle.formula import ROUNDED, Formula, Misses, Truth
 from xpmatrix.oracle.ulp import is_subnormal, parts_of
 
@@ -78,7 +78,20 @@ class Computed(Expectation):
         """Of the elements; the rest are left open."""
         return float(np.isfinite(self._screened.allowed[:, 0]).mean()) if all(self.shape) else 1
 
-    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+    def judge(self, value: Any, traits: Traits) -> list[Remark]:
+        remarks = list(self._judge(value, traits))
+        faults = [remark for remark in remarks if isinstance(remark, Fault)]
+        if not faults or not self.formula.earlier:
+            return remarks
+        since, looser = self.formula.earlier
+        before = replace(self, formula=looser).judge(value, traits)
+        if any(isinstance(remark, Fault) for remark in before):
+            return before if traits.api_version < since else remarks
+        if traits.api_version < since:
+            return [*before, Advice.ahead_of(since, faults[0])]
+        return [replace(each, since=since) if isinstance(each, Fault) else each for each in remarks]
+
+    def _judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         if misformed := list(Form(self.shape, self.dtype).judge(value, traits)):
             yield from misformed
             return

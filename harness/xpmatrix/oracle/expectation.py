@@ -26,6 +26,8 @@ class Fault:
     """The right value where the fault shows, as a person reads it."""
     needs: str = ""
     """The version of the standard that the call needs, if the backend declares an earlier one."""
+    since: str = ""
+    """The version that first asks for what was missed, where that is later than the op."""
 
     @property
     def right_answer(self) -> str:
@@ -67,9 +69,25 @@ class Advice:
 
     topic: str
     message: str
+    since: str = ""
+    """The later version of the standard by which it would be a fault, if there is one."""
+
+    @classmethod
+    def ahead_of(cls, version: str, fault: Fault) -> "Advice":
+        """For what is a fault only from this version on."""
+        return cls(f"needs-{version}", f"a fault from {version} on: {fault.message}", version)
 
 
-Remark: TypeAlias = Fault | Note | Advice
+@dataclass(frozen=True, eq=False)
+class Waived:
+    """A fault on a call that the standard does not ask of this backend."""
+
+    fault: Fault
+    remark: Note | Advice
+    """What the cell says in its place."""
+
+
+Remark: TypeAlias = Fault | Note | Advice | Waived
 
 
 class Expectation:
@@ -83,6 +101,11 @@ class Expectation:
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         """Remarks on `value`: at most one fault of each verdict and kind, the worst."""
         raise NotImplementedError
+
+    @property
+    def ndim(self) -> int:
+        """The most dimensions of an array in the right answer, as far as that is known."""
+        return 0
 
     def needing(self, version: str) -> "Expectation":
         """Mark the call as a feature of this version of the standard."""
@@ -98,6 +121,13 @@ class Unspecified(Expectation):
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         return ()
+
+
+class Discouraged(Unspecified):
+    """An error is recommended, so an answer passes with advice."""
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        yield Advice("no-error", f"no error, though one is recommended where {self.why}")
 
 
 @dataclass(eq=False)
@@ -141,6 +171,10 @@ class Parts(Expectation):
 
     parts: Sequence[Expectation]
     fields: tuple[str, ...] = ()
+
+    @property
+    def ndim(self) -> int:
+        return max((part.ndim for part in self.parts), default=0)
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         items = value.values if isinstance(value, Named) else value

@@ -1,7 +1,7 @@
 """A floating function, and the lawful results that follow from it for given operands."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,12 @@ class Formula:
     signed_nan: bool = False
     adjust: Callable[[Truth, Sequence[Array]], None] | None = None
     """Changes the truth, for a function whose error is not relative to its result."""
+    earlier: "tuple[str, Formula] | None" = None
+    """The version of the standard that first asks for all this, and what holds before it."""
+
+    def before(self, version: str, **looser: Any) -> "Formula":
+        """A copy that has these other fields until that version."""
+        return replace(self, earlier=(version, replace(self, **looser)))
 
     def truth(self, operands: Sequence[Array], dtype: np.dtype[Any], *, precise: bool) -> Truth:
         """`operands` are flat and of one dtype; `dtype` is that of the result."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from xpmatrix.model import Verdict
-from xpmatrix.model.results import Cell
+from xpmatrix.model import Topic, Verdict
+from xpmatrix.model.results import Cell, NoteData
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Survey, is_judged
@@ -25,12 +25,12 @@ def coverage(survey: Survey) -> Iterator[Block]:
         ]
     )
     by_version: list[list[Line]] = [
-        [[version], *(_share(c for c in own if c.since <= version) for own in judged.values())]
+        [[version], *(_share(_held(own, version)) for own in judged.values())]
         for version in sorted({cell.since for cell in every})
     ]
     yield Table([["version"], *labels], by_version)
     by_section: list[list[Line]] = [
-        [[section], *(_share(c for c in own if _section(c) == section) for own in judged.values())]
+        [[section], *(_share(_passed(own, section)) for own in judged.values())]
         for section in sorted(set(map(_section, every)))
     ]
     yield Table([["section"], *labels], by_section)
@@ -41,15 +41,43 @@ def coverage(survey: Survey) -> Iterator[Block]:
 
 def _of_the_standard(column: Column) -> list[Cell]:
     asked = (c for c in column.cells() if c.since and not c.extension and c.suite != UPSTREAM)
-    return [cell for cell in asked if is_judged(cell)]
+    judged = [cell for cell in asked if is_judged(cell)]
+    refused = [cell for cell in judged if cell.verdict is Verdict.UNSUPPORTED]
+    # What may be omitted is no gap either in a dtype that the backend lacks altogether.
+    omitted = {(cell.suite, cell.op) for cell in refused if _notes(cell, Topic.OMITTED)}
+    return [
+        cell
+        for cell in judged
+        if cell.verdict is not Verdict.UNSUPPORTED or (cell.suite, cell.op) not in omitted
+    ]
+
+
+def _notes(cell: Cell, topic: Topic) -> list[NoteData]:
+    return [note for note in cell.note_data if note.topic is topic]
+
+
+def _held(cells: list[Cell], version: str) -> Iterator[bool]:
+    """For each cell that a version has, whether it holds by that version's rules."""
+    for cell in (cell for cell in cells if cell.since <= version):
+        missed = [note.values.get("since", "") for note in _notes(cell, Topic.VERSION)]
+        if not missed:
+            yield cell.verdict is Verdict.PASS
+        elif missed[0] <= version:
+            yield False
+        elif cell.verdict is not Verdict.UNSUPPORTED:
+            yield True
+
+
+def _passed(cells: list[Cell], section: str) -> Iterator[bool]:
+    return (cell.verdict is Verdict.PASS for cell in cells if _section(cell) == section)
 
 
 def _section(cell: Cell) -> str:
     return cell.section or cell.suite
 
 
-def _share(cells: Iterable[Cell]) -> Line:
-    passes = [cell.verdict is Verdict.PASS for cell in cells]
+def _share(held: Iterable[bool]) -> Line:
+    passes = list(held)
     if not passes:
         return ["not run"]
     # Rounded down, so that 100% means all.

@@ -32,7 +32,8 @@ def trace(x: Array, /, *, offset: int = 0, dtype: DType | None = None) -> Expect
     rows, columns = _places(x.shape, offset)
     stack = x.shape[:-2]
     lanes = x[..., rows, columns].reshape(math.prod(stack), len(rows))
-    return accumulate(lanes, dtype, lambda sums: sums.reshape(stack))
+    since = "2022.12" if dtype else ""
+    return accumulate(lanes, dtype, lambda sums: sums.reshape(stack)).needing(since)
 
 
 class _Diagonals(Data):

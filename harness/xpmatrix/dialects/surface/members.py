@@ -40,9 +40,8 @@ def limit_types(xp: Any, name: str, dtype: Any, types: dict[str, str]) -> list[s
 
 
 def own_namespace(xp: Any, x: Any, *, version: str = "") -> list[str]:
-    asked = {"": {}, "none": {"api_version": None}}.get(version)
-    if asked is None:
-        asked = {"api_version": getattr(xp, "__array_api_version__", None)}
+    versions = {"declared": getattr(xp, "__array_api_version__", None), "invalid": "1.0"}
+    asked = {"api_version": versions.get(version)} if version else {}
     made = x.__array_namespace__(**asked).asarray(x)
     return [] if type(made) is type(xp.asarray(x)) else [f"its arrays are of {type(made)}"]
 
@@ -58,6 +57,19 @@ def conversion_error(xp: Any, name: str, valid: Any, invalid: Any, error: str) -
     except Exception as raised:
         right = isinstance(raised, getattr(builtins, error))
         return [] if right else [f"{type(raised).__name__} in place of {error}"]
+
+
+def lazy_errors(xp: Any, truth: Any, number: Any) -> list[str]:
+    """The types of ValueError with which arrays refuse to be read. An eager library has none."""
+    names = []
+    for convert, x in ((bool, truth), (float, number)):
+        try:
+            convert(x)
+        except ValueError as error:
+            names.append(type(error).__name__)
+        else:
+            return []
+    return names
 
 
 def signature(

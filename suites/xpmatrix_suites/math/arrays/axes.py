@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xpmatrix.inputs import Draw, Fill, out_of_range
 from xpmatrix.model import Array, Call, Shape, call
-from xpmatrix.ops import LeftOpen, Op, declare, require
+from xpmatrix.ops import Op, ShouldRaise, declare, require
 from xpmatrix.ops.argument import Features, Given
 from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation
@@ -29,7 +29,7 @@ def expand_dims(x: Array, /, axis: Axes) -> Expectation:
 def squeeze(x: Array, /, axis: Axes) -> Expectation:
     dropped = axes_of(axis, x.ndim)
     if any(x.shape[position] != 1 for position in dropped):
-        raise LeftOpen("an error is only recommended for an axis longer than one")
+        raise ShouldRaise("an axis is not of length one")
     return Exactly(reshaped(x, tuple(n for i, n in enumerate(x.shape) if i not in dropped)))
 
 
@@ -164,7 +164,7 @@ OPS = (
         Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)]}, max_rank=5),
         replace(_NEW_AXIS, passed="either"),
         constrain=_squeezable,
-        sweep=lambda fill: [call("squeeze", fill.ordinary((1, 3, 1)), axis=-1)],
+        sweep=lambda fill: [call("squeeze", fill.ordinary((1, 3, 1)), axis=a) for a in (-1, 1)],
     ),
     matrix_transpose_record("matrix_transpose", "linear algebra"),
 )

@@ -7,7 +7,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import NONE
 from xpmatrix.inputs import Draw
 from xpmatrix.model import Array, Kind, Shape
-from xpmatrix.ops import LeftOpen, MustRaise
+from xpmatrix.ops import MustRaise, ShouldRaise
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data, blank, choose_broadcast, thinned
 from xpmatrix.oracle import Equals, Exactly, Expectation, Parts
@@ -59,7 +59,7 @@ def broadcast_shapes(*shapes: Shape) -> Expectation:
     try:
         return Equals(common_shape(shapes), Kind.SHAPE)
     except ValueError as why:
-        raise LeftOpen("an error is only recommended for shapes that do not broadcast") from why
+        raise ShouldRaise(str(why)) from why
 
 
 class _Shapes(Choice):

@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL, COMPLEX, partners, promote
 from xpmatrix.inputs import Fill, shrink
 from xpmatrix.model import Array, Call, DType, Shape, call, dtype_info
-from xpmatrix.ops import Case, LeftOpen, declare, refusable, require
+from xpmatrix.ops import Case, LeftOpen, ShouldRaise, declare, refusable, require
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
@@ -125,8 +125,9 @@ def has_fixed_cast(x: Array, target: str) -> Array:
 
 def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: Any = None) -> Expectation:
     target = dtype_info(dtype.name)
-    loses_a_part = dtype_info(x).complex and target.numeric and not target.complex
-    if loses_a_part or not has_fixed_cast(x, target.name).all():
+    if dtype_info(x).complex and target.numeric and not target.complex:
+        raise ShouldRaise("the cast drops the imaginary part")
+    if not has_fixed_cast(x, target.name).all():
         raise LeftOpen(f"a value is not one that {target.name} holds")
     values = x.ravel().tolist()
     result = np.array(list(map(int, values)) if target.integer else values, target.dtype)

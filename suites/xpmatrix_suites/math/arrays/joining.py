@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.inputs import Draw, Fill, Lanes, out_of_range
 from xpmatrix.model import Array, Call, Shape, call
-from xpmatrix.ops import require
+from xpmatrix.ops import Capability, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import Axis, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation, Parts
@@ -85,6 +85,10 @@ def repeat(x: Array, repeats: int | Array, /, *, axis: int | None = None) -> Exp
     )
 
 
+def _counted_by_an_array(made: Call) -> Capability | None:
+    return None if isinstance(made.args[1], int) else Capability.DATA_DEPENDENT_SHAPES
+
+
 class _Repeats(Argument):
     @staticmethod
     def _length(given: Given) -> int:
@@ -138,7 +142,15 @@ OPS = (
     manipulation(
         "concat", concat, Pieces(fitting=_beside), Axis(of="arrays", none=True), sweep=_squares
     ),
-    manipulation("repeat", repeat, Data(), Axis(none=True), _Repeats("repeats"), since="2023.12"),
+    manipulation(
+        "repeat",
+        repeat,
+        Data(),
+        Axis(none=True),
+        _Repeats("repeats"),
+        since="2023.12",
+        capability=_counted_by_an_array,
+    ),
     manipulation("stack", stack, Pieces(), Axis(of="arrays", added=1)),
     manipulation(
         "tile",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model import Array, Shape, arrays_in, dtype_info
-from xpmatrix.ops import LeftOpen, MustRaise, require
+from xpmatrix.ops import LeftOpen, MustRaise, ShouldRaise, require
 from .rules import common_shape, grid, positions
 from .taking import from_start
 
@@ -44,7 +44,7 @@ def _spelt_out(parts: tuple[Any, ...], rank: int) -> list[Any]:
     if missing < 0:
         raise MustRaise("the key has more indices than the array has axes")
     if missing and not ellipses:
-        raise LeftOpen("the key leaves out an axis")
+        raise ShouldRaise("the key leaves out an axis")
     return [p for part in parts for p in ([slice(None)] * missing if part is Ellipsis else [part])]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import INDEX, REAL, promote
 from xpmatrix.inputs import Fill, shuffled
 from xpmatrix.model import Array, Call, arrays_in, call
-from xpmatrix.ops import LeftOpen, MustRaise, Op, declare, kinds, require
+from xpmatrix.ops import Capability, LeftOpen, MustRaise, Op, declare, kinds, require
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given, fitted
 from xpmatrix.oracle import Exactly, Expectation, Parts
 from ..statistics.record import ANY_AXES, KEEPDIMS, rows_of
@@ -166,7 +166,9 @@ OPS = (
     _position_of(max),
     _position_of(min),
     _searching("count_nonzero", count_nonzero, _COUNTED, ANY_AXES, KEEPDIMS, since="2024.12"),
-    _searching("nonzero", nonzero, _COUNTED),
+    _searching(
+        "nonzero", nonzero, _COUNTED, capability=lambda call: Capability.DATA_DEPENDENT_SHAPES
+    ),
     _searching(
         "searchsorted", searchsorted, *_SEARCH, dtypes=REAL, since="2023.12", constrain=_searchable
     ),

@@ -8,7 +8,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import INTEGER
 from xpmatrix.inputs import Fill
 from xpmatrix.model import Array, Call, dtype_info
-from xpmatrix.ops import Op, declare
+from xpmatrix.ops import Capability, Op, declare
 from xpmatrix.ops.kinds import SHAPES, Data, Operand, is_array, keyword
 from xpmatrix.oracle import Exactly, Expectation
 from .rules import promoted
@@ -45,7 +45,9 @@ def _unique(name: str, *fields: str) -> Op:
         "equal": lambda fill, shape: np.full(shape, fill.ordinary(())),
     }
     x = Data("x", replace(COMPARED, hard=hard), shapes={**SHAPES, "block": [(3, 4, 10), (300,)]})
-    return declare(name, right, x, section="sets")
+    return declare(
+        name, right, x, section="sets", capability=lambda call: Capability.DATA_DEPENDENT_SHAPES
+    )
 
 
 OPS = (

@@ -12,7 +12,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import partners, promote, promote_scalar
 from xpmatrix.inputs import Draw, Fill, extreme_values, shuffled
 from xpmatrix.model import TOGETHER, Array, Call, Shape, call
-from xpmatrix.ops import Case, Cost, LeftOpen, MustRaise, declare, refusable
+from xpmatrix.ops import Capability, Case, Cost, LeftOpen, MustRaise, declare, refusable
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import Data, blank, is_array, python_scalars
 from xpmatrix.oracle import Exactly, Expectation
@@ -205,7 +205,7 @@ def _hard_reads(fill: Fill) -> Iterator[Call | Case]:
     for (cost, slices), empty in itertools.product(_slices().items(), (False, True)):
         parts = (part for part in slices if (line[part].size == 0) == empty)
         yield Case(call(TOGETHER, *(read(line, part) for part in parts)), cost=cost)
-    yield from (read(line, _PAST_THE_START), read(line, _SLICED_SIDE))
+    yield from (read(line, _PAST_THE_START), read(line, _SLICED_SIDE), read(x, 1))
     yield read(x, (-1, np.array([2, 0, 2], "int32")))
     yield Case(read(fill.ordinary((2, 4100)), (slice(0), ...)), cost=Cost.EXTRA)
     for key in ((np.array([0, 1]), np.array([0, 1, 2])), (np.array(1), np.array(-1))):
@@ -230,7 +230,12 @@ def _hard_writes(fill: Fill) -> Iterator[Case]:
         yield Case(write, cost=Cost.BASIC if number < 2 or number % 3 == 1 else Cost.EXTRA)
 
 
-_indexing = functools.partial(declare, section="indexing")
+def _masking(made: Call) -> Capability | None:
+    subscripts = made.args if made.op == TOGETHER else (made,)
+    return Capability.BOOLEAN_INDEXING if any(is_mask(s.args[1]) for s in subscripts) else None
+
+
+_indexing = functools.partial(declare, section="indexing", capability=_masking)
 OPS = (
     _indexing("__getitem__", getitem, Data(), _Key(), sweep=_hard_reads, own_check=_all_empty),
     _indexing(

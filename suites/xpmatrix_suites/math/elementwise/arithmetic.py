@@ -17,7 +17,7 @@ from xpmatrix.oracle import parts_of
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth
 from xpmatrix.oracle.special_cases import Table
 from xpmatrix.oracle.ulp import ulp
-from .function import OVERFLOW, Binary, Marks, Span, Unary
+from .function import OVERFLOW, Binary, Marks, Span, Unary, published
 
 # The textbook product is within sqrt(5)u of its modulus (Brent, Percival and Zimmermann, 2007).
 _COMPLEX_PRODUCT = 4.0
@@ -26,6 +26,9 @@ _COMPLEX_QUOTIENT = 8.0
 # Python's (x - x % y) / y - 1 rounds three times, and then moves to a whole number. That is the
 # floor while the quotient is under 1 / (8u); beyond, it is within 3 ULP and one.
 _LARGE_QUOTIENT = 4.0
+# The standard asks for the special cases of x * x, but not for its rounding. OpenCL has no square.
+_SQUARE = published(opencl=0)
+_SQUARE_CASES = Table.of("nan -> nan;  0 -> +0;  inf -> +inf")
 
 BREAKS_DOWN = "the standard's own formula breaks down"
 _ALL_NAN = Table.of("nan nan nan nan -> nan nan")
@@ -141,7 +144,7 @@ FUNCTIONS = (
     ),
     Unary(
         "square",
-        Formula(np.square, lambda x: gmpy2.mul(x, x), ROUNDED, signed=True),
+        Formula(np.square, lambda x: gmpy2.mul(x, x), _SQUARE, _SQUARE_CASES, signed=True),
         Formula(
             np.square, lambda z: gmpy2.mul(z, z), _COMPLEX_PRODUCT, Table.of("nan nan -> nan nan")
         ),

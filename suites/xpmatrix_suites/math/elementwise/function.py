@@ -172,10 +172,16 @@ def transcendental(
     *,
     screen: Callable[..., Array] | None = None,
     precise: Callable[..., Any] | None = None,
+    earlier: tuple[str, float] | None = None,
     **fields: Any,
 ) -> Function:
-    """One that NumPy and MPFR have by this name. Complex operands may need other formulas."""
+    """One that NumPy and MPFR have by this name. Complex operands may need other formulas.
+
+    `earlier` is the version that set the real `budget`, and the budget before it.
+    """
     wide, mpfr = getattr(np, name), getattr(gmpy2, name)
     real = Formula(wide, mpfr, budget, Table.of(real_cases))
+    if earlier:
+        real = real.before(earlier[0], budget=earlier[1])
     complex_ = Formula(screen or wide, precise or mpfr, COMPLEX_FUNCTION, complex_cases)
     return Unary(name, real, complex_, **fields)

@@ -166,6 +166,7 @@ FUNCTIONS = (
             "conjugate",
         ),
         domain=np.abs,
+        earlier=("2024.12", published(opencl=3)),
     ),
     Binary(
         "logaddexp",

@@ -48,6 +48,10 @@ def _sign(x: float) -> int:
     return (x > 0) - (x < 0)
 
 
+def _nan_is_open(truth: Truth, operands: Sequence[Array]) -> None:
+    truth.allowed[np.isnan(operands[0])] = np.inf
+
+
 def _nextafter(x: Array, toward: Array) -> Array:
     """Neighbouring floats of one sign have neighbouring bit patterns."""
     bits = x.view(f"i{x.itemsize}")
@@ -57,6 +61,7 @@ def _nextafter(x: Array, toward: Array) -> Array:
 
 
 MAXIMUM, MINIMUM = _choosing("maximum", max), _choosing("minimum", min)
+_SIGNS = "<0 -> -1;  0 -> +-0;  >0 -> 1"
 _OF_PARTS: dict[str, Any] = {"exact": int, "since": "2022.12", "real_since": "2024.12"}
 
 FUNCTIONS = (
@@ -82,7 +87,9 @@ FUNCTIONS = (
     Binary("hypot", _HYPOT, since="2023.12"),
     Unary(
         "sign",
-        Formula(np.sign, _sign, table=Table.of("nan -> nan;  <0 -> -1;  0 -> +-0;  >0 -> 1")),
+        Formula(np.sign, _sign, table=Table.of(f"nan -> nan;  {_SIGNS}")).before(
+            "2022.12", table=Table.of(_SIGNS), adjust=_nan_is_open
+        ),
         Formula(
             lambda z: z / abs(z),
             lambda z: gmpy2.mpc(z) / abs(gmpy2.mpc(z)),

@@ -11,7 +11,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
 from xpmatrix.inputs import Draw, Fill, Lanes
 from xpmatrix.model import Array, Call, Shape, call, dtype_info
-from xpmatrix.ops import LeftOpen, MustRaise, Op, declare, require
+from xpmatrix.ops import LeftOpen, MustRaise, Op, ShouldRaise, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features
 from xpmatrix.ops.kinds import LARGE
 from xpmatrix.oracle import Expectation, integer_sums, sums
@@ -40,8 +40,11 @@ def _require_equal(first: list[int], second: list[int]) -> None:
 
 
 def matmul(x1: Array, x2: Array, /) -> Expectation:
-    require(x1.ndim and x2.ndim, "a matrix product takes no zero-dimensional array")
+    if not (x1.ndim and x2.ndim):
+        raise ShouldRaise("an operand has no axis")
     first, second = x1[None] if x1.ndim == 1 else x1, x2[:, None] if x2.ndim == 1 else x2
+    if first.shape[-1] != second.shape[-2]:
+        raise ShouldRaise("the contracted axes differ in length")
     added = (-2,) * (x1.ndim == 1) + (-1,) * (x2.ndim == 1)
     return contract(first, second, lambda product: product.squeeze(added))
 
@@ -187,8 +190,12 @@ def products(prefix: str, section: str) -> tuple[Op, ...]:
         x1, x2 = fill.ordinary((0, 1, 2)), fill.ordinary((0, 2, 2))
         return [call(f"{prefix}tensordot", x1, x2, axes=((0, 2), (0, 2)))]
 
+    def misfits(fill: Fill) -> list[Call]:
+        shapes = (((), (3,)), ((2, 1), (3, 2)))
+        return [call(f"{prefix}matmul", *map(fill.ordinary, pair)) for pair in shapes]
+
     return (
-        product(f"{prefix}matmul", matmul, FIRST, _MATRICES),
+        product(f"{prefix}matmul", matmul, FIRST, _MATRICES, sweep=misfits),
         product(f"{prefix}tensordot", tensordot, *tensors, sweep=no_terms),
         product(f"{prefix}vecdot", vecdot, *vector_factors(_dotted_vectors), dtypes=FLOATING),
     )

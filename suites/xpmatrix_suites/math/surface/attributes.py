@@ -5,13 +5,13 @@ from typing import Any
 
 from xpmatrix.inputs import MAX_RANK, Fill
 from xpmatrix.model import Array, Call, DType, Kind, Shape, Traits, call
-from xpmatrix.ops import Op
+from xpmatrix.ops import Op, ShouldRaise
 from xpmatrix.ops.argument import ABSENT, Features
 from xpmatrix.ops.kinds import LARGE, Choice, Data
-from xpmatrix.oracle import Equals, Expectation, Holds, Remark, Unspecified
+from xpmatrix.oracle import Equals, Expectation, Holds, Remark
 from xpmatrix.oracle.expectation import within
 from ..arrays.axes import matrix_transpose
-from .record import ANY_ARRAY, no_problems, surface_op
+from .record import ANY_ARRAY, NoProblems, probe, surface_op
 
 _MATRICES: Features[Shape] = {
     "oblong": [(2, 3)],
@@ -45,7 +45,7 @@ def _extent_op(name: str) -> Op:
 def _transpose_op(name: str, max_rank: int) -> Op:
     def right(x: Array) -> Expectation:
         if not 2 <= x.ndim <= max_rank:
-            return Unspecified("the standard recommends an error for this rank, but requires none")
+            raise ShouldRaise(f"the array has {x.ndim} dimensions")
         return matrix_transpose(x)
 
     def other_ranks(fill: Fill) -> Iterator[Call]:
@@ -57,6 +57,12 @@ def _transpose_op(name: str, max_rank: int) -> Op:
     return surface_op(name, {f".{name}": right}, x, sweep=other_ranks)
 
 
+def _own_namespace(x: Array, *, version: str = "") -> Expectation:
+    if version == "invalid":
+        raise ShouldRaise("the version does not exist")
+    return NoProblems()
+
+
 _VERSIONS = {"default": [ABSENT], "None": ["none"], "declared": ["declared"]}
 
 OPS = (
@@ -66,8 +72,9 @@ OPS = (
     _transpose_op("mT", MAX_RANK),
     surface_op(
         "__array_namespace__",
-        {":own_namespace": no_problems},
+        {":own_namespace": _own_namespace},
         ANY_ARRAY,
         Choice("version", _VERSIONS),
+        sweep=lambda fill: [probe("own_namespace", fill.ordinary(1), version="invalid")],
     ),
 )

@@ -10,7 +10,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL, BOOL, INTEGER, REAL, REAL_FLOATING, complex_of
 from xpmatrix.inputs import Fill, Values, extreme_values, special_values
 from xpmatrix.model import Array, Call, call, dtype_info
-from xpmatrix.ops import Case, Cost, Op
+from xpmatrix.ops import Capability, Case, Cost, Op
 from xpmatrix.ops.kinds import Data
 from xpmatrix.oracle import Equals, Expectation, Unspecified, is_subnormal
 from .record import NoProblems, probe, surface_op
@@ -76,6 +76,7 @@ def _conversion(name: str, convert: type, dtypes: tuple[str, ...], at_first: tup
         own_check=lambda node: "required-error" if node.dialect else "",
         # One element is as small as it gets, and another value may show another fault.
         shrinks=False,
+        capability=lambda call: Capability.PYTHON_SCALARS,
     )
 
 

@@ -54,6 +54,7 @@ OPS = (
         "__array_api_version__",
         {":declared_version": no_problems},
         sweep=lambda _: [probe("declared_version")],
+        since="2022.12",
     ),
     surface_op("__array_namespace_info__", _INSPECTION, sweep=_inspection_sweep, since="2023.12"),
 )
