@@ -131,7 +131,7 @@ class Op:
     def with_same_arguments(self, call: Call, attempt: Attempt) -> Plainer | None:
         """An `explain` for an op that libraries build on this one, as ``std`` is on ``var``."""
         case = self.valid_case(Case(Call(self.name, call.args, call.kwargs)))
-        return case and Plainer(case.call, case.expectation)
+        return Plainer(case.call, case.expectation) if case else None
 
     def arguments_of(self, call: Call) -> Sequence[Argument]:
         """None for a program that ends in another op."""
