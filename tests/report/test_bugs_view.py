@@ -1,11 +1,18 @@
 """--view bugs"""
 
+import re
+import shlex
+
+import numpy as np
 from msgspec import structs
 
 from made_results import EXAMPLE, blame, cell, finding, results
-from xpmatrix.model.results import Advisory, Example
+from support import judge, namespace
+from xpmatrix.cli import main
+from xpmatrix.model.results import Advisory, Example, Reason
 from xpmatrix.report import render
 from xpmatrix.report.terminal import print_summary
+from xpmatrix.store.results import write_results
 
 CALLED = structs.replace(EXAMPLE, call={})
 ADVISED = cell(op="unique_values", advisories=[Advisory("merged-nans", "nans merge", EXAMPLE)])
@@ -29,13 +36,13 @@ def test_an_entry_holds_what_a_maintainer_needs():
         cell(finding(everyday=True, **detour), op="tan", suite="units", backend="other"),
     )
     assert page["Bugs of front"].splitlines() == [
-        "`front-detour`: **wrong values** on everyday input: `2 for 1`.",
+        "**front-detour**: it computes in float32.",
         "",
-        "- Layer: frontend (`Cast`). Cause: it computes in float32.",
-        "- Example: `f(float64([1.0]))` gives `float64([3.0])`; right is `float64([2.0])`.",
+        "- Wrong values on everyday input: `f(float64([1.0]))`: `2 for 1`.",
         "- Warning: `precision is lost`",
-        "- Seen in 2 cells of `lib`, `other`: `cos`, `units/tan` on float64.",
-        "- Script: `xpmatrix repro RESULTS math/cos/float64/lib --bare --check ordinary`",
+        "- In the frontend, at `Cast`. "
+        "Seen in 2 cells of `lib`, `other`: `cos`, `units/tan` on float64.",
+        "- `xpmatrix repro RESULTS math/cos/float64/lib --bare --check ordinary`",
     ]
     assert "| `front` | 1 | 1 | 0 | `front-detour` |" in page["Summary of bugs"]
 
@@ -43,7 +50,7 @@ def test_an_entry_holds_what_a_maintainer_needs():
 def test_a_plainer_call_stands_for_the_example():
     plain = Example(text="cos(x)", returned="3", right="2")
     text = sections(cell(finding(bare_call=plain, blame=blame())))["Bugs of lib"]
-    assert "Example: `cos(x)` gives `3`; right is `2`." in text
+    assert ": `cos(x)` gives `3`; right is `2`." in text
 
 
 def test_parties_come_by_their_worst_bug_and_what_is_not_red_follows():
@@ -64,7 +71,13 @@ def test_parties_come_by_their_worst_bug_and_what_is_not_red_follows():
     ]
     assert "12 judged cells show 3 bugs." in page["Summary of bugs"]
     assert "| `mild` | 1 | 1 | 7 |" in page["Summary of bugs"]
-    assert (page["Gaps"].count("mild-refuses"), "have 2 more" in page["Gaps"]) == (5, True)
+    assert (page["Gaps"].count("| `mild` |"), "have 2 more" in page["Gaps"]) == (5, True)
+
+
+def test_a_lacking_dtype_is_a_gap_of_its_backend():
+    lacks = finding(verdict="unsupported", message="no such type", reason=Reason(lacks_dtype=True))
+    gaps = sections(cell(lacks), cell(lacks, op="sin"))["Gaps"]
+    assert "| `lib` | 2 | `cos`, `sin` | float64 | `no such type` |" in gaps
 
 
 def test_cells_that_were_not_judged_are_no_clean_bill():
@@ -78,3 +91,17 @@ def test_an_advisory_is_shown_once_and_is_no_bug(capsys):
     print_summary(results(ADVISED))
     text = capsys.readouterr().out
     assert ("advisory: lib, merged-nans" in text, "bug" in text) == (True, False)
+
+
+def test_each_command_gives_the_script_of_its_own_bug(tmp_path, capsys):
+    def faulty(x, **keywords):
+        return np.min(x, **keywords) if x.ndim else np.max(x, **keywords).astype("int8")
+
+    sample = results(judge("max", "int32", namespace(max=faulty)))
+    write_results(tmp_path / "results.json", sample)
+    text = render([sample], "markdown", views=["bugs"])
+    scripts = set()
+    for command in re.findall("`xpmatrix (repro .*)`", text):
+        assert main([str(tmp_path) if w == "RESULTS" else w for w in shlex.split(command)]) == 0
+        scripts.add(capsys.readouterr().out)
+    assert len(scripts) == text.count("xpmatrix repro") == 2

@@ -23,9 +23,13 @@ def on_cos(party="rt", layer="kernel", dtype="float64", **more):
     [
         ([], "✓"),
         ([on_cos(everyday=True)], "**wrong** [1]"),
-        ([on_cos(everyday=False)], "edge [1]"),
+        ([on_cos(everyday=False)], "wrong (edge) [1]"),
+        ([on_cos(everyday=True, kind="sign")], "wrong (±0) [1]"),
         ([on_cos(everyday=False), on_cos(everyday=True)], "**wrong** [1]"),
-        ([on_cos(everyday=False, bug="a"), on_cos(everyday=True)], "**wrong** [1], edge [2]"),
+        (
+            [on_cos(everyday=False, bug="a"), on_cos(everyday=True)],
+            "**wrong** [1], wrong (edge) [2]",
+        ),
         ([on_cos(verdict="partial")], "✓, some refused"),
         ([on_cos("front", "frontend", everyday=True)], "✓"),
         ([on_cos("rt", "optimiser", everyday=True)], "✓"),
@@ -40,7 +44,7 @@ def test_every_kernel_of_the_format_is_accounted_for():
     refused = finding(verdict="unsupported", blame=blame("rt", kernel="Abs", dtype="int8"))
     wrong = on_cos(everyday=True, bug="rt-cos")
     text = page(RIGHT, cell(wrong, kernels=["Cast", "Cos"]), cell(refused, op="abs"))
-    assert "| `rt` | `lib` | 4 | 0 | 1 | 0 | 1 | 2 |\n" in text
+    assert "| `rt` | `lib` | 4 | 1 | 0 | 0 | 0 | 1 | 1 | 1 |\n" in text
     assert "| kernel | int8 | float32 | float64 |\n" in text
     assert "| `Abs` | refused | · | · |\n" in text
     assert "\n1. `rt-cos`: wrong values on everyday input." in text

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from xpmatrix.model import Layer, Verdict
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
-from xpmatrix.model.results import Example
-from xpmatrix.report.cause_text import quote, reach_of, symptom_of, worst_error
+from xpmatrix.report.cause_text import case_of, quote, reach_of, symptom_of, worst_error
 from xpmatrix.report.causes import Group, Member, group_findings
 from xpmatrix.report.document import (
     Block,
@@ -15,7 +14,6 @@ from xpmatrix.report.document import (
     Items,
     Line,
     Paragraph,
-    Span,
     Strong,
     Table,
     code_list,
@@ -38,11 +36,11 @@ _ORDER = (
 
 def bugs(survey: Survey) -> Iterator[Block]:
     groups = group_findings(survey)
-    faults = _by_party(group for group in groups if group.verdict.red)
-    gaps = _by_party(g for g in groups if g.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED))
+    faults, gaps = _faults(groups), _gaps(groups)
     limits = gaps.pop(HARNESS, [])
-    yield Heading("Summary of bugs")
-    yield from _summary(survey, faults, gaps)
+    yield from summary(survey, groups)
+    if faults:
+        yield Paragraph([_ORDER, " In each command, ", Code("RESULTS"), " is the results file."])
     for party, own in faults.items():
         yield Heading("Bugs of an unknown party" if party == UNKNOWN else f"Bugs of {party}")
         for group in own:
@@ -51,12 +49,19 @@ def bugs(survey: Survey) -> Iterator[Block]:
     if gaps:
         yield Heading("Gaps")
         yield Paragraph(["A gap is one reason for which valid calls are refused. It is not red."])
-        for party, own in gaps.items():
-            yield from _widest(own, f"gap of {party}")
+        yield from _widest(gaps, survey)
     if limits:
         yield Heading("Limits of xpmatrix")
         yield Paragraph(["Here the harness's own route falls short, so no library is charged."])
-        yield from _widest(limits, "limit")
+        yield from _widest({HARNESS: limits}, survey)
+
+
+def _faults(groups: list[Group]) -> dict[str, list[Group]]:
+    return _by_party(group for group in groups if group.verdict.red)
+
+
+def _gaps(groups: list[Group]) -> dict[str, list[Group]]:
+    return _by_party(g for g in groups if g.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED))
 
 
 def _by_party(groups: Iterable[Group]) -> dict[str, list[Group]]:
@@ -67,9 +72,9 @@ def _by_party(groups: Iterable[Group]) -> dict[str, list[Group]]:
     return dict(sorted(parties.items(), key=lambda item: item[0] == UNKNOWN))
 
 
-def _summary(
-    survey: Survey, faults: dict[str, list[Group]], gaps: dict[str, list[Group]]
-) -> Iterator[Block]:
+def summary(survey: Survey, groups: list[Group]) -> Iterator[Block]:
+    faults, gaps = _faults(groups), _gaps(groups)
+    yield Heading("Summary of bugs")
     cells = [cell for column in survey.columns for cell in column.cells()]
     judged, found = sum(map(is_judged, cells)), sum(map(len, faults.values()))
     line = f"{counted(judged, 'judged cell')} show{'s' * (judged == 1)} "
@@ -87,50 +92,40 @@ def _summary(
         rows.append([[Code(party)], *([str(count)] for count in counts), worst])
     if rows:
         yield Table([["party"], ["bugs"], ["on everyday input"], ["gaps"], ["worst bug"]], rows)
-    if found:
-        yield Paragraph([_ORDER, " In each command, ", Code("RESULTS"), " is the results file."])
 
 
 def _title(group: Group) -> Line:
-    seen = quote(gist(group.representative.finding), _LONGEST_REASON)
-    return [Code(group.id), ": ", Strong(symptom_of(group)), f"{reach_of(group)}: ", seen, "."]
-
-
-def _place(group: Group) -> Line:
-    finding = group.representative.finding
-    line: list[Span] = [f"Layer: {finding.blame.layer if finding.blame else Layer.UNKNOWN}"]
-    if kernels := group.kernels:
-        line += [" (", *code_list(kernels, _MOST_NAMES), ")"]
-    return [*line, f". Cause: {sentence(finding.cause)}" if finding.cause else "."]
+    cause = group.representative.finding.cause
+    return [Strong(group.id), f": {sentence(cause)}" if cause else ""]
 
 
 def _facts(group: Group, survey: Survey) -> Iterator[Line]:
     shown = group.representative
     finding = shown.finding
-    yield _place(group)
-    if (example := finding.bare_call or finding.example).text:
-        yield ["Example: ", *_example(example, finding.verdict), "."]
+    yield [f"{symptom_of(group).capitalize()}{reach_of(group)}: ", *case_of(finding), "."]
     if worst := worst_error(group):
-        yield [f"Error: {worst}."]
+        yield [f"Inexact results are off by {worst}."]
     if warning := next((w for m in (shown, *group.members) for w in m.finding.warnings), ""):
         yield ["Warning: " if finding.warnings else "Warning, in another case: ", quote(warning)]
     dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
     yield [
+        *_layer(group),
         *(f"Seen in {counted(group.cell_count, 'cell')} of ", *code_list(group.labels)),
         *(f", suite {group.suite}: " if group.suite else ": ", *code_list(group.ops, _MOST_NAMES)),
         f" on {dtypes}." if dtypes else ".",
     ]
     if finding.example.call is not None:
-        yield ["Script: ", Code(_command(shown))]
+        yield [Code(_command(shown))]
 
 
-def _example(example: Example, verdict: Verdict) -> Line:
-    line: list[Span] = [quote(example.text), example.variant and f" ({example.variant})"]
-    if verdict in (Verdict.CRASH, Verdict.HANG):
-        return line
-    if example.returned:
-        line += [" gives ", quote(example.returned)]
-    return [*line, "; right is ", quote(example.right)] if example.right else line
+def _layer(group: Group) -> Line:
+    blame = group.representative.finding.blame
+    if blame is None or blame.layer is Layer.UNKNOWN:
+        return []
+    kernels = code_list(group.kernels, _MOST_NAMES)
+    if kernels and blame.layer is Layer.KERNEL:
+        return [f"In the kernel{'s' * (len(group.kernels) > 1)} ", *kernels, ". "]
+    return [f"In the {blame.layer}", *([", at ", *kernels] if kernels else []), ". "]
 
 
 def _command(member: Member) -> str:
@@ -146,17 +141,19 @@ def _command(member: Member) -> str:
     return shlex.join(words)
 
 
-def _widest(groups: list[Group], title: str) -> Iterator[Block]:
-    by_breadth = sorted(groups, key=lambda group: -group.cell_count)
+def _widest(parties: dict[str, list[Group]], survey: Survey) -> Iterator[Block]:
     rows: list[list[Line]] = [
         [
-            [Code(group.id)],
+            [Code(party)],
             [str(group.cell_count)],
             code_list(group.ops, _MOST_GAP_OPS),
+            [", ".join(fold_dtypes(group.dtypes, survey.extensions))],
             [quote(gist(group.representative.finding), _LONGEST_REASON)],
         ]
-        for group in by_breadth[:_MOST_GAPS]
+        for party, own in parties.items()
+        for group in sorted(own, key=lambda group: -group.cell_count)[:_MOST_GAPS]
     ]
-    yield Table([[title], ["cells"], ["ops"], ["example"]], rows)
-    if rest := len(groups) - len(rows):
-        yield Paragraph([f"The notes of the support tables have {rest} more, none of them wider."])
+    yield Table([["party"], ["cells"], ["ops"], ["dtypes"], ["reason, for the first op"]], rows)
+    if rest := sum(map(len, parties.values())) - len(rows):
+        words = f"These are each party's widest. The notes of the support tables have {rest} more."
+        yield Paragraph([words])

@@ -1,6 +1,7 @@
 """A group of findings, in words."""
 
 from xpmatrix.model import Kind, Verdict
+from xpmatrix.model.results import Finding
 from xpmatrix.report.causes import Group
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
@@ -69,6 +70,17 @@ def evidence(group: Group) -> Line:
     if group.id:
         line += [" Bug " if group.verdict.red else " Gap ", Code(group.id), "."]
     return line
+
+
+def case_of(finding: Finding) -> Line:
+    """The plainest call that shows it, and what was wrong there."""
+    example = finding.bare_call or finding.example
+    call: Line = [quote(example.text), example.variant and f" ({example.variant})"]
+    # The message is of the finding's own example, and not of a plainer call.
+    if example is finding.bare_call and example.returned:
+        right: Line = ["; right is ", quote(example.right)] if example.right else []
+        return [*call, " gives ", quote(example.returned), *right]
+    return [*call, ": ", quote(gist(finding))] if example.text else [quote(gist(finding))]
 
 
 def scope_of(group: Group, survey: Survey) -> str:

@@ -46,7 +46,10 @@ class Group:
 
     @property
     def party(self) -> str:
-        return party_of(self.representative.finding)
+        _, cell, finding = self.representative
+        # It takes no experiment to tell who lacks a dtype.
+        lacking = finding.reason is not None and finding.reason.lacks_dtype
+        return cell.backend if lacking and not finding.blame else party_of(finding)
 
     @property
     def everyday(self) -> bool | None:

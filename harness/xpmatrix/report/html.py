@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.advisories import advisories
+from xpmatrix.report.bugs import summary
 from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.coverage import coverage
@@ -50,6 +51,7 @@ def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
         meanings=MEANINGS,
         totals=[(c.label, versions_of(c), c.totals()) for c in survey.columns],
         warnings=[write_line(line) for line in (*warnings(survey), *changed_budgets(survey))],
+        summary=write_fragment(summary(survey, groups), 2) if groups else "",
         causes=[
             (g.verdict, write_line(headline(g, survey)), write_line(evidence(g))) for g in groups
         ],

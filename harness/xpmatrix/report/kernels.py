@@ -1,11 +1,13 @@
 """Each runtime's kernels by tensor type: right, wrong, refused or never exercised."""
 
+import collections
+import enum
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from xpmatrix.model import Layer
-from xpmatrix.model.results import RuntimeInfo
-from xpmatrix.report.cause_text import quote, reach_of, symptom_of
+from xpmatrix.model import Kind, Layer
+from xpmatrix.model.results import Finding, RuntimeInfo
+from xpmatrix.report.cause_text import case_of, reach_of, symptom_of
 from xpmatrix.report.causes import Group, Member, grouped, members_of
 from xpmatrix.report.document import (
     Block,
@@ -14,7 +16,6 @@ from xpmatrix.report.document import (
     Items,
     Line,
     Paragraph,
-    Span,
     Strong,
     Table,
     code_list,
@@ -22,7 +23,6 @@ from xpmatrix.report.document import (
 )
 from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import gist
 
 _NO_RUNTIME = (
     "These results record no kernels. Only a backend that runs models, such as ndonnx or onert, "
@@ -31,33 +31,60 @@ _NO_RUNTIME = (
 _LEGEND = {
     "✓": "part of a right answer, and at fault in none",
     "wrong": "at fault in a wrong or inexact answer, a crash or a hang, on everyday input",
-    "edge": "wrong in that sense, but only on edge input: empty, of high rank, non-finite, "
+    "wrong (edge)": "the same, but only on edge input: empty, of high rank, non-finite, "
     "extreme or invalid",
+    "wrong (±0)": "at fault only in the sign of a zero",
     "refused": "the runtime declined, and was never seen right on this type",
     "some refused": "it declined some inputs, and answered others",
     "·": "never exercised on this type, or only in answers that failed for another reason",
 }
-_COUNTS = ("kernels", "right", "wrong", "wrong only on edge input", "only refused", "not exercised")
+_NO_TYPE = "type unknown"
+
+
+class _State(enum.Enum):
+    """What a kernel did, the worst first."""
+
+    WRONG = "wrong"
+    EDGE = "wrong (edge)"
+    SIGN = "wrong (±0)"
+    RIGHT = "right"
+    REFUSED = "refused"
+    UNDECIDED = "undecided"
+    IDLE = "never exercised"
+
+
+_RANK = list(_State).index
+_WITHOUT_A_ROW = {
+    _State.UNDECIDED: "Undecided, since each model that held them failed for another reason: ",
+    _State.IDLE: "Never exercised: ",
+}
+
+
+def _state_of(finding: Finding) -> _State:
+    if not finding.verdict.red:
+        return _State.REFUSED
+    if finding.kind is Kind.SIGN:
+        return _State.SIGN
+    return _State.EDGE if finding.everyday is False else _State.WRONG
 
 
 @dataclass
 class _Record:
     """What one kernel did on one tensor type."""
 
-    right: bool = False
-    refused: bool = False
-    everyday_bugs: set[int] = field(default_factory=set)
-    edge_bugs: set[int] = field(default_factory=set)
+    states: set[_State] = field(default_factory=set)
+    bugs: dict[int, _State] = field(default_factory=dict)
+    """By the number of its note: the worst that a bug did here."""
 
     def entry(self) -> Line:
         parts: list[Line] = []
-        if self.everyday_bugs:
-            parts.append([Strong("wrong"), _numbers(self.everyday_bugs)])
-        if only_edge := self.edge_bugs - self.everyday_bugs:
-            parts.append(["edge", _numbers(only_edge)])
-        if self.right and not parts:
+        for state in sorted(set(self.bugs.values()), key=_RANK):
+            numbers = ", ".join(str(n) for n in sorted(self.bugs) if self.bugs[n] is state)
+            word = Strong(state.value) if state is _State.WRONG else state.value
+            parts.append([word, f" [{numbers}]"])
+        if _State.RIGHT in self.states and not parts:
             parts.append(["✓"])
-        if self.refused:
+        if _State.REFUSED in self.states:
             parts.append(["some refused" if parts else "refused"])
         return joined(parts, ", ") or ["·"]
 
@@ -73,18 +100,20 @@ class _Runtime:
         for cell in column.cells():
             for kernel, dtypes in cell.kernels_right.items():
                 for dtype in dtypes:
-                    self._record(kernel, dtype).right = True
+                    self._record(kernel, dtype).states.add(_State.RIGHT)
         charged = [pair for member in members_of(column) for pair in self._charged(member)]
         self.bugs = grouped(member for member, _ in charged if member.finding.verdict.red)
         numbers = {id(m): n for n, bug in enumerate(self.bugs, start=1) for m in bug.members}
         for member, record in charged:
-            if not member.finding.verdict.red:
-                record.refused = True
-            elif member.finding.everyday is False:
-                record.edge_bugs.add(numbers[id(member)])
-            else:
-                record.everyday_bugs.add(numbers[id(member)])
-        self.kernels = {*info.kernels, *self.ran, *self.records}
+            record.states.add(state := _state_of(member.finding))
+            if number := numbers.get(id(member)):
+                record.bugs[number] = min(state, record.bugs.get(number, state), key=_RANK)
+        every = sorted({*info.kernels, *self.ran, *self.records})
+        self.states = {kernel: self._state(kernel) for kernel in every}
+
+    def _state(self, kernel: str) -> _State:
+        seen = [state for one in self.records.get(kernel, {}).values() for state in one.states]
+        return min(seen, key=_RANK, default=_State.UNDECIDED if kernel in self.ran else _State.IDLE)
 
     def _record(self, kernel: str, dtype: str) -> _Record:
         return self.records.setdefault(kernel, {}).setdefault(dtype, _Record())
@@ -93,23 +122,11 @@ class _Runtime:
         """A frontend's fault may name a kernel too, which is then not to blame."""
         blame = member.finding.blame
         if blame and blame.kernel and (blame.party, blame.layer) == (self.name, Layer.KERNEL):
-            yield member, self._record(blame.kernel, blame.dtype or "type unknown")
+            yield member, self._record(blame.kernel, blame.dtype or _NO_TYPE)
 
     def counts(self) -> list[int]:
-        """As `_COUNTS` names them. A kernel counts once, by the worst that it did."""
-        right = wrong = edge = refused = 0
-        for by_type in self.records.values():
-            records = by_type.values()
-            if any(record.everyday_bugs for record in records):
-                wrong += 1
-            elif any(record.edge_bugs for record in records):
-                edge += 1
-            elif any(record.right for record in records):
-                right += 1
-            else:
-                refused += 1
-        total = len(self.kernels)
-        return [total, right, wrong, edge, refused, total - len(self.records)]
+        counts = collections.Counter(self.states.values())
+        return [counts.total(), *(counts[state] for state in _State)]
 
     def blocks(self) -> Iterator[Block]:
         own = self.name == self.column.label
@@ -123,11 +140,9 @@ class _Runtime:
             yield Table([["kernel"], *([dtype] for dtype in dtypes)], rows)
         if self.bugs:
             yield Items([_note(bug) for bug in self.bugs], numbered=True)
-        if undecided := sorted(self.ran - set(self.records)):
-            words = "Only in models that failed for another reason: "
-            yield Paragraph([words, *code_list(undecided), "."])
-        if idle := sorted(self.kernels - self.ran - set(self.records)):
-            yield Paragraph(["Never exercised: ", *code_list(idle), "."])
+        for state, words in _WITHOUT_A_ROW.items():
+            if names := [kernel for kernel, own in self.states.items() if own is state]:
+                yield Paragraph([words, *code_list(names), "."])
 
 
 def kernels(survey: Survey) -> Iterator[Block]:
@@ -144,7 +159,7 @@ def kernels(survey: Survey) -> Iterator[Block]:
         ]
     )
     yield Table(
-        [["runtime"], ["backend"], *([title] for title in _COUNTS)],
+        [["runtime"], ["backend"], ["kernels"], *([state.value] for state in _State)],
         [
             [[Code(one.name)], [Code(one.column.label)], *([str(n)] for n in one.counts())]
             for one in runtimes
@@ -166,13 +181,6 @@ def _runtimes(survey: Survey) -> Iterator[_Runtime]:
             yield _Runtime(column, info)
 
 
-def _numbers(bugs: set[int]) -> str:
-    return f" [{', '.join(map(str, sorted(bugs)))}]"
-
-
 def _note(bug: Group) -> Line:
-    finding = bug.representative.finding
-    line: list[Span] = [Code(bug.id), f": {symptom_of(bug)}{reach_of(bug)}. "]
-    if finding.example.text:
-        line += [quote(finding.example.text), ": "]
-    return [*line, quote(gist(finding)), "."]
+    case = case_of(bug.representative.finding)
+    return [Code(bug.id), f": {symptom_of(bug)}{reach_of(bug)}. ", *case, "."]

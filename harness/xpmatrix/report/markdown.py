@@ -45,7 +45,7 @@ def _line(line: Line, *, in_table: bool = False) -> str:
             case Code(text):
                 parts.append(_code(text))
             case Strong(text):
-                parts.append(f"**{_text(text)}**")
+                parts.append(f"**{_text(text).strip()}**")
             case _:
                 parts.append(_text(span))
     return "".join(parts)

@@ -46,7 +46,7 @@ def _line(line: Line) -> str:
             case Code(text):
                 parts.append(_code(one_line(text).strip()))
             case Strong(text):
-                parts.append(f"**{_text(text)}**")
+                parts.append(f"**{_text(text).strip()}**")
             case _:
                 parts.append(_text(span))
     text = "".join(parts).strip()

@@ -35,7 +35,9 @@ class ReferenceEvaluator(Runtime):
         import onnx.defs
 
         schemas = onnx.defs.get_all_schemas()
-        return tuple(sorted(each.name for each in schemas if not (each.domain or each.deprecated)))
+        names = {each.name for each in schemas if not (each.domain or each.deprecated)}
+        # It holds data, so no cell records it as run.
+        return tuple(sorted(names - {"Constant"}))
 
 
 def accuracy(operator: str, operands: Sequence[Array]) -> Accuracy:
