@@ -17,6 +17,11 @@ from xpmatrix.script import NoScript
 from xpmatrix.store.results import write_results
 
 HEAD = '<ir_version: 10, opset_import: ["" : 21]>\n'
+OWN_RUNTIME = """
+class Mine:
+    def load(self, model):
+        return lambda feed: list(feed.values())
+"""
 HOSTILE = '"""\nimport os\r\x0c\u2028os.system("x") # coding: rot13 \\'
 
 
@@ -41,11 +46,12 @@ def negation(format, right, **more):
     return stored(format, text, [np.float32([0, 2])], [right], **more)
 
 
-def script_of(model, layer="kernel", party=None, **more):
+def script_of(model, layer="kernel", party=None, options=None, **more):
     own, backend = ("onnxruntime", "ndonnx") if model.format == "onnx" else ("onert", "onert")
     found = finding(blame=blame(party or own, layer), bare_model=model, **more)
     at = cell(found, backend=backend)
-    return bare_script(results(at, versions={backend: {own: "7.7", "brainunit": "8.8"}}), at, found)
+    versions = {backend: {own: "7.7", "brainunit": "8.8"}}
+    return bare_script(results(at, versions=versions, options={backend: options or {}}), at, found)
 
 
 @pytest.mark.parametrize("format", ["onnx", "circle"])
@@ -98,6 +104,20 @@ def test_an_optimiser_script_prints_both_answers():
     assert "unoptimised array(0.9999999999999999)\noptimised   array(1.)\n" in ending.printed
     assert ending.exception == "AssertionError"
     assert not ending_of(script_of(model, "kernel")).exception
+    assert not ending_of(script_of(model, "optimiser", options={"optimisation": "none"})).exception
+
+
+def test_a_model_script_takes_the_runtime_that_its_run_took(project):
+    project.write("own.py", OWN_RUNTIME)
+    model = negation("onnx", np.float32([-0.0, -2]))
+    script = script_of(model, party="mine", options={"runtime": "own:Mine"})
+    finished = project.python(project.write("bug.py", script))
+    assert (finished.status, "got   array([0., 2.]" in finished.out) == (1, True)
+    assert "openvino" in libraries_of(
+        script_of(model, "kernel", "openvino", {"runtime": "openvino"})
+    )
+    with pytest.raises(NoScript, match="bad option"):
+        script_of(model, options={"threads": "many"})
 
 
 @pytest.mark.parametrize(("divisor", "status"), [(-1, 1), (2, 0)])
@@ -174,7 +194,7 @@ def test_a_fault_that_shows_without_units_needs_no_brainunit():
 )
 def test_the_command_says_why_there_is_no_bare_script(project, whose, model, reason):
     at = cell(finding(blame=whose, bare_model=model), backend="ndonnx")
-    write_results(results(at), project.root / "results.json")
+    write_results(project.root / "results.json", results(at))
     finished = project.xpmatrix("repro", "results.json", at.address, "--bare")
     assert (finished.status, finished.out) == (2, "")
     assert reason in finished.err

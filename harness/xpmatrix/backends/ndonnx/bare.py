@@ -4,7 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from xpmatrix.backends.ndonnx.options import Adapter
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
+from xpmatrix.backends.ndonnx.script import GraphWriter
 from xpmatrix.backends.script import Writer
 from xpmatrix.script import NoScript, Script
 
@@ -34,10 +36,11 @@ def write(script: Script, writer: Writer, model: str, optimised: bool) -> tuple[
 
 
 def _runtime(party: str, writer: Writer) -> Any:
-    for runtime in (getattr(writer, "runtime", None), OnnxRuntime()):
-        if getattr(runtime, "name", None) == party and hasattr(runtime, "write"):
-            return runtime
-    raise NoScript(f"no adapter at hand can write how {party} runs a model")
+    runtime = writer.runtime if isinstance(writer, GraphWriter) else OnnxRuntime()
+    # A user's runtime tells its name only once it is loaded.
+    if runtime.name != party and not isinstance(runtime, Adapter):
+        raise NoScript(f"no adapter at hand can write how {party} runs a model")
+    return runtime
 
 
 def _text(model: str) -> str:
