@@ -137,3 +137,9 @@ def test_std_shares_the_bug_of_var_only_where_var_has_it():
 
     assert bug(std=std, var=var) == "planted-var-value"
     assert bug(std=std) == "planted-std-value"
+
+
+def test_a_power_that_overflows_is_the_fault_of_who_asked_for_it(monkeypatch):
+    monkeypatch.setattr(ndonnx, "bitwise_right_shift", lambda x, count: x // 2**count)
+    cell = judge("bitwise_right_shift", "int32", GraphBackend())
+    assert culprits(cell) == {("ndonnx", "frontend", "")}

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from benchmarks.planted.effects import WrongKernel, reversed_order
+from benchmarks.planted.runtimes import WrongCircleKernel
 from support import judge, record
+from xpmatrix.backends.dissection.experiments import dissect
 from xpmatrix.backends.onert import OnertBackend
 from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
 from xpmatrix.backends.onert.lowerings.elementwise import exp
@@ -12,6 +15,8 @@ from xpmatrix.backends.onert.runtime import CircleRuntime, filler_like
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.transport import Transport
+from xpmatrix.model import call
+from xpmatrix.model.program import Program
 
 
 class Planted(CircleRuntime):
@@ -90,3 +95,13 @@ def test_a_real_crash_is_traced_to_its_builtin(worker):
     assert {(f.blame.party, f.blame.kernel, f.bare_model.format) for f in crashes} == {
         ("onert", "FLOOR_MOD", "circle")
     }
+
+
+def test_a_kernel_is_suspected_of_what_its_symptoms_do_together():
+    wrong = WrongCircleKernel(kernel=WrongKernel("CONCATENATION", reversed_order))
+    backend = OnertBackend().on(wrong)
+    # The second of two joins is wrong in a zero's sign alone, and only after a wrong first.
+    program = Program.of(call("cumulative_prod", np.float32([-2, 1, 0])))
+    suspects = dissect(backend, program, "", False, None).suspects
+    spoilt = backend.execute(program, "").value.tobytes()
+    assert {s.kernel for s in suspects if s.answer.value.tobytes() == spoilt} == {"CONCATENATION"}

@@ -59,6 +59,9 @@ class Dissector:
             return Dissection((), len(steps), tuple(faulty.values()), upcoming=upcoming)
         first = list(faulty.items())[:_MOST_SUSPECTS]
         suspects = tuple(replace(each, answer=self._keeping(*fault)) for fault, each in first)
+        # One fault may show in several ways, and spoil the answer only by all of them together.
+        by_kernel = {each.kernel: each for each in reversed(suspects)}
+        suspects += tuple(replace(each, answer=self._keeping(k)) for k, each in by_kernel.items())
         mended, detours = self._answer_from(values), tuple(self._detours())
         return Dissection((), len(steps), suspects, mended, detours, self._sole(values))
 
@@ -79,10 +82,10 @@ class Dissector:
             return None
         return self._answer(self._inputs, [values[name] for name in self._network.outputs])
 
-    def _keeping(self, kernel: str, symptom: Symptom) -> Answer | None:
+    def _keeping(self, kernel: str, symptom: Symptom | None = None) -> Answer | None:
         def mend_the_rest(step: Step, values: Values) -> list[Array] | None:
             trial = self._trial(step, values)
-            kept = not trial.symptom or (step.kernel, trial.symptom) == (kernel, symptom)
+            kept = not trial.symptom or (step.kernel == kernel and symptom in (None, trial.symptom))
             return trial.got if kept else trial.right
 
         return self._answer_from(self._walk(self._network.steps, mend_the_rest))

@@ -83,6 +83,10 @@ def _is_open(node: Any, operands: Sequence[Array]) -> bool:
         return info.real_floating and bool(np.isnan(first).any())
     if node.op_type in ("Div", "Mod"):
         return info.integer and not operands[1].all()
+    if node.op_type == "Pow" and info.integer:
+        with np.errstate(all="ignore"):
+            powers = first.astype(np.longdouble) ** operands[1]
+        return not ((powers >= info.limits.min) & (powers <= info.limits.max)).all()
     if node.op_type == "Cast" and info.real_floating:
         target = dtype_info(helper.tensor_dtype_to_np_dtype(helper.get_node_attr_value(node, "to")))
         if target.integer:
