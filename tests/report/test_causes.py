@@ -11,6 +11,10 @@ def groups_of(*cells):
     return group_findings(Survey([results(*cells)]))
 
 
+def cells(bug, *everyday):
+    return [cell(finding(bug=bug, everyday=e), op=f"{bug}{n}") for n, e in enumerate(everyday)]
+
+
 def test_one_id_is_one_item_across_ops_suites_and_backends():
     def fault(bug="lib-detour", **more):
         return finding(bug=bug, blame=blame(), **more)
@@ -60,11 +64,13 @@ def test_the_order_of_harm():
 
 
 def test_a_bug_ranks_as_its_worst_finding_and_then_by_breadth():
-    def cells(bug, *everyday):
-        return [cell(finding(bug=bug, everyday=e), op=f"{bug}{n}") for n, e in enumerate(everyday)]
-
     groups = groups_of(*cells("a", *[False] * 3), *cells("b", True), *cells("c", False, True))
     assert [group.ops[0] for group in groups] == ["c1", "b0", "a0"]
+
+
+def test_many_mild_findings_do_not_lift_a_bug_over_one_that_harms_more_cells():
+    groups = groups_of(*cells("a", True, False, False), *cells("b", True, True))
+    assert [group.id for group in groups] == ["b", "a"]
 
 
 def test_where_everyday_is_not_recorded_the_ordinary_check_stands_for_it():

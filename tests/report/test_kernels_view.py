@@ -30,7 +30,7 @@ def on_cos(party="rt", layer="kernel", dtype="float64", **more):
             [on_cos(everyday=False, bug="a"), on_cos(everyday=True)],
             "**wrong** [1], wrong (edge) [2]",
         ),
-        ([on_cos(verdict="partial")], "✓, some refused"),
+        ([on_cos(verdict="partial")], "✓, some refused [1]"),
         ([on_cos("front", "frontend", everyday=True)], "✓"),
         ([on_cos("rt", "optimiser", everyday=True)], "✓"),
         ([on_cos("xpmatrix", "adapter", verdict="partial")], "✓"),
@@ -46,8 +46,9 @@ def test_every_kernel_of_the_format_is_accounted_for():
     text = page(RIGHT, cell(wrong, kernels=["Cast", "Cos"]), cell(refused, op="abs"))
     assert "| `rt` | `lib` | 4 | 1 | 0 | 0 | 0 | 1 | 1 | 1 |\n" in text
     assert "| kernel | int8 | float32 | float64 |\n" in text
-    assert "| `Abs` | refused | · | · |\n" in text
+    assert "| `Abs` | refused [2] | · | · |\n" in text
     assert "\n1. `rt-cos`: wrong values on everyday input." in text
+    assert "\n2. `Abs`: refused. `2 for 1`.\n" in text
     assert "failed for another reason: `Cast`.\n" in text
     assert "Never exercised: `Loop`.\n" in text
 
@@ -64,4 +65,4 @@ def test_a_backend_without_a_runtime_says_so():
 
 def test_the_html_report_has_the_table_where_there_is_a_runtime():
     assert "Kernels of rt" in render([results(RIGHT, runtimes=RUNTIMES)], "html")
-    assert "#kernels" not in render([results(RIGHT)], "html")
+    assert 'href="#kernels"' not in render([results(RIGHT)], "html")

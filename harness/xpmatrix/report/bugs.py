@@ -26,7 +26,6 @@ _MOST_NAMES = 8
 _MOST_GAPS = 5
 """For each party."""
 _MOST_GAP_OPS = 3
-_LONGEST_REASON = 160
 _ORDER = (
     "A bug is one root cause of wrong or inexact answers, crashes or hangs. Those that everyday "
     "input shows come first, then those that need edge input (empty, of high rank, non-finite, "
@@ -105,8 +104,8 @@ def _facts(group: Group, survey: Survey) -> Iterator[Line]:
     yield [f"{symptom_of(group).capitalize()}{reach_of(group)}: ", *case_of(finding), "."]
     if worst := worst_error(group):
         yield [f"Inexact results are off by {worst}."]
-    if warning := next((w for m in (shown, *group.members) for w in m.finding.warnings), ""):
-        yield ["Warning: " if finding.warnings else "Warning, in another case: ", quote(warning)]
+    if finding.warnings:
+        yield ["Warning: ", quote(finding.warnings[0])]
     dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
     yield [
         *_layer(group),
@@ -148,7 +147,7 @@ def _widest(parties: dict[str, list[Group]], survey: Survey) -> Iterator[Block]:
             [str(group.cell_count)],
             code_list(group.ops, _MOST_GAP_OPS),
             [", ".join(fold_dtypes(group.dtypes, survey.extensions))],
-            [quote(gist(group.representative.finding), _LONGEST_REASON)],
+            [quote(gist(group.representative.finding))],
         ]
         for party, own in parties.items()
         for group in sorted(own, key=lambda group: -group.cell_count)[:_MOST_GAPS]

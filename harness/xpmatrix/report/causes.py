@@ -10,7 +10,7 @@ from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.report.harm import harm_of
+from xpmatrix.report.harm import Harm, harm_of
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import gist
 from xpmatrix.selection import STANDARD_SUITES
@@ -116,8 +116,14 @@ def grouped(members: Iterable[Member]) -> list[Group]:
     by_cause: dict[Hashable, list[Member]] = {}
     for member in members:
         by_cause.setdefault(_cause(member), []).append(member)
-    groups = map(Group, by_cause.values())
-    return sorted(groups, key=lambda g: (harm_of(g.representative.finding), -g.cell_count))
+    return sorted(map(Group, by_cause.values()), key=_rank)
+
+
+def _rank(group: Group) -> tuple[Harm, int, int]:
+    """Of equal harm, first that which does it in more cells: milder findings only break ties."""
+    harm = harm_of(group.representative.finding)
+    as_harmful = Group([member for member in group.members if harm_of(member.finding) == harm])
+    return harm, -as_harmful.cell_count, -group.cell_count
 
 
 def _cause(member: Member) -> Hashable:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from xpmatrix.model import Kind, Layer
 from xpmatrix.model.results import Finding, RuntimeInfo
-from xpmatrix.report.cause_text import case_of, reach_of, symptom_of
+from xpmatrix.report.cause_text import case_of, quote, reach_of, symptom_of
 from xpmatrix.report.causes import Group, Member, grouped, members_of
 from xpmatrix.report.document import (
     Block,
@@ -23,6 +23,7 @@ from xpmatrix.report.document import (
 )
 from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.wording import gist
 
 _NO_RUNTIME = (
     "These results record no kernels. Only a backend that runs models, such as ndonnx or onert, "
@@ -72,21 +73,23 @@ def _state_of(finding: Finding) -> _State:
 class _Record:
     """What one kernel did on one tensor type."""
 
-    states: set[_State] = field(default_factory=set)
-    bugs: dict[int, _State] = field(default_factory=dict)
-    """By the number of its note: the worst that a bug did here."""
+    right: bool = False
+    notes: dict[int, _State] = field(default_factory=dict)
+    """By the number of a bug's or a gap's note: the worst that it did here."""
+
+    @property
+    def state(self) -> _State:
+        return min([*self.notes.values(), *[_State.RIGHT] * self.right], key=_RANK)
 
     def entry(self) -> Line:
-        parts: list[Line] = []
-        for state in sorted(set(self.bugs.values()), key=_RANK):
-            numbers = ", ".join(str(n) for n in sorted(self.bugs) if self.bugs[n] is state)
-            word = Strong(state.value) if state is _State.WRONG else state.value
-            parts.append([word, f" [{numbers}]"])
-        if _State.RIGHT in self.states and not parts:
-            parts.append(["✓"])
-        if _State.REFUSED in self.states:
-            parts.append(["some refused" if parts else "refused"])
-        return joined(parts, ", ") or ["·"]
+        if not (self.right or self.notes):
+            return ["·"]
+        parts: list[Line] = [["✓"]] if self.state is _State.RIGHT else []
+        for state in sorted(set(self.notes.values()), key=_RANK):
+            numbers = ", ".join(str(n) for n in sorted(self.notes) if self.notes[n] is state)
+            word = "some refused" if state is _State.REFUSED and parts else state.value
+            parts.append([Strong(word) if state is _State.WRONG else word, f" [{numbers}]"])
+        return joined(parts, ", ")
 
 
 class _Runtime:
@@ -100,19 +103,18 @@ class _Runtime:
         for cell in column.cells():
             for kernel, dtypes in cell.kernels_right.items():
                 for dtype in dtypes:
-                    self._record(kernel, dtype).states.add(_State.RIGHT)
+                    self._record(kernel, dtype).right = True
         charged = [pair for member in members_of(column) for pair in self._charged(member)]
-        self.bugs = grouped(member for member, _ in charged if member.finding.verdict.red)
-        numbers = {id(m): n for n, bug in enumerate(self.bugs, start=1) for m in bug.members}
+        self.causes = grouped(member for member, _ in charged)
+        numbers = {id(m): n for n, group in enumerate(self.causes, 1) for m in group.members}
         for member, record in charged:
-            record.states.add(state := _state_of(member.finding))
-            if number := numbers.get(id(member)):
-                record.bugs[number] = min(state, record.bugs.get(number, state), key=_RANK)
+            state, number = _state_of(member.finding), numbers[id(member)]
+            record.notes[number] = min(state, record.notes.get(number, state), key=_RANK)
         every = sorted({*info.kernels, *self.ran, *self.records})
         self.states = {kernel: self._state(kernel) for kernel in every}
 
     def _state(self, kernel: str) -> _State:
-        seen = [state for one in self.records.get(kernel, {}).values() for state in one.states]
+        seen = [record.state for record in self.records.get(kernel, {}).values()]
         return min(seen, key=_RANK, default=_State.UNDECIDED if kernel in self.ran else _State.IDLE)
 
     def _record(self, kernel: str, dtype: str) -> _Record:
@@ -138,8 +140,8 @@ class _Runtime:
         ]
         if rows:
             yield Table([["kernel"], *([dtype] for dtype in dtypes)], rows)
-        if self.bugs:
-            yield Items([_note(bug) for bug in self.bugs], numbered=True)
+        if self.causes:
+            yield Items([_note(group) for group in self.causes], numbered=True)
         for state, words in _WITHOUT_A_ROW.items():
             if names := [kernel for kernel, own in self.states.items() if own is state]:
                 yield Paragraph([words, *code_list(names), "."])
@@ -181,6 +183,8 @@ def _runtimes(survey: Survey) -> Iterator[_Runtime]:
             yield _Runtime(column, info)
 
 
-def _note(bug: Group) -> Line:
-    case = case_of(bug.representative.finding)
-    return [Code(bug.id), f": {symptom_of(bug)}{reach_of(bug)}. ", *case, "."]
+def _note(group: Group) -> Line:
+    finding = group.representative.finding
+    if not group.verdict.red:
+        return [*code_list(group.kernels), ": refused. ", quote(gist(finding)), "."]
+    return [Code(group.id), f": {symptom_of(group)}{reach_of(group)}. ", *case_of(finding), "."]

@@ -75,8 +75,9 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
             yield paint(line, group.verdict)
         yield from _details(group, every=small)
         yield ""
-    if len(shown) < len(judged):
-        rest = counted(len(judged) - len(shown), "more cause")
+    if hidden := [group for group in judged if group not in shown]:
+        red = sum(group.verdict.red for group in hidden)
+        rest = f"{counted(len(hidden), 'more cause')}, {red or 'none'} of them red"
         yield from wrap(f"... and {rest}; `xpmatrix report` lists them all.")
     for group in absent:
         column, _, finding = group.representative
@@ -85,7 +86,8 @@ def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
     if parties := collections.Counter(group.party for group in groups if group.verdict.red):
         shares = ", ".join(f"{party} {count}" for party, count in parties.most_common())
         total = counted(parties.total(), "bug")
-        yield from wrap(f"{total} ({shares}); see `xpmatrix report --view bugs`.")
+        yield from wrap(f"{total} ({shares})")
+        yield "`xpmatrix report RESULTS --view bugs` lists them by party."
 
 
 def _advisories(survey: Survey) -> Iterator[str]:
