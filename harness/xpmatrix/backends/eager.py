@@ -19,11 +19,14 @@ _CREATORS = (
 
 
 def find_device(xp: Any, name: str) -> Any:
-    """The listed device that prints as `name`; else the name, which many libraries take."""
-    info = getattr(xp, "__array_namespace_info__", None)
+    """The first listed device that prints as `name` or as one of that kind, such as ``cpu:0``.
+
+    Failing that, the name itself, which many libraries take.
+    """
+    info, wanted = getattr(xp, "__array_namespace_info__", None), name.casefold()
     for device in info().devices() if info else ():
         text = str(device).casefold()
-        if device is not None and (text == name.casefold() or repr(name.casefold()) in text):
+        if device is not None and (wanted in (text, text.split(":")[0]) or repr(wanted) in text):
             return device
     return name
 

@@ -60,6 +60,7 @@ def enforce(baseline: Baseline, results: Results, *, strict: bool) -> int:
 
 def _summary(comparison: Comparison, failed: bool) -> Iterator[str]:
     yield from (f"version differs from the baseline's: {line}" for line in comparison.versions)
+    yield from (f"option differs from the baseline's: {line}" for line in comparison.options)
     for backend, count in (+comparison.unavailable).items():
         yield f"gate skipped {count} cells of {backend}: a library is not installed"
     yield from _listed("stale", comparison.stale)

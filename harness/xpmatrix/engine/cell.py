@@ -40,6 +40,8 @@ class Address:
     op: Op
     dtype: str
     backend: str
+    base: str = ""
+    """The library behind a named backend, which is the party to its faults."""
 
     def __str__(self) -> str:
         return f"{self.suite}/{self.op.name}/{self.dtype}/{self.backend}"
@@ -48,7 +50,7 @@ class Address:
         op = self.op
         for finding in findings:
             if finding.blame and finding.blame.party == THE_BACKEND:
-                finding.blame = structs.replace(finding.blame, party=self.backend)
+                finding.blame = structs.replace(finding.blame, party=self.base or self.backend)
         cell = Cell(
             self.suite,
             op.name,

@@ -1,7 +1,7 @@
 """The workers of one process, started when a cell first needs them."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from xpmatrix.backends.built_in import BUILT_IN
@@ -12,22 +12,10 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import Interface, Verdict
-from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.results import Cell
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.launch import Launch
 from xpmatrix.worker.process import ChildProcess, LaunchError
-
-
-@dataclass(frozen=True, kw_only=True)
-class _NamedAddress(Address):
-    """A fault of a named backend is its base's: the same party, and so the same bug."""
-
-    base: str
-
-    def cell(self, checks: dict[str, Verdict], findings: list[Finding]) -> Cell:
-        cell = Address.cell(replace(self, backend=self.base), checks, findings)
-        cell.backend = self.backend
-        return cell
 
 
 class Pool:
@@ -69,8 +57,7 @@ class Pool:
 
     def run(self, address: Address) -> Cell:
         base = self._plan.base_of(address.backend)
-        if base != address.backend:
-            address = _NamedAddress(**vars(address), base=base)
+        address = replace(address, base=base)
         try:
             suite = load_suite(address.suite, tuple(self._plan.records), self._plan.root)
             worker = self.worker(address.backend, suite)

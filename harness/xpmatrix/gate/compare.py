@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from xpmatrix.model import Kind, Verdict, combine
 from xpmatrix.model.baseline import Baseline, Entry
-from xpmatrix.model.results import Cell, Finding, Key, Results
+from xpmatrix.model.results import Cell, Finding, Key, Results, Run
 
 GROWTH_LIMIT = 16
 
@@ -24,6 +24,7 @@ class Comparison:
     stale: list[Change] = field(default_factory=list)
     """What the baseline holds that no longer applies."""
     versions: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
     unavailable: collections.Counter[str] = field(default_factory=collections.Counter)
     """Cells of the baseline that could not run here, by backend."""
     gated: int = 0
@@ -39,7 +40,11 @@ class Gate:
 
     def compare(self, results: Results) -> Comparison:
         """Only the cells that were run are gated."""
-        comparison = Comparison(versions=version_changes(self._baseline.versions, results))
+        baseline = self._baseline
+        comparison = Comparison(
+            versions=version_changes(baseline.versions, results),
+            options=option_changes(baseline, results),
+        )
         for cell in results.cells:
             comparison.failures += self.failures(cell)
             if cell.verdict is Verdict.UNAVAILABLE:
@@ -110,4 +115,16 @@ def version_changes(before: dict[str, dict[str, str]], results: Results) -> list
         for name, version in now.items():
             if then.get(name.casefold(), version) != version:
                 changes.append(f"{backend}: {name} is {version}, was {then[name.casefold()]}")
+    return changes
+
+
+def option_changes(before: Baseline | Run, results: Results) -> list[str]:
+    changes = []
+    for backend in sorted(before.versions.keys() & results.run.versions.keys()):
+        was, now = before.options.get(backend, {}), results.run.options.get(backend, {})
+        changes += [
+            f"{backend}: {key} is {now.get(key, 'unset')}, was {was.get(key, 'unset')}"
+            for key in sorted(was.keys() | now.keys())
+            if was.get(key) != now.get(key)
+        ]
     return changes

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xpmatrix.gate.compare import is_alike, version_changes
+from xpmatrix.gate.compare import is_alike, option_changes, version_changes
 from xpmatrix.model.results import Cell, Finding, Results
 
 
@@ -11,11 +11,7 @@ def diff(old: Results, new: Results) -> Iterator[str]:
         if getattr(old.run, key) != getattr(new.run, key):
             yield f"{key} is {getattr(new.run, key)}, was {getattr(old.run, key)}"
     yield from version_changes(old.run.versions, new)
-    for backend in sorted(old.run.versions.keys() & new.run.versions.keys()):
-        was, now = (results.run.options.get(backend, {}) for results in (old, new))
-        for key in sorted(was.keys() | now.keys()):
-            if was.get(key) != now.get(key):
-                yield f"{backend}: {key} is {now.get(key, 'unset')}, was {was.get(key, 'unset')}"
+    yield from option_changes(old.run, new)
     before = {cell.address.casefold(): cell for cell in old.cells}
     after = {cell.address.casefold(): cell for cell in new.cells}
     addresses = sorted(before.keys() | after.keys())

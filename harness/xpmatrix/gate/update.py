@@ -27,7 +27,9 @@ def updated(old: Baseline | None, results: Results) -> Baseline:
     versions = dict(old.versions)
     for backend, own in results.run.versions.items():
         versions[backend] = {**versions.get(backend, {}), **own}
-    return Baseline(BASELINE_SCHEMA, results.run.profile, versions, cells, entries)
+    options = {name: own for name, own in old.options.items() if name not in results.run.versions}
+    options |= results.run.options
+    return Baseline(BASELINE_SCHEMA, results.run.profile, versions, cells, entries, options)
 
 
 def _entry(cell: Cell, finding: Finding, earlier: Entry | None) -> Entry:

@@ -37,3 +37,5 @@ class Baseline(Struct, forbid_unknown_fields=True):
     cells: dict[str, Verdict]
     """By address."""
     entries: list[Entry]
+    options: dict[str, dict[str, str]] = {}
+    """Of each backend that had any."""

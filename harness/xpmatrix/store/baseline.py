@@ -23,6 +23,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     cells: dict[str, dict[str, str]]
     """From ``suite/op/*/backend`` to each verdict's dtypes, with spaces between them."""
     entries: list[Entry]
+    options: dict[str, dict[str, str]] = {}
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
@@ -35,15 +36,19 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         for row, verdicts in sorted(rows.items())
     ]
     entries = [_json(entry) for entry in sorted(baseline.entries, key=lambda e: (e.cell, e.key))]
-    versions = {name: dict(sorted(own.items())) for name, own in sorted(baseline.versions.items())}
     parts = [
         f'"schema": {baseline.schema}',
         f'"profile": {_json(baseline.profile)}',
-        f'"versions": {_json(versions)}',
+        f'"versions": {_json(_sorted(baseline.versions))}',
+        *([f'"options": {_json(_sorted(baseline.options))}'] if baseline.options else []),
         f'"cells": {{{_lines(cells)}}}',
         f'"entries": [{_lines(entries)}]',
     ]
     write_atomically(path, f"{{{_lines(parts)}}}\n".encode())
+
+
+def _sorted(tables: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    return {backend: dict(sorted(own.items())) for backend, own in sorted(tables.items())}
 
 
 def _json(value: Any) -> str:
@@ -77,8 +82,8 @@ def read_baseline(path: Path) -> Baseline:
             _check_entry(entry, cells)
     except (ValueError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from error
-    versions = version_names(file.versions)
-    return Baseline(file.schema, file.profile.casefold(), versions, cells, file.entries)
+    versions, options = version_names(file.versions), version_names(file.options)
+    return Baseline(file.schema, file.profile.casefold(), versions, cells, file.entries, options)
 
 
 def _cells(rows: dict[str, dict[str, str]]) -> dict[str, Verdict]:

@@ -39,10 +39,7 @@ def read_results(path: Path) -> Results:
     run.versions = version_names(run.versions)
     run.api_versions = {backend_name(name): own for name, own in run.api_versions.items()}
     run.bases = {backend_name(name): backend_name(base) for name, base in run.bases.items()}
-    run.options = {
-        backend_name(name): {key.casefold(): value for key, value in own.items()}
-        for name, own in run.options.items()
-    }
+    run.options = version_names(run.options)
     run.skipped_dtypes = [name.casefold() for name in run.skipped_dtypes]
     if not run.profile.isalpha():
         raise UsageError(f"{path}: {run.profile[:40]!r} is not the name of a profile")

@@ -7,12 +7,14 @@ from typing import Any
 from xpmatrix.backends.models import Runtime, Session
 from xpmatrix.script import Script
 
+_IMPORT = """
+# Without this package, OpenVINO reports nothing to its makers.
+sys.modules.setdefault("openvino_telemetry", None)
+import openvino
+"""
 
-def load_openvino(model: Any, device: str) -> Session:
-    # Without this package, OpenVINO reports nothing to its makers.
-    sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
-    import openvino
 
+def load_openvino(openvino: Any, model: Any, device: str) -> Session:
     core = openvino.Core()
     # By default it computes in 16 bits wherever the hardware has them.
     exact = {"EXECUTION_MODE_HINT": "ACCURACY"}
@@ -35,10 +37,14 @@ class OpenVino(Runtime):
     """OpenVINO's name of a device."""
 
     def load(self, model: Any) -> Session:
-        return load_openvino(model, self.provider)
+        sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
+        import openvino
+
+        return load_openvino(openvino, model, self.provider)
 
     def write(self, script: Script) -> None:
         """Define ``run(model, feed)``."""
         script.need("import sys")
-        load = script.copy(load_openvino)
-        script.need(f"def run(model, feed):\n    return {load}(model, {self.provider!a})(feed)")
+        script.need(_IMPORT)
+        loaded = f"{script.copy(load_openvino)}(openvino, model, {self.provider!a})"
+        script.need(f"def run(model, feed):\n    return {loaded}(feed)")

@@ -23,16 +23,21 @@ class Adapter(Runtime):
 
     name: str
     fields: tuple[tuple[str, str], ...]
+    optimising: bool = True
 
     def load(self, model: Any) -> Session:
         raise NoScript(f"only a script may load {self.name}")
+
+    def unoptimised(self) -> Runtime:
+        return dataclasses.replace(self, optimising=False)
 
     def write(self, script: Script) -> None:
         """Define ``run(model, feed)``."""
         module, attribute = reference("runtime", self.name)
         script.need(f"import {module} as adapter")
-        made = f"adapter.{attribute}(**{dict(self.fields)!a})"
-        script.need(f"def run(model, feed):\n    return {made}.load(model)(feed)")
+        made = f"runtime = adapter.{attribute}(**{dict(self.fields)!a})"
+        used = "runtime" if self.optimising else "(runtime.unoptimised() or runtime)"
+        script.need(f"def run(model, feed):\n    {made}\n    return {used}.load(model)(feed)")
 
 
 def runtime_named(options: Mapping[str, str]) -> OnnxRuntime | OpenVino | Adapter:
