@@ -99,8 +99,8 @@ class Row:
     dtypes: tuple[str, ...] = REAL_FLOATING
     compute: Callable[..., Any] | None = None
     """The function on plain arrays, where that is not NumPy's of the same name."""
-    also: Callable[..., Any] | None = None
-    """A second lawful reading; where the two differ, a value is not judged."""
+    unitless_default: tuple[str, float] | None = None
+    """A keyword with a dimension, and its default, which names no unit and may be read in any."""
     views: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """By output, NumPy functions that remove what is free in it, such as signs."""
     jax_only: tuple[str, ...] = ()

@@ -15,15 +15,24 @@ from .tolerance import Bound, bounds, precision
 def rescaling_judge(first: UnitProgram, second: UnitProgram) -> Judge:
     usual_eps, count = precision(first), len(first.last.units)
     _require_same_input(first, second, usual_eps)
-    usual = bounds(second, usual_eps, either_reading=False)
+    usual = _limits(first, second, usual_eps)
 
     def judge(parts: list[Part], traits: Traits) -> Iterator[Remark]:
         eps = eps_of(first, parts)
-        limits = usual if eps == usual_eps else bounds(second, eps, either_reading=False)
+        limits = usual if eps == usual_eps else _limits(first, second, eps)
         for i, limit in enumerate(limits):
             yield from _disagreement(parts, (i, count + i), first.last.row.views.get(i, ()), limit)
 
     return judge
+
+
+def _limits(first: UnitProgram, second: UnitProgram, eps: float) -> list[Bound]:
+    limits = bounds(second, eps)
+    if not first.last.row.unitless_default:
+        return limits
+    # The default may be read in a unit of either call.
+    pairs = zip(limits, bounds(first, eps), strict=True)
+    return [Bound(one.value, np.maximum(one.tolerance, other.tolerance)) for one, other in pairs]
 
 
 def _disagreement(

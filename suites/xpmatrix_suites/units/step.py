@@ -171,11 +171,18 @@ class Step:
         args = tuple(arg for arg in whole.args if arg is not _LEFT_OUT)
         return Call(whole.op, args, {k: v for k, v in whole.kwargs.items() if v is not _LEFT_OUT})
 
-    def values(self, *, second_reading: bool = False) -> list[Array]:
+    def values(self) -> list[Array]:
         """The outputs in SI units."""
-        if second_reading and self.row.also:
-            return self._in_si(self._compute(self.numbers(), self.row.also))
         return self._in_si(self._outputs)
+
+    def other_readings(self) -> Iterator[list[Array]]:
+        """The `values` with a default that names no unit left out, or read in an operand's."""
+        if not self.row.unitless_default:
+            return
+        (keyword, default), numbers = self.row.unitless_default, self.numbers()
+        for size in (0, *(operand.unit.size for operand in self.operands.values())):
+            read = replace(numbers, kwargs={keyword: default * size, **numbers.kwargs})
+            yield self._in_si(self._compute(read, self.row.function))
 
     def perturbed(self, node: Call, perturb: Perturb) -> list[Array]:
         """The outputs in SI units, from the perturbed operands of `node`."""

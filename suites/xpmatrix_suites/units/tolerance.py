@@ -46,15 +46,14 @@ def precision(program: UnitProgram) -> float:
     return max(float(info.limits.eps) for info in infos if info.floating)
 
 
-def bounds(program: UnitProgram, eps: float, *, either_reading: bool = True) -> list[Bound]:
+def bounds(program: UnitProgram, eps: float) -> list[Bound]:
     """Raises `Open` where even the shape of the result hangs on a rounding."""
     # Half precision is only ever a result's, which is rounded once.
     rounding, eps = 2 * eps, min(eps, SINGLE_EPS)
     exact = _converts_exactly(program)
     steps = (_PERTURBATION_EPS * eps, -_PERTURBATION_EPS * eps)
     runs = [program.perturbed(_perturbation(m, step, exact)) for m in _MIXERS for step in steps]
-    if program.last.row.also and either_reading:
-        runs.append(program.last.values(second_reading=True))
+    runs += program.last.other_readings()
     found = []
     for position, output in enumerate(program.last.values()):
         names = program.last.row.views.get(position, ())

@@ -26,15 +26,13 @@ _TOLERANCES: tuple[dict[str, Any], ...] = ({"rtol": N.of(0.05)}, {"atol": A.of(0
 
 
 def _closeness(name: str) -> Any:
-    """A default `atol` has no unit that it must be read in, so where it decides, either may."""
-    function = getattr(np, name)
     return rows(
         name,
         COMPARE,
         *(form(A, A), form(A.of([1, 2]), A.of([1, 2]))),
         *(form(*_NEAR, **kw) for kw in _TOLERANCES),
         *(form(*_NEARER, equal_nan=True, **kw) for kw in _TOLERANCES),
-        also=lambda *args, atol=0, **kwargs: function(*args, atol=atol, **kwargs),
+        unitless_default=("atol", 1e-8),
     )
 
 
