@@ -29,7 +29,8 @@ def blame_for(runner: Runner, example: Counterexample) -> tuple[Evidence, Counte
         return Evidence(said, evidence.warnings), None
     if said and (plainer := _plainer(runner, example, said)):
         evidence = investigate(runner, plainer)
-        return replace(evidence, blame=replace(evidence.blame, step=said.call.op)), plainer
+        step = said.step or said.call.op
+        return replace(evidence, blame=replace(evidence.blame, step=step)), plainer
     return evidence, None
 
 

@@ -13,8 +13,8 @@ _EDGE_SHAPES = ("empty", "high-rank")
 
 
 def is_everyday(case: Case) -> bool:
-    """A valid call with elements, at most four dimensions, and finite values of ordinary size."""
-    if isinstance(case.expectation, Raises | Unspecified):
+    """A valid call on the backend's own arrays: not empty, of rank 4 at most, of ordinary size."""
+    if isinstance(case.expectation, Raises | Unspecified) or case.expectation.foreign_operand:
         return False
     # The check tells of an op that makes such an array out of plain ones.
     if case.check in _EDGE_SHAPES or shape_class(case.arrays) in _EDGE_SHAPES:

@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from msgspec import structs
+
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.results import Cell, Culprit, Finding, Reason
@@ -38,8 +40,12 @@ def _bug_id(cell: Cell, finding: Finding) -> str:
     reason = finding.reason or Reason()
     if reason.lacks_dtype:
         return _slug(party, "lacks dtype")
+    raised = reason.raised
+    if raised and finding.bare_call:
+        # The plainer call is refused as it is in a cell of its own.
+        raised, cell = finding.bare_call.returned, structs.replace(cell, op=blame.step)
     # Where the library gave no reason of its own, nothing ties one op to another.
-    return _slug(party, "refuses", _digest(reason.raised, cell) if reason.raised else op)
+    return _slug(party, "refuses", _digest(raised, cell) if raised else op)
 
 
 def _digest(text: str, cell: Cell) -> str:

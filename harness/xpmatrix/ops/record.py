@@ -42,6 +42,8 @@ class Plainer:
 
     call: Call
     expectation: Expectation
+    step: str = ""
+    """The function that it tries, where that is not the op that it ends in."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,6 +97,8 @@ class Expectation:
     """How many input elements it judges, where that is not all of them."""
     refusable: bool = False
     """The standard lets a library refuse the call, but an answer must be right."""
+    foreign_operand: bool = False
+    """The call has an array of another library beside the backend's."""
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         """Remarks on `value`: at most one fault of each verdict and kind, the worst."""

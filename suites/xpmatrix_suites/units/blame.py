@@ -3,28 +3,86 @@
 from collections.abc import Iterator
 from typing import Any
 
-from xpmatrix.dialects.units.names import BACKEND_AT_FAULT
-from xpmatrix.model import Blame, Call, Layer, Traits, Verdict
-from xpmatrix.model.outcome import THE_BACKEND
-from xpmatrix.ops import Attempt
+from xpmatrix.model import Answer, Blame, Call, Refusal, Traits, Verdict
+from xpmatrix.ops import Attempt, Plainer
 from xpmatrix.oracle import Expectation, Fault, Holds, Remark
 from . import spelling
 from .expect import reference
 from .parts import left_backend
 from .program import UnitProgram
-from .without_units import numpy_call, standard_call
-
-_ANY_ANSWER = Holds(lambda value, traits: ())
-
-
-def on_brainunit(why: str, symptom: str = "", step: str = "") -> Blame:
-    return Blame(f"brainunit: {why}", "brainunit", Layer.FRONTEND, step=step, symptom=symptom)
+from .refusals import ANY_ANSWER, explain_refusal, on_brainunit
+from .tables import ROWS
+from .without_units import conversions, numpy_call, promised_call
 
 
-_WRONG_UNITS = on_brainunit("it alone knows the units", "units")
-_UNTRIED = Blame(
-    "brainunit or the backend: the backend has no like op to try without units", symptom="untried"
-)
+def explain(call: Call, attempt: Attempt) -> Blame | Plainer | None:
+    if spelling.check_of(call) == spelling.MISMATCH:
+        return _wrong_answer("it alone knows the units", call)
+    outcome = attempt.outcome(call)
+    if isinstance(outcome, Refusal):
+        return explain_refusal(call, outcome, attempt)
+    if isinstance(outcome, Answer):
+        if spelling.check_of(call) == spelling.STAYS or not attempt(call, Holds(_unreadable)):
+            return _dispatch(call)
+        units_only = spelling.checking(spelling.DIMENSION, call.args[0])
+        if not attempt(units_only, reference(units_only)):
+            return _wrong_answer("it alone knows the units", call)
+    return _explain_value(call, attempt, died=not isinstance(outcome, Answer))
+
+
+def _function(call: Call) -> str:
+    """A function and the method of its name count as one, since either calls the other."""
+    return ROWS[call.args[0].op].plain_name
+
+
+def _wrong_answer(why: str, call: Call) -> Blame:
+    """An operand's unit that is ignored shows as a wrong unit, a wrong value or a missing error."""
+    return on_brainunit(why, "wrong-answer", _function(call))
+
+
+def _unreadable(parts: Any, traits: Traits) -> Iterator[Remark]:
+    return (left_backend(part) for part in parts if part["mantissa"] is None)
+
+
+def _dispatch(call: Call) -> Blame:
+    if reference(call).foreign_operand:
+        why = "a NumPy operand takes the whole call away from the backend"
+        return on_brainunit(why, "leaves-backend", family="numpy-operand")
+    return on_brainunit("it chooses the library that computes", "leaves-backend", _function(call))
+
+
+def _explain_value(call: Call, attempt: Attempt, *, died: bool) -> Blame | Plainer | None:
+    """None leaves it to the experiments on the model."""
+    expectation = reference(call)
+    slight = not died and attempt(call, _roughly(expectation))
+    programs = [UnitProgram(inner) for inner in call.args]
+    tried = False
+    for plain in (each for program in programs for each in _plain_calls(program)):
+        if died or attempt(plain.call, ANY_ANSWER):
+            tried = True
+            # A backend that is a little off does not excuse a result that is far off.
+            wanted = plain.expectation if slight else _roughly(plain.expectation)
+            if not attempt(plain.call, wanted):
+                return plain
+    if died:
+        return None
+    on_numpy = spelling.on_numpy(call)
+    if attempt(on_numpy, ANY_ANSWER) and not attempt(on_numpy, expectation):
+        return _wrong_answer("it is wrong on NumPy's arrays too", call)
+    if len(programs[0].steps) > 1 or (slight and not tried):
+        return None
+    return _wrong_answer("no call that the backend answers without units is wrong", call)
+
+
+def _plain_calls(program: UnitProgram) -> Iterator[Plainer]:
+    """What brainunit needs of the backend: the op without units, and a product to convert them."""
+    if promised := promised_call(program):
+        yield promised
+    elif named := numpy_call(program):
+        bare, plain = named
+        wanted = reference(spelling.checking(spelling.VALUE, plain))
+        yield Plainer(bare, wanted, program.last.row.plain_name)
+    yield from conversions(program)
 
 
 def _roughly(expectation: Expectation) -> Expectation:
@@ -34,34 +92,3 @@ def _roughly(expectation: Expectation) -> Expectation:
                 yield remark
 
     return Holds(gross)
-
-
-def _unreadable(parts: Any, traits: Traits) -> Iterator[Remark]:
-    return (left_backend(part) for part in parts if part["mantissa"] is None)
-
-
-def explain(call: Call, attempt: Attempt) -> Blame:
-    check = spelling.check_of(call)
-    if check == spelling.MISMATCH:
-        return _WRONG_UNITS
-    answered = attempt(call, _ANY_ANSWER)
-    if answered:
-        if check == spelling.STAYS or not attempt(call, Holds(_unreadable)):
-            return on_brainunit("it chooses the library that computes", "dispatch")
-        units_only = spelling.checking(spelling.DIMENSION, call.args[0])
-        if not attempt(units_only, reference(units_only)):
-            return _WRONG_UNITS
-    program = UnitProgram(call.args[0])
-    if not (bare := standard_call(program)):
-        if not (named := numpy_call(program)):
-            return _UNTRIED
-        bare = named[0], reference(spelling.checking(spelling.VALUE, named[1]))
-    # A backend that is a little off does not excuse a result that is far off.
-    slight = answered and attempt(call, _roughly(reference(call)))
-    name = program.last.row.plain_name if bare[0].dialect else bare[0].op
-    if attempt(bare[0], bare[1] if slight else _roughly(bare[1])):
-        return on_brainunit(f"the backend's {name} is right without units", step=name)
-    if answered and not attempt(bare[0], _ANY_ANSWER):
-        why = f"it answers wrongly where the backend's {name} refuses"
-        return on_brainunit(why, "answers-refused-call", name)
-    return Blame(f"{BACKEND_AT_FAULT}: its {name} fails without units too", THE_BACKEND, step=name)

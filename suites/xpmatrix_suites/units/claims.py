@@ -11,7 +11,7 @@ from xpmatrix.model import Interface, Kind, Topic, Traits, Verdict, call
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.ops import Case, Op, declare
 from xpmatrix.oracle import Expectation, Fault, Note, Remark
-from .blame import on_brainunit
+from .refusals import on_brainunit
 
 _NUMBERS = [1.0, 2.0]
 _X = np.array(_NUMBERS, np.float32)

@@ -39,6 +39,7 @@ def reference(call: Call) -> Expectation:
     mixed = check == spelling.STAYS and len(programs) > 1
     expectation = Holds(holds)
     expectation.refusable = mixed or any(step.optional for each in programs for step in each.steps)
+    expectation.foreign_operand = mixed
     return expectation
 
 
@@ -96,7 +97,7 @@ def _value_judge(program: UnitProgram) -> Judge:
             )
         elif standard and part["scale"] == 1:
             # With nothing to convert, the op's own record and its tighter budget apply.
-            found = standard[1].judge(mantissa, traits)
+            found = standard.expectation.judge(mantissa, traits)
             values = (r for r in found if isinstance(r, Fault) and r.kind is Kind.VALUE)
             yield from within("mantissa", "", values)
 

@@ -1,19 +1,28 @@
 """From the rows of the tables to op records."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
-from xpmatrix.ops import Op
+from xpmatrix.model import Call
+from xpmatrix.ops import Index, Op
 from . import cases, spelling
 from .blame import explain
 from .expect import reference
 from .tables import ROWS
 
 
+def _unmixed(call: Call, at: Index) -> Iterator[Call]:
+    """Without the second call, which has a NumPy operand."""
+    if spelling.check_of(call) == spelling.STAYS and len(call.args) > 1:
+        yield spelling.checking(spelling.STAYS, call.args[0])
+
+
 def units_op(name: str, dtypes: tuple[str, ...], *makers: Any, **fields: Any) -> Op:
     """`makers` are its sweep and its draw."""
     fields |= {"since": "", "sweep_is_sorted": True, "varies_all": False}
     fields |= {"own_check": spelling.check_of, "explain": explain}
+    fields.setdefault("simpler", _unmixed)
     return Op(name, dtypes, reference, *makers, **fields)
 
 

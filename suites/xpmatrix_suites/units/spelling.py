@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from xpmatrix.dialects.units.names import ASPECTS
-from xpmatrix.model import Array, Call
+from xpmatrix.dialects.units.names import ASPECTS, ON_NUMPY
+from xpmatrix.model import Array, Call, DType
+from xpmatrix.model.program import Program
 
 DIMENSION, VALUE, RESCALING, MISMATCH, STAYS = (name.replace("_", "-") for name in ASPECTS)
 QUANTITY, UNIT, NUMPY = LEAVES = ("units:quantity", "units:unit", "units:numpy")
@@ -25,3 +26,19 @@ def quantity(mantissa: Any, text: str | None) -> Any:
 
 def foreign(array: Array) -> Call:
     return Call(NUMPY, (array.tolist(), array.dtype.name))
+
+
+def on_numpy(call: Call) -> Call:
+    """The same check, with every function on NumPy's arrays in place of the backend's."""
+
+    def moved(node: Call) -> Call:
+        if node.op == call.op:
+            return node
+        return Call(node.op.replace(":", f":{ON_NUMPY}.", 1), node.args, node.kwargs)
+
+    program = Program.of(call)
+    inputs = [moved(foreign(array)) for array in program.inputs]
+    checked: Call = program.evaluate(
+        inputs, moved, lambda leaf: leaf.name if isinstance(leaf, DType) else leaf
+    )[-1]
+    return checked

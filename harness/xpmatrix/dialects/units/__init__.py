@@ -5,6 +5,7 @@
 ``numpy``                        a NumPy operand, from nested lists and a dtype's name
 ``value``, ``dimension``, ...    results as records of mantissa, exponents, scale and holder
 ``bare.hstack``                  a function of the namespace that brainunit is given
+``on_numpy.math.add``            any of the above on NumPy, whatever the backend
 ``claim.evaluation``             a probe of `claims`
 ``public_names``                 the installed release's array functions
 """
@@ -20,7 +21,14 @@ import numpy as np
 from xpmatrix.dialects import probes_in
 from xpmatrix.dialects.units import claims
 from xpmatrix.dialects.units.hosts import Host
-from xpmatrix.dialects.units.names import ASPECTS, OPERATORS, array_functions, library
+from xpmatrix.dialects.units.names import (
+    ASPECTS,
+    NEUTRAL,
+    ON_NUMPY,
+    OPERATORS,
+    array_functions,
+    library,
+)
 from xpmatrix.dialects.units.portable import make_unit, take_apart
 from xpmatrix.model import walk
 from xpmatrix.model.errors import NotInstalled
@@ -48,6 +56,8 @@ def resolve(name: str, backend: Any) -> Callable[..., Any]:
     if not hasattr(u, "using_backend"):
         raise LookupError("this release of saiunit computes on jax alone")
     host: Host = backend.units_host
+    if name.startswith(f"{ON_NUMPY}."):
+        name, host = name.partition(".")[2], Host(NEUTRAL, np, lambda value: False)
     if name in ASPECTS:
         return lambda *results: take_apart(u, host.is_own, results)
     if name == "unit":

@@ -10,8 +10,8 @@ from xpmatrix.model.errors import NotInstalled
 ASPECTS = ("dimension", "value", "rescaling", "mismatch", "stays_on_backend")
 """The checks. Each has an op that takes results apart, so a stored call says what it is for."""
 
-BACKEND_AT_FAULT = "the backend, not brainunit"
-"""How the cause of such a finding starts."""
+ON_NUMPY = "on_numpy"
+"""Before an op's name, it has brainunit compute on NumPy whatever the backend."""
 
 NEUTRAL = "numpy"
 """brainunit's default while inputs are to carry a call to their backend."""

@@ -1,0 +1,103 @@
+"""Whose fault a refusal is, by where it was raised and by what the standard promises."""
+
+import re
+from collections.abc import Iterator
+
+from xpmatrix.model import Blame, Call, Layer, Refusal
+from xpmatrix.model.outcome import HARNESS, Frame
+from xpmatrix.ops import Attempt, Plainer
+from xpmatrix.oracle import Holds
+from . import spelling
+from .program import UnitProgram
+from .without_units import promised_call, standard_record, without_units
+
+ANY_ANSWER = Holds(lambda value, traits: ())
+_PACKAGES = ("brainunit", "saiunit")
+# brainunit rewords a failed lookup and a rejected keyword, so only the text tells which it was.
+_ABSENT = re.compile(r"(?:has no operation|(?<!'NoneType' object) has no attribute) '([\w.]+)'")
+_KEYWORD = re.compile(r"unexpected keyword argument '\w+'")
+_SIGNATURE = re.compile(r"unexpected keyword argument|positional argument")
+_NEEDS_JAX = re.compile(r"requires (the )?jax", re.IGNORECASE)
+
+
+def on_brainunit(why: str, symptom: str = "", step: str = "", family: str = "") -> Blame:
+    cause = f"brainunit: {why}"
+    return Blame(cause, "brainunit", Layer.FRONTEND, step=step, symptom=symptom, family=family)
+
+
+def explain_refusal(call: Call, refusal: Refusal, attempt: Attempt) -> Blame | Plainer | None:
+    """None for a model that was traced, and then refused."""
+    if refusal.stage == "lookup" or (refusal.stage == "call" and not refusal.frames):
+        return on_brainunit("it lacks the function, or has no way to this backend")
+    if refusal.stage != "call":
+        return None
+    program = UnitProgram(call.args[0])
+    row, in_harness = program.last.row, refusal.frames[-1].package == HARNESS
+    if absent := _absent(program, refusal, attempt):
+        return absent
+    # A conversion to Python's types ends the tracing, whatever the runtime can do.
+    for plain in () if in_harness and row.leaves else _promised(program, refusal):
+        if _alike(refusal, attempt.outcome(plain.call)):
+            return plain
+    on_numpy = attempt.outcome(spelling.on_numpy(call))
+    if isinstance(on_numpy, Refusal) and on_numpy.frames:
+        return _brainunits(on_numpy, row.plain_name)
+    if in_harness:
+        cause = "the harness's tracing array is the limit, not the backend or brainunit"
+        return Blame(cause, HARNESS, Layer.FRONTEND)
+    return _brainunits(refusal, row.plain_name)
+
+
+def _beneath(refusal: Refusal) -> tuple[Frame, ...]:
+    """The frames of what brainunit called last; none if it raised by itself."""
+    own = (i for i, frame in enumerate(refusal.frames) if frame.package in _PACKAGES)
+    return refusal.frames[max(own, default=-1) + 1 :]
+
+
+def _absent(program: UnitProgram, refusal: Refusal, attempt: Attempt) -> Blame | Plainer | None:
+    """Where brainunit looked a name up in vain."""
+    found = _ABSENT.search(refusal.message)
+    if refusal.exception != "AttributeError" or not found or _beneath(refusal):
+        return None
+    # An extension that is missing as a whole is named in place of its function.
+    own = program.last.row.plain_name
+    name = own if own.startswith(f"{found[1]}.") else found[1]
+    if standard_record(name):
+        plain = Call(name, without_units(program).args)
+        outcome = attempt.outcome(plain)
+        if isinstance(outcome, Refusal) and outcome.stage == "lookup":
+            return Plainer(plain, ANY_ANSWER)
+    why = "it asks the backend for a name of NumPy's that is not in the standard"
+    return on_brainunit(why, family="numpy-name")
+
+
+def _promised(program: UnitProgram, refusal: Refusal) -> Iterator[Plainer]:
+    """Calls that the standard defines: of the op, and of each function in the traceback."""
+    for name in dict.fromkeys(("", *(frame.function for frame in _beneath(refusal)))):
+        if plain := promised_call(program, name):
+            yield plain
+
+
+def _alike(refusal: Refusal, other: object) -> bool:
+    if not isinstance(other, Refusal) or other.exception != refusal.exception:
+        return False
+    if keyword := _KEYWORD.search(refusal.message):
+        return keyword[0] in other.message
+    # A function of the harness's is called with no frame of a library before it.
+    return bool(_beneath(refusal)) and other.frames[-1:] in ((), refusal.frames[-1:])
+
+
+def _brainunits(refusal: Refusal, function: str) -> Blame:
+    if _NEEDS_JAX.search(refusal.message):
+        return on_brainunit("it computes this in jax alone", family="needs-jax")
+    if refusal.exception == "TypeError" and _SIGNATURE.search(refusal.message):
+        why = "it passes arguments that the standard's function does not take"
+        return on_brainunit(why, family="signature")
+    if _beneath(refusal):
+        return on_brainunit("it makes a call that the standard does not define", family=function)
+    why, place = "it raises in its own code", refusal.frames[-1].function
+    # These have a fixed text, which ties together the places that raise it.
+    if refusal.exception in ("NotImplementedError", "AttributeError"):
+        return on_brainunit(why)
+    # Python calls a special method on behalf of many functions.
+    return on_brainunit(why, family=function if place.startswith("__") else place)
