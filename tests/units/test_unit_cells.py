@@ -46,7 +46,7 @@ def test_a_planted_fault_is_caught_by_the_sweep(op, fault, check, kind):
     assert cell(op).verdict == "pass"
     with planted(op, FAULTS[fault]):
         findings = {finding.key: finding for finding in cell(op, cases=0).findings}
-    assert not findings[check, "wrong", kind].cause.startswith("the backend")
+    assert findings[check, "wrong", kind].blame.party == "brainunit"
 
 
 @pytest.mark.parametrize("op", ["hstack", "average"])
@@ -115,14 +115,11 @@ def test_conversions_reach_the_runtime(backend):
     assert (found.blame.party, found.blame.layer) == ("brainunit", "frontend")
 
 
-@pytest.mark.parametrize("op", ["square", "sinh"])
-def test_a_fault_that_needs_no_units_is_the_backends(op, monkeypatch):
-    ndonnx = pytest.importorskip("ndonnx")
-    right = getattr(ndonnx, op)
-    monkeypatch.setattr(ndonnx, op, lambda x: right(x) * 1.001)
-    found = next(f for f in cell(op, backend="ndonnx").findings if f.check == "value")
-    assert found.cause == f"the backend, not brainunit: its {op} fails without units too"
-    assert (found.blame.party, found.blame.step) == ("ndonnx", op)
+@pytest.mark.parametrize("op", ["isclose", "allclose"])
+def test_a_default_tolerance_may_be_read_in_any_unit(op):
+    assert not cell(op, "float64", profile="default").verdict.red
+    with planted(op, FAULTS["operand not converted"]):
+        assert cell(op, "float64", cases=0).verdict == "wrong"
 
 
 def test_a_backend_out_of_reach_is_unsupported():

@@ -180,7 +180,7 @@ class Step:
         if not self.row.unitless_default:
             return
         (keyword, default), numbers = self.row.unitless_default, self.numbers()
-        for size in (0, *(operand.unit.size for operand in self.operands.values())):
+        for size in (0.0, *(float(operand.unit.size) for operand in self.operands.values())):
             read = replace(numbers, kwargs={keyword: default * size, **numbers.kwargs})
             yield self._in_si(self._compute(read, self.row.function))
 
