@@ -2,6 +2,7 @@
 
 import operator
 
+import numpy as np
 import pytest
 
 from support import judge
@@ -9,7 +10,9 @@ from xpmatrix.backends.onert import OnertBackend
 from xpmatrix.backends.onert.lowerings.dtypes import HELD_DTYPES
 from xpmatrix.backends.onert.namespace import NO_ROUTE, xp
 from xpmatrix.engine.catalog import load_suite
+from xpmatrix.model import call
 from xpmatrix.model.errors import refusing
+from xpmatrix.model.program import Program
 
 SUITES = ("math", "linalg", "fft")
 # No builtin shows the sign of a nan.
@@ -70,3 +73,24 @@ def test_the_reasons_for_no_route_name_functions_of_the_standard_that_are_absent
     for name, reason in NO_ROUTE.items():
         with pytest.raises(AttributeError, match=reason):
             operator.attrgetter(name)(xp)
+
+
+@pytest.mark.parametrize("op", load_suite("quantization").ops, ids=lambda op: op.name)
+def test_each_quantized_builtin_has_a_meaning(op):
+    """Without one, a fault of its kernel could not be told from a fault of the route."""
+    assert judge(op, "int8", Interpreted(), "quantization", cases=0).checks["ordinary"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("x", "scheme", "regime"),
+    [
+        ([1e9, 1], {"scale": 1.0, "zero_point": 0}, ""),
+        ([1e9, 1], {"scale": 0.25, "zero_point": 0}, "overflow"),
+        ([-np.inf, 1], {"scale": 1.0, "zero_point": 0}, "overflow"),
+        ([4, 8], {"scale": [1.0, 2.0], "zero_point": [0, 0], "axis": 0}, "per-axis"),
+    ],
+)
+def test_uses_of_quantize_that_fail_for_other_reasons_are_told_apart(backend, x, scheme, regime):
+    asked = call("quantization:quantize", np.float32(x), {"storage": "uint8", **scheme})
+    network = backend.build(Program.of(asked)).network()
+    assert network.regime(network.steps[0], network.known([np.float32(x)])) == regime

@@ -11,6 +11,7 @@ from msgspec import structs
 from support import judge
 from xpmatrix import dtypes
 from xpmatrix.backends.base import Backend
+from xpmatrix.backends.registry import load_backend
 from xpmatrix.dialects.quantization.numpy import ROUTE, dequantize, operate, quantize
 from xpmatrix.dialects.quantization.route import through_floats
 from xpmatrix.engine.catalog import load_suite
@@ -94,7 +95,20 @@ FAULTS = {
 
 @pytest.mark.parametrize(("op", "check", "route"), FAULTS.values(), ids=FAULTS)
 def test_a_planted_fault_is_caught(op, check, route):
-    assert cell(op, "uint8", route).checks[check] == "wrong"
+    judged = cell(op, "uint8", route)
+    assert judged.checks[check] == "wrong"
+    assert {finding.blame.party for finding in judged.findings} == {"xpmatrix"}
+
+
+def test_a_wrong_graph_of_the_harness_is_not_charged_to_ndonnx():
+    pytest.importorskip("ndonnx")
+    backend = load_backend("ndonnx")
+    right = backend.quantization_route
+    backend.quantization_route = replace(
+        right, compute=lambda name, *codes, **rest: right.compute("subtract", *codes, **rest)
+    )
+    judged = judge("add", "uint8", backend, "quantization", cases=0)
+    assert {(f.verdict, f.blame.party) for f in judged.findings} == {("partial", "xpmatrix")}
 
 
 def test_a_reciprocal_is_inexact_beside_ties():

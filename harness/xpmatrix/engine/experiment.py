@@ -187,7 +187,7 @@ class _Experiment:
     def _on_detour(self, dissection: Dissection) -> Blame | None:
         """A cast is the cause if all is right without it; where that is moot, a warning tells."""
         party = self._parties.frontend
-        if party == HARNESS or self._symptom() != "value":
+        if party == HARNESS or self._runner.op.own_route or self._symptom() != "value":
             return None
         for detour in dissection.detours:
             if not self._faults(detour.answer) if detour.answer else dissection.warnings:
@@ -200,6 +200,8 @@ class _Experiment:
     def _on_frontend(self, *, built: bool) -> Blame:
         party, runtime = self._parties.frontend, self._parties.runtime
         refused = self._fault.kind is Kind.REFUSAL
+        if self._runner.op.own_route and (built or party != HARNESS):
+            return self._on_own_route(built=built)
         if party == HARNESS and refused and not built:
             cause = f"the harness knows no model of this call that {runtime} runs"
             return Blame(cause, runtime)
@@ -212,6 +214,16 @@ class _Experiment:
         else:
             cause = f"{party} itself: no model is run" if runtime else ""
         return Blame(cause, party, Layer.FRONTEND, symptom=self._symptom())
+
+    def _on_own_route(self, *, built: bool) -> Blame:
+        """The route is the format's own spelling, so it is the limit only if it is shown to be."""
+        runtime, symptom = self._parties.runtime, self._symptom()
+        if not runtime and self._fault.verdict.red:
+            return Blame("the harness's own formula", HARNESS, Layer.KERNEL, symptom=symptom)
+        if built and not self._shows(self._second_opinion(Opinion.REFERENCE)):
+            cause = f"{runtime} fails on this model, and the format's reference does not"
+            return Blame(cause, runtime, symptom=symptom)
+        return Blame("the harness's route is the limit, not the backend", HARNESS, Layer.FRONTEND)
 
     def _symptom(self) -> str:
         """Of the call as a whole. One formula often gets both a value and a zero's sign wrong."""

@@ -8,7 +8,7 @@ from xpmatrix.engine.everyday import is_everyday
 from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.tally import Counterexample, Tally
-from xpmatrix.model import Answer, Kind, Origin, Refusal, Verdict, codec
+from xpmatrix.model import Answer, Kind, Layer, Origin, Refusal, Verdict, codec
 from xpmatrix.model.dissection import SmallModel
 from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.results import BareModel, Example, Finding, Key, Reason
@@ -58,7 +58,9 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
 
 def _explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Finding:
     finding = _blamed(runner, example, describe(example, unshrunk))
-    if finding.blame and finding.blame.party == HARNESS and finding.verdict.red:
+    # Where the harness computes the answer itself, it is what the cell judges.
+    ours = finding.blame and finding.blame.party == HARNESS and finding.blame.layer != Layer.KERNEL
+    if ours and finding.verdict.red:
         finding.message = f"{OUR_LIMIT}: {finding.message}"
         finding.verdict, finding.kind, finding.reason = Verdict.PARTIAL, Kind.REFUSAL, Reason()
         finding.error, finding.budget, finding.measure, finding.points = None, None, "", []

@@ -51,7 +51,7 @@ class Suspect:
     symptom: Symptom
     model: SmallModel
     shapes: str = ""
-    """``empty`` or ``high-rank``, if its tensors are."""
+    """``empty`` or ``high-rank``, if its tensors are; else its `Network.regime`."""
     family: str = ""
     """The kernels that share its handling of shapes."""
     answer: Answer | None = None

@@ -79,6 +79,8 @@ class Op:
     """If set, it has cells only on the backends that offer one of these."""
     tests_transport: bool = False
     """It judges how data gets in and out, so it runs even where a dtype does not survive that."""
+    own_route: bool = False
+    """The harness builds its models or computes its answers, not the backend's frontend."""
     explain: Callable[[Call, Attempt], Blame | Plainer | None] | None = None
     """Names the cause of a fault on this call, or leaves that to the backend."""
     random_share: float = 1.0

@@ -9,8 +9,21 @@ from xpmatrix.dtypes._standard import ALL
 from xpmatrix.dtypes._systems import SYSTEMS
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.inputs import Fill
-from xpmatrix.model import Call, DType, Interface, Kind, Shape, Topic, Traits, call
-from xpmatrix.ops import Case, declare
+from xpmatrix.model import (
+    Answer,
+    Blame,
+    Call,
+    DType,
+    Interface,
+    Kind,
+    Layer,
+    Shape,
+    Topic,
+    Traits,
+    call,
+)
+from xpmatrix.model.outcome import HARNESS
+from xpmatrix.ops import Attempt, Case, declare
 from xpmatrix.oracle import Equals, Expectation, Holds, Note, Parts, Remark
 from xpmatrix.oracle.quantization import GRIDS
 from xpmatrix_suites.quantization.inputs import Granularity, make_scheme
@@ -39,6 +52,13 @@ def _onnx_sweep(fill: Fill) -> Iterator[Call | Case]:
         for where in (Granularity((3,)), Granularity((2, 3), 0), Granularity((2, 5), -1, 2)):
             scheme = make_scheme(fill, where, offset=True)
             yield Case(call(_ONNX_PARAMETERS, where.shape, **scheme), "quantized")
+
+
+def _blame_parameters(asked: Call, attempt: Attempt) -> Blame | None:
+    """The probe writes the parameters itself, and `split` says what it should read back."""
+    if asked.op == _ONNX_PARAMETERS and isinstance(attempt.outcome(asked), Answer):
+        return Blame("the harness's own mapping", HARNESS, Layer.KERNEL, family="split")
+    return None
 
 
 def _nnfw(name: str, shape: Shape) -> Expectation:
@@ -73,6 +93,7 @@ OPS = (
         dtypes=tuple(dict.fromkeys((*ALL, "float16", "bfloat16", *GRIDS, "string"))),
         sweep=_onnx_sweep,
         shrinks=False,
+        explain=_blame_parameters,
         needs=Interface.ONNX_MODELS,
     ),
     _mapping(

@@ -9,9 +9,22 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL, bits
 from xpmatrix.dtypes._table import NULLABLE, TIME
 from xpmatrix.inputs import Draw, Fill, extreme_values, special_values
-from xpmatrix.model import TOGETHER, Array, Call, Interface, Kind, Topic, Traits, call
+from xpmatrix.model import (
+    TOGETHER,
+    Array,
+    Blame,
+    Call,
+    Interface,
+    Kind,
+    Layer,
+    Refusal,
+    Topic,
+    Traits,
+    call,
+)
 from xpmatrix.model.dtype import storage_dtype
-from xpmatrix.ops import Right, declare
+from xpmatrix.model.outcome import HARNESS
+from xpmatrix.ops import Attempt, Right, declare
 from xpmatrix.oracle import Equals, Exactly, Expectation, Holds, Note, Parts, Remark
 
 _CARRY = "dtypes:carry"
@@ -94,8 +107,18 @@ def _edges(dtype: str) -> list[Any]:
     return [*special_values(dtype).tolist(), *extreme_values(dtype).tolist()]
 
 
+def _blame_probe(asked: Call, attempt: Attempt) -> Blame | None:
+    """A traceback that never leaves the harness says nothing of the backend."""
+    outcome = attempt.outcome(asked) if asked.op == _CARRY else None
+    if isinstance(outcome, Refusal) and not outcome.frames:
+        return Blame("the harness has no way to carry this dtype", HARNESS, Layer.ADAPTER)
+    return None
+
+
 _RIGHTS: dict[str, Right] = {_CARRY: _carried, TOGETHER: lambda x: Parts([_arrives(x)])}
-_transfer = functools.partial(declare, section="transfer", since="", tests_transport=True)
+_transfer = functools.partial(
+    declare, section="transfer", since="", tests_transport=True, explain=_blame_probe
+)
 OPS = (
     _transfer(
         "transfer", _RIGHTS, dtypes=(*ALL, *_NARROW, "string", *_TIMES), sweep=_sweep, draw=_draw

@@ -157,6 +157,7 @@ def _draw_requantize(draw: Draw) -> Call:
 FIELDS: dict[str, Any] = {
     "since": "",
     "tests_transport": True,
+    "own_route": True,
     "random_share": 0.5,
     "varies_all": False,
 }

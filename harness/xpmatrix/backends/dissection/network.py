@@ -75,6 +75,10 @@ class Network(abc.ABC):
     @abc.abstractmethod
     def accuracy(self, step: Step, values: Values) -> Accuracy: ...
 
+    def regime(self, step: Step, values: Values) -> str:
+        """What sets this use of a kernel apart, so that a wrong value in it is another bug."""
+        return ""
+
     def opened(self) -> "Network":
         """With the nodes in each branch of a conditional as steps, in place of it."""
         return self

@@ -134,6 +134,8 @@ class Dissector:
         # An empty list of axes or sides says nothing of the data.
         data = [x for x in operands if x.shape != (0,) or x.dtype.name == step.dtype]
         shapes = shapes_of([*data, *(trial.right or self._right(step, values) or ())])
+        if trial.symptom is Symptom.VALUE:
+            shapes = shapes or network.regime(step, values)
         return Suspect(step.kernel, step.dtype, symptom, model, shapes, step.family)
 
     def _sole(self, values: Values) -> Suspect | None:

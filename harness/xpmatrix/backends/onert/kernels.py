@@ -112,6 +112,7 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "LOGISTIC": _rounded_once(lambda x: 1 / (1 + np.exp(-x))),
     "ONE_HOT": _one_hot,
     "PACK": lambda node, *parts: np.stack(parts, node.options["axis"]),
+    "PAD": _plain(np.pad),
     "QUANTIZE": _plain(np.asarray),
     "RANGE": _range,
     "RESHAPE": _plain(np.reshape),

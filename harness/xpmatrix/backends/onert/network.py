@@ -65,6 +65,16 @@ class CircleNetwork(Network):
         codes = rescaled and result.quantization is not None and node.builtin not in _COPIES
         return Accuracy(kernel.ulps, kernel.any_order * max(terms, 1), codes, kernel.any_zero)
 
+    def regime(self, step: Step, values: Values) -> str:
+        node = self._nodes[step]
+        tensors = (*node.inputs, *node.outputs)
+        scales = [tensor.quantization.scales for tensor in tensors if tensor.quantization]
+        if node.builtin == "QUANTIZE" and node.inputs[0].quantization is None:
+            largest = float(abs(values[node.inputs[0]]).max(initial=0))
+            if largest >= 2**31 * min(scales[0]):
+                return "overflow"
+        return "per-axis" if any(len(each) > 1 for each in scales) else ""
+
     def unwritten(self, output: Array) -> Array:
         return unwritten(output)
 
