@@ -1,10 +1,8 @@
 """--view bugs"""
 
 import re
-import shlex
 
 import numpy as np
-from msgspec import structs
 
 from made_results import EXAMPLE, blame, cell, finding, results
 from support import judge, namespace
@@ -14,7 +12,6 @@ from xpmatrix.report import render
 from xpmatrix.report.terminal import print_summary
 from xpmatrix.store.results import write_results
 
-CALLED = structs.replace(EXAMPLE, call={})
 ADVISED = cell(op="unique_values", advisories=[Advisory("merged-nans", "nans merge", EXAMPLE)])
 
 
@@ -29,7 +26,6 @@ def test_an_entry_holds_what_a_maintainer_needs():
         "blame": blame("front", "frontend", kernel="Cast"),
         "cause": "it computes in float32",
         "warnings": ["precision is lost"],
-        "example": CALLED,
     }
     page = sections(
         cell(finding("extreme", everyday=False, **detour), finding(everyday=True, **detour)),
@@ -38,11 +34,11 @@ def test_an_entry_holds_what_a_maintainer_needs():
     assert page["Bugs of front"].splitlines() == [
         "**front-detour**: it computes in float32.",
         "",
-        "- Wrong values on everyday input: `f(float64([1.0]))`: `2 for 1`.",
+        "- Wrong values on everyday input, as in `math/cos/float64/lib`: "
+        "`f(float64([1.0]))`: `2 for 1`.",
         "- Warning: `precision is lost`",
         "- In the frontend, at `Cast`. "
         "Seen in 2 cells of `lib`, `other`: `cos`, `units/tan` on float64.",
-        "- `xpmatrix repro RESULTS math/cos/float64/lib --bare --check ordinary`",
     ]
     assert "| `front` | 1 | 1 | 0 | `front-detour` |" in page["Summary of bugs"]
 
@@ -93,15 +89,17 @@ def test_an_advisory_is_shown_once_and_is_no_bug(capsys):
     assert ("advisory: lib, merged-nans" in text, "bug" in text) == (True, False)
 
 
-def test_each_command_gives_the_script_of_its_own_bug(tmp_path, capsys):
+def test_the_command_gives_each_bug_its_own_script(tmp_path, capsys):
     def faulty(x, **keywords):
         return np.min(x, **keywords) if x.ndim else np.max(x, **keywords).astype("int8")
 
     sample = results(judge("max", "int32", namespace(max=faulty)))
     write_results(tmp_path / "results.json", sample)
     text = render([sample], "markdown", views=["bugs"])
-    scripts = set()
-    for command in re.findall("`xpmatrix (repro .*)`", text):
-        assert main([str(tmp_path) if w == "RESULTS" else w for w in shlex.split(command)]) == 0
+    (command,) = re.findall("`xpmatrix (repro .*?)`", text)
+    bugs, scripts = re.findall(r"^\*\*(.+?)\*\*", text, re.MULTILINE), set()
+    for bug in bugs:
+        words = {"RESULTS": str(tmp_path), "BUG": bug}
+        assert main([words.get(word, word) for word in command.split()]) == 0
         scripts.add(capsys.readouterr().out)
-    assert len(scripts) == text.count("xpmatrix repro") == 2
+    assert len(scripts) == len(bugs) == 2

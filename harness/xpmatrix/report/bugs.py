@@ -1,12 +1,11 @@
 """The bugs by party, the worst first; then, in brief, the gaps and the harness's own limits."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 
 from xpmatrix.model import Layer, Verdict
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.report.cause_text import case_of, quote, reach_of, symptom_of, worst_error
-from xpmatrix.report.causes import Group, Member, group_findings
+from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.document import (
     Block,
     Code,
@@ -31,6 +30,13 @@ _ORDER = (
     "input shows come first, then those that need edge input (empty, of high rank, non-finite, "
     "extreme or invalid), and last the signs of zeros."
 )
+_SCRIPTS: Line = (
+    Code("xpmatrix repro RESULTS BUG --bare"),
+    " prints a script for the party at fault alone, given the results file and a bug's id or "
+    "a cell's address. Without ",
+    Code("--bare"),
+    ", the script makes the whole call.",
+)
 
 
 def bugs(survey: Survey) -> Iterator[Block]:
@@ -39,7 +45,8 @@ def bugs(survey: Survey) -> Iterator[Block]:
     limits = gaps.pop(HARNESS, [])
     yield from summary(survey, groups)
     if faults:
-        yield Paragraph([_ORDER, " In each command, ", Code("RESULTS"), " is the results file."])
+        yield Paragraph([_ORDER])
+        yield Paragraph(_SCRIPTS)
     for party, own in faults.items():
         yield Heading("Bugs of an unknown party" if party == UNKNOWN else f"Bugs of {party}")
         for group in own:
@@ -101,7 +108,8 @@ def _title(group: Group) -> Line:
 def _facts(group: Group, survey: Survey) -> Iterator[Line]:
     shown = group.representative
     finding = shown.finding
-    yield [f"{symptom_of(group).capitalize()}{reach_of(group)}: ", *case_of(finding), "."]
+    symptom = symptom_of(group).capitalize() + reach_of(group)
+    yield [f"{symptom}, as in ", Code(shown.cell.address), ": ", *case_of(finding), "."]
     if worst := worst_error(group):
         yield [f"Inexact results are off by {worst}."]
     if finding.warnings:
@@ -113,8 +121,6 @@ def _facts(group: Group, survey: Survey) -> Iterator[Line]:
         *(f", suite {group.suite}: " if group.suite else ": ", *code_list(group.ops, _MOST_NAMES)),
         f" on {dtypes}." if dtypes else ".",
     ]
-    if finding.example.call is not None:
-        yield [Code(_command(shown))]
 
 
 def _layer(group: Group) -> Line:
@@ -125,19 +131,6 @@ def _layer(group: Group) -> Line:
     if kernels and blame.layer is Layer.KERNEL:
         return [f"In the kernel{'s' * (len(group.kernels) > 1)} ", *kernels, ". "]
     return [f"In the {blame.layer}", *([", at ", *kernels] if kernels else []), ". "]
-
-
-def _command(member: Member) -> str:
-    """With the options that it takes to single the finding out among those of its cell."""
-    _, cell, finding = member
-    words = ["xpmatrix", "repro", "RESULTS", cell.address, "--bare"]
-    candidates = cell.findings
-    for position, option in enumerate(("--check", "--verdict", "--kind")):
-        alike = [other for other in candidates if other.key[position] == finding.key[position]]
-        if len(alike) < len(candidates):
-            words += [option, finding.key[position]]
-        candidates = alike
-    return shlex.join(words)
 
 
 def _widest(parties: dict[str, list[Group]], survey: Survey) -> Iterator[Block]:

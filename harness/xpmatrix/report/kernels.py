@@ -27,7 +27,7 @@ from xpmatrix.report.wording import gist
 
 _NO_RUNTIME = (
     "These results record no kernels. Only a backend that runs models, such as ndonnx or onert, "
-    "has them."
+    "has them, and results of schema 1 have none."
 )
 _LEGEND = {
     "✓": "part of a right answer, and at fault in none",
