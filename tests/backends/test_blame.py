@@ -83,6 +83,26 @@ def test_a_narrowing_cast_is_one_bug_in_every_op_that_takes_it(monkeypatch):
     assert {tuple(f.warnings) for f in findings} == {("UserWarning: computed in float32",)}
 
 
+def test_a_kernel_is_not_charged_where_onnx_leaves_its_result_open(monkeypatch):
+    # The power is 0 if it wraps.
+    monkeypatch.setattr(ndonnx, "negative", lambda x: (x * 0 + 2) ** 77 - x)
+    assert culprits(judge("negative", "int32", GraphBackend())) == {("ndonnx", "frontend", "")}
+
+
+def test_two_faults_of_one_function_are_two_bugs_where_a_rule_of_its_own_parts_them():
+    def var(x, correction=0, **keywords):
+        result = np.var(x, correction=int(correction), **keywords)
+        return np.nan_to_num(result, posinf=0) if correction >= x.size else result
+
+    def bugs(function):
+        return {f.bug for f in red(judge("var", "float64", namespace(var=function)))}
+
+    assert bugs(var) == {"planted-var-value", "planted-var-degrees-of-freedom"}
+    assert bugs(lambda x, **keywords: np.nan_to_num(np.var(x, **keywords)) * 0) == {
+        "planted-var-value"
+    }
+
+
 def test_a_call_that_builds_no_model_is_the_frontends(monkeypatch):
     monkeypatch.setattr(ndonnx, "can_cast", lambda old, new: True)
     cell = judge("can_cast", "float64", GraphBackend())

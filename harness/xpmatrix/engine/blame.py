@@ -9,6 +9,7 @@ from xpmatrix.model import Answer, Blame, Call, Layer, Refusal, Verdict
 from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Program
 from xpmatrix.ops import Case, Plainer
+from xpmatrix.ops.checks import classify
 from xpmatrix.oracle import Expectation
 
 _RUNTIME_LAYERS = (Layer.KERNEL, Layer.OPTIMISER)
@@ -36,7 +37,8 @@ def blame_for(runner: Runner, example: Counterexample) -> tuple[Evidence, Counte
 
 def _plainer(runner: Runner, example: Counterexample, said: Plainer) -> Counterexample | None:
     case = Case(said.call)
-    case.expectation, case.check, case.rank = said.expectation, example.check, example.case.rank
+    case.expectation = said.expectation
+    case.rank, case.check = classify(said.call, said.expectation, (), said.own_check)
     outcome, remarks = runner.run(case, example.variant)
     # A refusal explains no wrong answer, nor the other way round.
     alike = [each for each in faults_in(remarks) if each.verdict.red == example.fault.verdict.red]

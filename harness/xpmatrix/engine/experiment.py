@@ -10,6 +10,7 @@ from xpmatrix.model import Answer, Blame, Death, Kind, Layer, Refusal, Verdict, 
 from xpmatrix.model.dissection import Dissection, Rewrite, SmallModel, Suspect, Symptom
 from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.traits import Opinion
+from xpmatrix.ops.checks import is_own
 from xpmatrix.oracle import Fault
 from xpmatrix.worker.service import Dissect, FindRewrite
 
@@ -213,7 +214,10 @@ class _Experiment:
             cause = f"{party}'s graph: it fails though each node does as it should"
         else:
             cause = f"{party} itself: no model is run" if runtime else ""
-        return Blame(cause, party, Layer.FRONTEND, symptom=self._symptom())
+        # A check that only this op has is of a rule of its own, which other code keeps.
+        case = self._example.case
+        own = case.check if is_own(case.rank) and self._fault.verdict.red and not self._died else ""
+        return Blame(cause, party, Layer.FRONTEND, symptom=own or self._symptom())
 
     def _on_own_route(self, *, built: bool) -> Blame:
         """The route is the format's own spelling, so it is the limit only if it is shown to be."""

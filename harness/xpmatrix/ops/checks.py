@@ -52,6 +52,11 @@ def classify(
     return min(_ranked(check, _OF_AN_ARGUMENT) for check in found if check)
 
 
+def is_own(rank: int) -> bool:
+    """Whether a check of this rank is one that only its op has."""
+    return ORDER[rank] == _OF_THE_OP
+
+
 def _ranked(check: str, otherwise: str = "") -> tuple[int, str]:
     return ORDER.index(check if check in ORDER else otherwise), check
 

@@ -44,6 +44,8 @@ class Plainer:
     expectation: Expectation
     step: str = ""
     """The function that it tries, where that is not the op that it ends in."""
+    own_check: str = ""
+    """Its check, if that is one of its op's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +137,9 @@ class Op:
     def with_same_arguments(self, call: Call, attempt: Attempt) -> Plainer | None:
         """An `explain` for an op that libraries build on this one, as ``std`` is on ``var``."""
         case = self.valid_case(Case(Call(self.name, call.args, call.kwargs)))
-        return Plainer(case.call, case.expectation) if case else None
+        if case is None:
+            return None
+        return Plainer(case.call, case.expectation, own_check=self.own_check(case.call))
 
     def arguments_of(self, call: Call) -> Sequence[Argument]:
         """None for a program that ends in another op."""

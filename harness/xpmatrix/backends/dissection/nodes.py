@@ -158,8 +158,9 @@ class Dissector:
         ends = {x.dtype.name for x in self._inputs}
         ends |= {step.casts_to for step in casts if _is_lossy(step.casts_to, step.dtype)}
         ends |= {step.dtype for step in self._network.steps[-1:]}
-        lossy = {(s.dtype, s.casts_to) for s in casts if _is_lossy(s.dtype, s.casts_to)}
-        for source, via in sorted(pair for pair in lossy if pair[0] in ends):
+        # In the model's order, the way out comes before the way back.
+        lossy = [(s.dtype, s.casts_to) for s in casts if _is_lossy(s.dtype, s.casts_to)]
+        for source, via in dict.fromkeys(pair for pair in lossy if pair[0] in ends):
 
             def bypass(step: Step, values: Values, pair: Any = (source, via)) -> list[Array] | None:
                 if (step.dtype, step.casts_to) == pair:

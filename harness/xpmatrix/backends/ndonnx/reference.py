@@ -19,6 +19,7 @@ _ULPS = {
 }
 _ANY_ORDER = ("ReduceSum", "ReduceProd", "ReduceMean", "CumSum", "MatMul", "Einsum", "Gemm")
 _ANY_ZERO = ("Max", "Min", "Clip", "ReduceMax", "ReduceMin", "Sign", "Unique", "Range", "TopK")
+_NEED_NOT_WRAP = ("Pow", "ReduceSum", "ReduceProd")
 _NO_RULE_FOR_NAN = ("ArgMax", "ArgMin", "TopK", "QuantizeLinear")
 
 
@@ -49,24 +50,34 @@ def accuracy(operator: str, operands: Sequence[Array]) -> Accuracy:
 
 def evaluate(node: Any, known: Mapping[str, Array], opsets: Sequence[Any]) -> list[Array]:
     """The outputs of one node, rounded once. Raises `Undefined`."""
-    from onnx import helper, reference
-
     operands = [known[name] for name in node.input if name]
     if _is_open(node, operands):
         raise Undefined(f"ONNX does not say what {node.op_type} gives here")
     may_err = node.op_type in _ULPS or node.op_type in _ANY_ORDER
-    widened = may_err and node.op_type != "Range" and dtype_info(operands[0]).real_floating
-    feed = {name: _wide(x) if widened else x for name, x in known.items()}
+    if may_err and node.op_type != "Range" and dtype_info(operands[0]).real_floating:
+        results = _run(node, {name: _wide(x) for name, x in known.items()}, opsets)
+        return [result.astype(operands[0].dtype) for result in results]
+    results = _run(node, known, opsets)
+    if node.op_type in _NEED_NOT_WRAP and dtype_info(operands[0]).integer:
+        (estimate,) = _run(node, {**known, node.input[0]: operands[0].astype(np.float64)}, opsets)
+        # Wrapping moves a result by a multiple of the whole range.
+        if not (abs(estimate - results[0]) <= dtype_info(results[0]).limits.max / 2).all():
+            raise Undefined(f"ONNX does not say what {node.op_type} gives when it overflows")
+    return results
+
+
+def _run(node: Any, feed: Mapping[str, Array], opsets: Sequence[Any]) -> list[Array]:
+    from onnx import helper, reference
+
     inputs, outputs = ([*map(helper.make_empty_tensor_value_info, n)] for n in (feed, node.output))
     graph = helper.make_graph([node], "node", inputs, outputs)
     try:
         evaluator: Any = reference.ReferenceEvaluator(
             graph, opsets={each.domain: each.version for each in opsets}
         )
-        results = [np.asarray(result) for result in evaluator.run(None, feed)]
+        return [np.asarray(result) for result in evaluator.run(None, dict(feed))]
     except Exception as error:
         raise Undefined(str(error)) from error
-    return [result.astype(operands[0].dtype) for result in results] if widened else results
 
 
 def _wide(x: Array) -> Array:
@@ -83,10 +94,10 @@ def _is_open(node: Any, operands: Sequence[Array]) -> bool:
         return info.real_floating and bool(np.isnan(first).any())
     if node.op_type in ("Div", "Mod"):
         return info.integer and not operands[1].all()
-    if node.op_type == "Pow" and info.integer:
-        with np.errstate(all="ignore"):
-            powers = first.astype(np.longdouble) ** operands[1]
-        return not ((powers >= info.limits.min) & (powers <= info.limits.max)).all()
+    if node.op_type == "GatherElements":
+        # The evaluator broadcasts the data, where the operator would read beyond it.
+        axis = next((each.i for each in node.attribute if each.name == "axis"), 0)
+        return bool(np.delete(np.greater(operands[1].shape, first.shape), axis).any())
     if node.op_type == "Cast" and info.real_floating:
         target = dtype_info(helper.tensor_dtype_to_np_dtype(helper.get_node_attr_value(node, "to")))
         if target.integer:
