@@ -18,11 +18,11 @@ from xpmatrix.engine.profile import Profile
 from xpmatrix.engine.runner import Reply, Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.engine.transport import Obstacle, Transport
-from xpmatrix.model import Answer, Call, Kind, Refusal, Topic, Verdict, combine
+from xpmatrix.model import Answer, Call, Kind, Layer, Refusal, Topic, Verdict, combine
 from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
+from xpmatrix.model.results import Cell, Culprit, Example, Finding, NoteData, Reason
 from xpmatrix.ops import Case, Op
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.oracle import Fault, Note, Remark
@@ -71,6 +71,8 @@ class Address:
     def unjudged(self, verdict: Verdict, message: str, reason: Reason | None = None) -> Cell:
         """A cell with one reason in place of any check's result."""
         finding = Finding("ordinary", verdict, Kind.REFUSAL, message, Example(), reason=reason)
+        if verdict is Verdict.UNSUPPORTED:
+            finding.blame = Culprit(THE_BACKEND, Layer.UNKNOWN)
         return self.cell({finding.check: verdict}, [finding])
 
 

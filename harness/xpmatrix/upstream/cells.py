@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.model import Kind, Topic, Verdict, combine
+from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
 from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 from xpmatrix.upstream.names import HAS_NAMES, subject_of
@@ -46,6 +47,7 @@ def cells_of(tests: Iterable[Outcome], backend: str) -> list[Cell]:
                 section=sections.get(op, ""),
             )
         )
+        name_bugs(cells[-1])
     return cells
 
 
