@@ -1,6 +1,7 @@
 """An ONNX model as steps."""
 
 import copy
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -133,7 +134,14 @@ class OnnxNetwork(Network):
         return helper.make_empty_tensor_value_info(new)
 
     def text(self, model: Any) -> str:
-        return str(onnx.printer.to_text(onnx.shape_inference.infer_shapes(model)))
+        text = str(onnx.printer.to_text(onnx.shape_inference.infer_shapes(model)))
+        # The printer elides a constant of fewer than 8 bits, though the parser reads its bytes.
+        for node in filter(_is_constant, model.graph.node):
+            tensor = node.attribute[0].t
+            packed = ",".join(map(str, tensor.int32_data or tensor.raw_data))
+            elided = rf"(\b{node.output[0]} = Constant <.*)\.\.\.>"
+            text = re.sub(elided, rf"\1 {{{packed}}}>", text)
+        return text
 
     def right(self, step: Step, values: Values) -> list[Array]:
         known = {str(name): values[name] for name in step.inputs}
