@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from benchmarks.endings import Ending, ending_of
-from xpmatrix.model import Kind, Verdict
+from xpmatrix.model import Kind
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.model.results import Cell, Finding, Results
 from xpmatrix.repro.bare import bare_script, libraries_of, plainest_first
+from xpmatrix.repro.frame import dies
 from xpmatrix.script import NoScript
 
 _NDONNX = {"ndonnx", "spox", "onnx", "onnxruntime"}
@@ -20,8 +21,6 @@ _NEEDS = {
     "brainunit": {"saiunit", *_NDONNX},
 }
 """What a party's script may import beside the party and the arrays of NumPy."""
-_DIED = {Verdict.HANG: r"status -14$", Verdict.CRASH: r"status (?!-14$|1$)"}
-"""Status 1 would be an exception in the script, and -14 is its own alarm."""
 
 
 def together(runs: list[Results]) -> Results:
@@ -77,9 +76,12 @@ def _problem(script: str, finding: Finding, party: str) -> str:
 
 
 def _fails_as(finding: Finding, ending: Ending) -> bool:
-    if finding.verdict in _DIED:
-        died = re.search(_DIED[finding.verdict], ending.message)
-        return ending.exception == "SystemExit" and bool(died)
+    if dies(finding):
+        # Whether stray memory crashes or hangs is chance. Status 1 is an exception in the script.
+        died = not ending.message.endswith("status 1")
+        # Alone, the kernel may only give the wrong output that a later one died of.
+        wrong = finding.bare_model and "\nright " in ending.printed
+        return ending.exception == "SystemExit" and bool(died or wrong)
     if ending.exception == "SystemExit":
         return ending.message.startswith(("no error was raised", "onert wrote past"))
     if finding.kind is Kind.REFUSAL:

@@ -3,10 +3,12 @@ import base64
 
 import msgspec
 import numpy as np
+import onnx.parser
 import pytest
 
 from benchmarks.endings import ending_of
 from made_results import blame, cell, finding, results
+from xpmatrix.backends.ndonnx.network import OnnxNetwork
 from xpmatrix.backends.onert.graph import Graph, Node, Tensor
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.model import call, codec
@@ -130,11 +132,26 @@ def test_a_script_survives_the_crash_that_it_shows(project, divisor, status):
     assert ("status -8" in finished.err) == bool(status)
 
 
+@pytest.mark.parametrize(("right", "exception"), [([-0.0], "SystemExit"), ([-0.0, -2], "")])
+def test_a_script_of_a_crash_fails_on_the_wrong_output_that_led_to_it(right, exception):
+    script = script_of(negation("circle", np.float32(right)), verdict="crash")
+    assert ending_of(script).exception == exception
+
+
 @pytest.mark.parametrize(("type", "dtype", "refused"), [("double", "f8", 1), ("float", "f4", 0)])
 def test_a_script_of_a_refusal_passes_once_there_is_an_answer(type, dtype, refused):
     graph = f"g ({type}[1] x) => ({type}[1] y) {{ y = Acos (x) }}"
     script = script_of(stored("onnx", HEAD + graph, [np.ones(1, dtype)]), verdict="unsupported")
     assert ending_of(script).exception == ("NotImplemented" if refused else "")
+
+
+@pytest.mark.parametrize("dtype", ["int4", "uint4", "int2", "float4_e2m1fn", "float64"])
+def test_the_text_of_a_model_keeps_its_constants(dtype):
+    constant = np.array([1, 0, np.log(4)]).astype(dtype)
+    model = onnx.parser.parse_model(HEAD + "g () => (c0) { c0 = Constant <value = float {0}> () }")
+    model.graph.node[0].attribute[0].t.CopyFrom(onnx.numpy_helper.from_array(constant))
+    (node,) = onnx.parser.parse_model(OnnxNetwork(model).text(model)).graph.node
+    assert onnx.numpy_helper.to_array(node.attribute[0].t).tolist() == constant.tolist()
 
 
 @pytest.mark.parametrize("text", [HOSTILE, '"""\nos.system("x")\n"""', "a\\", 'os"'])

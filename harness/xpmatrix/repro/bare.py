@@ -127,18 +127,24 @@ def _of_model(
     script = Script(Program(tuple(_arrays(model.inputs)), ()), Wanted(), party=blame.party)
     writer, optimised = writer_for(cell.backend, run), blame.layer is Layer.OPTIMISER
     setup, statements = model_statements(script, writer, model.format, model.model, optimised)
-    if dies(finding):
-        attempt = indented([*statements, 'print("got", *map(repr, outputs))'])
-        refused = ["except Exception as error:", '    print("refused:", error)']
-        return script, [*setup, "try:", attempt, *refused, f"raise SystemExit({SURVIVED})"]
-    if model.right is None:
-        if finding.verdict.red and finding.kind is not Kind.REFUSAL:
-            raise NoScript("its model comes without the right answer")
-        return script, [*setup, *statements, 'print("got", *map(repr, outputs))']
-    for position, wanted in enumerate(_right_outputs(model)):
-        statements += ["", f"got = np.asarray(outputs[{position}])"]
-        statements += assertions(replace(script, wanted=wanted))
-    return script, [*setup, *statements]
+    checks = []
+    for position, wanted in enumerate([] if model.right is None else _right_outputs(model)):
+        checks += ["", f"got = np.asarray(outputs[{position}])"]
+        checks += assertions(replace(script, wanted=wanted))
+    if (
+        not checks
+        and finding.verdict.red
+        and finding.kind is not Kind.REFUSAL
+        and not dies(finding)
+    ):
+        raise NoScript("its model comes without the right answer")
+    checks = checks or ['print("got", *map(repr, outputs))']
+    if not dies(finding):
+        return script, [*setup, *statements, *checks]
+    # A kernel's wrong output may be what ends the process, in a later node.
+    refused = ["except Exception as error:", '    print("refused:", error)']
+    attempt = ["try:", indented(statements), *refused, "else:", indented(checks)]
+    return script, [*setup, *attempt, f"raise SystemExit({SURVIVED})"]
 
 
 def _right_outputs(model: BareModel) -> list[Wanted]:
@@ -199,5 +205,7 @@ def _heading(finding: Finding, blame: Culprit, versions: dict[str, str]) -> list
 
 def _what_happens(finding: Finding) -> str:
     if dies(finding):
-        return "does not return" if finding.verdict is Verdict.HANG else "ends the process"
+        fatal = "does not return" if finding.verdict is Verdict.HANG else "ends the process"
+        answers = finding.bare_model and finding.bare_model.right is not None
+        return f"gives a wrong result, or {fatal}" if answers else fatal
     return "raises an error" if finding.kind is Kind.REFUSAL else "gives a wrong result"
