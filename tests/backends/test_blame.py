@@ -83,6 +83,17 @@ def test_a_narrowing_cast_is_one_bug_in_every_op_that_takes_it(monkeypatch):
     assert {tuple(f.warnings) for f in findings} == {("UserWarning: computed in float32",)}
 
 
+def test_the_cast_back_from_a_wider_type_is_no_detour(monkeypatch):
+    def negative(x):
+        doubled = (x.astype(ndonnx.int32) * -2).astype(ndonnx.int8)
+        return (doubled.astype(ndonnx.int64) // 2).astype(x.dtype)
+
+    monkeypatch.setattr(ndonnx, "negative", negative)
+    assert {f.bug for f in red(judge("negative", "int8", GraphBackend()))} == {
+        "ndonnx-negative-value"
+    }
+
+
 def test_a_kernel_is_not_charged_where_onnx_leaves_its_result_open(monkeypatch):
     # The power is 0 if it wraps.
     monkeypatch.setattr(ndonnx, "negative", lambda x: (x * 0 + 2) ** 77 - x)

@@ -158,8 +158,8 @@ class Dissector:
         ends = {x.dtype.name for x in self._inputs}
         ends |= {step.casts_to for step in casts if _is_lossy(step.casts_to, step.dtype)}
         ends |= {step.dtype for step in self._network.steps[-1:]}
-        # In the model's order, the way out comes before the way back.
-        lossy = [(s.dtype, s.casts_to) for s in casts if _is_lossy(s.dtype, s.casts_to)]
+        out = [step for step in casts if not _is_way_back(step, self._network.steps)]
+        lossy = [(s.dtype, s.casts_to) for s in out if _is_lossy(s.dtype, s.casts_to)]
         for source, via in dict.fromkeys(pair for pair in lossy if pair[0] in ends):
 
             def bypass(step: Step, values: Values, pair: Any = (source, via)) -> list[Array] | None:
@@ -168,6 +168,13 @@ class Dissector:
                 return self._right(step, values)
 
             yield Detour(source, via, self._answer_from(self._walk(self._network.steps, bypass)))
+
+
+def _is_way_back(cast: Step, steps: Sequence[Step]) -> bool:
+    """Whether it undoes an earlier cast, and nothing more is computed in its type."""
+    at = steps.index(cast)
+    undoes = any((step.casts_to, step.dtype) == (cast.dtype, cast.casts_to) for step in steps[:at])
+    return undoes and all(step.glue or step.dtype != cast.casts_to for step in steps[at:])
 
 
 def _is_lossy(source: str, target: str) -> bool:
