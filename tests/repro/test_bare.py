@@ -12,7 +12,7 @@ from xpmatrix.backends.ndonnx.network import OnnxNetwork
 from xpmatrix.backends.onert.graph import Graph, Node, Tensor
 from xpmatrix.backends.onert.writer import write
 from xpmatrix.model import call, codec
-from xpmatrix.model.results import BareModel, Example
+from xpmatrix.model.results import BareModel, Example, RuntimeInfo
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.bare import bare_script, libraries_of
 from xpmatrix.script import NoScript
@@ -215,6 +215,16 @@ def test_the_command_says_why_there_is_no_bare_script(project, whose, model, rea
     finished = project.xpmatrix("repro", "results.json", at.address, "--bare")
     assert (finished.status, finished.out) == (2, "")
     assert reason in finished.err
+
+
+def test_a_fault_of_onerts_loader_is_shown_through_its_binding():
+    made = call("binding:without_scale", "int8", (3,), "int8", [-21, 0, 49])
+    example = Example(codec.encode(made), wanted=codec.encode(Wanted()))
+    found = finding(example=example, blame=blame("onert", "frontend"))
+    at = cell(found, suite="dtypes", op="onert.loader", dtype="qint8", backend="onert")
+    script = bare_script(results(at, runtimes={"onert": RuntimeInfo("onert", [])}), at, found)
+    assert set(libraries_of(script)) == {"numpy", "onert"}
+    assert "distributions(name='onert')" in script
 
 
 def test_a_bug_of_a_library_has_a_script_until_it_is_fixed(project):

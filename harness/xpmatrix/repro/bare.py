@@ -24,6 +24,8 @@ from xpmatrix.script import NoScript, Script
 
 UNITS = ("brainunit", "saiunit")
 """The party of a fault in units, and the library that it is another name for."""
+_CALLED_DIRECTLY = (Layer.BINDING, Layer.FRONTEND)
+"""The layers of a runtime that a call reaches with no other library in between."""
 _ALL_DIGITS = 'np.set_printoptions(floatmode="unique")'
 
 
@@ -97,7 +99,9 @@ def _script(run: Run, cell: Cell, finding: Finding) -> str:
     if blame.party not in UNITS and libraries.keys() & UNITS:
         raise NoScript("the results hold no call that shows it without units")
     seen = run.versions.get(cell.backend, {})
-    native = blame.party in seen and (blame.party not in libraries or blame.layer is Layer.BINDING)
+    runtime = run.runtimes.get(cell.backend)
+    bound = runtime is not None and runtime.name == blame.party and not finding.bare_model
+    native = blame.party in seen and (blame.party not in libraries or bound)
     versions = _version_statements(script, libraries, native)
     used = {name: version for name, version in seen.items() if name in (blame.party, *libraries)}
     heading = _heading(finding, blame, used)
@@ -106,7 +110,7 @@ def _script(run: Run, cell: Cell, finding: Finding) -> str:
 
 def _of_call(run: Run, cell: Cell, finding: Finding, blame: Culprit) -> tuple[Script, list[str]]:
     runtime = run.runtimes.get(cell.backend)
-    of_runtime = runtime and runtime.name == blame.party and blame.layer is not Layer.BINDING
+    of_runtime = runtime and runtime.name == blame.party and blame.layer not in _CALLED_DIRECTLY
     if of_runtime or blame.layer in (Layer.KERNEL, Layer.OPTIMISER):
         advice = "" if runtime else "; a new run stores one"
         raise NoScript(f"the results hold no model for {blame.party} alone{advice}")
