@@ -85,6 +85,16 @@ def test_an_unwritten_output_is_always_a_wrong_value(op, builtin):
     assert causes(cell) == {f"onert's {builtin} leaves output unwritten"}
 
 
+def test_builtins_that_clamp_infinity_share_one_bug():
+    def clamped(y):
+        return np.clip(y, np.finfo(y.dtype).min, np.finfo(y.dtype).max)
+
+    cells = [cell_of("add", ADD=clamped), cell_of("divide", DIV=clamped)]
+    assert [{f.bug for f in cell.findings if f.verdict.red} for cell in cells] == [
+        {"onert-elementwise-clamps-infinity"}
+    ] * 2
+
+
 def test_a_real_crash_is_traced_to_its_builtin(worker):
     address = Address("math", record("math", "remainder"), "int64", "onert")
     cell = run_cell(address, worker, Transport(worker), Plan(profile="quick"))

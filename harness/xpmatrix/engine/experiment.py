@@ -26,6 +26,7 @@ _WORDS = {
     Symptom.VALUE: "is wrong on its own inputs",
     Symptom.NAN: "mishandles nan",
     Symptom.INFINITY: "mishandles infinity",
+    Symptom.CLAMP: "gives the largest finite number for infinity",
     Symptom.ZERO_SIGN: "gives a zero the wrong sign",
 }
 _DEADLY = (Symptom.CRASH, Symptom.HANG)
@@ -148,6 +149,8 @@ class _Experiment:
             # What a stray read or write does is chance, so the shapes name the bug.
             named = f"{suspect.shapes}-{symptom}" if symptom is Symptom.REFUSAL else suspect.shapes
             blame = replace(blame, symptom=named, family=suspect.family)
+        elif symptom is Symptom.CLAMP:
+            blame = replace(blame, family=suspect.family)
         return Evidence(blame, model=suspect.model)
 
     def _on_optimised(self, plain: Dissection) -> Evidence:

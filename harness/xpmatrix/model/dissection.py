@@ -19,6 +19,7 @@ class Symptom(StrEnum):
     VALUE = "wrong-value"
     NAN = "nan"
     INFINITY = "infinity"
+    CLAMP = "clamps-infinity"
     ZERO_SIGN = "zero-sign"
 
 
@@ -53,7 +54,7 @@ class Suspect:
     shapes: str = ""
     """``empty`` or ``high-rank``, if its tensors are; else its `Network.regime`."""
     family: str = ""
-    """The kernels that share its handling of shapes."""
+    """The kernels that share its handling of shapes, and of the range of its output."""
     answer: Answer | None = None
     """The program's answer if only such nodes fail. None where that leaves no answer."""
 

@@ -39,12 +39,18 @@ def symptom_of(
     for mine, true, bound in zip(got, right, tolerances(network, step, values, right), strict=True):
         off = ~_within(mine, true, bound)
         if off.any():
-            return Symptom.UNWRITTEN if network.unwritten(mine)[off].all() else Symptom.VALUE
+            if network.unwritten(mine)[off].all():
+                return Symptom.UNWRITTEN
+            return Symptom.CLAMP if _is_clamped(mine[off], true[off]) else Symptom.VALUE
         if not any_zero and dtype_info(mine).real_floating:
             zeros = (mine == 0) & (true == 0)
             if (np.signbit(mine) != np.signbit(true))[zeros].any():
                 return Symptom.ZERO_SIGN
     return None
+
+
+def _is_clamped(got: Array, right: Array) -> bool:
+    return bool(np.isinf(right).all() and (got == np.nan_to_num(right)).all())
 
 
 def _within(got: Array, right: Array, tolerance: Array) -> Array:

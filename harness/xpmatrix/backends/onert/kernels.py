@@ -25,7 +25,7 @@ class Kernel:
     any_zero: bool = False
     """The sign of a zero in its result is open."""
     family: str = ""
-    """The builtins that share its handling of shapes."""
+    """The builtins that share its handling of shapes, and of the range of its output."""
 
 
 def elementwise_builtin(
@@ -33,7 +33,7 @@ def elementwise_builtin(
 ) -> str:
     """Declare a builtin, and give its name. One that may err is computed in double precision."""
     compute = _rounded_once(function) if ulps else _plain(function)
-    KERNELS[name] = Kernel(compute, ulps, any_zero=any_zero, family="broadcast")
+    KERNELS[name] = Kernel(compute, ulps, any_zero=any_zero, family="elementwise")
     return name
 
 
@@ -125,5 +125,5 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "ZEROS_LIKE": _plain(np.zeros_like),
 }
 KERNELS = {name: Kernel(compute) for name, compute in _EXACT.items()}
-KERNELS["SELECT_V2"] = Kernel(_plain(np.where), family="broadcast")
+KERNELS["SELECT_V2"] = Kernel(_plain(np.where), family="elementwise")
 KERNELS["BATCH_MATMUL"] = Kernel(_rounded_once(np.matmul), any_order=True, any_zero=True)
