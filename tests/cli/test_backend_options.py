@@ -182,12 +182,15 @@ def test_library_loads_all_of_onert_from_one_build(project):
 
     with next(build.rglob("libbackend_cpu.so")).open("ab") as file:
         file.write(b"rebuilt")
-    project.xpmatrix(*QUICK, "--backend", "onert", "--op", "isnan", "--option", "library=build")
+    chosen = ("--backend", "onert", "--suite", "dtypes", "--op", "onert.tensorinfo")
+    project.xpmatrix(*QUICK, *chosen, "--option", "library=build")
     run = read_results(project.root / "out").run
     assert run.options == {"onert": {"library": str(build)}}
     rebuilt = run.versions["onert"]["onert"]
     assert rebuilt != version
     assert rebuilt.partition("+")[0] == version.partition("+")[0]
+    script = project.xpmatrix("repro", "out", "dtypes/onert.tensorinfo/float32/onert", "--bare").out
+    assert (str(build) in script, rebuilt in script, "metadata" in script) == (True, True, False)
 
 
 def with_options(op="cos", **options):

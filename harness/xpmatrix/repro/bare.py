@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from xpmatrix.backends.bare import model_statements
-from xpmatrix.backends.built_in import BUILT_IN
+from xpmatrix.backends.built_in import BUILT_IN, PATH_OPTIONS
 from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.script import ReplayWriter, writer_for
 from xpmatrix.model import Kind, Layer, Verdict, dtype_info
@@ -102,7 +102,9 @@ def _script(run: Run, cell: Cell, finding: Finding) -> str:
     runtime = run.runtimes.get(cell.backend)
     bound = runtime is not None and runtime.name == blame.party and not finding.bare_model
     native = blame.party in seen and (blame.party not in libraries or bound)
-    versions = _version_statements(script, libraries, native)
+    # The metadata is the wheel's, and says nothing of a build that stands in for it.
+    own_build = run.options.get(cell.backend, {}).keys() & PATH_OPTIONS
+    versions = _version_statements(script, libraries, native and not own_build)
     used = {name: version for name, version in seen.items() if name in (blame.party, *libraries)}
     heading = _heading(finding, blame, used)
     return assembled(script, finding, heading, [*versions, _ALL_DIGITS, "", *body])
