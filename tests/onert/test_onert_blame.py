@@ -6,7 +6,7 @@ import pytest
 from benchmarks.planted.effects import WrongKernel, reversed_order
 from benchmarks.planted.runtimes import WrongCircleKernel
 from support import judge, record
-from xpmatrix.backends.dissection.experiments import dissect
+from xpmatrix.backends.experiments import dissect
 from xpmatrix.backends.onert import OnertBackend
 from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
 from xpmatrix.backends.onert.lowerings.elementwise import exp

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from xpmatrix.backends import experiments
 from xpmatrix.backends.base import Backend
-from xpmatrix.backends.dissection import experiments
 from xpmatrix.model import HarnessError
 from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
 from xpmatrix.model.outcome import Missing
