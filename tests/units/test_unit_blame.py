@@ -37,6 +37,12 @@ def test_a_fault_that_needs_no_units_joins_the_backends_bug(op, monkeypatch):
     assert {finding.bare_call.call["op"] for finding in findings(op)} == {op}
 
 
+def test_a_fault_of_the_backend_in_a_chain_joins_its_bug(monkeypatch):
+    right = ndonnx.tanh
+    monkeypatch.setattr(ndonnx, "tanh", lambda x: right(x) * 1.1)
+    assert bugs("chain") == {"ndonnx-tanh-value"}
+
+
 def test_a_wrong_conversion_by_the_backend_is_the_backends(monkeypatch):
     right = ndonnx.Array.__mul__
     monkeypatch.setattr(ndonnx.Array, "__mul__", lambda x, y: right(right(x, y), 2))

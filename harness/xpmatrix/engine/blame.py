@@ -19,7 +19,7 @@ def blame_for(runner: Runner, example: Counterexample) -> tuple[Evidence, Counte
     """With a plainer counterexample, if the evidence is of one."""
     if isinstance(example.outcome, Refusal) and example.outcome.ours:
         cause = "the harness's adapter is the limit, not the backend or brainunit"
-        return Evidence(Blame(cause, HARNESS, Layer.ADAPTER)), None
+        return Evidence(Blame(cause, HARNESS, Layer.ADAPTER, family="adapter")), None
     evidence = investigate(runner, example)
     blame, explain = evidence.blame, runner.op.explain
     decided = blame.layer in _RUNTIME_LAYERS or (blame.ours and evidence.graph_right)

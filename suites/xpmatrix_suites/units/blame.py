@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from xpmatrix.model import Answer, Blame, Call, Refusal, Traits, Verdict
+from xpmatrix.model import Blame, Call, Death, Refusal, Traits, Verdict
 from xpmatrix.ops import Attempt, Plainer
-from xpmatrix.oracle import Expectation, Fault, Holds, Remark
+from xpmatrix.oracle import Expectation, Fault, Holds, Remark, Unspecified
+from xpmatrix.oracle.expectation import Raises
 from . import spelling
 from .expect import reference
 from .parts import left_backend
@@ -16,18 +17,22 @@ from .without_units import conversions, numpy_call, promised_call
 
 
 def explain(call: Call, attempt: Attempt) -> Blame | Plainer | None:
-    if spelling.check_of(call) == spelling.MISMATCH:
-        return _wrong_answer("it alone knows the units", call)
-    outcome = attempt.outcome(call)
+    check, outcome = spelling.check_of(call), attempt.outcome(call)
     if isinstance(outcome, Refusal):
         return explain_refusal(call, outcome, attempt)
-    if isinstance(outcome, Answer):
-        if spelling.check_of(call) == spelling.STAYS or not attempt(call, Holds(_unreadable)):
-            return _dispatch(call)
-        units_only = spelling.checking(spelling.DIMENSION, call.args[0])
-        if not attempt(units_only, reference(units_only)):
-            return _wrong_answer("it alone knows the units", call)
-    return _explain_value(call, attempt, died=not isinstance(outcome, Answer))
+    if isinstance(outcome, Death):
+        # Only a valid call has a like one without units.
+        valid = not isinstance(reference(call), Raises | Unspecified)
+        calls = _plain_calls(UnitProgram(call.args[0])) if valid else ()
+        return next((each for each in calls if isinstance(attempt.outcome(each.call), Death)), None)
+    if check == spelling.MISMATCH:
+        return _wrong_answer("it alone knows the units", call)
+    if check == spelling.STAYS or not attempt(call, Holds(_unreadable)):
+        return _dispatch(call)
+    units_only = spelling.checking(spelling.DIMENSION, call.args[0])
+    if not attempt(units_only, reference(units_only)):
+        return _wrong_answer("it alone knows the units", call)
+    return _explain_value(call, attempt)
 
 
 def _function(call: Call) -> str:
@@ -51,21 +56,19 @@ def _dispatch(call: Call) -> Blame:
     return on_brainunit("it chooses the library that computes", "leaves-backend", _function(call))
 
 
-def _explain_value(call: Call, attempt: Attempt, *, died: bool) -> Blame | Plainer | None:
+def _explain_value(call: Call, attempt: Attempt) -> Blame | Plainer | None:
     """None leaves it to the experiments on the model."""
     expectation = reference(call)
-    slight = not died and attempt(call, _roughly(expectation))
+    slight = attempt(call, _roughly(expectation))
     programs = [UnitProgram(inner) for inner in call.args]
     tried = False
     for plain in (each for program in programs for each in _plain_calls(program)):
-        if died or attempt(plain.call, ANY_ANSWER):
+        if attempt(plain.call, ANY_ANSWER):
             tried = True
             # A backend that is a little off does not excuse a result that is far off.
             wanted = plain.expectation if slight else _roughly(plain.expectation)
             if not attempt(plain.call, wanted):
                 return plain
-    if died:
-        return None
     on_numpy = spelling.on_numpy(call)
     if attempt(on_numpy, ANY_ANSWER) and not attempt(on_numpy, expectation):
         return _wrong_answer("it is wrong on NumPy's arrays too", call)

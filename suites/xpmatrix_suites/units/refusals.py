@@ -44,7 +44,7 @@ def explain_refusal(call: Call, refusal: Refusal, attempt: Attempt) -> Blame | P
         return _brainunits(on_numpy, row.plain_name)
     if in_harness:
         cause = "the harness's tracing array is the limit, not the backend or brainunit"
-        return Blame(cause, HARNESS, Layer.FRONTEND)
+        return Blame(cause, HARNESS, Layer.FRONTEND, family="tracing-array")
     return _brainunits(refusal, row.plain_name)
 
 
