@@ -123,3 +123,9 @@ def test_objects_that_compare_by_storage_are_caught(monkeypatch):
 def test_a_session_is_judged(monkeypatch, take, checks):
     stand_in(monkeypatch, take=take)
     assert failing(judge("onert.infer.session", "int32", AnyModel(np), "dtypes")) == checks
+
+
+def test_a_dtype_that_the_probe_cannot_carry_is_not_charged_to_onert():
+    pytest.importorskip("onert")
+    (found,) = judge("transfer", "string", "onert", "dtypes").findings
+    assert (found.verdict, found.blame.party) == ("unsupported", "xpmatrix")
