@@ -46,11 +46,20 @@ def test_every_kernel_of_the_format_is_accounted_for():
     text = page(RIGHT, cell(wrong, kernels=["Cast", "Cos"]), cell(refused, op="abs"))
     assert "| `rt` | `lib` | 4 | 1 | 0 | 0 | 0 | 1 | 1 | 1 |\n" in text
     assert "| kernel | int8 | float32 | float64 |\n" in text
-    assert "| `Abs` | refused [2] | · | · |\n" in text
+    assert "| `Abs` | refused | · | · |\n" in text
     assert "\n1. `rt-cos`: wrong values on everyday input." in text
-    assert "\n2. `Abs`: refused. `2 for 1`.\n" in text
     assert "failed for another reason: `Cast`.\n" in text
     assert "Never exercised: `Loop`.\n" in text
+
+
+def test_a_partial_refusal_has_the_words_of_its_own_kernel_and_type():
+    def refusal(dtype, message):
+        return cell(on_cos(dtype=dtype, verdict="partial", message=message, bug="gap"), dtype=dtype)
+
+    wrong = cell(on_cos(everyday=True), op="sec")
+    text = page(RIGHT, wrong, refusal("float32", "rank 5"), refusal("float64", "rank 6"))
+    assert "| `Cos` | ✓, some refused [2] | **wrong** [1], some refused [3] |\n" in text
+    assert "\n2. Refused: `rank 5`.\n3. Refused: `rank 6`.\n" in text
 
 
 def test_a_fault_of_no_recorded_type_is_not_lost():

@@ -74,22 +74,13 @@ class _Record:
     """What one kernel did on one tensor type."""
 
     right: bool = False
-    notes: dict[int, _State] = field(default_factory=dict)
-    """By the number of a bug's or a gap's note: the worst that it did here."""
+    members: list[Member] = field(default_factory=list)
+    """The findings that blame it."""
 
     @property
     def state(self) -> _State:
-        return min([*self.notes.values(), *[_State.RIGHT] * self.right], key=_RANK)
-
-    def entry(self) -> Line:
-        if not (self.right or self.notes):
-            return ["·"]
-        parts: list[Line] = [["✓"]] if self.state is _State.RIGHT else []
-        for state in sorted(set(self.notes.values()), key=_RANK):
-            numbers = ", ".join(str(n) for n in sorted(self.notes) if self.notes[n] is state)
-            word = "some refused" if state is _State.REFUSED and parts else state.value
-            parts.append([Strong(word) if state is _State.WRONG else word, f" [{numbers}]"])
-        return joined(parts, ", ")
+        states = [_state_of(member.finding) for member in self.members]
+        return min([*states, *[_State.RIGHT] * self.right], key=_RANK)
 
 
 class _Runtime:
@@ -104,12 +95,15 @@ class _Runtime:
             for kernel, dtypes in cell.kernels_right.items():
                 for dtype in dtypes:
                     self._record(kernel, dtype).right = True
-        charged = [pair for member in members_of(column) for pair in self._charged(member)]
-        self.causes = grouped(member for member, _ in charged)
-        numbers = {id(m): n for n, group in enumerate(self.causes, 1) for m in group.members}
-        for member, record in charged:
-            state, number = _state_of(member.finding), numbers[id(member)]
-            record.notes[number] = min(state, record.notes.get(number, state), key=_RANK)
+        for member in members_of(column):
+            # A frontend's fault may name a kernel too, which is then not to blame.
+            blame = member.finding.blame
+            if blame and blame.kernel and (blame.party, blame.layer) == (self.name, Layer.KERNEL):
+                self._record(blame.kernel, blame.dtype or _NO_TYPE).members.append(member)
+        charged = (m for row in self.records.values() for one in row.values() for m in one.members)
+        self.bugs = grouped(member for member in charged if member.finding.verdict.red)
+        self.reasons: dict[str, int] = {}
+        """The runtime's words for the refusals in the table, each with the number of its note."""
         every = sorted({*info.kernels, *self.ran, *self.records})
         self.states = {kernel: self._state(kernel) for kernel in every}
 
@@ -120,11 +114,28 @@ class _Runtime:
     def _record(self, kernel: str, dtype: str) -> _Record:
         return self.records.setdefault(kernel, {}).setdefault(dtype, _Record())
 
-    def _charged(self, member: Member) -> Iterator[tuple[Member, _Record]]:
-        """A frontend's fault may name a kernel too, which is then not to blame."""
-        blame = member.finding.blame
-        if blame and blame.kernel and (blame.party, blame.layer) == (self.name, Layer.KERNEL):
-            yield member, self._record(blame.kernel, blame.dtype or _NO_TYPE)
+    def _entry(self, record: _Record | None) -> Line:
+        if record is None:
+            return ["·"]
+        if record.state is _State.REFUSED:
+            return ["refused"]
+        notes: dict[_State, set[int]] = collections.defaultdict(set)
+        for group in grouped(record.members):
+            state = min((_state_of(member.finding) for member in group.members), key=_RANK)
+            notes[state].add(self._number(group))
+        parts: list[Line] = [["✓"]] if record.state is _State.RIGHT else []
+        for state in sorted(notes, key=_RANK):
+            word = "some refused" if state is _State.REFUSED else state.value
+            numbers = f" [{', '.join(map(str, sorted(notes[state])))}]"
+            parts.append([Strong(word) if state is _State.WRONG else word, numbers])
+        return joined(parts, ", ")
+
+    def _number(self, group: Group) -> int:
+        """Of its note. The bugs come first, by harm, and then the refusals as they are met."""
+        if group.verdict.red:
+            return 1 + [bug.id for bug in self.bugs].index(group.id)
+        reason = gist(group.representative.finding)
+        return self.reasons.setdefault(reason, 1 + len(self.bugs) + len(self.reasons))
 
     def counts(self) -> list[int]:
         counts = collections.Counter(self.states.values())
@@ -135,13 +146,14 @@ class _Runtime:
         yield Heading(f"Kernels of {self.name}{'' if own else f', through {self.column.label}'}")
         dtypes = sorted({dtype for row in self.records.values() for dtype in row}, key=dtype_order)
         rows: list[list[Line]] = [
-            [[Code(kernel)], *(row.get(dtype, _Record()).entry() for dtype in dtypes)]
+            [[Code(kernel)], *(self._entry(row.get(dtype)) for dtype in dtypes)]
             for kernel, row in sorted(self.records.items())
         ]
         if rows:
             yield Table([["kernel"], *([dtype] for dtype in dtypes)], rows)
-        if self.causes:
-            yield Items([_note(group) for group in self.causes], numbered=True)
+        refusals: list[Line] = [["Refused: ", quote(reason), "."] for reason in self.reasons]
+        if notes := [*map(_note, self.bugs), *refusals]:
+            yield Items(notes, numbered=True)
         for state, words in _WITHOUT_A_ROW.items():
             if names := [kernel for kernel, own in self.states.items() if own is state]:
                 yield Paragraph([words, *code_list(names), "."])
@@ -185,6 +197,4 @@ def _runtimes(survey: Survey) -> Iterator[_Runtime]:
 
 def _note(group: Group) -> Line:
     finding = group.representative.finding
-    if not group.verdict.red:
-        return [*code_list(group.kernels), ": refused. ", quote(gist(finding)), "."]
     return [Code(group.id), f": {symptom_of(group)}{reach_of(group)}. ", *case_of(finding), "."]
