@@ -94,7 +94,7 @@ def test_their_bugs_are_listed_by_party_and_claim_nothing_of_everyday_input(proj
     text = project.xpmatrix("report", path("standard"), "--view", "bugs,kernels").out
     assert "## Bugs of onert" in text
     assert "| `onnxruntime` | 1 | not recorded |" in text
-    assert "xpmatrix repro RESULTS math/remainder/float32/ndonnx --bare --check ordinary" in text
+    assert "Wrong sign of zero, as in `math/remainder/float32/ndonnx`" in text
     assert "These results record no kernels." in text
 
 
