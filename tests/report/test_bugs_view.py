@@ -43,6 +43,16 @@ def test_an_entry_holds_what_a_maintainer_needs():
     assert "| `front` | 1 | 1 | 0 | `front-detour` |" in page["Summary of bugs"]
 
 
+def test_the_median_error_tells_of_single_precision():
+    def text(*errors):
+        points = [(1.0, error) for error in errors]
+        found = finding(verdict="inexact", error=max(errors), measure="ULP", points=points)
+        return sections(cell(found))["Bugs of an unknown party"]
+
+    assert "only as precise as float32" in text(1e8, 3e8, 1e13)
+    assert "only as precise as float32" not in text(7.0, 9.0, 3e8)
+
+
 def test_a_plainer_call_stands_for_the_example():
     plain = Example(text="cos(x)", returned="3", right="2")
     text = sections(cell(finding(bare_call=plain, blame=blame())))["Bugs of lib"]
