@@ -135,6 +135,15 @@ def test_a_fault_on_constants_alone_is_not_the_runtimes(monkeypatch):
     assert culprits(judge("floor", "float32", ConstantBackend())) == {("ndonnx", "frontend", "")}
 
 
+def test_functions_that_are_only_as_precise_as_float32_share_a_bug():
+    def narrowly(function):
+        return lambda x: function(x.astype("f4")).astype(x.dtype)
+
+    backend = namespace(cos=narrowly(np.cos), exp=narrowly(np.exp), sin=lambda x: np.sin(x) * 1.001)
+    bugs = [{f.bug for f in red(judge(op, "float64", backend))} for op in ("cos", "exp", "sin")]
+    assert bugs == [{"planted-float32-detour"}] * 2 + [{"planted-sin-value"}]
+
+
 def test_a_refusal_keeps_the_librarys_frames():
     def refuse(x):
         raise TypeError("not today")

@@ -1,11 +1,10 @@
 """From the counterexamples of a cell to its findings: shrunk, explained and made storable."""
 
-import itertools
-
 import numpy as np
 from msgspec import structs
 
 from xpmatrix.engine.blame import blame_for
+from xpmatrix.engine.common_cause import find_detour, join_the_ordinary
 from xpmatrix.engine.everyday import is_everyday
 from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
@@ -55,20 +54,11 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
             finding = _explained(runner, example, first.fault)
         # Our own limit is filed as a refusal, which the check may have already.
         found.setdefault(finding.key, finding)
-    _join_the_ordinary(list(found.values()))
-    return sorted(found.values(), key=lambda f: (-f.verdict.severity, f.check != "ordinary", f.key))
-
-
-def _join_the_ordinary(findings: list[Finding]) -> None:
-    """A function that is wrong on ordinary calls breaks its own rules for that reason alone."""
-    for plain, other in itertools.permutations(findings, 2):
-        alike = plain.check == "ordinary" and plain.verdict.red and plain.kind is other.kind
-        if (
-            alike
-            and plain.blame
-            and other.blame == structs.replace(plain.blame, symptom=other.check)
-        ):
-            other.blame = plain.blame
+    findings = list(found.values())
+    join_the_ordinary(findings)
+    if findings and not runner.worker.parties.runtime:
+        find_detour(findings, runner.dtype)
+    return sorted(findings, key=lambda f: (-f.verdict.severity, f.check != "ordinary", f.key))
 
 
 def _explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Finding:
