@@ -1,15 +1,10 @@
 """What a function's fault on ordinary calls says of the other findings of its cell."""
 
-import statistics
-
 from msgspec import structs
 
 from xpmatrix.model import Kind, Layer
+from xpmatrix.model.precision import is_single_precision
 from xpmatrix.model.results import Finding
-
-# An error of one float32 ULP is 2**29 of float64's. Near a root or a pole it grows without
-# limit, so the median error tells, not the worst.
-_SINGLE_PRECISION = (2.0**25, 2.0**35)
 
 
 def join_the_ordinary(findings: list[Finding]) -> None:
@@ -23,8 +18,8 @@ def join_the_ordinary(findings: list[Finding]) -> None:
 
 def find_detour(findings: list[Finding], dtype: str) -> None:
     """Of a backend with no model in which a cast would show: the size of its errors tells."""
-    plain = next((f for f in findings if _is_ordinary(f) and _is_single(f)), None)
-    if dtype not in ("float64", "complex128") or not plain or not (shared := plain.blame):
+    plain = next((f for f in findings if is_single_precision(f, dtype)), None)
+    if not plain or not (shared := plain.blame):
         return
     for finding in findings:
         if (
@@ -32,15 +27,9 @@ def find_detour(findings: list[Finding], dtype: str) -> None:
             and shared.layer is Layer.FRONTEND
             and finding.kind is Kind.VALUE
         ):
-            finding.cause = "it is only as precise as float32"
+            finding.cause = "it computes in float32, by the size of its errors"
             finding.blame = structs.replace(shared, symptom="detour", family="float32")
 
 
 def _is_ordinary(finding: Finding) -> bool:
     return finding.check == "ordinary" and finding.verdict.red
-
-
-def _is_single(finding: Finding) -> bool:
-    low, high = _SINGLE_PRECISION
-    errors = [error for _, error in finding.points] if finding.measure == "ULP" else []
-    return bool(errors) and low <= statistics.median(errors) <= high

@@ -1,8 +1,9 @@
 """A group of findings, in words."""
 
 from xpmatrix.model import Kind, Verdict
+from xpmatrix.model.precision import is_single_precision
 from xpmatrix.model.results import Finding
-from xpmatrix.report.causes import Group, Member
+from xpmatrix.report.causes import Group
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Survey
@@ -10,9 +11,6 @@ from xpmatrix.report.wording import cause_of, gist, listed, sentence, shorten
 
 _MOST_NAMES = 8
 _LONGEST_QUOTE = 240
-# An error of one float32 ULP is 2**29 of float64's. Near a root or a pole it grows without
-# limit, so the median error tells, not the worst.
-_SINGLE_PRECISION = (2.0**25, 2.0**35)
 _SYMPTOMS = {
     Kind.VALUE: "values",
     Kind.SIGN: "sign of zero",
@@ -101,18 +99,9 @@ def worst_error(group: Group) -> str:
         return ""
     worst = max(measured, key=lambda finding: (finding.error or 0) / (finding.budget or 1))
     budget = "" if worst.budget is None else f" (budget {worst.budget:.3g})"
-    hint = ", and only as precise as float32" * any(map(_single_precision, group.members))
+    single = any(is_single_precision(each.finding, each.cell.dtype) for each in group.members)
+    hint = ", and only as precise as float32" * single
     return f"up to {worst.error:.3g} {worst.measure}".strip() + budget + hint
-
-
-def _single_precision(member: Member) -> bool:
-    """Where no model shows the cast, as in an eager library, the errors still do."""
-    _, cell, finding = member
-    low, high = _SINGLE_PRECISION
-    if finding.measure != "ULP" or cell.dtype not in ("float64", "complex128"):
-        return False
-    errors = sorted(error for _, error in finding.points)
-    return finding.check == "ordinary" and bool(errors) and low <= errors[len(errors) // 2] <= high
 
 
 def quote(text: str, most: int = _LONGEST_QUOTE) -> Code:

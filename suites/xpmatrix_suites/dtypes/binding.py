@@ -139,7 +139,8 @@ def _blame_binding(asked: Call, attempt: Attempt) -> Blame:
     """The model only copies its input, so what goes wrong lies in the way in or out."""
     probe = asked.op.removeprefix("binding:")
     symptom = _classify(asked) if asked.op == _INFER else ""
-    return Blame("onert's Python binding", PACKAGE, Layer.BINDING, family=probe, symptom=symptom)
+    cause = "onert's Python binding, with no kernel taking part"
+    return Blame(cause, PACKAGE, Layer.BINDING, family=probe, symptom=symptom)
 
 
 def _op(name: str, probes: dict[str, Right], sweep: Any, **fields: Any) -> Op:

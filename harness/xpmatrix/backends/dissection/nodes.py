@@ -127,7 +127,7 @@ class Dissector:
                 any_zero=network.accuracy(step, values).any_zero,
             )
             special = special_value(operands) or special_value(trial.right)
-            if special and trial.symptom is Symptom.VALUE:
+            if special and trial.symptom in (Symptom.VALUE, Symptom.SHAPE):
                 # A kernel that is wrong on ordinary values too has one bug, not three.
                 ordinary = {name: tamed(values[name]) for name in step.inputs}
                 symptom = symptom if self._trial(step, ordinary).symptom else special

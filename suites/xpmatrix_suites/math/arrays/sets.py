@@ -1,5 +1,6 @@
 """The set functions."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER
 from xpmatrix.inputs import Fill
-from xpmatrix.model import Array, Call, dtype_info
+from xpmatrix.model import Array, Call, call, dtype_info
 from xpmatrix.ops import Capability, Op, declare
 from xpmatrix.ops.kinds import SHAPES, Data, Operand, is_array, keyword
 from xpmatrix.oracle import Exactly, Expectation
@@ -40,13 +41,23 @@ def _unique(name: str, *fields: str) -> Op:
         require_comparable(x)
         return Unique(x, fields)
 
+    def only_nans(fill: Fill) -> Iterator[Call]:
+        """Merged nans show here even in a library that loses other elements beside a nan."""
+        if dtype_info(fill.dtype).floating:
+            yield call(name, np.full(3, np.nan, fill.dtype))
+
     hard = {
         "distinct": Fill.ordinary,
         "equal": lambda fill, shape: np.full(shape, fill.ordinary(())),
     }
     x = Data("x", replace(COMPARED, hard=hard), shapes={**SHAPES, "block": [(3, 4, 10), (300,)]})
     return declare(
-        name, right, x, section="sets", capability=lambda call: Capability.DATA_DEPENDENT_SHAPES
+        name,
+        right,
+        x,
+        section="sets",
+        sweep=only_nans,
+        capability=lambda _: Capability.DATA_DEPENDENT_SHAPES,
     )
 
 
