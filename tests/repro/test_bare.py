@@ -20,7 +20,9 @@ from xpmatrix.store.results import write_results
 
 HEAD = '<ir_version: 10, opset_import: ["" : 21]>\n'
 OWN_RUNTIME = """
-class Mine:
+import xpmatrix
+
+class Mine(xpmatrix.Runtime):
     def load(self, model):
         return lambda feed: list(feed.values())
 """
