@@ -55,6 +55,21 @@ def test_a_wrong_kernel_is_one_bug_in_every_op_that_runs_it():
     assert "Div" not in model.model
 
 
+def test_a_kernel_that_is_wrong_everywhere_has_no_second_bug_of_zeros():
+    cell = judge("subtract", "float32", on(Swapping(old="Sub", new="Add")))
+    assert {finding.bug for finding in red(cell)} == {"onnxruntime-sub-wrong-value"}
+
+
+def test_a_kernel_that_gives_another_type_is_charged():
+    class Widening(OnnxRuntime):
+        def load(self, model):
+            session, floors = super().load(model), "Floor" in str(model)
+            return lambda feed: [y.astype("f8") if floors else y for y in session(feed)]
+
+    cell = judge("floor", "float32", on(Widening()))
+    assert {finding.bug for finding in red(cell)} == {"onnxruntime-floor-wrong-dtype"}
+
+
 def test_a_model_that_is_right_unoptimised_is_the_optimisers():
     cell = judge("floor", "float32", on(Swapping(old="Floor", new="Ceil", only_optimised=True)))
     assert culprits(cell) == {("onnxruntime", "optimiser", "Floor")}

@@ -44,6 +44,12 @@ def test_more_dimensions_than_declared_may_be_refused(op):
     assert judge(op, "float64", declaring({"max dimensions": 6}, **limited)).verdict == "partial"
 
 
+def test_a_refusal_beyond_the_declared_dimensions_is_not_put_down_to_the_version():
+    library = declaring({"max dimensions": 4}, expand_dims=up_to(4, np.expand_dims))
+    cell = judge("expand_dims", "float64", library, api_version="2024.12")
+    assert (cell.verdict, cell.advisories) == ("pass", [])
+
+
 def test_no_library_may_stop_short_of_four_dimensions():
     library = declaring({"max dimensions": 2}, abs=up_to(2, np.abs))
     assert judge("abs", "int8", library).verdict == "partial"

@@ -30,6 +30,12 @@ def test_so_is_a_lacking_result_dtype():
     assert judge("sum", "float32", without("sum", "float64")).verdict == "pass"
 
 
+def test_so_is_a_dtype_that_astype_lacks():
+    library = without("astype", "int16")
+    verdicts = [judge("astype", dtype, library).verdict for dtype in ("int8", "float32", "int16")]
+    assert verdicts == ["pass", "pass", "unsupported"]
+
+
 def test_a_refusal_of_the_mixed_pair_alone_is_a_finding():
     library = namespace(add=refusing(np.add, lambda dtypes, _: dtypes == {"uint8", "uint64"}))
     assert judge("add", "uint8", library).checks["promotion"] == "partial"

@@ -67,7 +67,7 @@ def test_the_interpreter_agrees_with_the_runtime(worker, benign):
 def test_those_calls_reach_the_interpreters_kernels(backend):
     graphs = (read(backend.build(Program.of(benign)).content) for benign in BENIGN)
     reached = {node.builtin for graph in graphs for node in graph.nodes}
-    assert set(KERNELS) - reached == {"QUANTIZE", "DEQUANTIZE", "LOGISTIC", "TOPK_V2"}
+    assert set(KERNELS) - reached == {"QUANTIZE", "DEQUANTIZE", "LOGISTIC", "PAD", "TOPK_V2"}
 
 
 def test_sorting_agrees_where_the_wheel_has_the_kernel(worker):

@@ -7,7 +7,8 @@ import numpy as np
 from made_results import EXAMPLE, blame, cell, finding, results
 from support import judge, namespace
 from xpmatrix.cli import main
-from xpmatrix.model.results import Advisory, Example, Reason
+from xpmatrix.model import Topic
+from xpmatrix.model.results import Advisory, Example, NoteData, Reason
 from xpmatrix.report import render
 from xpmatrix.report.terminal import print_summary
 from xpmatrix.store.results import write_results
@@ -18,6 +19,14 @@ ADVISED = cell(op="unique_values", advisories=[Advisory("merged-nans", "nans mer
 def sections(*cells):
     _, *parts = render([results(*cells)], "markdown", views=["bugs"]).split("\n## ")
     return dict(part.strip().split("\n\n", 1) for part in parts)
+
+
+def test_what_a_backend_may_omit_is_no_gap():
+    refused = {"verdict": "unsupported", "kind": "refusal", "reason": Reason("ValueError: lazy")}
+    assert "Gaps" in sections(cell(finding(**refused)))
+    assert "Gaps" not in sections(
+        cell(finding(**refused), note_data=[NoteData(Topic.OMITTED)], notes=["lazy"])
+    )
 
 
 def test_an_entry_holds_what_a_maintainer_needs():

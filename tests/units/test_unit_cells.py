@@ -126,6 +126,7 @@ def test_a_backend_out_of_reach_is_unsupported():
     result = cell("add", backend=namespace())
     assert result.verdict == "unsupported"
     assert "cannot be reached" in result.findings[0].message
+    assert result.findings[0].blame.party == "xpmatrix"
 
 
 def test_without_the_library_a_cell_is_unavailable(monkeypatch):

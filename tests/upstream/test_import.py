@@ -90,7 +90,7 @@ def test_entries_that_no_longer_apply_are_listed(imported, capsys):
     Path("known.txt").write_text(text, encoding="utf-16", newline="\r\n")
     tests = [outcome("a.py::test_sin[x]", "xpassed"), outcome("a.py::test_cos", "xfailed")]
     imported(tests, *NUMPY, "--xfails-file", "known.txt")
-    assert [line.strip() for line in capsys.readouterr().out.splitlines() if "known" in line] == [
+    assert [line.strip() for line in capsys.readouterr().out.splitlines() if ".txt" in line] == [
         "known.txt:3: array_api_tests/a.py::test_sin passes",
         "known.txt:5: array_api_tests/a.py::test_si matches no test of this run",
         "known.txt:7: array_api_tests/b.py matches no test of this run",

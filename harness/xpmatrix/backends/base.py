@@ -19,9 +19,9 @@ from xpmatrix.backends.options import BadOption, count, referent, trying
 from xpmatrix.dialects.quantization.route import Route
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dtypes import _standard as standard
-from xpmatrix.model import Answer, Array, Interface, Traits, Variant, dtype_info
+from xpmatrix.model import Answer, Array, Interface, Refusal, Traits, Variant, dtype_info
 from xpmatrix.model.dtype import storage_dtype
-from xpmatrix.model.errors import refusing
+from xpmatrix.model.errors import Refused, refusing
 from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
 
@@ -229,11 +229,12 @@ class Backend:
 
     @functools.cached_property
     def units_host(self) -> Host:
-        """Raises LookupError where brainunit would compute on some other library than `xp`."""
+        """Raises `Refused` where brainunit would compute on some other library than `xp`."""
         for name in UNITS_LIBRARIES:
             if self.xp is sys.modules.get(name):
                 return Host(name, self.xp, self.is_array)
-        raise LookupError("brainunit cannot be reached on this backend; use numpy, ndonnx or onert")
+        message = "brainunit cannot be reached on this backend; use numpy, ndonnx or onert"
+        raise Refused(Refusal("LookupError", message, "lookup", ours=True))
 
 
 def _changed_inputs(before: Sequence[Array], after: list[Array]) -> Iterator[tuple[int, Array]]:

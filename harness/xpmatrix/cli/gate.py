@@ -61,6 +61,8 @@ def enforce(baseline: Baseline, results: Results, *, strict: bool) -> int:
 def _summary(comparison: Comparison, failed: bool) -> Iterator[str]:
     yield from (f"version differs from the baseline's: {line}" for line in comparison.versions)
     yield from (f"option differs from the baseline's: {line}" for line in comparison.options)
+    if skipped := ", ".join(comparison.skipped_dtypes):
+        yield f"not gated, since this run skipped them: all calls with {skipped}"
     for backend, count in (+comparison.unavailable).items():
         yield f"gate skipped {count} cells of {backend}: a library is not installed"
     yield from _listed("stale", comparison.stale)

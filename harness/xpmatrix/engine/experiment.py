@@ -22,6 +22,7 @@ _WORDS = {
     Symptom.HANG: "does not return",
     Symptom.REFUSAL: "refuses valid inputs",
     Symptom.SHAPE: "gives a wrong shape, or writes past its output",
+    Symptom.DTYPE: "gives a result of another type than the model declares",
     Symptom.UNWRITTEN: "leaves output unwritten",
     Symptom.VALUE: "is wrong on its own inputs",
     Symptom.NAN: "mishandles nan",
@@ -195,7 +196,9 @@ class _Experiment:
             return None
         for detour in dissection.detours:
             if not self._faults(detour.answer) if detour.answer else dissection.warnings:
-                cause = f"{party} casts {detour.source} to {detour.via}, which cannot hold it"
+                cause = (
+                    f"{party} casts {detour.source} to a type too small for it, here {detour.via}"
+                )
                 # Floats go one way down, while an integer type may be sent several ways round.
                 family = detour.via if dtype_info(detour.source).floating else detour.source
                 return Blame(cause, party, Layer.FRONTEND, "Cast", symptom="detour", family=family)

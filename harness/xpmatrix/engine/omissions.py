@@ -24,7 +24,7 @@ class Omissions:
 
     def waive(self, case: Case, outcome: Reply, remarks: list[Remark]) -> list[Remark]:
         """The `remarks`, but for a refusal of what the backend may omit."""
-        faults = faults_in(remarks)
+        faults = faults_in([each.fault if isinstance(each, Waived) else each for each in remarks])
         note = self._excuse(case, outcome) if faults and isinstance(outcome, Refusal) else None
         return [Waived(faults[0], note)] if note else remarks
 

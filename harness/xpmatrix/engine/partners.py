@@ -30,6 +30,12 @@ def _has_complex_scalar(case: Case) -> bool:
     return any(isinstance(node, complex) for node in walk(case.call))
 
 
+def _converts(case: Case) -> bool:
+    """Whether it takes an array to another dtype that it names by position, as ``astype`` does."""
+    named = {each.name for each in case.call.args if isinstance(each, DType)}
+    return bool(case.arrays and named - {storage_name(array.dtype) for array in case.arrays})
+
+
 class Partners:
     def __init__(self, runner: Runner) -> None:
         self._runner, self._op = runner, runner.op
@@ -41,14 +47,16 @@ class Partners:
         if own not in ALL or not self._mixes(case):
             return ""
         others = sorted(dtypes_met(case).intersection(self._op.dtypes, ALL) - {own})
-        return next((o for o in others if promote(own, o) and self._is_refused_alone(o)), "")
+        partners = (other for other in others if promote(own, other) or _converts(case))
+        return next(filter(self._is_refused_alone, partners), "")
 
     def _mixes(self, case: Case) -> bool:
         """Indices and conditions have other dtypes too, but are no partners."""
         arguments = self._op.arguments_of(case.call)
         given = bind(arguments, case.call)
         checks = {case.check, *(argument.check(given) for argument in arguments)}
-        return "promotion" in checks or "dtype" in case.call.kwargs or _has_complex_scalar(case)
+        named = "dtype" in case.call.kwargs or _converts(case)
+        return "promotion" in checks or named or _has_complex_scalar(case)
 
     def _try_alone(self, dtype: str) -> bool:
         """On the first cases of that dtype's own cell, which need not be among those selected."""

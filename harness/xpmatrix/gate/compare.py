@@ -25,6 +25,7 @@ class Comparison:
     """What the baseline holds that no longer applies."""
     versions: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
+    skipped_dtypes: list[str] = field(default_factory=list)
     unavailable: collections.Counter[str] = field(default_factory=collections.Counter)
     """Cells of the baseline that could not run here, by backend."""
     gated: int = 0
@@ -44,6 +45,7 @@ class Gate:
         comparison = Comparison(
             versions=version_changes(baseline.versions, results),
             options=option_changes(baseline, results),
+            skipped_dtypes=list(results.run.skipped_dtypes),
         )
         for cell in results.cells:
             comparison.failures += self.failures(cell)

@@ -15,6 +15,7 @@ class Symptom(StrEnum):
     HANG = "hang"
     REFUSAL = "refusal"
     SHAPE = "wrong-shape"
+    DTYPE = "wrong-dtype"
     UNWRITTEN = "unwritten-output"
     VALUE = "wrong-value"
     NAN = "nan"

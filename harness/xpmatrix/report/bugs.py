@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from xpmatrix.model import Layer, Verdict
+from xpmatrix.model import Layer, Topic, Verdict
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
+from xpmatrix.model.results import Cell
 from xpmatrix.report.cause_text import case_of, quote, reach_of, symptom_of, worst_error
-from xpmatrix.report.causes import Group, group_findings
+from xpmatrix.report.causes import Group, group_findings, grouped
 from xpmatrix.report.document import (
     Block,
     Code,
@@ -67,7 +68,15 @@ def _faults(groups: list[Group]) -> dict[str, list[Group]]:
 
 
 def _gaps(groups: list[Group]) -> dict[str, list[Group]]:
-    return _by_party(g for g in groups if g.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED))
+    refusals = (g for g in groups if g.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED))
+    kept = ([each for each in group.members if not _is_omitted(each.cell)] for group in refusals)
+    return _by_party(grouped(each for members in kept for each in members))
+
+
+def _is_omitted(cell: Cell) -> bool:
+    """What a backend may leave out, and says that it does, is no gap."""
+    topics = (note.topic for note in cell.note_data)
+    return cell.verdict is Verdict.UNSUPPORTED and Topic.OMITTED in topics
 
 
 def _by_party(groups: Iterable[Group]) -> dict[str, list[Group]]:

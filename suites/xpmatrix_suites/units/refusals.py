@@ -42,7 +42,7 @@ def explain_refusal(call: Call, refusal: Refusal, attempt: Attempt) -> Blame | P
     on_numpy = attempt.outcome(spelling.on_numpy(call))
     if isinstance(on_numpy, Refusal) and on_numpy.frames:
         return _brainunits(on_numpy, row.plain_name)
-    if in_harness:
+    if in_harness and not _is_of_signature(refusal):
         cause = "the harness's tracing array is the limit, not the backend or brainunit"
         return Blame(cause, HARNESS, Layer.FRONTEND, family="tracing-array")
     return _brainunits(refusal, row.plain_name)
@@ -87,10 +87,14 @@ def _alike(refusal: Refusal, other: object) -> bool:
     return bool(_beneath(refusal)) and other.frames[-1:] in ((), refusal.frames[-1:])
 
 
+def _is_of_signature(refusal: Refusal) -> bool:
+    return refusal.exception == "TypeError" and bool(_SIGNATURE.search(refusal.message))
+
+
 def _brainunits(refusal: Refusal, function: str) -> Blame:
     if _NEEDS_JAX.search(refusal.message):
         return on_brainunit("it computes this in jax alone", family="needs-jax")
-    if refusal.exception == "TypeError" and _SIGNATURE.search(refusal.message):
+    if _is_of_signature(refusal):
         why = "it passes arguments that the standard's function does not take"
         return on_brainunit(why, family="signature")
     if _beneath(refusal):

@@ -127,10 +127,13 @@ class Dissector:
                 any_zero=network.accuracy(step, values).any_zero,
             )
             special = special_value(operands) or special_value(trial.right)
+            # A kernel that is wrong on ordinary values too has one bug, not several.
+            ordinary = {name: tamed(values[name]) for name in step.inputs}
             if special and trial.symptom in (Symptom.VALUE, Symptom.SHAPE):
-                # A kernel that is wrong on ordinary values too has one bug, not three.
-                ordinary = {name: tamed(values[name]) for name in step.inputs}
                 symptom = symptom if self._trial(step, ordinary).symptom else special
+            elif trial.symptom in (Symptom.ZERO_SIGN, Symptom.CLAMP):
+                wrong = self._trial(step, ordinary).symptom is Symptom.VALUE
+                symptom = Symptom.VALUE if wrong else symptom
         # An empty list of axes or sides says nothing of the data.
         data = [x for x in operands if x.shape != (0,) or x.dtype.name == step.dtype]
         shapes = shapes_of([*data, *(trial.right or self._right(step, values) or ())])

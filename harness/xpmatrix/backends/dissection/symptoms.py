@@ -35,6 +35,9 @@ def symptom_of(
 ) -> Symptom | None:
     if [each.shape for each in got] != [each.shape for each in right]:
         return Symptom.SHAPE
+    for name, mine, true in zip(step.outputs, got, right, strict=True):
+        if mine.dtype != true.dtype and network.declares(name, true):
+            return Symptom.DTYPE
     any_zero = network.accuracy(step, values).any_zero
     for mine, true, bound in zip(got, right, tolerances(network, step, values, right), strict=True):
         off = ~_within(mine, true, bound)

@@ -87,6 +87,9 @@ class OnnxNetwork(Network):
         nodes = (node for node in self._all_nodes if node.op_type != "Identity")
         return frozenset((node.op_type, self._type_name(node)) for node in nodes)
 
+    def declares(self, name: Hashable, array: Array) -> bool:
+        return array.dtype.kind not in "OU" and self._types.get(str(name)) == _code(array)
+
     def known(self, inputs: Sequence[Array]) -> dict[Hashable, Array]:
         values: dict[Hashable, Array] = {f"x{i}": array for i, array in enumerate(inputs)}
         for name, node in self._constants.items():
