@@ -112,7 +112,7 @@ def test_skipped_dtypes_add_up_and_get_no_cell(project, monkeypatch):
     assert listed.split() == ["math/add/int64/numpy", "math/add/uint64/numpy"]
 
 
-def test_a_named_backend_stands_beside_its_base_and_blames_it(project):
+def test_a_named_backend_stands_beside_its_base_and_blames_its_compiler(project):
     project.write("compiler.py", COMPILER)
     project.write(
         "pyproject.toml",
@@ -130,10 +130,33 @@ def test_a_named_backend_stands_beside_its_base_and_blames_it(project):
     }
     cells = {each.backend: each for each in found.cells}
     assert (cells["numpy"].verdict, cells["half"].verdict.red) == ("pass", True)
-    assert {each.blame.party for each in cells["half"].findings} == {"numpy"}
+    blamed = {(each.blame.party, each.blame.layer) for each in cells["half"].findings}
+    assert blamed == {("compiler", "optimiser")}
+    assert script_status(project, "math/negative/float32/half", "--bare") == 1
     assert script_status(project, "math/negative/float32/half") == 1
     project.write("compiler.py", "in_half = lambda function: function")
     assert script_status(project, "math/negative/float32/half") == 0
+
+
+def test_a_named_backend_blames_its_base_for_a_fault_of_both(project):
+    project.library("def negative(x):\n    return x")
+    project.write("compiler.py", "same = lambda function: function")
+    project.write(
+        "pyproject.toml",
+        "[tool.xpmatrix.backends.compiled]\nbase = 'mylib'\ncompile = 'compiler:same'",
+    )
+    project.xpmatrix(*QUICK, "--backend", "compiled", "--op", "negative")
+    (cell,) = read_results(project.root / "out").cells
+    assert {each.bug for each in cell.findings} == {"mylib-negative-value"}
+
+
+def test_the_gate_names_skipped_dtypes(project):
+    run = (*QUICK, "--backend", "numpy", "--op", "negative")
+    project.xpmatrix(*run)
+    project.xpmatrix("gate", "out", "--baseline", "base.json", "--update")
+    assert "skipped" not in project.xpmatrix("gate", "out", "--baseline", "base.json").out
+    project.xpmatrix(*run, "--skip-dtype", "int8")
+    assert "all calls with int8" in project.xpmatrix("gate", "out", "--baseline", "base.json").out
 
 
 def test_a_runtime_of_one_s_own_is_blamed_for_its_kernel(project):

@@ -1,6 +1,7 @@
 """The adapter between the harness and an array library."""
 
 import contextlib
+import copy
 import functools
 import importlib.metadata
 import re
@@ -160,8 +161,7 @@ class Backend:
         maker = package
         with contextlib.suppress(Exception):
             maker = type(self.from_numpy(np.zeros(1, "float32"))).__module__.partition(".")[0]
-        compiler = re.split("[.:]", self.options.get("compile", package))[0]
-        return versions | installed_versions((package, maker, compiler))
+        return versions | installed_versions((package, maker, self._compiler_package or package))
 
     def api_version(self) -> str | None:
         return getattr(self.xp, "__array_api_version__", None)
@@ -214,7 +214,15 @@ class Backend:
 
     def second_opinions(self) -> Mapping[Opinion, "Backend"]:
         """This backend on other runtimes."""
-        return {}
+        if self._compiler is None:
+            return {}
+        plain = copy.copy(self)
+        plain._compiler = None
+        return {Opinion.UNOPTIMISED: plain}
+
+    @property
+    def _compiler_package(self) -> str:
+        return re.split("[.:]", self.options.get("compile", ""))[0]
 
     @functools.cached_property
     def quantization_route(self) -> Route:

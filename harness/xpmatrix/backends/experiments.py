@@ -21,7 +21,7 @@ _LONGEST_WARNING = 300
 def parties(backend: Backend) -> Parties:
     if isinstance(backend, ModelBackend):
         return Parties(backend.frontend, backend.runtime.name)
-    return Parties(THE_BACKEND)
+    return Parties(THE_BACKEND, compiler=backend._compiler_package)
 
 
 def dissect(

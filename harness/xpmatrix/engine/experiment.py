@@ -61,6 +61,10 @@ class _Experiment:
                 cause = f"{party} on constants: the same call does not fail so as a model"
                 return Evidence(Blame(cause, party, Layer.FRONTEND, symptom=self._symptom()))
             self._example = replace(self._example, outcome=modelled)
+        compiler = self._parties.compiler
+        if compiler and self._shows(self._second_opinion(Opinion.UNOPTIMISED)) is False:
+            cause = f"{compiler}'s compiler: the same call is right without it"
+            return Evidence(Blame(cause, compiler, Layer.OPTIMISER, symptom=self._symptom()))
         outcome = self._example.outcome
         before_any_model = isinstance(outcome, Refusal) and not outcome.kernels
         if before_any_model or (self._died and not self._parties.runtime):

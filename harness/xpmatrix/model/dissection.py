@@ -30,6 +30,8 @@ class Parties:
     """Who turns a call into an answer, or into a model."""
     runtime: str = ""
     """Who runs the model."""
+    compiler: str = ""
+    """Who compiles the calls of a backend that builds no model."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -113,7 +113,8 @@ def _script(run: Run, cell: Cell, finding: Finding) -> str:
 def _of_call(run: Run, cell: Cell, finding: Finding, blame: Culprit) -> tuple[Script, list[str]]:
     runtime = run.runtimes.get(cell.backend)
     of_runtime = runtime and runtime.name == blame.party and blame.layer not in _CALLED_DIRECTLY
-    if of_runtime or blame.layer in (Layer.KERNEL, Layer.OPTIMISER):
+    compiled = "compile" in run.options.get(cell.backend, {})
+    if of_runtime or (blame.layer in (Layer.KERNEL, Layer.OPTIMISER) and not compiled):
         advice = "" if runtime else "; a new run stores one"
         raise NoScript(f"the results hold no model for {blame.party} alone{advice}")
     example = finding.bare_call or finding.example
