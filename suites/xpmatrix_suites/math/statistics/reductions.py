@@ -103,14 +103,14 @@ def _extremum(pick: Callable[[list[Any]], Any], sign: int) -> Op:
     return reduction(pick.__name__, right, values.ranked(sign), dtypes=REAL, extreme_lanes=240)
 
 
-def _truth(decide: Callable[[list[Any]], bool]) -> Op:
+def _truth(decide: Callable[[list[Any]], bool], **fields: Any) -> Op:
     def right(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Expectation:
         rows, arrange = rows_of(x, axis, keepdims, strict_since="2021.12")
         if dtype_info(x).floating and ((x != 0) & (abs(x) < dtype_info(x).limits.tiny)).any():
             raise LeftOpen("a subnormal may be flushed to zero")
         return Exactly(arrange(np.array([decide(row) for row in rows.tolist()], bool)))
 
-    return reduction(decide.__name__, right, values.truths(decide([])), section="utility")
+    return reduction(decide.__name__, right, values.truths(decide([])), section="utility", **fields)
 
 
 def _mean(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Expectation:
@@ -147,7 +147,7 @@ def _spread(name: str, squared: Op | None = None) -> Op:
     return reduction(name, right, values.DEVIATIONS, correction, **fields)
 
 
-_VAR = _spread("var")
+_VAR, _ALL = _spread("var"), _truth(all)
 OPS = (
     *_folds("prod", values.FACTORS, "2024.12"),
     *_folds("sum", values.TERMS, "2023.12"),
@@ -156,6 +156,6 @@ OPS = (
     reduction("mean", _mean, values.TERMS, dtypes=FLOATING),
     _spread("std", _VAR),
     _VAR,
-    _truth(all),
-    _truth(any),
+    _ALL,
+    _truth(any, explain=_ALL.with_same_arguments),
 )
