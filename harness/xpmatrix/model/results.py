@@ -100,6 +100,8 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Where a runtime is at fault."""
     bare_call: Example | None = None
     """Where a plainer call than the example shows the fault, such as one without units."""
+    baseline_reason: str = ""
+    """What the baseline says of its bug: a person's words, or a link."""
 
     @property
     def key(self) -> Key:
