@@ -79,7 +79,7 @@ def test_the_action_gates_and_writes_a_summary(project, monkeypatch):
     tool.mkdir(parents=True)
     (tool / "xpmatrix").symlink_to(Path(sys.executable).parent / "xpmatrix")
     inputs = {"BACKEND": "mylib", "PROFILE": "quick", "PYTHON": sys.executable, "OUT": "out"}
-    inputs |= {"ARGUMENTS": "--suite math --op c?s --dtype float32", "BASELINE": ""}
+    inputs |= {"ARGUMENTS": "--suite math --op c?s\n--dtype float32\r\n", "BASELINE": ""}
     inputs |= {"RUNNER_TEMP": str(project.root / "temp"), "GITHUB_STEP_SUMMARY": "summary.md"}
 
     def action(**changed):
@@ -88,6 +88,7 @@ def test_the_action_gates_and_writes_a_summary(project, monkeypatch):
 
     project.library()
     assert action() == 0
+    assert (project.root / "out/results.json").read_text().count('"suite":"math"') == 1
     project.xpmatrix("gate", "out", "--baseline", "base.json", "--update")
     project.library("cos = np.sin")
     assert action(BASELINE="base.json") == 1

@@ -223,4 +223,5 @@ def test_junit_has_the_outcomes_of_pytest():
     seen = {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")}
     assert seen.pop("math/cos/float64/lib") == []
     assert seen == {f"math/{verdict}/int8/lib": [tag] for verdict, tag in outcomes.items()}
-    assert [root.get(n) for n in ("tests", "failures", "errors", "skipped")] == list("7212")
+    assert root.attrib == {"name": "xpmatrix", "tests": "7", "failures": "2", "errors": "1"}
+    assert [suite.get("skipped") for suite in root] == ["2"]

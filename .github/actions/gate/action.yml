@@ -11,7 +11,7 @@ inputs:
     description: quick, default or thorough. It must be the baseline's.
     default: default
   arguments:
-    description: More arguments of `xpmatrix run`, split at spaces.
+    description: More arguments of `xpmatrix run`, split at spaces and line breaks.
     default: ""
   python:
     description: The interpreter that has the backend.

@@ -8,7 +8,7 @@ if [ ! -x "$tool/bin/xpmatrix" ]; then
     "$tool/bin/pip" install --quiet --constraint "$project/constraints.txt" "$project"
 fi
 
-read -r -a extra <<<"$ARGUMENTS"
+read -r -a extra <<<"${ARGUMENTS//[[:space:]]/ }"
 rm -f "$OUT/matrix.md"
 status=0
 "$tool/bin/xpmatrix" run --python "$PYTHON" --backend "$BACKEND" --profile "$PROFILE" \

@@ -34,6 +34,8 @@ def write_junit(survey: Survey) -> str:
         _add(case, "error", message="Incomplete run: it was cut short, and cells are missing.")
     for node in (root, *root):
         node.attrib |= {name: str(len(list(node.iter(tag)))) for name, tag in _COUNTS.items()}
+    # junit-10.xsd allows this count on a suite alone.
+    del root.attrib["skipped"]
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
