@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from xpmatrix.model.calls import Array
+from xpmatrix.model.program import Program
 from xpmatrix.model.verdict import Layer
 
 HARNESS = "xpmatrix"
@@ -84,6 +85,8 @@ class Death:
 
     reason: str
     hang: bool = False
+    after: tuple[Program, ...] = ()
+    """The earlier calls that it takes in a fresh process. Empty for a call that dies alone."""
 
     def __str__(self) -> str:
         return self.reason

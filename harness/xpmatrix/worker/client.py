@@ -16,6 +16,8 @@ from xpmatrix.worker.process import ChildProcess, LaunchError
 class InProcess:
     """No child, so a debugger can step into the backend, and a crash ends the run."""
 
+    forks = False
+
     def __init__(self, backend: Backend | Launch) -> None:
         loaded = backend
         if isinstance(backend, Launch):
@@ -48,6 +50,11 @@ class Worker:
             failure = traits if isinstance(traits, HarnessError) else HarnessError(str(traits))
             raise LaunchError.of(failure)
         self.traits = traits
+
+    @property
+    def restarts_cheaply(self) -> bool:
+        """Whether a fresh process costs only a fork."""
+        return self._channel.forks
 
     def begin_cell(self) -> None:
         self.unconfirmed.clear()

@@ -59,7 +59,7 @@ class ChildProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
         self._channel: socket.socket | None = None
-        self._forks = False
+        self.forks = False
         self._server_pid = 0
 
     def request(self, message: Any, patience: float = 1) -> Any:
@@ -78,7 +78,7 @@ class ChildProcess:
 
     def renew(self) -> None:
         """Serve the next request from a new process, if a fork makes that cheap."""
-        if self._forks and self._channel:
+        if self.forks and self._channel:
             self._end_server(kill=True)
 
     def close(self) -> None:
@@ -94,7 +94,7 @@ class ChildProcess:
 
     def _connect(self) -> socket.socket:
         control = self._control or self._start()
-        if self._forks:
+        if self.forks:
             self._channel, theirs = socket.socketpair()
             with theirs:
                 socket.send_fds(control, [b"."], [theirs.fileno()])
@@ -131,7 +131,7 @@ class ChildProcess:
         if not isinstance(reply, bool):
             self.close()
             raise LaunchError.of(reply)
-        self._forks = reply
+        self.forks = reply
         return self._control
 
     def _exit_status(self, patience: float) -> int:
@@ -145,7 +145,7 @@ class ChildProcess:
         assert self._process
         assert self._control
         assert self._channel
-        if not self._forks:
+        if not self.forks:
             status = self._exit_status(0 if kill else self._timeout)
             self.close()
             return status
