@@ -109,6 +109,18 @@ def test_a_cell_shows_its_bug_and_warning_and_an_advisory_is_not_red(opened):
         expect(page.locator("#detail")).to_contain_text(text)
 
 
+def test_a_baseline_s_reason_is_listed_searched_and_shown_once_in_its_cell(opened):
+    known = {"bug": "lib-detour", "baseline_reason": "Goes <b>through</b>\nfloat32."}
+    twice = cell(finding(**known), finding("special", **known), finding("empty", "crash"))
+    page = opened(results(twice, cell(finding(), op="sum")))
+    words = "Goes <b>through</b> float32."
+    assert page.locator("#causes").inner_text().count(words) == 1
+    page.get_by_label("Search").fill("goes float32")
+    assert matching(page) == ["math/cos/float64/lib"]
+    page.locator(".grid a.crash").click()
+    expect(page.locator("#detail dt:text('baseline reason') + dd")).to_have_text([words])
+
+
 def test_the_keyboard_reaches_everything(opened):
     page = opened()
     for key in ("/", *["Tab"] * 5, "ArrowRight", "ArrowDown", "Enter"):

@@ -81,12 +81,13 @@ def test_csv_holds_no_formula(start):
     rows = list(csv.reader(io.StringIO(render([hostile(f'{start}A1,"x"\n=B1')], "csv"))))
     assert len(rows) == 4
     assert not any(field.lstrip().startswith(tuple("=+-@")) for row in rows for field in row)
-    assert f'\'{start.strip()}A1,"x" =B1' in rows[1]
+    assert rows[1][rows[0].index("message")] == rows[1][-1] == f'\'{start.strip()}A1,"x" =B1'
 
 
 def test_junit_is_well_formed():
     root = ElementTree.fromstring(render([hostile(HOSTILE + "\ufffe\ud800")], "junit").encode())
     assert "<script>" in root.find(".//failure").text
+    assert f"baseline reason: {one_line(HOSTILE)}" in root.find(".//failure").text
     assert "\\x00" in root.find(".//failure").get("message")
 
 

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator
 from xpmatrix.model import Layer, Topic, Verdict
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.model.results import Cell
-from xpmatrix.report.cause_text import case_of, quote, reach_of, symptom_of, worst_error
+from xpmatrix.report.cause_text import (
+    case_of,
+    quote,
+    reach_of,
+    reason_quotes,
+    symptom_of,
+    with_reasons,
+    worst_error,
+)
 from xpmatrix.report.causes import Group, group_findings, grouped
 from xpmatrix.report.document import (
     Block,
@@ -20,7 +28,7 @@ from xpmatrix.report.document import (
 )
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Survey, is_judged
-from xpmatrix.report.wording import counted, gist, sentence
+from xpmatrix.report.wording import BASELINE_REASON, counted, gist, sentence
 
 _MOST_NAMES = 8
 _MOST_GAPS = 5
@@ -130,6 +138,8 @@ def _facts(group: Group, survey: Survey) -> Iterator[Line]:
         *(f", suite {group.suite}: " if group.suite else ": ", *code_list(group.ops, _MOST_NAMES)),
         f" on {dtypes}." if dtypes else ".",
     ]
+    if reasons := group.baseline_reasons:
+        yield with_reasons([], reasons)
 
 
 def _layer(group: Group) -> Line:
@@ -143,6 +153,12 @@ def _layer(group: Group) -> Line:
 
 
 def _widest(parties: dict[str, list[Group]], survey: Survey) -> Iterator[Block]:
+    shown = [
+        (party, group)
+        for party, own in parties.items()
+        for group in sorted(own, key=lambda group: -group.cell_count)[:_MOST_GAPS]
+    ]
+    explained = any(group.baseline_reasons for _, group in shown)
     rows: list[list[Line]] = [
         [
             [Code(party)],
@@ -150,11 +166,12 @@ def _widest(parties: dict[str, list[Group]], survey: Survey) -> Iterator[Block]:
             code_list(group.ops, _MOST_GAP_OPS),
             [", ".join(fold_dtypes(group.dtypes, survey.extensions))],
             [quote(gist(group.representative.finding))],
+            *[reason_quotes(group.baseline_reasons)] * explained,
         ]
-        for party, own in parties.items()
-        for group in sorted(own, key=lambda group: -group.cell_count)[:_MOST_GAPS]
+        for party, group in shown
     ]
-    yield Table([["party"], ["cells"], ["ops"], ["dtypes"], ["reason, for the first op"]], rows)
+    header = ["party", "cells", "ops", "dtypes", "reason, for the first op"]
+    yield Table([[name] for name in header + [BASELINE_REASON] * explained], rows)
     if rest := sum(map(len, parties.values())) - len(rows):
         words = f"These are each party's widest. The notes of the support tables have {rest} more."
         yield Paragraph([words])

@@ -4,10 +4,10 @@ from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.precision import is_single_precision
 from xpmatrix.model.results import Finding
 from xpmatrix.report.causes import Group
-from xpmatrix.report.document import Code, Line, Span, Strong, code_list
+from xpmatrix.report.document import Code, Line, Span, Strong, code_list, joined
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import cause_of, gist, listed, sentence, shorten
+from xpmatrix.report.wording import BASELINE_REASON, cause_of, gist, listed, sentence, shorten
 
 _MOST_NAMES = 8
 _LONGEST_QUOTE = 240
@@ -70,7 +70,19 @@ def evidence(group: Group) -> Line:
         line += [f" Cause: {sentence(cause)}"]
     if group.id:
         line += [" Bug " if group.verdict.red else " Gap ", Code(group.id), "."]
-    return line
+    return with_reasons(line, group.baseline_reasons)
+
+
+def reason_quotes(reasons: list[str]) -> Line:
+    """As code, so that a link or a name is the same in a page's source as on the screen."""
+    return joined(([Code(reason)] for reason in reasons), "; ")
+
+
+def with_reasons(line: Line, reasons: list[str]) -> Line:
+    """`line`, and then what the baselines say, if anything."""
+    if not reasons:
+        return line
+    return joined([line, [f"{BASELINE_REASON.capitalize()}: ", *reason_quotes(reasons)]], " ")
 
 
 def case_of(finding: Finding) -> Line:

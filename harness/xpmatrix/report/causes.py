@@ -12,7 +12,7 @@ from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.harm import Harm, harm_of
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import gist
+from xpmatrix.report.wording import baseline_reasons, gist
 from xpmatrix.selection import STANDARD_SUITES
 
 _UNJUDGED = (Verdict.UNAVAILABLE, Verdict.ERROR)
@@ -60,6 +60,10 @@ class Group:
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(member.column.label for member in self.members))
+
+    @property
+    def baseline_reasons(self) -> list[str]:
+        return baseline_reasons(member.finding for member in self.members)
 
     @property
     def kernels(self) -> list[str]:

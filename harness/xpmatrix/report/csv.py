@@ -7,12 +7,12 @@ from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
 from xpmatrix.report.provenance import versions_of
 from xpmatrix.report.survey import Column, Survey, worst_finding
-from xpmatrix.report.wording import one_line
+from xpmatrix.report.wording import baseline_reasons, one_line
 
 _HEADER = (
     *("suite", "op", "dtype", "backend", "verdict", "failed_checks", "input", "message", "cause"),
     *("notes", "route", "extension", "section", "since", "calls", "values"),
-    *("column", "versions", "profile", "seed", "complete"),
+    *("column", "versions", "profile", "seed", "complete", "baseline_reason"),
 )
 
 
@@ -35,6 +35,7 @@ def _row(cell: Cell, column: Column) -> list[str | int]:
         *("; ".join(cell.notes), cell.route, cell.extension, cell.section, cell.since),
         *(cell.calls, cell.values),
         *(column.label, versions_of(column), run.profile, run.seed, run.complete),
+        "; ".join(baseline_reasons([worst, *cell.findings] if worst else [])),
     ]
 
 

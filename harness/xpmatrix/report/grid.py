@@ -20,9 +20,14 @@ _ROWS_UNFOLDED = 40
 _GUTTER = " | "
 
 
-def wrap(text: str, first: str = "", rest: str = "  ") -> list[str]:
+def wrap(text: str, first: str = "", rest: str = "  ", *, whole_words: bool = False) -> list[str]:
     return textwrap.wrap(
-        one_line(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+        one_line(text),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_on_hyphens=False,
+        break_long_words=not whole_words,
     )
 
 

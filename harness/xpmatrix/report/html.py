@@ -19,7 +19,16 @@ from xpmatrix.report.kernels import has_kernels, kernels
 from xpmatrix.report.lawful import lawful
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import MARKS, MEANINGS, TITLE, cause_of, one_line, origin_of, visible
+from xpmatrix.report.wording import (
+    MARKS,
+    MEANINGS,
+    TITLE,
+    baseline_reasons,
+    cause_of,
+    one_line,
+    origin_of,
+    visible,
+)
 
 ScriptOf: TypeAlias = Callable[[Cell, Finding], str | None]
 
@@ -126,6 +135,7 @@ class _Packer:
             *(finding.check, finding.verdict, finding.kind, finding.message, cause_of(finding)),
             *(example.text, example.variant, example.returned, example.right, finding.measure),
             *(origin_of(finding), bug, "\n".join(finding.warnings), finding.traceback),
+            "".join(baseline_reasons([finding])),
         )
         script = (self.script_of(cell, finding) if self.script_of else None) or ""
         points = tuple((float(f"{x:.6g}"), float(f"{y:.3g}")) for x, y in finding.points)

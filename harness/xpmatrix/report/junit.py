@@ -9,7 +9,14 @@ from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.document import text_of
 from xpmatrix.report.provenance import changed_budgets, versions_of
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import cause_of, one_line, origin_of, visible
+from xpmatrix.report.wording import (
+    BASELINE_REASON,
+    baseline_reasons,
+    cause_of,
+    one_line,
+    origin_of,
+    visible,
+)
 
 _OUTCOMES = {
     **{verdict: "failure" for verdict in Verdict if verdict.red},
@@ -57,7 +64,9 @@ def _suite(
         _add(properties, "property", name=name, value=value)
     for cell in cells:
         case = _add(node, "testcase", classname=f"{suite}.{cell.op}", name=column.address(cell))
-        details = "\n".join(line for finding in cell.findings for line in _lines(finding))
+        lines = [line for finding in cell.findings for line in _lines(finding)]
+        lines += [f"{BASELINE_REASON}: {reason}" for reason in baseline_reasons(cell.findings)]
+        details = "\n".join(lines)
         if outcome := _OUTCOMES.get(cell.verdict):
             reasons = (f.message for f in cell.findings if f.verdict is cell.verdict)
             message = f"{cell.verdict}: {next(reasons, '')}"

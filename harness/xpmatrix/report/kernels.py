@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from xpmatrix.model import Kind, Layer
 from xpmatrix.model.results import Finding, RuntimeInfo
-from xpmatrix.report.cause_text import case_of, quote, reach_of, symptom_of
+from xpmatrix.report.cause_text import case_of, quote, reach_of, symptom_of, with_reasons
 from xpmatrix.report.causes import Group, Member, grouped, members_of
 from xpmatrix.report.document import (
     Block,
@@ -23,7 +23,7 @@ from xpmatrix.report.document import (
 )
 from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import gist
+from xpmatrix.report.wording import baseline_reasons, gist
 
 _NO_RUNTIME = (
     "These results record no kernels. Only a backend that runs models, such as ndonnx or onert, "
@@ -102,8 +102,8 @@ class _Runtime:
                 self._record(blame.kernel, blame.dtype or _NO_TYPE).members.append(member)
         charged = (m for row in self.records.values() for one in row.values() for m in one.members)
         self.bugs = grouped(member for member in charged if member.finding.verdict.red)
-        self.reasons: dict[str, int] = {}
-        """The runtime's words for the refusals in the table, each with the number of its note."""
+        self.refusals: dict[str, list[Finding]] = {}
+        """Those in the table, by the runtime's words, in the order of their notes."""
         every = sorted({*info.kernels, *self.ran, *self.records})
         self.states = {kernel: self._state(kernel) for kernel in every}
 
@@ -134,8 +134,9 @@ class _Runtime:
         """Of its note. The bugs come first, by harm, and then the refusals as they are met."""
         if group.verdict.red:
             return 1 + [bug.id for bug in self.bugs].index(group.id)
-        reason = gist(group.representative.finding)
-        return self.reasons.setdefault(reason, 1 + len(self.bugs) + len(self.reasons))
+        words = gist(group.representative.finding)
+        self.refusals.setdefault(words, []).extend(member.finding for member in group.members)
+        return 1 + len(self.bugs) + list(self.refusals).index(words)
 
     def counts(self) -> list[int]:
         counts = collections.Counter(self.states.values())
@@ -151,7 +152,10 @@ class _Runtime:
         ]
         if rows:
             yield Table([["kernel"], *([dtype] for dtype in dtypes)], rows)
-        refusals: list[Line] = [["Refused: ", quote(reason), "."] for reason in self.reasons]
+        refusals = [
+            with_reasons(["Refused: ", quote(words), "."], baseline_reasons(findings))
+            for words, findings in self.refusals.items()
+        ]
         if notes := [*map(_note, self.bugs), *refusals]:
             yield Items(notes, numbered=True)
         for state, words in _WITHOUT_A_ROW.items():
@@ -197,4 +201,5 @@ def _runtimes(survey: Survey) -> Iterator[_Runtime]:
 
 def _note(group: Group) -> Line:
     finding = group.representative.finding
-    return [Code(group.id), f": {symptom_of(group)}{reach_of(group)}. ", *case_of(finding), "."]
+    symptom = f": {symptom_of(group)}{reach_of(group)}. "
+    return with_reasons([Code(group.id), symptom, *case_of(finding), "."], group.baseline_reasons)

@@ -115,6 +115,9 @@ def _details(group: Group, *, every: bool) -> Iterator[str]:
     yield from _field("cause", shared_cause(group))
     if group.verdict.red:
         yield from _field("bug", group.id + (reach_of(group) and f",{reach_of(group)}"))
+    for reason in group.baseline_reasons:
+        # A link that is broken over two lines cannot be followed.
+        yield from _field("reason", reason, whole_words=True)
     for column, cell, finding in group.members if every else ():
         if finding is not group.representative.finding:
             example = finding.example
@@ -147,5 +150,5 @@ def _finding(member: Member) -> Iterator[str]:
     yield from _field("warning", next(iter(finding.warnings), ""))
 
 
-def _field(name: str, text: str) -> list[str]:
-    return wrap(text, f"   {name:<9}", " " * 12)
+def _field(name: str, text: str, *, whole_words: bool = False) -> list[str]:
+    return wrap(text, f"   {name:<9}", " " * 12, whole_words=whole_words)

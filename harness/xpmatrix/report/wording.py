@@ -8,6 +8,7 @@ from xpmatrix.model import Origin, Verdict
 from xpmatrix.model.results import Finding
 
 TITLE = "Support matrix"
+BASELINE_REASON = "baseline reason"
 MARKS = dict(zip(Verdict, "+pIWHC-?E", strict=True))
 MEANINGS = {
     Verdict.PASS: "every check held",
@@ -26,6 +27,7 @@ _ORIGINS = {
     Origin.REPLAYED: "a case replayed from the baseline",
 }
 
+_LONGEST_REASON = 1000
 _UNPRINTABLE = re.compile(r"[^\n -~]")
 
 
@@ -79,6 +81,13 @@ def cause_of(finding: Finding) -> str:
     kernel = finding.blame.kernel if finding.blame else ""
     named = kernel in finding.cause
     return finding.cause if named else f"{finding.cause} (kernel {kernel})".strip()
+
+
+def baseline_reasons(findings: Iterable[Finding]) -> list[str]:
+    """Each once, and on one line. The baselines of two backends may differ on a shared bug."""
+    said = dict.fromkeys(finding.baseline_reason for finding in findings)
+    lines = dict.fromkeys(one_line(reason).strip() for reason in said)
+    return [shorten(line, _LONGEST_REASON) for line in lines if line]
 
 
 def origin_of(finding: Finding) -> str:

@@ -22,7 +22,7 @@ const fieldList = (fields) => element("dl", {}, Object.entries(fields).filter(([
 const advisoryBlock = ([topic, message, input, returned]) => element("section", { class: "advisory" },
   element("h3", {}, `Advisory, not a fault: ${topic}`), fieldList({ input, returned, why: message }));
 
-function findingBlock(finding, isFirst, isPlotted) {
+function findingBlock(finding, isFirst, isPlotted, isFirstOfBug) {
   const { verdict, error, budget, measure } = finding;
   const red = isRed(verdict);
   const allowed = budget === null ? "" : `, budget ${brief(budget)}`;
@@ -38,6 +38,7 @@ function findingBlock(finding, isFirst, isPlotted) {
     raised: finding.traceback,
     cause: finding.cause,
     [red ? "bug" : "gap"]: finding.bug,
+    "baseline reason": isFirstOfBug && finding.reason,
   };
   const what = ["wrong", "inexact"].includes(verdict) ? `${verdict} ${finding.kind}` : verdict;
   return element(
@@ -59,6 +60,8 @@ function cellBlocks(cell) {
   // The broadest plot describes the whole cell, and comes before any one finding.
   const plotted = cell.findings.filter((finding) => finding.points.length);
   const overview = plotted.find((finding) => finding.check === "ordinary") ?? plotted[0];
+  const firstOfBug = ({ group, reason }) =>
+    cell.findings.find((other) => other.group === group && other.reason === reason);
   return [
     element("h2", {}, cell.address),
     element("p", {}, mark(cell.verdict), " ", element("strong", {}, cell.verdict),
@@ -68,8 +71,8 @@ function cellBlocks(cell) {
       element("li", {}, mark(verdict), ` ${check}: ${verdict}`))),
     ...cell.notes.map((note) => element("p", {}, `Note: ${note}`)),
     ...(overview ? [figure(overview)] : []),
-    ...cell.findings.map((finding, position) =>
-      findingBlock(finding, position === 0, finding !== overview && plotted.includes(finding))),
+    ...cell.findings.map((finding, position) => findingBlock(finding, position === 0,
+      finding !== overview && plotted.includes(finding), finding === firstOfBug(finding))),
     ...cell.advisories.map(advisoryBlock),
   ];
 }

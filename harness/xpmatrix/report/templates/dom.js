@@ -23,10 +23,11 @@ const isRed = (verdict) => data.verdicts[verdict][2];
 function unpackFinding(position) {
   const [texts, error, budget, group, points, script] = pool[position];
   const [check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
-    bug, warning, traceback] = texts.map((text) => pool[text]);
+    bug, warning, traceback, reason] = texts.map((text) => pool[text]);
   return {
     check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
-    bug, warning, traceback, error, budget, group, points: pool[points], scriptLines: pool[script],
+    bug, warning, traceback, reason, error, budget, group,
+    points: pool[points], scriptLines: pool[script],
   };
 }
 

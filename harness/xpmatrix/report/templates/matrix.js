@@ -17,7 +17,8 @@ function matcher() {
     if (cause) return cell.findings.some((finding) => finding.group === cause);
     if (byName) return named(row);
     cell.text ??= [cell.address, cell.route, ...cell.notes, ...cell.advisories.flat(),
-      ...cell.findings.flatMap((f) => [f.check, f.message, f.cause, f.bug])].join(" ").toLowerCase();
+      ...cell.findings.flatMap((f) => [f.check, f.message, f.cause, f.bug, f.reason]),
+    ].join(" ").toLowerCase();
     return words.every((word) => cell.text.includes(word));
   };
   const wanted = verdict.value;
