@@ -14,7 +14,7 @@ from xpmatrix.gate.update import updated
 from xpmatrix.model.results import Example
 from xpmatrix.model.verdict import Origin
 from xpmatrix.selection import SUITES
-from xpmatrix.store import files
+from xpmatrix.store import files, strict_json
 from xpmatrix.store.baseline import read_baseline, write_baseline
 from xpmatrix.store.names import backend_name, op_name
 from xpmatrix.store.results import json_schema, read_results, write_results
@@ -101,6 +101,22 @@ def test_a_file_past_the_size_limit_is_not_read(stored):
     path, read = stored
     os.truncate(path, files.MAX_BYTES + 1)
     with pytest.raises(UsageError, match="over the limit"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    ("item", "count", "cause"),
+    [
+        ("[]", strict_json.MAX_CONTAINERS, "4,000,000 lists and objects"),
+        ("0", strict_json.MAX_ITEMS, "16,000,000 items"),
+        ('{"array": "float64", "shape": [1024, 1024], "zlib": ""}', 17, "128 MiB in all"),
+        ('{"array": "int8", "shape": [1000000000, 0], "hex": ""}', 1, "128 MiB in all"),
+    ],
+)
+def test_a_small_file_that_would_fill_the_memory_is_not_read(stored, item, count, cause):
+    path, read = stored
+    path.write_text(f'{{"more": [{f"{item}," * count}0], {path.read_text().lstrip()[1:]}')
+    with pytest.raises(UsageError, match=cause):
         read(path)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.built_in import BUILT_IN
-from xpmatrix.model.errors import NotInstalled
+from xpmatrix.model.errors import NotInstalled, is_absence
 
 ENTRY_POINT_GROUP = "xpmatrix.backends"
 
@@ -43,7 +43,9 @@ def load_backend(name: str, offered: Mapping[str, str] | None = None) -> Backend
         backend.options = {key: value for key, value in offered.items() if key in known}
         backend.configure(backend.options)
     except ModuleNotFoundError as error:
-        raise NotInstalled(str(error)) from error
+        if is_absence(error):
+            raise NotInstalled(str(error)) from error
+        raise
     return backend
 
 

@@ -1,13 +1,15 @@
 """The command line. Each command is a module with ``configure(parser)`` and ``execute(args)``."""
 
 import argparse
+import contextlib
 import importlib
 import sys
+import traceback
 from collections.abc import Sequence
 
 import xpmatrix
-from xpmatrix.cli.output import complain, harden_streams
-from xpmatrix.cli.status import BAD_INPUT, UNSOUND
+from xpmatrix.cli.output import complain, harden_streams, report_lost_output
+from xpmatrix.cli.status import BAD_INPUT, DONE, UNSOUND
 from xpmatrix.errors import UsageError, unknown_name
 
 _COMMANDS = {
@@ -20,20 +22,34 @@ _COMMANDS = {
     "repro": "print a standalone script that shows a cell's fault",
     "upstream": "run array-api-tests, and import its outcome",
 }
+_WITH_OUT = ("run", "upstream")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     harden_streams()
+    status = _status_of([*(sys.argv[1:] if argv is None else argv)])
+    return BAD_INPUT if report_lost_output() else status
+
+
+def _status_of(argv: list[str]) -> int:
+    """No exception leaves here: Python would exit with 1, which means that the gate failed."""
     try:
-        status = _dispatch([*(sys.argv[1:] if argv is None else argv)])
-        sys.stdout.flush()
-    except UsageError as error:
+        with contextlib.ExitStack() as stack:
+            if argv and argv[0].casefold() in _WITH_OUT:
+                from xpmatrix.cli.out import claim_out
+
+                claim_out(argv[1:], stack)
+            return _dispatch(argv)
+    except (UsageError, OSError) as error:
         complain(str(error))
         return BAD_INPUT
     except KeyboardInterrupt:
         complain("interrupted")
-        return UNSOUND
-    return status
+    except MemoryError:
+        complain("out of memory")
+    except BaseException:
+        complain(f"an unexpected error, which is no verdict:\n{traceback.format_exc().rstrip()}")
+    return UNSOUND
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -53,6 +69,9 @@ def _dispatch(argv: list[str]) -> int:
             module = importlib.import_module(f"xpmatrix.cli.{name}")
             module.configure(command)
             command.set_defaults(execute=module.execute)
-    args = parser.parse_args(argv)
+    try:
+        args = parser.parse_args(argv)
+    except SystemExit as stop:
+        return BAD_INPUT if stop.code else DONE
     status: int = args.execute(args)
     return status

@@ -2,8 +2,9 @@
 
 import argparse
 
-from xpmatrix.cli.ending import add_out, out_directory, present
+from xpmatrix.cli.ending import present
 from xpmatrix.cli.gate import enforce
+from xpmatrix.cli.out import add_out, out_directory
 from xpmatrix.cli.output import complain
 from xpmatrix.cli.selection import add_selection, add_skip
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound

@@ -1,15 +1,22 @@
 """Exit statuses, and the results that no gate may accept."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from xpmatrix.cli.output import complain
-from xpmatrix.model import Verdict
-from xpmatrix.model.results import Results
+
+# `main` needs this module to report a dependency that does not import.
+if TYPE_CHECKING:
+    from xpmatrix.model.results import Results
 
 DONE = 0
 FAILED = 1
 """The gate failed, or a page is stale."""
 BAD_INPUT = 2
+"""Also output that cannot be written."""
 UNSOUND = 3
-"""An `error` cell, or a run cut short."""
+"""An `error` cell, a run cut short, or a fault of xpmatrix itself."""
 
 
 def is_sound(results: Results) -> bool:
@@ -24,4 +31,4 @@ def warn_if_unsound(results: Results) -> None:
 
 
 def _error_cells(results: Results) -> list[str]:
-    return [cell.address for cell in results.cells if cell.verdict is Verdict.ERROR]
+    return [cell.address for cell in results.cells if cell.verdict == "error"]

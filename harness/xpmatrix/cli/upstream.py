@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import xpmatrix
-from xpmatrix.cli.ending import add_out, out_directory, present
+from xpmatrix.cli.ending import present
+from xpmatrix.cli.out import add_out, out_directory
 from xpmatrix.cli.output import complain, say
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound
 from xpmatrix.engine.plan import Plan

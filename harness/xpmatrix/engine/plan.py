@@ -48,6 +48,8 @@ class Plan(Struct):
     """They get no cell, and are no partner in another's."""
     known: dict[str, list[Entry]] = {}
     """A baseline's entries, by address in lower case."""
+    journal: str = ""
+    """The journal's path, where workers note what they import."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
 

@@ -30,7 +30,8 @@ class Pool:
             raise self._failed[backend]
         plan = self._plan
         folders, options = (str(Path.cwd()), plan.root), sorted(plan.offered_to(backend).items())
-        launch = Launch(plan.base_of(backend), suite.dialects, folders, tuple(options))
+        base = plan.base_of(backend)
+        launch = Launch(base, suite.dialects, folders, tuple(options), plan.journal)
         if backend in self._open and self._open[backend][0] != launch:
             self._open.pop(backend)[1].close()
         if backend not in self._open:

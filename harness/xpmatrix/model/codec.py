@@ -5,6 +5,7 @@ nodes of its `Program`.
 """
 
 import base64
+import contextlib
 import dataclasses
 import math
 import re
@@ -173,6 +174,21 @@ def _checked(pattern: re.Pattern[str], name: str, what: str) -> str:
     if not pattern.fullmatch(name):
         raise ValueError(f"{name[:60]!r} is not the name of any {what}")
     return name
+
+
+def unpacked_size(data: dict[str, Any]) -> int:
+    """The bytes of an encoded array; 0 for any other object."""
+    name, shape = data.get("array"), data.get("shape")
+    if not (isinstance(name, str) and isinstance(shape, list)):
+        return 0
+    size = 1
+    with contextlib.suppress(ValueError, TypeError, ImportError):
+        size = storage_dtype(_checked(_DTYPE, name, "dtype")).itemsize or 1
+    for length in shape:
+        # An empty array still takes a list for each row once it is printed.
+        if type(length) is int and length > 0:
+            size = min(size * length, 2**63)
+    return size
 
 
 def _decode_array(name: str, shape: list[int], data: dict[str, Any]) -> Array:

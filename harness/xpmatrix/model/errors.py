@@ -4,6 +4,7 @@ None is an Exception, so that no library's own handler swallows it.
 """
 
 import contextlib
+import errno
 import itertools
 import re
 import traceback
@@ -12,6 +13,7 @@ from collections.abc import Iterator
 from xpmatrix.model.outcome import HARNESS, Frame, Refusal
 
 _MOST_FRAMES = 12
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
 
 
@@ -44,6 +46,16 @@ class NotInstalled(BaseException):
     """A library that the call needs is absent."""
 
 
+def is_absence(error: BaseException) -> bool:
+    """A whole package that we asked for is missing. A library whose own import fails is broken."""
+    if not isinstance(error, ModuleNotFoundError) or "." in (error.name or "."):
+        return False
+    modules = (
+        frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
+    )
+    return all(str(name).partition(".")[0] in (HARNESS, "importlib") for name in modules)
+
+
 class HarnessBug(BaseException):
     """Raised by our own code beneath a library, where an Exception would read as a refusal."""
 
@@ -59,6 +71,8 @@ def refusing(stage: str) -> Iterator[None]:
         # Another interpreter may lack ml_dtypes, which the harness needs for narrow dtypes.
         if isinstance(error, ModuleNotFoundError) and error.name == "ml_dtypes":
             raise NotInstalled(str(error)) from error
+        if isinstance(error, OSError) and error.errno in _DISK_FULL:
+            raise HarnessBug(f"a full disk is no verdict: {error}") from error
         raise Refused.by(error, stage) from error
 
 

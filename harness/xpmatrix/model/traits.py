@@ -67,5 +67,7 @@ class Traits:
     """Those that it took."""
     option_keys: tuple[str, ...] = ()
     """Those that it knows."""
+    files: dict[str, str] = field(default_factory=dict)
+    """Where each top-level package comes from. Paths go into no results."""
     source_stamp: str = ""
     """Changes when the backend's files do, so that an edited library is never resumed."""

@@ -1,6 +1,7 @@
 """Running the suites' pytest modules for the command line, apart from any project's own set-up."""
 
 import contextlib
+import json
 import os
 import tempfile
 from collections.abc import Callable
@@ -12,6 +13,7 @@ import pytest
 
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
+from xpmatrix.errors import UsageError
 from xpmatrix.model.results import Cell
 from xpmatrix.session.items import CELL_PROPERTY, POOL
 from xpmatrix.session.pytest_config import PLAN
@@ -29,10 +31,12 @@ class _Controller:
     """Hands the plan to each pytest process, and their cells to `collect`."""
 
     def __init__(self, plan: Plan, pool: Pool, collect: Callable[[Cell], None]) -> None:
-        self._plan = msgspec.json.encode(plan).decode()
+        # Unlike msgspec's, this JSON can hold a path that is not UTF-8.
+        self._plan = json.dumps(msgspec.to_builtins(plan))
         self._pool = pool
         self._collect = collect
         self.problems: list[str] = []
+        self.refusal: UsageError | None = None
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[PLAN] = self._plan
@@ -40,12 +44,17 @@ class _Controller:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["xpm_plan"] = self._plan
+        # xdist would send our arguments, and can send only UTF-8.
+        node.workerinput.update(xpm_plan=self._plan, mainargv=["xpmatrix"])
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         for name, text in report.user_properties if report.when == "call" else ():
             if name == CELL_PROPERTY:
-                self._collect(msgspec.json.decode(str(text), type=Cell))
+                try:
+                    self._collect(msgspec.json.decode(str(text), type=Cell))
+                except UsageError as error:
+                    self.refusal = error
+                    raise KeyboardInterrupt from error
         self._note_failure(report)
         # pytest keeps every report to the end, and with it a second copy of each cell.
         if report.when != "setup":
@@ -84,4 +93,6 @@ def drive(
             else:
                 stack.enter_context(contextlib.redirect_stdout(nowhere))
             pytest.main([*arguments, "--pyargs", *modules], plugins=[controller])
+    if controller.refusal:
+        raise controller.refusal
     return controller.problems

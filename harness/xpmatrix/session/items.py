@@ -1,5 +1,6 @@
 """Cells as pytest items."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from xpmatrix.session.cells import select_cells
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight
 from xpmatrix.session.pytest_config import own_options
+from xpmatrix.store.strict_json import to_json
 
 CELL_PROPERTY = "xpmatrix_cell"
 POOL = pytest.StashKey[Pool]()
@@ -35,7 +37,7 @@ class Items:
             if plan_json is None:
                 self.plan, self.gate = _from_options(config)
             else:
-                self.plan = msgspec.json.decode(plan_json, type=Plan)
+                self.plan = msgspec.convert(json.loads(plan_json), Plan)
             self.pool = config.stash.get(POOL, None) or Pool(self.plan)
             config.add_cleanup(self.pool.close)
             self._addresses = select_cells(self.plan, self.pool)
@@ -62,7 +64,7 @@ class Item:
     def check(self, request: pytest.FixtureRequest) -> None:
         cell, gate = self.items.pool.run(self.address), self.items.gate
         if self.items.report_only:
-            request.node.user_properties.append((CELL_PROPERTY, msgspec.json.encode(cell).decode()))
+            request.node.user_properties.append((CELL_PROPERTY, to_json(cell).decode()))
         elif gate and (new := [change.text for change in gate.failures(cell)]):
             pytest.fail("\n".join([*new, _describe(cell)]), pytrace=False)
         elif gate and cell.verdict.red:

@@ -1,7 +1,12 @@
-"""Finished cells, one a line, so that a run that was killed can go on where it stopped."""
+"""Finished cells, one a line, so that a run that was killed can go on where it stopped.
+
+Between them, the workers note each module that a backend imports on first use.
+"""
 
 import contextlib
 import hashlib
+import json
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -11,46 +16,57 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.errors import UsageError
 from xpmatrix.model import Traits, Verdict
 from xpmatrix.model.results import Cell
-from xpmatrix.worker.launch import source_stamp
+from xpmatrix.store.files import write_atomically
+from xpmatrix.store.strict_json import to_json
+from xpmatrix.worker.imports import changed_import, source_stamp
 
 JOURNAL_NAME = "journal.jsonl"
 
 
 def fingerprint(plan: Plan, traits: dict[str, Traits]) -> str:
-    """Equal only where the same cells would get the same verdicts."""
+    """Equal only where the same cells would get the same verdicts, later imports aside."""
     own = ("xpmatrix", *(name.partition(".")[0] for name in plan.records))
-    facts = [source_stamp(own), metadata.version("hypothesis"), plan, traits]
-    return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()
+    anywhere = msgspec.structs.replace(plan, journal="")
+    facts = [source_stamp(own), metadata.version("hypothesis"), anywhere, traits]
+    return hashlib.sha256(
+        json.dumps(msgspec.to_builtins(facts, order="sorted")).encode()
+    ).hexdigest()
 
 
 class Journal:
     def __init__(self, path: Path, stamp: str, *, resume: bool) -> None:
-        self.cells: dict[str, Cell] = {}
+        self._path = path
+        imports, earlier = _read(path, stamp) if resume else ([], [])
+        self.cells = {cell.address: cell for cell in earlier}
         """By address."""
-        earlier = _read(path, stamp) if resume else []
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("wb")
-            self._file.write(stamp.encode() + b"\n")
-            for cell in earlier:
-                self.append(cell)
-        except OSError as error:
-            raise UsageError(f"cannot write to {path.parent}: {error.strerror}") from error
+        lines = [stamp.encode(), *imports, *map(to_json, earlier)]
+        write_atomically(path, b"".join(line + b"\n" for line in lines))
 
     def append(self, cell: Cell) -> None:
         self.cells[cell.address] = cell
-        self._file.write(msgspec.json.encode(cell) + b"\n")
-        self._file.flush()
+        try:
+            with self._path.open("ab") as file:
+                file.write(to_json(cell) + b"\n")
+        except OSError as error:
+            raise UsageError(
+                f"cannot write {self._path}: {error.strerror}\n"
+                "the same command goes on where this one stopped"
+            ) from error
 
-    def close(self) -> None:
-        self._file.close()
 
-
-def _read(path: Path, stamp: str) -> list[Cell]:
+def _read(path: Path, stamp: str) -> tuple[list[bytes], list[Cell]]:
+    """The lines about imports, and the cells; none if an import has changed."""
+    imports: dict[bytes, str] = {}
     cells = []
     # The last line may have been cut short.
-    with contextlib.suppress(OSError, msgspec.MsgspecError), path.open("rb") as lines:
-        if lines.readline().strip() == stamp.encode():
-            for line in lines:
-                cells.append(msgspec.json.decode(line, type=Cell))
-    return [cell for cell in cells if cell.verdict is not Verdict.ERROR]
+    with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError), path.open("rb") as lines:
+        if path.is_file() and lines.readline().strip() == stamp.encode():
+            for line in map(bytes.strip, lines):
+                if line.startswith(b"{"):
+                    cells.append(msgspec.json.decode(line, type=Cell))
+                elif line not in imports:
+                    imports[line] = changed_import(line)
+    if changed := next(filter(None, imports.values()), None):
+        print(f"starting anew, since {changed!r} has changed", file=sys.stderr)
+        return [], []
+    return list(imports), [cell for cell in cells if cell.verdict is not Verdict.ERROR]

@@ -19,6 +19,7 @@ from xpmatrix.session.driver import drive
 from xpmatrix.session.journal import JOURNAL_NAME, Journal, fingerprint
 from xpmatrix.session.preflight import preflight
 from xpmatrix.session.progress import progress
+from xpmatrix.session.provenance import provenance
 from xpmatrix.session.spread import check_remotes, xdist_options
 from xpmatrix.store.results import RESULTS_NAME, write_results
 
@@ -28,15 +29,17 @@ def run_plan(
 ) -> Results:
     """Run, and write the results to `out`: incomplete ones, if the run was interrupted."""
     check_remotes(remotes)
+    plan = structs.replace(plan, journal=str((out / JOURNAL_NAME).absolute()))
     addresses = [str(address) for address in select_cells(plan)]
     suites = list(dict.fromkeys(address.partition("/")[0] for address in addresses))
     with contextlib.ExitStack() as stack:
         pool = stack.enter_context(contextlib.closing(Pool(plan)))
         stack.enter_context(terminate_as_interrupt())
         traits = preflight(plan, pool, suites)
+        for line in provenance(plan, traits):
+            print(line, file=sys.stderr)
         journal = Journal(out / JOURNAL_NAME, fingerprint(plan, traits), resume=resume)
-        stack.callback(journal.close)
-        # Were this run killed, an earlier run's file would otherwise pass for its results.
+        # Were this run killed, this file would say so.
         write_results(out / RESULTS_NAME, _results(plan, traits, journal, complete=False))
         if done := len(journal.cells):
             print(f"resuming after {done} cells; --no-resume starts anew", file=sys.stderr)

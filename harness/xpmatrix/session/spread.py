@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+import tempfile
+from pathlib import Path
 
 from xpmatrix.engine.plan import Plan
 from xpmatrix.errors import UsageError
@@ -21,9 +23,13 @@ def xdist_options(plan: Plan, jobs: int | None, remotes: list[str], cells: int) 
     """Empty where the run stays in this process."""
     # Small chunks even out slow cells, and still keep the backends of one op together.
     chunks = ["--dist=load", "--maxschedchunk=48"]
-    if remotes:
-        return [*chunks, *(f"--tx={remote}" for remote in remotes)]
     if jobs is None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         jobs = 1 if plan.in_process else min(cores, cells // _CELLS_PER_JOB, _MOST_JOBS)
-    return [*chunks, f"-n{jobs}"] if jobs > 1 else []
+    if jobs <= 1 and not remotes:
+        return []
+    for path in (str(Path.cwd()), sys.executable, tempfile.gettempdir(), *sys.path):
+        if path.encode(errors="replace").decode() != path:
+            print(f"using one process: xdist takes only UTF-8 paths, not {path!r}", file=sys.stderr)
+            return []
+    return [*chunks, *([f"--tx={remote}" for remote in remotes] or [f"-n{jobs}"])]

@@ -12,7 +12,7 @@ from xpmatrix.model import Verdict, codec
 from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
 from xpmatrix.store.files import write_atomically
 from xpmatrix.store.names import backend_name, op_name, version_names
-from xpmatrix.store.strict_json import read_json
+from xpmatrix.store.strict_json import check_unpacked_size, read_json
 from xpmatrix.store.validate import check_schema, validate
 
 
@@ -75,6 +75,7 @@ def read_baseline(path: Path) -> Baseline:
     check_schema(path, data, "a baseline", BASELINE_SCHEMA)
     if any(key.casefold() == "run" for key in data):
         raise UsageError(f"{path} is a results file, not a baseline; gate --update makes one")
+    check_unpacked_size(path, data)
     file = validate(path, data, _File)
     try:
         cells = _cells(file.cells)

@@ -12,7 +12,7 @@ from xpmatrix.model.results import SCHEMA, Cell, Results
 from xpmatrix.store.files import write_atomically
 from xpmatrix.store.migrate import migrate
 from xpmatrix.store.names import backend_name, op_name, version_names
-from xpmatrix.store.strict_json import read_json
+from xpmatrix.store.strict_json import check_unpacked_size, read_json, to_json
 from xpmatrix.store.validate import check_schema, validate
 
 RESULTS_NAME = "results.json"
@@ -21,9 +21,8 @@ _NAMES = re.compile(r"[^/]+/[^/]+/[^/\s]+")
 
 def write_results(path: Path, results: Results) -> None:
     """One cell a line, so that line tools and diffs work on the file."""
-    encode = msgspec.json.encode
-    head = b'{"schema":%d,\n"run":%s,\n"cells":[\n' % (results.schema, encode(results.run))
-    write_atomically(path, head + b",\n".join(map(encode, results.cells)) + b"\n]}\n")
+    head = b'{"schema":%d,\n"run":%s,\n"cells":[\n' % (results.schema, to_json(results.run))
+    write_atomically(path, head + b",\n".join(map(to_json, results.cells)) + b"\n]}\n")
 
 
 def read_results(path: Path) -> Results:
@@ -33,6 +32,7 @@ def read_results(path: Path) -> Results:
     check_schema(path, data, "a results file", SCHEMA)
     if any(key.casefold() == "entries" for key in data):
         raise UsageError(f"{path} is a baseline, not a results file")
+    check_unpacked_size(path, data)
     results = validate(path, data, Results)
     run = results.run
     run.profile = run.profile.casefold()

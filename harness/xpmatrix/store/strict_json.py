@@ -3,22 +3,40 @@
 import collections
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from xpmatrix.errors import UsageError
+from xpmatrix.model import codec
 from xpmatrix.store.files import read_text
 
 MAX_NESTING = 100
+MAX_UNPACKED_BYTES = 128 * 2**20
+MAX_ITEMS = 16_000_000
+MAX_CONTAINERS = 4_000_000
+"""Lists and objects, which take several times the memory of other items."""
 # Half a surrogate pair, or a number past the range of a double, parses but cannot be written back.
 _SUSPECT = re.compile(r"\\u[dD][89a-fA-F]|[eE]\+?\d{3,}\s*[,\]}]")
 
 
+def to_json(value: Any) -> bytes:
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        # A message or an option holds a path that is not UTF-8.
+        text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="replace")
+
+
 def read_json(path: Path) -> Any:
-    """Strict JSON within the limits of size and nesting."""
+    """Strict JSON within the limits of size, items and nesting."""
     text = read_text(path)
     if not text.strip():
         raise UsageError(f"{path} is empty")
+    _check_items(path, text)
     too_deep = UsageError(f"{path} is nested deeper than the limit of {MAX_NESTING} levels")
     try:
         data = json.loads(text, object_pairs_hook=_unique_keys, parse_constant=_no_constant)
@@ -35,9 +53,26 @@ def read_json(path: Path) -> Any:
         raise UsageError(f"{path} is not strict JSON: {error}") from error
     except RecursionError:
         raise too_deep from None
-    if _nesting(data) > MAX_NESTING:
+    if sum(1 for _ in _levels(data)) > MAX_NESTING:
         raise too_deep
     return data
+
+
+def _check_items(path: Path, text: str) -> None:
+    """By the punctuation, since it is parsing that takes the memory."""
+    containers = text.count("[") + text.count("{")
+    if containers > MAX_CONTAINERS:
+        raise UsageError(f"{path} is over the limit of {MAX_CONTAINERS:,} lists and objects")
+    if containers + text.count(",") > MAX_ITEMS:
+        raise UsageError(f"{path} is over the limit of {MAX_ITEMS:,} items")
+
+
+def check_unpacked_size(path: Path, data: Any) -> None:
+    """Charge every encoded array in the parsed `data` against one total, unpacking none."""
+    nodes = (node for level in _levels(data) for node in level if isinstance(node, dict))
+    if sum(map(codec.unpacked_size, nodes)) > MAX_UNPACKED_BYTES:
+        limit = MAX_UNPACKED_BYTES // 2**20
+        raise UsageError(f"{path}: unpacked, its arrays are over the limit of {limit} MiB in all")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -52,10 +87,10 @@ def _no_constant(name: str) -> Any:
     raise ValueError(f"it holds a bare {name}")
 
 
-def _nesting(data: Any) -> int:
-    depth, level = 0, [data] if isinstance(data, dict | list) else []
+def _levels(data: Any) -> Iterator[list[Any]]:
+    """The lists and objects at each depth."""
+    level = [data] if isinstance(data, dict | list) else []
     while level:
-        depth += 1
+        yield level
         parents = (node.values() if isinstance(node, dict) else node for node in level)
-        level = [child for each in parents for child in each if isinstance(child, dict | list)]
-    return depth
+        level = [child for each in parents for child in each if isinstance(child, (dict, list))]

@@ -1,11 +1,9 @@
 """Loading a backend in a worker, and what it says of itself."""
 
 import contextlib
-import hashlib
 import sys
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
 from xpmatrix.backends.base import Backend, installed_versions
 from xpmatrix.backends.models import ModelBackend
@@ -13,7 +11,8 @@ from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.registry import load_backend
 from xpmatrix.dialects import load_dialect
 from xpmatrix.model import API_VERSIONS, Traits
-from xpmatrix.model.errors import NotInstalled, Refused
+from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
+from xpmatrix.worker.imports import ImportLog, package_files, source_stamp
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Launch:
     """Where else to look for the backend's module."""
     options: tuple[tuple[str, str], ...] = ()
     """The backend takes those that it knows."""
+    journal: str = ""
+    """The file in which to note what it imports later."""
 
 
 @dataclass(frozen=True)
@@ -41,21 +42,23 @@ def launch(request: Launch) -> Backend:
             backend = load_backend(request.backend, dict(request.options))
         except BadOption as error:
             raise Refused.by(error, "option") from error
+        if request.journal:
+            ImportLog(request.journal).install()
         for name in request.dialects:
-            # A missing library is reported by the calls that need it.
-            with contextlib.suppress(NotInstalled):
+            # A missing or broken library is reported by the calls that need it.
+            with contextlib.suppress(NotInstalled, HarnessBug):
                 getattr(load_dialect(name), "preload", lambda: None)()
     return backend
 
 
 def describe(backend: Backend, request: Describe) -> Traits:
-    stamp = source_stamp()
+    versions = {**backend.versions(), **installed_versions(request.distributions)}
     declared = str(backend.api_version())
     runtime = backend.runtime if isinstance(backend, ModelBackend) else None
     return Traits(
         api_version=declared if declared[:4].isdigit() else API_VERSIONS[-1],
         default_dtypes=backend.default_dtypes(),
-        versions={**backend.versions(), **installed_versions(request.distributions)},
+        versions=versions,
         variants=backend.variants,
         interfaces=backend.interfaces,
         second_opinions=tuple(backend.second_opinions()),
@@ -66,7 +69,9 @@ def describe(backend: Backend, request: Describe) -> Traits:
         capabilities=_capabilities(backend),
         options=dict(backend.options),
         option_keys=backend.option_keys(backend.options),
-        source_stamp=stamp,
+        # Last, since answering all the above may import more.
+        files=package_files(versions),
+        source_stamp=source_stamp(),
     )
 
 
@@ -76,14 +81,3 @@ def _capabilities(backend: Backend) -> dict[str, bool | int | None]:
         declared = backend.xp.__array_namespace_info__().capabilities()
         return {str(k): v for k, v in declared.items() if type(v) in (bool, int, type(None))}
     return {}
-
-
-def source_stamp(packages: tuple[str, ...] = ("",)) -> str:
-    """Changes with the file of any loaded module whose name starts with one of `packages`."""
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith(packages)]
-    files = {getattr(module, "__dict__", {}).get("__file__") for module in modules}
-    digest = hashlib.sha256()
-    for name in sorted(name for name in files if isinstance(name, str)):
-        with contextlib.suppress(OSError):
-            digest.update(f"{name}{Path(name).stat().st_mtime_ns}".encode())
-    return digest.hexdigest()

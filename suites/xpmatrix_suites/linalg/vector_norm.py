@@ -23,7 +23,7 @@ _POW_ULPS = 16
 NO_ELEMENTS = "the standard leaves the extremum of no elements open"
 
 
-def _power_sum(sizes: Array, order: float, limits: np.finfo[Any]) -> tuple[Array, Any, Any]:
+def _power_sum(sizes: Array, order: float, limits: "np.finfo[Any]") -> tuple[Array, Any, Any]:
     """``sum(sizes ** p) ** (1 / p)``, its roundings, and where its powers are out of range."""
     count = max(sizes.shape[-1], 1)
     values = (sizes**order).sum(-1) ** (1 / np.longdouble(order))

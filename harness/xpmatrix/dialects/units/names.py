@@ -1,11 +1,10 @@
 """The library, and which of its public names are array functions."""
 
-import contextlib
 import functools
-import importlib
+import importlib.util
 from typing import Any
 
-from xpmatrix.model.errors import NotInstalled
+from xpmatrix.model.errors import HarnessBug, NotInstalled, is_absence
 
 ASPECTS = ("dimension", "value", "rescaling", "mismatch", "stays_on_backend")
 """The checks. Each has an op that takes results apart, so a stored call says what it is for."""
@@ -44,8 +43,12 @@ _QUANTITY_HELPERS = """
 def library() -> Any:
     """brainunit where it can be imported, which takes jax; else saiunit, which it re-exports."""
     for name in ("brainunit", "saiunit"):
-        with contextlib.suppress(ImportError):
+        try:
             return importlib.import_module(name)
+        except Exception as error:
+            lacks_jax = isinstance(error, ImportError) and not importlib.util.find_spec("jax")
+            if not (is_absence(error) or (name == "brainunit" and lacks_jax)):
+                raise HarnessBug(f"{name} is installed, but fails to import: {error!r}") from error
     advice = 'in the checkout, run: pip install ".[units]"'
     raise NotInstalled(f"neither brainunit nor saiunit is installed; {advice}")
 
