@@ -1,5 +1,10 @@
 """Parts of a run that need no backend."""
 
+import re
+import sys
+import tomllib
+from pathlib import Path
+
 from made_results import cell, finding
 from xpmatrix.session.options import build_plan, with_defaults
 from xpmatrix.session.progress import progress
@@ -9,6 +14,23 @@ def test_a_resumed_run_counts_its_earlier_red_cells(capsys):
     with progress(3, [cell(finding()), cell(op="sin")]) as advance:
         advance(cell(finding(), op="tan"))
     assert capsys.readouterr().err == "3/3 cells, 2 red\n"
+
+
+def test_a_terminal_gets_a_bar(capsys, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with progress(3, [cell()]) as advance:
+        advance(cell(op="tan"))
+    assert "math/tan" in capsys.readouterr().err
+
+
+def test_the_lowest_constraints_are_the_declared_bounds():
+    root = Path(__file__).parents[2]
+    declared = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    lines = [*declared["dependencies"], *declared["optional-dependencies"]["onert"]]
+    bounds = {re.split("[,;]", line)[0].replace(">=", "==") for line in lines}
+    assert bounds <= set((root / "constraints-lowest.txt").read_text().splitlines())
 
 
 def test_an_interpreter_in_this_directory_is_not_looked_up_on_the_path(project, monkeypatch):
