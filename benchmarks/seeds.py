@@ -45,8 +45,8 @@ def main() -> None:
     seeds = range(plan.seed, plan.seed + args.seeds)
     counts: collections.Counter[str] = collections.Counter()
     for runs in _runs_by_cell(plan, seeds, args.jobs):
-        gate = Gate(updated(None, _alone(runs[0], plan)))
-        gated = [gate.compare(_alone(cell, plan)) for cell in runs]
+        gate = Gate(updated(None, _alone(runs[0], plan)), {})
+        gated = [gate.compare([cell]) for cell in runs]
         _print_changes(seeds, gated)
         counts["ran"] += 1
         counts["were not judged"] += any(cell.verdict in _UNJUDGED for cell in runs)
@@ -103,7 +103,7 @@ def _print_changes(seeds: range, gated: list[Comparison]) -> None:
         for label, changes in (("FAIL", comparison.failures), ("stale", comparison.stale)):
             for change in changes:
                 text = f"{change.text[:150]!r} {change.example[:300]}"
-                print(f"seed {seed}: {label} {change.address}: {text}", flush=True)
+                print(f"seed {seed}: {label} {change.cell.address}: {text}", flush=True)
 
 
 if __name__ == "__main__":

@@ -60,14 +60,14 @@ def test_update_keeps_reasons_and_cells_that_did_not_run(gate, project):
     gate(results(cell(finding()), cell(finding(), op="sin")), "--update")
     path = project.root / "base.json"
     edited = json.loads(path.read_text())
-    edited["entries"][0]["reason"] = "https://example.org/bug/1"
+    edited["bugs"][0]["reason"] = "https://example.org/bug/1"
     path.write_text(json.dumps(edited))
-    gate(results(cell(finding(), finding("empty"))), "--update")
-    entries = json.loads(path.read_text())["entries"]
-    assert [(e["cell"].split("/")[1], e["check"], e.get("reason")) for e in entries] == [
-        ("cos", "empty", None),
-        ("cos", "ordinary", "https://example.org/bug/1"),
-        ("sin", "ordinary", None),
+    gate(results(cell(finding(), finding("empty"), finding(kind="shape"))), "--update")
+    bugs = json.loads(path.read_text())["bugs"]
+    assert [(bug["id"], bug["reason"], bug["cells"]) for bug in bugs] == [
+        ("unknown-lib-cos-shape", "", {"math/cos/*/lib": "float64"}),
+        ("unknown-lib-cos-value", "https://example.org/bug/1", {"math/cos/*/lib": "float64"}),
+        ("unknown-lib-sin-value", "", {"math/sin/*/lib": "float64"}),
     ]
 
 

@@ -105,12 +105,29 @@ def test_every_format_names_every_op(project, format):
     assert all(cell.op in finished.out for cell in cells().values())
 
 
-def test_they_merge_pass_their_gate_and_give_the_same_baseline(project):
+def test_they_merge_pass_their_gate_and_give_a_baseline_with_the_same_contents(project):
     assert project.xpmatrix("merge", *map(path, GATED), "--output", "all.json").status == 0
     assert project.xpmatrix("gate", "all.json", "--baseline", BASELINE, "--strict").status == 0
     shutil.copy(BASELINE, "baseline.json")
     project.xpmatrix("gate", "all.json", "--baseline", "baseline.json", "--update")
-    assert (project.root / "baseline.json").read_text() == BASELINE.read_text()
+    new, old = read_baseline(project.root / "baseline.json"), read_baseline(BASELINE)
+    assert json.loads((project.root / "baseline.json").read_text())["schema"] == 2
+    assert (new.cells, new.versions) == (old.cells, old.versions)
+    assert contents(new) == contents(old)
+    for entry in old.entries:
+        assert old.bugs[entry.bug].reason in reason_of(new, entry.cell, entry.key)
+    assert (
+        project.xpmatrix("gate", "all.json", "--baseline", "baseline.json", "--strict").status == 0
+    )
+
+
+def contents(baseline):
+    return {(e.cell, e.key): (e.error, e.variant, e.call) for e in baseline.entries}
+
+
+def reason_of(baseline, address, key):
+    (entry,) = (e for e in baseline.entries if (e.cell, e.key) == (address, key))
+    return baseline.bugs[entry.bug].reason
 
 
 def test_a_fault_that_the_baseline_lacks_fails_the_gate(project):
@@ -161,5 +178,12 @@ def test_a_run_replays_the_baseline_and_an_update_keeps_its_reasons(project):
     (finding,) = read_results(project.root / "xpmatrix-results").cells[0].findings
     assert (finding.key, finding.origin) == (entry.key, "replayed")
     project.xpmatrix("gate", "xpmatrix-results", *gated, "--update")
-    entries = read_baseline(project.root / "baseline.json").entries
-    assert [e.reason for e in entries if "/cos/float64/mylib" in e.cell] == [entry.reason]
+    old, new = read_baseline(BASELINE), read_baseline(project.root / "baseline.json")
+    assert "computed in" in finding.baseline_reason == old.bugs[entry.bug].reason
+    assert new.bugs[finding.bug].reason == finding.baseline_reason
+    assert list(new.cases) == ["math/cos/float64/mylib"]
+    unselected = [e for e in old.entries if e.cell != "math/cos/float64/ndonnx"]
+    for each in unselected:
+        address = each.cell.replace("/ndonnx", "/mylib")
+        assert reason_of(new, address, each.key) == old.bugs[each.bug].reason
+    assert (len(new.entries), len(new.cells)) == (len(unselected) + 1, len(old.cells))

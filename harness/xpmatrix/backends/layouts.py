@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from xpmatrix.backends.stray_memory import between_margins
 from xpmatrix.model import Array, Variant
 
 NAMED_DIMS = "named-dims"
@@ -22,12 +23,13 @@ def lay_out(inputs: Sequence[Array], variant: str) -> list[Array]:
 def _copy(array: Array, layout: str, position: int) -> Array:
     """`reversed` turns the first input only, so that operands' layouts differ."""
     if array.ndim and layout == "strided":
-        spaced = np.zeros((*array.shape[:-1], array.shape[-1] * 2 + 1), array.dtype)[..., 1::2]
+        spaced = np.zeros((*array.shape[:-1], array.shape[-1] * 2 + 1), array.dtype)
+        spaced = between_margins(spaced)[..., 1::2]
         spaced[...] = array
         return spaced
     if array.ndim and layout == "reversed" and position == 0:
-        return np.flip(np.flip(array).copy())
-    return array.copy("F" if layout in ("fortran", "reversed") else "C")
+        return np.flip(between_margins(np.flip(array)))
+    return between_margins(array, fortran=layout in ("fortran", "reversed"))
 
 
 def argument_shapes(inputs: Sequence[Array], variant: str) -> list[tuple[int | str, ...]]:

@@ -12,10 +12,10 @@ from xpmatrix.store.files import write_atomically
 from xpmatrix.store.results import RESULTS_NAME
 
 
-def present(results: Results, out: Path) -> None:
+def present(results: Results, out: Path, *, findings: bool = True) -> None:
     """Write the matrix beside the results that are in `out`, and print the summary."""
     matrix = out / MATRIX_NAME
     write_atomically(matrix, render([results], "markdown").encode())
-    print_summary(results)
+    print_summary(results, findings=findings)
     say([f"wrote {out / RESULTS_NAME} and {matrix}"])
     warn_if_unsound(results)

@@ -1,21 +1,24 @@
 """xpmatrix gate"""
 
 import argparse
-from collections.abc import Iterator
+import functools
 from pathlib import Path
 
+from xpmatrix.cli import gate_summary
 from xpmatrix.cli.output import complain, say
 from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound, warn_if_unsound
 from xpmatrix.errors import UsageError
-from xpmatrix.gate.compare import Change, Comparison, Gate
+from xpmatrix.gate.changes import Change
+from xpmatrix.gate.compare import Comparison, Gate, unrepeated_deaths
+from xpmatrix.gate.reasons import add_reasons
+from xpmatrix.gate.setup import require_backend, require_profile
 from xpmatrix.gate.update import updated
+from xpmatrix.model import Verdict
 from xpmatrix.model.baseline import Baseline
-from xpmatrix.model.results import Results
-from xpmatrix.store.baseline import baseline_path, read_baseline, require_profile, write_baseline
+from xpmatrix.model.results import Results, Run
+from xpmatrix.store.baseline import baseline_path, read_baseline, write_baseline
 from xpmatrix.store.results import read_results
 from xpmatrix.store.settings import read_settings
-
-_LISTED = 50
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("results", type=Path, metavar="RESULTS")
     add("--baseline", metavar="FILE", help="required unless [tool.xpmatrix] names one")
     add("--update", action="store_true", help="write the baseline, creating it if need be")
-    add("--strict", action="store_true", help="fail also on entries that no longer apply")
+    add("--strict", action="store_true", help="fail also where the baseline is out of date")
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -40,45 +43,41 @@ def execute(args: argparse.Namespace) -> int:
         complain(f"{path} is unchanged" if args.update else "the gate accepts no such results")
         return UNSOUND
     if baseline and not args.update:
-        return enforce(baseline, results, strict=args.strict)
+        add_reasons(results, baseline)
+        return enforce(compare(baseline, results), baseline, results, strict=args.strict)
     new = updated(baseline, results)
     if not new.cells:
         raise UsageError(f"{args.results} holds no judged cell to make a baseline of")
     write_baseline(path, new)
-    say([f"wrote {path}: {len(new.cells)} cells, {len(new.entries)} known findings"])
+    say(gate_summary.of_update(path, baseline, new))
     return DONE
 
 
-def enforce(baseline: Baseline, results: Results, *, strict: bool) -> int:
-    comparison = Gate(baseline).compare(results)
+def compare(baseline: Baseline, results: Results) -> Comparison:
+    return Gate(baseline, results.run.catalogue).compare(results.cells)
+
+
+def enforce(comparison: Comparison, baseline: Baseline, results: Results, *, strict: bool) -> int:
+    judged = (cell.backend for cell in results.cells if cell.verdict is not Verdict.UNAVAILABLE)
+    require_backend(baseline, judged)
     if not comparison.gated and not comparison.failures and not results.run.shard_count:
         raise UsageError("nothing to gate: the results hold no judged cell")
-    failed = bool(comparison.failures or (strict and comparison.stale))
-    say(_summary(comparison, failed))
-    return FAILED if failed else DONE
+    input_of = functools.partial(_input_of, results.run)
+    say(gate_summary.summary(comparison, baseline, results, input_of, strict=strict))
+    return FAILED if comparison.fails(strict=strict) else DONE
 
 
-def _summary(comparison: Comparison, failed: bool) -> Iterator[str]:
-    yield from (f"version differs from the baseline's: {line}" for line in comparison.versions)
-    yield from (f"option differs from the baseline's: {line}" for line in comparison.options)
-    if skipped := ", ".join(comparison.skipped_dtypes):
-        yield f"not gated, since this run skipped them: all calls with {skipped}"
-    for backend, count in (+comparison.unavailable).items():
-        yield f"gate skipped {count} cells of {backend}: a library is not installed"
-    yield from _listed("stale", comparison.stale)
-    yield from _listed("FAIL", comparison.failures)
-    yield (
-        f"gate {'failed' if failed else 'passed'}: {comparison.gated} cells, "
-        f"{len(comparison.failures)} new findings, {len(comparison.stale)} stale entries"
-    )
-    if comparison.failures or comparison.stale:
-        yield "to accept these results: xpmatrix gate RESULTS --baseline FILE --update"
+def enforce_without_baseline(results: Results, *, strict: bool) -> int:
+    """A death that nothing repeats is no cell's verdict, and must not go unseen."""
+    deaths = [change for cell in results.cells for change in unrepeated_deaths(cell)]
+    say(gate_summary.listed("unrepeated", deaths, (lambda change: "") if strict else None))
+    return FAILED if strict and deaths else DONE
 
 
-def _listed(label: str, changes: list[Change]) -> Iterator[str]:
-    for change in changes[:_LISTED]:
-        yield f"{label} {change.address}: {change.text[:300]}"
-        if change.example:
-            yield f"    {change.example[:300]}"
-    if len(changes) > _LISTED:
-        yield f"{label}: and {len(changes) - _LISTED} more"
+def _input_of(run: Run, change: Change) -> str:
+    if not change.case:
+        return change.example
+    # The suites take a second to load, which a passing gate need not pay.
+    from xpmatrix.session.case_text import case_text
+
+    return case_text(change, run.profile, run.seed, run.cases)

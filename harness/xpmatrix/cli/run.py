@@ -3,14 +3,17 @@
 import argparse
 
 from xpmatrix.cli.ending import present
-from xpmatrix.cli.gate import enforce
+from xpmatrix.cli.gate import compare, enforce, enforce_without_baseline
 from xpmatrix.cli.out import add_out, out_directory
 from xpmatrix.cli.output import complain
 from xpmatrix.cli.selection import add_selection, add_skip
-from xpmatrix.cli.status import DONE, UNSOUND, is_sound
+from xpmatrix.cli.status import UNSOUND, is_sound
 from xpmatrix.errors import UsageError
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.runner import run_plan
+
+_FEW_CELLS = 40
+"""Up to so many, a run that passes its gate still shows the known findings."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="go on with the same run if it was cut short in the output directory",
     )
     add("--baseline", metavar="FILE", help="gate against this baseline; '' for none")
-    add("--strict", action="store_true", help="fail also on baseline entries that no longer apply")
+    add("--strict", action="store_true", help="fail also where the baseline is out of date")
     add_out(parser)
 
 
@@ -47,10 +50,17 @@ def execute(args: argparse.Namespace) -> int:
     if options.get("jobs", 1) < 1:
         raise UsageError(f"--jobs takes 1 or more, not {options['jobs']}")
     out = out_directory(options)
-    results = run_plan(plan, out, jobs=options.get("jobs"), remotes=args.tx, resume=args.resume)
-    present(results, out)
+    results = run_plan(
+        plan, out, baseline, jobs=options.get("jobs"), remotes=args.tx, resume=args.resume
+    )
+    comparison = compare(baseline, results) if baseline and is_sound(results) else None
+    # What is new must not drown in what the baseline knows.
+    terse = comparison and (comparison.fails(strict=args.strict) or comparison.gated > _FEW_CELLS)
+    present(results, out, findings=not terse)
     if not is_sound(results):
         if not results.run.complete:
             complain("the same command goes on where this one stopped")
         return UNSOUND
-    return enforce(baseline, results, strict=args.strict) if baseline else DONE
+    if baseline and comparison:
+        return enforce(comparison, baseline, results, strict=args.strict)
+    return enforce_without_baseline(results, strict=args.strict)

@@ -1,13 +1,16 @@
 """The fixed, random and replayed cases of a cell. Backends that run in turn share the first two."""
 
+import base64
 import functools
+import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from xpmatrix.inputs import Fill, seed_of
 from xpmatrix.inputs.search import Search
 from xpmatrix.model import Origin, codec
 from xpmatrix.model.baseline import Entry
+from xpmatrix.model.cases import ID_LENGTH, RANDOM_MARK
 from xpmatrix.ops import Case, Op
 
 _BATCH = 24
@@ -17,7 +20,18 @@ _BATCH = 24
 def _stream(op: Op, dtype: str, depth: int) -> Iterator[Case]:
     """Never advanced itself, so it keeps each case that a copy of it has asked for."""
     fill = Fill(dtype, seed_of("sweep", op.name, dtype), depth)
-    return itertools.tee(op.fixed_cases(fill), 1)[0]
+    return itertools.tee(_with_ids(op.fixed_cases(fill)), 1)[0]
+
+
+def _with_ids(cases: Iterable[Case]) -> Iterator[Case]:
+    """An id follows from its case alone, so it outlasts a release that adds others."""
+    taken: set[str] = set()
+    for case in cases:
+        digests = (hashlib.blake2b(b"%b%d" % (case.digest, n)).digest() for n in itertools.count())
+        ids = (base64.urlsafe_b64encode(digest).decode()[:ID_LENGTH] for digest in digests)
+        case.id = next(each for each in ids if each not in taken)
+        taken.add(case.id)
+        yield case
 
 
 def fixed_cases(op: Op, dtype: str, depth: int) -> Iterator[Case]:
@@ -31,20 +45,22 @@ def fixed_cases(op: Op, dtype: str, depth: int) -> Iterator[Case]:
 
 
 @functools.lru_cache(maxsize=2)
-def _batch(op: Op, dtype: str, seed: int, depth: int, count: int) -> list[Case]:
-    search = Search(op.random_case, dtype, seed, depth, count)
+def _batch(op: Op, dtype: str, seed: int, depth: int, start: int, count: int) -> list[Case]:
+    search = Search(op.random_case, dtype, seed_of(seed, op.name, dtype, start), depth, count)
     cases = search.generate()
     for number, case in cases.items():
         case.origin, case.shrink = Origin.RANDOM, functools.partial(search.shrink, number)
     # Unlike draws may make one case, which must not count twice.
-    return list({case.identity: case for case in cases.values()}.values())
+    distinct = list({case.identity: case for case in cases.values()}.values())
+    for number, case in enumerate(distinct, start):
+        case.id = f"{RANDOM_MARK}{number}"
+    return distinct
 
 
 def random_cases(op: Op, dtype: str, depth: int, seed: int, count: int) -> Iterator[Case]:
     """In batches, so that memory stays flat however many are asked for."""
     for start in range(0, count if op.draw or op.arguments else 0, _BATCH):
-        own_seed = seed_of(seed, op.name, dtype, start)
-        yield from _batch(op, dtype, own_seed, depth, min(_BATCH, count - start))
+        yield from _batch(op, dtype, seed, depth, start, min(_BATCH, count - start))
 
 
 def replayed_cases(op: Op, entries: list[Entry]) -> Iterator[tuple[Case, str]]:

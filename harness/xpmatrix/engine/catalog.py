@@ -3,9 +3,11 @@
 import functools
 import importlib
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.model.catalogue import Catalogue, listing
 from xpmatrix.ops import Op
 from xpmatrix.selection import SUITES
 
@@ -34,6 +36,12 @@ def load_suite(name: str, records: tuple[str, ...] = (), root: str = ".") -> Sui
                 raise UsageError(f"{module}: the suite {name} already has an op {op.name!r}")
     declared = (getattr(package, key, ()) for key in ("DIALECTS", "DISTRIBUTIONS"))
     return Suite(tuple(ops.values()), *declared)
+
+
+def catalogue_of(suites: Collection[str]) -> Catalogue:
+    """This release's own cells in these suites, without a project's."""
+    ops = {name: importlib.import_module(f"xpmatrix_suites.{name}").OPS for name in suites}
+    return {name: listing((op.name, op.dtypes) for op in ops.get(name, ())) for name in SUITES}
 
 
 def _project_ops(module_name: str, suite: str) -> list[Op]:

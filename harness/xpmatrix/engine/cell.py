@@ -8,7 +8,10 @@ from msgspec import structs
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
 from xpmatrix.engine.advisories import advisories_of
+from xpmatrix.engine.case_log import CaseRecorder
 from xpmatrix.engine.cases import replayed_cases
+from xpmatrix.engine.deaths import Deaths
+from xpmatrix.engine.erratic import Repeater
 from xpmatrix.engine.findings import findings_of, unsupported
 from xpmatrix.engine.judge import COMPLEX_SINCE, Judge, budget_for
 from xpmatrix.engine.omissions import Omissions
@@ -18,7 +21,18 @@ from xpmatrix.engine.profile import Profile
 from xpmatrix.engine.runner import Reply, Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.engine.transport import Obstacle, Transport
-from xpmatrix.model import Answer, Call, Kind, Layer, Refusal, Topic, Verdict, combine
+from xpmatrix.model import (
+    Answer,
+    Call,
+    Death,
+    Kind,
+    Layer,
+    Origin,
+    Refusal,
+    Topic,
+    Verdict,
+    combine,
+)
 from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
@@ -30,7 +44,6 @@ from xpmatrix.oracle.expectation import Waived
 from xpmatrix.worker.client import Worker
 
 _EXTENSIONS = ("linalg", "fft")
-_DEATHS_PER_CHECK = 3
 _HANGS_PER_CELL = 2
 
 
@@ -96,9 +109,11 @@ class _CellRun:
         self.omissions, self.partners = Omissions(self.runner), Partners(self.runner)
         self.skipped: set[str] = set()
         self.tally = Tally()
+        self.recorder, self.repeater = CaseRecorder(), Repeater(worker)
         self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle: Obstacle | None = None
         self.absent = False
+        self.deaths = Deaths(worker.restarts_cheaply, plan.depth)
 
     def run(self) -> Cell:
         op, dtype = self.op, self.address.dtype
@@ -112,6 +127,8 @@ class _CellRun:
         cell = self._conclude()
         cell.calls, cell.values = self.runner.calls, self.tally.values
         cell.advisories = advisories_of(self.tally)
+        if cell.verdict not in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
+            cell.cases = self.recorder.log()
         blamed = {finding.blame.kernel for finding in cell.findings if finding.blame} - {""}
         cell.kernels = sorted(self.tally.kernels | blamed)
         for kernel, tensor_type in sorted(self.tally.kernels_right):
@@ -143,25 +160,59 @@ class _CellRun:
         return self.absent or self.tally.hangs >= (_HANGS_PER_CELL if self.tally.answered else 1)
 
     def _try(self, cases: Iterable[Case]) -> None:
-        tally = self.tally
         for case in cases:
-            if self._is_stuck() or (not tally.answered and self.profile.gives_up(case)):
+            if self._is_stuck() or (not self.tally.answered and self.profile.gives_up(case)):
+                self.recorder.cut_short |= case.origin is Origin.FIXED
                 return
-            if tally.deaths[case.check] >= _DEATHS_PER_CHECK or self._skips(case):
-                continue
-            if not self.op.tests_transport and (obstacle := self.transport.obstacle(case)):
+            self.recorder.offer(case)
+            if self._skips(case):
+                self.recorder.leave_out(case, "", case.check)
+            elif not self.op.tests_transport and (obstacle := self.transport.obstacle(case)):
                 self.obstacle = self.obstacle or obstacle
-                continue
-            outcome, remarks = self.runner.run(case)
-            remarks = self.omissions.waive(case, outcome, remarks)
-            if self._falls_to_a_partner(case, outcome, remarks):
-                continue
-            tally.add(case, "", case.check, outcome, remarks)
-            failed = any(isinstance(remark, Fault | Waived) for remark in remarks)
-            if isinstance(outcome, Refusal) and failed and not tally.answered:
-                self.absent = outcome.stage == "lookup" and not case.named_check
-            elif isinstance(outcome, Answer) and not failed and case.check != UNSPECIFIED:
-                self._vary(case, outcome)
+                self.recorder.leave_out(case, "", case.check, obstacle.message)
+            elif ran := self._run(case, "", case.check):
+                self._file(case, *ran)
+
+    def _file(self, case: Case, outcome: Reply, remarks: list[Remark]) -> None:
+        remarks = self.omissions.waive(case, outcome, remarks)
+        if why := self._falls_to_a_partner(case, outcome, remarks):
+            self.recorder.leave_out(case, "", case.check, why)
+            return
+        self._add(case, "", case.check, outcome, remarks)
+        failed = any(isinstance(remark, Fault | Waived) for remark in remarks)
+        if isinstance(outcome, Refusal) and failed and not self.tally.answered:
+            self.absent = outcome.stage == "lookup" and not case.named_check
+        elif isinstance(outcome, Answer) and not failed and case.check != UNSPECIFIED:
+            self._vary(case, outcome)
+
+    def _add(
+        self, case: Case, variant: str, check: str, outcome: Reply, remarks: list[Remark]
+    ) -> None:
+        self.tally.add(case, variant, check, outcome, remarks)
+        if waived := next((remark for remark in remarks if isinstance(remark, Waived)), None):
+            excuse = waived.remark
+            why = excuse.text if isinstance(excuse, Note) else excuse.message
+            self.recorder.leave_out(case, variant, check, why)
+            return
+        faults = faults_in(remarks)
+        if isinstance(outcome, Answer):
+            faults += self.runner.judge.behind_dtypes(case, outcome, faults)
+        erratic = self.repeater.is_erratic(case, variant, outcome, faults)
+        self.recorder.add(case, variant, check, faults, erratic)
+        self.deaths.add(check, outcome)
+
+    def _run(
+        self, case: Case, variant: str, check: str, right: Answer | None = None
+    ) -> tuple[Reply, list[Remark]] | None:
+        """None where the check has crashed too often for this case to be worth its cost."""
+        if not self.deaths.ends(check):
+            with self.runner.hurried(share := self.deaths.time_share(check)):
+                outcome, remarks = self.runner.run(case, variant, right)
+            if share == 1 or not (isinstance(outcome, Death) and outcome.hang):
+                return outcome, remarks
+            self.deaths.end(check)
+        self.recorder.leave_out(case, variant, check)
+        return None
 
     def _skips(self, case: Case) -> bool:
         skipped = self.plan.skipped_dtypes
@@ -169,24 +220,28 @@ class _CellRun:
         self.skipped |= met
         return bool(met)
 
-    def _falls_to_a_partner(self, case: Case, outcome: Reply, remarks: list[Remark]) -> bool:
-        """Whether a refusal is the finding of another dtype's cell. If so, this one notes it."""
+    def _falls_to_a_partner(self, case: Case, outcome: Reply, remarks: list[Remark]) -> str:
+        """If a refusal is the finding of another dtype's cell, the note that this one makes."""
         if not isinstance(outcome, Refusal) or outcome.stage == "lookup" or not faults_in(remarks):
-            return False
-        if partner := self.partners.lacking(case):
-            text = f"cases with {partner} were left out: the op refuses that dtype by itself too"
-            self.tally.notes.add(Note(text, Topic.COVERAGE, {"partner": partner}))
-        return bool(partner)
+            return ""
+        if not (partner := self.partners.lacking(case)):
+            return ""
+        text = f"cases with {partner} were left out: the op refuses that dtype by itself too"
+        self.tally.notes.add(Note(text, Topic.COVERAGE, {"partner": partner}))
+        return text
 
     def _vary(self, case: Case, right: Answer) -> None:
         """Repeat a case that held in each of the backend's other ways to run it."""
         for variant in self.profile.variants(case):
-            if self.tally.deaths[variant.check] >= _DEATHS_PER_CHECK:
+            if not (ran := self._run(case, variant.name, variant.check, right)):
                 continue
-            outcome, remarks = self.runner.run(case, variant.name, right)
-            # A library need not take in every memory layout that NumPy can make.
-            if not (isinstance(outcome, Refusal) and outcome.stage == "input"):
-                self.tally.add(case, variant.name, variant.check, outcome, remarks)
+            outcome, remarks = ran
+            if isinstance(outcome, Refusal) and outcome.stage == "input":
+                # A library need not take in every memory layout that NumPy can make.
+                why = f"the backend does not take {variant.name} inputs"
+                self.recorder.leave_out(case, variant.name, variant.check, why)
+            else:
+                self._add(case, variant.name, variant.check, outcome, remarks)
 
     def _conclude(self) -> Cell:
         tally = self.tally

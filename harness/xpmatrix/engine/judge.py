@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import COMPLEX
-from xpmatrix.model import Answer, Array, Death, Kind, Named, Refusal, Topic, Traits, Verdict, walk
+from xpmatrix.dtypes._standard import ALL, COMPLEX
+from xpmatrix.model import Answer, Death, Kind, Named, Refusal, Topic, Traits, Verdict
 from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
+from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Op
 from xpmatrix.oracle import Advice, Fault, Note, Remark, Unspecified, wrong
 from xpmatrix.oracle.expectation import Raises, Waived
@@ -81,20 +82,32 @@ class Judge:
         for position, after in answer.changed.items():
             if position or not self.op.mutates:
                 message = f"input {position} was changed to {show(after)}"
-                yield wrong(
-                    message, of=Input(position), value=case.arrays[position], zero_sign=True
-                )
-        for (dtype, shape), array in zip(answer.declared, _arrays(answer.value), strict=False):
+                before = case.arrays[position]
+                fault = wrong(message, of=Input(position), value=before, zero_sign=True)
+                yield replace(fault, part=f"input {position}")
+        for (dtype, shape), array in zip(answer.declared, answer.arrays, strict=False):
             if dtype and dtype != array.dtype.name:
                 message = f"declares dtype {dtype} but computes {array.dtype.name}"
-                yield wrong(message, Kind.DTYPE)
+                yield replace(wrong(message, Kind.DTYPE), part="declared")
             if len(shape) != array.ndim or any(
                 side not in (None, real) for side, real in zip(shape, array.shape, strict=True)
             ):
                 message = f"declares shape {shape} but computes {array.shape}"
-                yield wrong(message, Kind.SHAPE)
+                yield replace(wrong(message, Kind.SHAPE), part="declared")
             elif None in shape and not variant:
                 yield Note("a dimension of the result is unknown until it is computed", Topic.SHAPE)
+
+    def behind_dtypes(self, case: Case, answer: Answer, faults: list[Fault]) -> list[Fault]:
+        """The faults that show once each result has its right dtype, and were hidden till then."""
+        value = answer.value
+        for wanted in (fault.wanted for fault in faults):
+            if wanted.dtypes and isinstance(wanted.of, Output):
+                value = _recast(value, wanted.of.path, wanted.dtypes[0])
+        if value is answer.value:
+            return []
+        seen = {(fault.verdict, fault.kind, fault.part) for fault in faults}
+        found = (each for each in self.remarks(case, Answer(value)) if isinstance(each, Fault))
+        return [fault for fault in found if (fault.verdict, fault.kind, fault.part) not in seen]
 
     def _within_budget(self, remark: Remark) -> bool:
         if self.budget is None or not isinstance(remark, Fault) or remark.error is None:
@@ -102,9 +115,17 @@ class Judge:
         return remark.verdict is Verdict.INEXACT and remark.error <= self.budget.limit
 
 
-def _arrays(value: Any) -> Iterator[Array]:
-    for node in walk(value):
-        if isinstance(node, Named):
-            yield from _arrays(node.values)
-        elif isinstance(node, np.ndarray):
-            yield node
+def _recast(value: Any, path: tuple[int | str, ...], dtype: str) -> Any:
+    if not path:
+        if not isinstance(value, np.ndarray) or value.dtype.name not in ALL or dtype not in ALL:
+            return value
+        with np.errstate(all="ignore"):
+            return (value if dtype in COMPLEX else value.real).astype(dtype)
+    if isinstance(value, Named):
+        return Named(value.fields, _recast(value.values, path, dtype))
+    step, rest = path[0], path[1:]
+    if isinstance(value, dict):
+        return {**value, step: _recast(value[step], rest, dtype)}
+    if not isinstance(value, tuple | list):
+        return value
+    return type(value)(_recast(x, rest, dtype) if i == step else x for i, x in enumerate(value))

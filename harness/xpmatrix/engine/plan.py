@@ -1,5 +1,7 @@
 """Everything that decides what a run does. Plain data, so that it can reach remote workers."""
 
+import math
+
 from msgspec import Struct
 
 from xpmatrix.model.baseline import Entry
@@ -66,3 +68,6 @@ class Plan(Struct):
     @property
     def random_cases(self) -> int:
         return _RANDOM_CASES[self.profile] if self.cases is None else self.cases
+
+    def random_cases_of(self, share: float) -> int:
+        return math.ceil(self.random_cases * share)

@@ -1,7 +1,6 @@
 """What a profile pays for: which of a cell's cases run, and which repeats of them."""
 
 import itertools
-import math
 from collections.abc import Iterator
 
 from xpmatrix.engine.cases import fixed_cases, random_cases
@@ -22,7 +21,6 @@ class Profile:
         self._op, self._dtype, self._plan, self._traits = op, dtype, plan, traits
         self._depth = plan.depth
         self._repeated: set[tuple[str, object]] = set()
-        self._turns = itertools.count()
         # Where each new shape costs a model, int64 takes the shapes for all integer dtypes.
         follows = dtype in _OTHER_INTEGERS and "int64" in op.dtypes
         self._spares_shapes = follows and traits.costly_shapes and self._depth < THOROUGH
@@ -42,7 +40,7 @@ class Profile:
         return thrifty and bool(case.features) and case.cost > Cost.BASIC
 
     def random(self) -> Iterator[Case]:
-        count = math.ceil(self._plan.random_cases * self._op.random_share)
+        count = self._plan.random_cases_of(self._op.random_share)
         if self._spares_shapes and self._depth == QUICK:
             return iter(())
         cases = random_cases(self._op, self._dtype, self._depth, self._plan.seed, count)
@@ -62,7 +60,8 @@ class Profile:
         if case.cost in _PAIRS and self._depth == QUICK:
             return []
         if cheap and (self._depth == QUICK or case.cost in _PAIRS):
-            turn = cheap[next(self._turns) % len(cheap)]
+            # By the case itself, so that the choice does not follow which others held.
+            turn = cheap[case.digest[0] % len(cheap)]
             cheap = [v for v in cheap if v is turn or (telling and self._is_first(v, case))]
         return cheap + [v for v in fitting if v.costly and self._pays_for(v, case)]
 

@@ -1,5 +1,7 @@
 """Putting one case to the backend, and counting the calls."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import TypeAlias
 
 from xpmatrix.engine.judge import Judge
@@ -32,7 +34,17 @@ class Runner:
         self.worker, self.judge, self.op, self.dtype = worker, judge, judge.op, dtype
         self.calls = 0
         hangs = any(entry.verdict is Verdict.HANG for entry in known)
-        self._patience = _PATIENCE if known and not hangs else 1
+        self._patience: float = _PATIENCE if known and not hangs else 1
+
+    @contextlib.contextmanager
+    def hurried(self, share: float) -> Iterator[None]:
+        """Where `share` is under 1, calls get only that much of the time limit."""
+        usual = self._patience
+        self._patience = share if share < 1 else usual
+        try:
+            yield
+        finally:
+            self._patience = usual
 
     def execute(self, program: Program, variant: str = "", opinion: Opinion | None = None) -> Reply:
         self.calls += 1

@@ -68,7 +68,6 @@ class Tally:
         self.missed_versions: set[str] = set()
         """The version of the standard that first asks for each thing missed; "" for any."""
         self._by_sort: dict[Hashable, list[Counterexample]] = collections.defaultdict(list)
-        self.deaths: collections.Counter[str] = collections.Counter()
         self.hangs = 0
         self.notes: set[Note] = set()
         self.advised: dict[str, Advised] = {}
@@ -118,7 +117,6 @@ class Tally:
             self.kernels_right.update(() if faults else outcome.kernels)
             self.values += 0 if variant or case.origin is Origin.REPLAYED else case.judged
         for fault in faults:
-            self.deaths[check] += fault.verdict in (Verdict.CRASH, Verdict.HANG)
             self.hangs += fault.verdict is Verdict.HANG
             new = Counterexample(case, variant, check, outcome, fault)
             # Unlike values may fail for unlike reasons, and a hard input for one of its own.

@@ -1,99 +1,179 @@
 """What is worse, and what is better, than a baseline has it."""
 
 import collections
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from xpmatrix.model import Kind, Verdict, combine
+from xpmatrix.gate import changes
+from xpmatrix.gate.cases import GROWTH_LIMIT, CaseComparison, Regression, Worse
+from xpmatrix.gate.changes import Change
+from xpmatrix.model import Kind, Origin, Topic, Verdict, combine
 from xpmatrix.model.baseline import Baseline, Entry
-from xpmatrix.model.results import Cell, Finding, Key, Results, Run
+from xpmatrix.model.catalogue import Catalogue, added, cells_of
+from xpmatrix.model.results import Cell, Finding, Key
 
-GROWTH_LIMIT = 16
-
-
-@dataclass(frozen=True)
-class Change:
-    address: str
-    text: str
-    example: str = ""
+_DEATHS = {Verdict.CRASH, Verdict.HANG}
 
 
 @dataclass
 class Comparison:
     failures: list[Change] = field(default_factory=list)
+    new: list[Change] = field(default_factory=list)
+    """Faults in cells, checks and cases that the baseline's release did not have."""
+    added: collections.Counter[str] = field(default_factory=collections.Counter)
+    """How many of each it did not have, whether or not they hold."""
+    unrepeated: list[Change] = field(default_factory=list)
+    """Deaths that no calls repeat, where the baseline gives no ground to expect one."""
     stale: list[Change] = field(default_factory=list)
     """What the baseline holds that no longer applies."""
-    versions: list[str] = field(default_factory=list)
-    options: list[str] = field(default_factory=list)
-    skipped_dtypes: list[str] = field(default_factory=list)
     unavailable: collections.Counter[str] = field(default_factory=collections.Counter)
     """Cells of the baseline that could not run here, by backend."""
     gated: int = 0
+    without_cases: int = 0
+    """Cells of which the run has the cases, but the baseline only the findings."""
+
+    def fails(self, *, strict: bool) -> bool:
+        return bool(self.failures or (strict and (self.new or self.unrepeated or self.stale)))
 
 
 class Gate:
-    def __init__(self, baseline: Baseline) -> None:
-        self._baseline = baseline
+    def __init__(self, baseline: Baseline, catalogue: Catalogue) -> None:
+        """The `catalogue` is that of the release that makes the cells."""
         self._cells = {address.casefold(): v for address, v in baseline.cells.items()}
+        self._cases = {address.casefold(): log for address, log in baseline.cases.items()}
         self._entries: dict[str, list[Entry]] = collections.defaultdict(list)
         for entry in baseline.entries:
             self._entries[entry.cell.casefold()].append(entry)
+        self._old_checks = set(baseline.checks)
+        self._built_in, self._added = cells_of(catalogue), added(baseline.catalogue, catalogue)
 
-    def compare(self, results: Results) -> Comparison:
+    def compare(self, cells: Iterable[Cell]) -> Comparison:
         """Only the cells that were run are gated."""
-        baseline = self._baseline
-        comparison = Comparison(
-            versions=version_changes(baseline.versions, results),
-            options=option_changes(baseline, results),
-            skipped_dtypes=list(results.run.skipped_dtypes),
-        )
-        for cell in results.cells:
-            comparison.failures += self.failures(cell)
+        comparison = Comparison()
+        for cell in cells:
             if cell.verdict is Verdict.UNAVAILABLE:
                 comparison.unavailable[cell.backend] += cell.address.casefold() in self._cells
-            elif cell.verdict is not Verdict.ERROR:
-                comparison.stale += self._stale(cell)
-                comparison.gated += 1
+            else:
+                self._compare(cell, comparison)
+                comparison.gated += cell.verdict is not Verdict.ERROR
         return comparison
 
-    def failures(self, cell: Cell) -> Iterator[Change]:
-        before = self._cells.get(cell.address.casefold())
-        reason = f": {cell.findings[0].message}" if cell.findings else ""
-        if cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
-            if cell.verdict is Verdict.UNSUPPORTED and before not in (None, cell.verdict):
-                yield Change(
-                    cell.address, f"lost support: was {before}, now {cell.verdict}{reason}"
-                )
+    def _compare(self, cell: Cell, comparison: Comparison) -> None:
+        address = cell.address.casefold()
+        before, entries = self._cells.get(address), self._entries.get(address, [])
+        log = self._cases.get(address)
+        comparison.unrepeated += unrepeated_deaths(cell, entries, bool(log and log.erratic))
+        if cell.verdict is Verdict.UNSUPPORTED:
+            if before not in (None, cell.verdict):
+                why = f": {cell.findings[0].message}" if cell.findings else ""
+                text = f"lost support: was {before}, now {cell.verdict}{why}"
+                comparison.failures.append(Change(cell, text))
             return
-        accounted = combine([Verdict.PASS, *(finding.verdict for finding in cell.findings)])
-        allowed = Verdict.PARTIAL if before is Verdict.UNSUPPORTED else before or Verdict.PASS
-        # Only a file that another tool wrote has a verdict without its finding.
-        if cell.verdict.severity > max(accounted.severity, allowed.severity):
-            yield Change(cell.address, f"is {cell.verdict}, was {before or 'not in the baseline'}")
-        known = {entry.key: entry for entry in self._entries.get(cell.address.casefold(), ())}
+        comparison.failures += _unaccounted(cell, before)
+        if log and cell.cases and all(entry.accepted for entry in entries):
+            cases = CaseComparison(log, cell.cases, {entry.key for entry in entries})
+            _compare_cases(cell, cases, entries, comparison)
+        else:
+            self._compare_findings(cell, before, [e for e in entries if e.accepted], comparison)
+
+    def _compare_findings(
+        self, cell: Cell, before: Verdict | None, entries: list[Entry], comparison: Comparison
+    ) -> None:
+        """Where one side lacks the cases, a finding is known by its check, verdict and kind."""
+        place = (cell.suite.casefold(), cell.op.casefold(), cell.dtype.casefold())
+        is_added = before is None and place in self._added
+        added_checks: set[str] = set()
+        if cell.cases and before not in (None, Verdict.UNSUPPORTED):
+            from_schema1 = cell.address.casefold() not in self._cases
+            comparison.without_cases += from_schema1
+            if from_schema1 and self._old_checks and place in self._built_in:
+                added_checks = cell.checks.keys() - self._old_checks
+        comparison.added.update(cell=is_added, check=len(added_checks))
+        known = {entry.key: entry for entry in entries}
         for finding in cell.findings:
+            is_new = is_added or finding.check in added_checks
+            listed = comparison.new if is_new else comparison.failures
             if entry := known.get(finding.key):
                 if entry.error and finding.error and finding.error >= GROWTH_LIMIT * entry.error:
                     grown = f"from {entry.error:.3g} to {finding.error:.3g} {finding.measure}"
-                    yield _change(cell, finding, f"its error grew {grown.rstrip()}")
+                    text = f"its error grew {grown.rstrip()}"
+                    comparison.failures.append(changes.of_finding(cell, finding, text))
             elif not _is_progress(finding, before, known):
-                yield _change(cell, finding, finding.message, "new cell: " * (before is None))
-
-    def _stale(self, cell: Cell) -> Iterator[Change]:
-        before = self._cells.get(cell.address.casefold())
-        if before is Verdict.UNSUPPORTED and cell.verdict is not before:
-            yield Change(cell.address, f"was unsupported, now {cell.verdict}")
-        found = {finding.key for finding in cell.findings}
-        for entry in self._entries.get(cell.address.casefold(), ()):
-            if entry.key not in found and cell.verdict is not Verdict.UNSUPPORTED:
-                yield Change(
-                    cell.address, f"{entry.check} is no longer {entry.verdict} ({entry.kind})"
-                )
+                listed.append(changes.of_finding(cell, finding, "", "new cell: " * (not before)))
+        if cell.verdict is not Verdict.ERROR:
+            if before is Verdict.UNSUPPORTED:
+                comparison.stale.append(Change(cell, f"was unsupported, now {cell.verdict}"))
+            found = {finding.key for finding in cell.findings}
+            comparison.stale += (_gone(cell, entry) for entry in entries if entry.key not in found)
 
 
-def is_alike(old: float | None, new: float | None) -> bool:
-    """Whether two errors are within the growth limit of each other, or one is unknown."""
-    return not old or not new or 1 / GROWTH_LIMIT < new / old < GROWTH_LIMIT
+def _compare_cases(
+    cell: Cell, cases: CaseComparison, entries: list[Entry], comparison: Comparison
+) -> None:
+    regressions = list(cases.regressions())
+    worse = [each for each in regressions if each.how is not Worse.ADDED]
+    comparison.failures += (changes.of_lost(cell, lost) for lost in cases.lost())
+    comparison.failures += _worded(cell, worse, cases)
+    on_added = (each for each in regressions if each.how is Worse.ADDED)
+    comparison.new += changes.of_regressions(cell, on_added, cases.worst)
+    comparison.added.update(case=cases.added())
+    assert cell.cases
+    logged = {(failure.verdict, failure.kind) for failure in cell.cases.failures}
+    for finding in cell.findings:
+        compared = finding.origin is Origin.FIXED or (
+            finding.origin is Origin.RANDOM and cases.same_random
+        )
+        # What a cell finds after its cases, such as state that it leaked, is in no case's log.
+        unlogged = finding.verdict.red and (finding.verdict, finding.kind) not in logged
+        if (unlogged or not compared) and not cases.is_known(*finding.key):
+            comparison.failures.append(changes.of_finding(cell, finding))
+    found = {(finding.verdict, finding.kind) for finding in cell.findings}
+    gone = [
+        e for e in entries if (e.verdict, e.kind) not in found and not cases.is_erratic(e.check)
+    ]
+    told = {(entry.verdict, entry.kind) for entry in gone}
+    mended = (each for each in cases.mended() if (each.verdict, each.kind) not in told)
+    comparison.stale += [*(_gone(cell, entry) for entry in gone), *changes.of_mended(cell, mended)]
+
+
+def _worded(cell: Cell, worse: list[Regression], cases: CaseComparison) -> Iterator[Change]:
+    """A finding that the baseline lacks has a shrunk example, so it speaks for its cases."""
+    unknown = [each for each in worse if not cases.is_known(*each.failure.key)]
+    sorts = {(each.failure.verdict, each.failure.kind) for each in unknown}
+    told = set()
+    for finding in cell.findings:
+        sort = (finding.verdict if finding.verdict.red else Verdict.PARTIAL), finding.kind
+        if sort in sorts and not cases.is_known(*finding.key):
+            told.add(sort)
+            yield changes.of_finding(cell, finding)
+    rest = (
+        each
+        for each in worse
+        if cases.is_known(*each.failure.key) or each.failure.key[1:] not in told
+    )
+    yield from changes.of_regressions(cell, rest, cases.worst)
+
+
+def unrepeated_deaths(
+    cell: Cell, entries: Iterable[Entry] = (), erratic: bool = False
+) -> Iterator[Change]:
+    """A known fault may be a slow one, and a known crash may strike at another time."""
+    known = {entry.verdict for entry in entries}
+    for text, data in () if erratic or known & _DEATHS else cell.noted():
+        if data.topic is Topic.FLAKY and not (known and data.values.get("death") == Verdict.HANG):
+            yield Change(cell, text)
+
+
+def _unaccounted(cell: Cell, before: Verdict | None) -> Iterator[Change]:
+    """Only a file that another tool wrote has a verdict without its finding."""
+    accounted = combine([Verdict.PASS, *(finding.verdict for finding in cell.findings)])
+    allowed = Verdict.PARTIAL if before is Verdict.UNSUPPORTED else before or Verdict.PASS
+    if cell.verdict.severity > max(accounted.severity, allowed.severity):
+        yield Change(cell, f"is {cell.verdict}, was {before or 'not in the baseline'}")
+
+
+def _gone(cell: Cell, entry: Entry) -> Change:
+    return Change(cell, f"{entry.check} is no longer {entry.verdict} ({entry.kind})")
 
 
 def _is_progress(finding: Finding, before: Verdict | None, known: dict[Key, Entry]) -> bool:
@@ -103,30 +183,3 @@ def _is_progress(finding: Finding, before: Verdict | None, known: dict[Key, Entr
     return (
         before is Verdict.UNSUPPORTED or (finding.check, Verdict.UNSUPPORTED, Kind.REFUSAL) in known
     )
-
-
-def _change(cell: Cell, finding: Finding, text: str, prefix: str = "") -> Change:
-    head = f"{prefix}{finding.check} is {finding.verdict} ({finding.kind})"
-    return Change(cell.address, f"{head}: {text}", finding.example.text)
-
-
-def version_changes(before: dict[str, dict[str, str]], results: Results) -> list[str]:
-    changes = []
-    for backend, now in results.run.versions.items():
-        then = {name.casefold(): version for name, version in before.get(backend, {}).items()}
-        for name, version in now.items():
-            if then.get(name.casefold(), version) != version:
-                changes.append(f"{backend}: {name} is {version}, was {then[name.casefold()]}")
-    return changes
-
-
-def option_changes(before: Baseline | Run, results: Results) -> list[str]:
-    changes = []
-    for backend in sorted(before.versions.keys() & results.run.versions.keys()):
-        was, now = before.options.get(backend, {}), results.run.options.get(backend, {})
-        changes += [
-            f"{backend}: {key} is {now.get(key, 'unset')}, was {was.get(key, 'unset')}"
-            for key in sorted(was.keys() | now.keys())
-            if was.get(key) != now.get(key)
-        ]
-    return changes

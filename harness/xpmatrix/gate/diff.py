@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from xpmatrix.gate.compare import is_alike, option_changes, version_changes
+from xpmatrix.gate.cases import is_alike
+from xpmatrix.gate.setup import option_changes, version_changes
 from xpmatrix.model.results import Cell, Finding, Results
 
 

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from xpmatrix.errors import UsageError
 from xpmatrix.model import Verdict
+from xpmatrix.model.catalogue import joined
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run
 
 _MUST_AGREE = ("seed", "profile", "cases", "budgets", "xpmatrix")
@@ -50,6 +51,7 @@ def merge(parts: dict[str, Results]) -> tuple[Results, list[str]]:
         options={name: own for run in runs.values() for name, own in run.options.items()},
         bases={name: base for run in runs.values() for name, base in run.bases.items()},
         skipped_dtypes=sorted({name for run in runs.values() for name in run.skipped_dtypes}),
+        catalogue=joined(*(run.catalogue for run in runs.values())),
         merged=True,
         shards=shards if not gaps else [],
         shard_count=count if not gaps else 0,

@@ -1,50 +1,105 @@
 """Making a baseline from results."""
 
+import collections
+
 from msgspec import structs
 
-from xpmatrix.gate.compare import is_alike
-from xpmatrix.model import Verdict
-from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
+from xpmatrix.gate.cases import is_alike
+from xpmatrix.gate.reasons import reasons_of
+from xpmatrix.model import Origin, Verdict
+from xpmatrix.model.baseline import Baseline, Bug, Entry
+from xpmatrix.model.cases import CaseLog, worst_errors
+from xpmatrix.model.catalogue import joined
 from xpmatrix.model.results import Cell, Finding, Results
 
-_MESSAGE_LENGTH = 100
+_EXAMPLE_LENGTH = 300
 
 
 def updated(old: Baseline | None, results: Results) -> Baseline:
-    """Cells that were not run keep their entries, and entries that still apply their reasons."""
-    old = old or Baseline(BASELINE_SCHEMA, results.run.profile, {}, {}, [])
+    """Cells that were not run keep what they had, and bugs that remain keep their reasons."""
+    run = results.run
+    old = old or Baseline(run.profile)
     judged = [cell for cell in results.cells if cell.verdict is not Verdict.UNAVAILABLE]
     rerun = {cell.address.casefold() for cell in judged}
-    known = {(entry.cell.casefold(), entry.key): entry for entry in old.entries}
-    cells = {a: verdict for a, verdict in old.cells.items() if a.casefold() not in rerun}
-    entries = [entry for entry in old.entries if entry.cell.casefold() not in rerun]
-    for cell in judged:
-        cells[cell.address] = cell.verdict
+    new = Baseline(
+        run.profile,
+        old.versions
+        | {name: old.versions.get(name, {}) | own for name, own in run.versions.items()},
+        {name: own for name, own in old.options.items() if name not in run.versions} | run.options,
+        cells={a: verdict for a, verdict in old.cells.items() if a.casefold() not in rerun},
+        entries=[entry for entry in old.entries if entry.cell.casefold() not in rerun],
+        cases={a: log for a, log in old.cases.items() if a.casefold() not in rerun},
+        xpmatrix=run.xpmatrix,
+    )
+    # The cells that a narrow run left out still date from the baseline's release.
+    narrow = run.selection.keys() & {"op", "dtype"} or run.shard_count
+    catalogues = (old.catalogue, run.catalogue)
+    new.catalogue = joined(*catalogues) if narrow else joined(*reversed(catalogues))
+    new.bugs = {entry.bug: old.bugs[entry.bug] for entry in new.entries if entry.accepted}
+    _add_cells(new, old, judged)
+    answered = {address for address, own in new.cells.items() if own is not Verdict.UNSUPPORTED}
+    new.checks = old.checks if answered - new.cases.keys() else []
+    return new
+
+
+def _add_cells(new: Baseline, old: Baseline, cells: list[Cell]) -> None:
+    entries = {(entry.cell.casefold(), entry.key): entry for entry in old.entries}
+    logs = {address.casefold(): log for address, log in old.cases.items()}
+    findings: dict[str, list[Finding]] = collections.defaultdict(list)
+    for cell in sorted(cells, key=lambda cell: cell.order):
+        new.cells[cell.address] = cell.verdict
+        if cell.cases:
+            new.cases[cell.address] = _steadied(cell.cases, logs.get(cell.address.casefold()))
         for finding in cell.findings:
-            earlier = known.get((cell.address.casefold(), finding.key))
+            earlier = entries.get((cell.address.casefold(), finding.key))
             if earlier or cell.verdict is not Verdict.UNSUPPORTED:
-                entries.append(_entry(cell, finding, earlier))
-    versions = dict(old.versions)
-    for backend, own in results.run.versions.items():
-        versions[backend] = {**versions.get(backend, {}), **own}
-    options = {name: own for name, own in old.options.items() if name not in results.run.versions}
-    options |= results.run.options
-    return Baseline(BASELINE_SCHEMA, results.run.profile, versions, cells, entries, options)
+                new.entries.append(_entry(cell, finding, earlier))
+                findings[finding.bug].append(finding)
+    reasons = reasons_of(cells, old, renamed=old.xpmatrix != new.xpmatrix)
+    for bug, own in findings.items():
+        examples = [_example(finding) for finding in sorted(own, key=_preference)]
+        earlier_example = old.bugs.get(bug, Bug()).example
+        kept = earlier_example and (earlier_example in examples or bug in new.bugs)
+        new.bugs[bug] = Bug(reasons[bug], earlier_example if kept else examples[0])
 
 
 def _entry(cell: Cell, finding: Finding, earlier: Entry | None) -> Entry:
-    # A wholly refused check is refused under any seed, so it needs no counterexample.
-    replayed = finding.verdict is not Verdict.UNSUPPORTED
-    entry = Entry(
+    # A fixed case, or a wholly refused check, fails under any seed: it needs no counterexample.
+    replayed = finding.verdict is not Verdict.UNSUPPORTED and finding.origin is not Origin.FIXED
+    return Entry(
         cell.address,
         *finding.key,
-        reason=earlier.reason if earlier else "",
-        message=" ".join(finding.message.split())[:_MESSAGE_LENGTH],
-        error=finding.error,
+        finding.bug,
+        _steady(earlier.error if earlier else None, finding.error),
         variant=finding.example.variant if replayed else "",
         call=finding.example.call if replayed else None,
     )
-    if earlier and earlier.call == entry.call and is_alike(earlier.error, entry.error):
-        # Small drifts would make every update a diff, and let an error creep past the limit.
-        return structs.replace(entry, error=earlier.error or entry.error)
-    return entry
+
+
+def _steadied(log: CaseLog, earlier: CaseLog | None) -> CaseLog:
+    """With the worst error of its check for each case, as a baseline holds them."""
+    was = worst_errors(earlier) if earlier else {}
+    worst = {check: _steady(was.get(check), error) for check, error in worst_errors(log).items()}
+    failures = [structs.replace(f, error=f.error and worst[f.check]) for f in log.failures]
+    return structs.replace(log, failures=failures)
+
+
+def _steady(earlier: float | None, error: float | None) -> float | None:
+    """Small drifts would make every update a diff, and let an error creep past the limit."""
+    return earlier or error if error and is_alike(earlier, error) else error
+
+
+def _preference(finding: Finding) -> tuple[bool, ...]:
+    example = finding.example
+    shortened = "..." in example.text + example.returned + example.right
+    return not example.text, shortened, not finding.everyday, finding.origin is not Origin.FIXED
+
+
+def _example(finding: Finding) -> str:
+    example, text = finding.example, finding.message
+    call = example.text + (f" ({example.variant})" if example.variant else "")
+    if example.text and finding.verdict in (Verdict.WRONG, Verdict.INEXACT):
+        text = f"{call} gives {example.returned}: {finding.message}"
+    elif example.text:
+        text = f"{call}: {finding.message}"
+    return " ".join(text.split())[:_EXAMPLE_LENGTH]

@@ -32,20 +32,20 @@ def _bug_id(cell: Cell, finding: Finding) -> str:
         place = blame.family or blame.kernel or op
         # With no party to tell them apart, the faults of two backends must not join.
         party = f"{blame.party} {cell.backend}" if blame.party == UNKNOWN else blame.party
-        return _slug(party, place, blame.symptom or finding.kind)
+        return slug(party, place, blame.symptom or finding.kind)
     if finding.verdict in (Verdict.UNAVAILABLE, Verdict.ERROR):
         last_line = finding.message.strip().rpartition("\n")[2]
-        return _slug(cell.backend, finding.verdict, _digest(last_line, cell))
+        return slug(cell.backend, finding.verdict, _digest(last_line, cell))
     party = cell.backend if blame.party == UNKNOWN else blame.party
     reason = finding.reason or Reason()
     if reason.lacks_dtype:
-        return _slug(party, "lacks dtype")
+        return slug(party, "lacks dtype")
     raised = reason.raised
     if raised and finding.bare_call:
         # The plainer call is refused as it is in a cell of its own.
         raised, cell = finding.bare_call.returned, structs.replace(cell, op=blame.step)
     # Where the library gave no reason of its own, nothing ties one op to another.
-    return _slug(party, "refuses", _digest(raised, cell) if raised else op)
+    return slug(party, "refuses", _digest(raised, cell) if raised else op)
 
 
 def _digest(text: str, cell: Cell) -> str:
@@ -59,5 +59,5 @@ def _generalised(text: str, cell: Cell) -> str:
     return _SEQUENCE.sub("#", _PARTICULARS.sub("#", "".join(words)))
 
 
-def _slug(*parts: str) -> str:
+def slug(*parts: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", " ".join(parts).casefold()))

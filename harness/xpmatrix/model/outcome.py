@@ -1,9 +1,12 @@
 """What came of a call."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from xpmatrix.model.calls import Array
+import numpy as np
+
+from xpmatrix.model.calls import Array, walk
 from xpmatrix.model.program import Program
 from xpmatrix.model.verdict import Layer
 
@@ -42,6 +45,19 @@ class Answer:
     """Dtype and shape that a lazy backend gave each array of `value` before computing it."""
     kernels: frozenset[tuple[str, str]] = frozenset()
     """Each kernel of the model, with the type of its tensors."""
+
+    @property
+    def arrays(self) -> list[Array]:
+        """Those in its `value`, in order."""
+        return list(_arrays(self.value))
+
+
+def _arrays(value: Any) -> Iterator[Array]:
+    for node in walk(value):
+        if isinstance(node, Named):
+            yield from _arrays(node.values)
+        elif isinstance(node, np.ndarray):
+            yield node
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct, structs
 
+from xpmatrix.model.cases import CaseLog
+from xpmatrix.model.catalogue import Catalogue
 from xpmatrix.model.outcome import Blame
 from xpmatrix.model.verdict import Kind, Layer, Origin, Topic, Verdict
 
@@ -105,7 +107,6 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     @property
     def key(self) -> Key:
-        """What the gate compares."""
         return self.check, self.verdict, self.kind
 
     def blamed(self, blame: Blame | None) -> "Finding":
@@ -156,6 +157,8 @@ class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The ONNX operators or Circle builtins in the models that it ran."""
     kernels_right: dict[str, list[str]] = {}
     """For each kernel, the tensor types on which it was part of a right answer."""
+    cases: CaseLog | None = None
+    """Absent where no case was answered, and in results of schema 1 or of array-api-tests."""
 
     @property
     def address(self) -> str:
@@ -218,6 +221,8 @@ class Run(Struct, omit_defaults=True, forbid_unknown_fields=True):
     bases: dict[str, str] = {}
     """For each backend that a project made from another, that other one."""
     skipped_dtypes: list[str] = []
+    catalogue: Catalogue = {}
+    """The cells that this release has, in the suites of the run."""
 
 
 class Results(Struct, forbid_unknown_fields=True):

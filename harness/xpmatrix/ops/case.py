@@ -1,11 +1,14 @@
 """A case: a call, what is right for it, and how it is filed and paid for."""
 
 import functools
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from xpmatrix.model import Array, Call, DType, Origin, walk
+import numpy as np
+
+from xpmatrix.model import Array, Call, DType, Origin, dtype_info, walk
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.program import Program
 from xpmatrix.oracle import Expectation, Unspecified
@@ -36,6 +39,8 @@ class Case:
     """Of a case made from an op's arguments: the feature that it has for each choice."""
     shrink: Callable[[Callable[["Case"], bool]], None] | None = None
     """Of a random case: has Hypothesis put ever simpler ones to a test that says if they fail."""
+    id: str = ""
+    """Names it within its cell, for the gate. `engine/cases.py` sets it."""
 
     # `Op.prepare` sets these.
     expectation: Expectation = field(init=False)
@@ -56,6 +61,15 @@ class Case:
         inputs = [(array.dtype.name, array.shape, array.tobytes()) for array in self.arrays]
         return hash((repr(self.program.nodes), *inputs))
 
+    @functools.cached_property
+    def digest(self) -> bytes:
+        """The same in every process, and where an input's last digit follows the CPU."""
+        digest = hashlib.blake2b(repr(self.program.nodes).encode(), digest_size=8)
+        for array in self.arrays:
+            digest.update(f"{storage_name(array.dtype)}{array.shape}".encode())
+            digest.update(_leading_digits(array))
+        return digest.digest()
+
     @property
     def size(self) -> int:
         return sum(array.size for array in self.program.inputs)
@@ -73,3 +87,16 @@ class Case:
         if isinstance(self.expectation, Unspecified):
             return 0
         return self.size if self.expectation.judged is None else self.expectation.judged
+
+
+def _leading_digits(array: Array) -> bytes:
+    """Of floats, each rounded to the first 16 bits of a double."""
+    info = dtype_info(array)
+    if not info.floating:
+        return array.tobytes()
+    with np.errstate(invalid="ignore"):
+        doubles = array.astype(np.complex128 if info.complex else np.float64).ravel().view(float)
+    # Not a half, on which round numbers would lie.
+    nearly_half = np.uint64(0x7531_0000_0000)
+    bits = np.where(np.isnan(doubles), np.nan, doubles).view(np.uint64)
+    return ((bits + nearly_half) >> np.uint64(48)).astype("<u2").tobytes()

@@ -13,6 +13,8 @@ from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
 
 WRONG_SHARE = 0.01
 """An error over its budget is `wrong`, not `inexact`, past this share of the result's scale."""
+MARGINAL = 2
+"""Up to so many times a limit, an error may be under that limit on another CPU."""
 FLUSHED = Note("subnormals are flushed to zero", Topic.SUBNORMALS)
 
 
@@ -95,7 +97,8 @@ class Exactly(Expectation):
                 at = position_of(marks)
                 wanted_ = Wanted(value=right, zero_sign=kind is Kind.SIGN)
                 message = f"{value[at]!s} in place of {right[at]!s}"
-                yield Fault(Verdict.WRONG, kind, message, wanted_, at, right=str(right[at]))
+                fault = Fault(Verdict.WRONG, kind, message, wanted_, at, right=str(right[at]))
+                yield replace(fault, elements=marks)
 
 
 @dataclass(eq=False)
@@ -148,10 +151,12 @@ class Close(Expectation):
         if wrong.any():
             at = position_of(wrong)
             message = f"{value[at]!s} in place of {stored[at]!s}"
-            yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at, right=str(stored[at]))
+            fault = Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at, right=str(stored[at]))
+            yield replace(fault, elements=wrong, marginal=error < MARGINAL * WRONG_SHARE * scale)
         if ratio.any():
             at = position_of(ratio)
             worst = float(min(ratio[at], 1e300))
             message = f"{value[at]!s} in place of {stored[at]!s}, {worst:.3g} times the error bound"
             fault = Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, right=str(stored[at]))
+            fault = replace(fault, elements=ratio > 0, marginal=ratio <= MARGINAL)
             yield replace(fault, error=worst, budget=1.0, measure="bounds")

@@ -9,13 +9,15 @@ import numpy as np
 
 from xpmatrix.model import Array, Call, Kind, Traits, Verdict, call, dtype_info
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle.arrays import FLUSHED, WRONG_SHARE, Exactly, Form
+from xpmatrix.oracle.arrays import FLUSHED, MARGINAL, WRONG_SHARE, Exactly, Form
 from xpmatrix.oracle.expectation import Advice, Expectation, Fault, Remark
 from xpmatrix.oracle.formula import ROUNDED, Formula, Misses, Truth
 from xpmatrix.oracle.ulp import is_subnormal, parts_of
 
 _BATCH = 16
 _PLOT_POINTS = 60
+_LAST_DIGIT = 2
+"""The ULP by which the kernels of one function for two CPUs differ."""
 _WRONG = (Verdict.WRONG, Kind.VALUE)
 _SIGN = (Verdict.WRONG, Kind.SIGN)
 _INEXACT = (Verdict.INEXACT, Kind.VALUE)
@@ -128,7 +130,8 @@ class Computed(Expectation):
     def _faults(self, got: Array, screened: Misses) -> Iterator[Fault]:
         """Put the suspects of each sort to MPFR, the worst first, until it confirms one."""
         found: dict[tuple[Verdict, Kind], Fault] = {}
-        for sort, marks in _sorted(got, self._screened, screened).items():
+        suspects = _sorted(got, self._screened, screened)
+        for sort, marks in suspects.items():
             rows = np.flatnonzero(marks.any(axis=1))
             if sort == _INEXACT:
                 rows = rows[np.argsort(-np.where(marks, screened.error, 0)[rows].max(axis=1))]
@@ -139,7 +142,12 @@ class Computed(Expectation):
                     break
         if _INEXACT in found:
             found[_INEXACT] = replace(found[_INEXACT], points=self._points(screened))
-        yield from (found[sort] for sort in (_WRONG, _SIGN, _INEXACT) if sort in found)
+        for sort in filter(found.__contains__, suspects):
+            elements = np.array(suspects[sort].any(axis=1)).reshape(self.shape)
+            elements[found[sort].index] = True
+            clear = suspects[sort] & ~_is_marginal(sort, got, self._screened, screened)
+            marginal = np.array(~clear.any(axis=1) & (sort != _SIGN)).reshape(self.shape)
+            yield replace(found[sort], elements=elements, marginal=marginal)
 
     def _confirmed(self, got: Array, rows: Array) -> dict[tuple[Verdict, Kind], Fault]:
         truth = self._truth([operand[rows] for operand in self.operands], precise=True)
@@ -209,6 +217,20 @@ def _answer_readings(got: Array, operands: Sequence[Array]) -> Iterator[Array]:
             handed_back |= (got == parts) & is_subnormal(parts)
     if handed_back.any():
         yield from (np.where(handed_back, zero, got) for zero in (0.0, -0.0))
+
+
+def _is_marginal(sort: tuple[Verdict, Kind], got: Array, truth: Truth, misses: Misses) -> Array:
+    """The parts that another CPU's last digit could keep from being of this sort."""
+    distance = abs(got - truth.right)
+    if sort != _INEXACT:
+        return np.asarray(~truth.fixed & (distance < MARGINAL * WRONG_SHARE * truth.scale))
+    just_over = misses.error <= truth.allowed + _LAST_DIGIT
+    if got.itemsize > 4:
+        # Computed in float32, a result such as log10(1000) is right on some CPUs, and only there.
+        single = truth.right.astype(np.float32)
+        lucky = (abs(single - truth.right) <= misses.tolerance) & (got == got.astype(np.float32))
+        just_over |= lucky & (distance <= _LAST_DIGIT * np.spacing(abs(single)))
+    return np.asarray(just_over & (truth.allowed > ROUNDED))
 
 
 def _sorted(got: Array, truth: Truth, misses: Misses) -> dict[tuple[Verdict, Kind], Array]:

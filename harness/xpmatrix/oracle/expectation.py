@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from xpmatrix.model import Call, Kind, Named, Topic, Traits, Verdict, map_leaves
+from xpmatrix.model import Array, Call, Kind, Named, Topic, Traits, Verdict, map_leaves
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Output, Wanted
 
@@ -28,6 +28,12 @@ class Fault:
     """The version of the standard that the call needs, if the backend declares an earlier one."""
     since: str = ""
     """The version that first asks for what was missed, where that is later than the op."""
+    part: str = ""
+    """Where a call has several things to judge, the one that failed."""
+    elements: Array | None = None
+    """Marks those of the result that fail so, where they can be told apart."""
+    marginal: Array | bool = False
+    """Marks those that a change in the last digit could take under this verdict's limit."""
 
     @property
     def right_answer(self) -> str:
@@ -207,5 +213,6 @@ def _mapped(remarks: Iterable[Remark], label: str, move: Callable[..., Any]) -> 
         if isinstance(remark, Fault):
             of = map_leaves(remark.wanted.of, lambda x: move(x) if isinstance(x, Output) else x)
             message = f"{label}: {remark.message}" if label else remark.message
-            remark = replace(remark, message=message, wanted=replace(remark.wanted, of=of))
+            part, wanted = f"{label} {remark.part}".strip(), replace(remark.wanted, of=of)
+            remark = replace(remark, message=message, wanted=wanted, part=part)
         yield remark

@@ -160,17 +160,21 @@ class Between(Expectation):
             return
         near_low, near_high = self.near or self.lawful
         wrong = missed & ~((value >= near_low) & (value <= near_high))
-        at = position_of(wrong if wrong.any() else missed)
+        for verdict, marks in ((Verdict.WRONG, wrong), (Verdict.INEXACT, missed & ~wrong)):
+            if marks.any():
+                yield self._fault(verdict, value, marks)
+
+    def _fault(self, verdict: Verdict, value: Array, marks: Array) -> Fault:
+        low, high = self.lawful
+        at = position_of(marks)
         right = " to ".join(dict.fromkeys(str(end[at].astype(self.dtype)) for end in (low, high)))
         message = f"{value[at]!s} in place of {right}"
+        if verdict is Verdict.INEXACT:
+            message += ", as if by a few more float32 roundings"
         if (low == high).all():
             wanted = Wanted(value=low.astype(self.dtype))
         else:
             wanted = Wanted(
                 value=np.asarray((low + high) / 2), tolerance=np.asarray(high - low) / 2
             )
-        if wrong.any():
-            yield Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at, right=right)
-        else:
-            message += ", as if by a few more float32 roundings"
-            yield Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, right=right)
+        return Fault(verdict, Kind.VALUE, message, wanted, at, right=right, elements=marks)

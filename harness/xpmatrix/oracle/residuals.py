@@ -5,14 +5,14 @@ fault evaluates the very residual that was judged.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.model import Array, Call, Kind, Named, Traits, Verdict
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle.arrays import WRONG_SHARE
+from xpmatrix.oracle.arrays import MARGINAL, WRONG_SHARE
 from xpmatrix.oracle.expectation import Expectation, Fault, Remark
 from xpmatrix.oracle.ulp import wide_type
 
@@ -91,8 +91,10 @@ class Residual:
         ratio = worst / float(self.unit)
         message = f"the scaled residual {self.text} is {ratio:.3g}, over the limit {self.limit:g}"
         if not worst <= WRONG_SHARE:
-            return Fault(Verdict.WRONG, Kind.VALUE, message, wanted)
-        return Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, None, ratio, self.limit, "ratio")
+            marginal = worst < MARGINAL * WRONG_SHARE
+            return Fault(Verdict.WRONG, Kind.VALUE, message, wanted, marginal=marginal)
+        fault = Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, None, ratio, self.limit)
+        return replace(fault, measure="ratio", marginal=ratio <= MARGINAL * self.limit)
 
 
 @dataclass(eq=False)

@@ -49,14 +49,11 @@ class Bounded(Close):
                 yield from self._judge_zeros(value, right)
 
     def _judge_parts(self, value: Array, right: Array, traits: Traits) -> Iterator[Remark]:
-        faults: dict[Verdict, Fault] = {}
         for name in ("real", "imag"):
             part = Close(getattr(right, name), self.tolerance, (), self.scale)
             remarks = part.judge(getattr(value, name), traits)
-            for fault in restated(remarks, f"{name} part", call(name, Output())):
-                if isinstance(fault, Fault):
-                    faults.setdefault(fault.verdict, fault)
-        yield from faults.values()
+            faults = (remark for remark in remarks if isinstance(remark, Fault))
+            yield from restated(faults, f"{name} part", call(name, Output()))
 
     def _judge_zeros(self, value: Array, right: Array) -> Iterator[Fault]:
         fixed = (right == 0) & np.isfinite(self.tolerance)
@@ -66,7 +63,8 @@ class Bounded(Close):
             signs = call("logical_and", call("signbit", Output()), np.asarray(fixed))
             wanted = Wanted(signs, np.asarray(np.signbit(right) & fixed))
             message = f"{value[at]!s} in place of {float(right[at])}"
-            yield Fault(Verdict.WRONG, Kind.SIGN, message, wanted, at, right=str(float(right[at])))
+            zero = str(float(right[at]))
+            yield Fault(Verdict.WRONG, Kind.SIGN, message, wanted, at, right=zero, elements=flipped)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ _COLOURS = {
 }
 
 
-def print_summary(results: Results) -> None:
+def print_summary(results: Results, *, findings: bool = True) -> None:
     plain = (
         not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     )
@@ -39,7 +39,9 @@ def print_summary(results: Results) -> None:
     def paint(text: str, verdict: Verdict) -> str:
         return text if plain else f"\x1b[{_COLOURS.get(verdict, '2')}m{text}\x1b[0m"
 
-    print("\n".join(_summary(Survey([results]), paint)).rstrip())
+    survey = Survey([results])
+    lines = [*_summary(survey, paint), *(_findings(survey, paint) if findings else ())]
+    print("\n".join(lines).rstrip())
 
 
 def _summary(survey: Survey, paint: Paint) -> Iterator[str]:
@@ -60,7 +62,6 @@ def _summary(survey: Survey, paint: Paint) -> Iterator[str]:
     for line in (*changed_budgets(survey), *warnings(survey)):
         yield from wrap(text_of(line))
     yield ""
-    yield from _findings(survey, paint)
 
 
 def _findings(survey: Survey, paint: Paint) -> Iterator[str]:

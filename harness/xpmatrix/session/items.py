@@ -1,20 +1,24 @@
 """Cells as pytest items."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import msgspec
 import pytest
 
 from xpmatrix.backends.forking import collect_seldom
+from xpmatrix.engine.catalog import catalogue_of
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError
+from xpmatrix.gate.changes import Change
 from xpmatrix.gate.compare import Gate
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
+from xpmatrix.selection import SUITES
+from xpmatrix.session.case_text import case_text
 from xpmatrix.session.cells import select_cells
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight
@@ -65,8 +69,9 @@ class Item:
         cell, gate = self.items.pool.run(self.address), self.items.gate
         if self.items.report_only:
             request.node.user_properties.append((CELL_PROPERTY, to_json(cell).decode()))
-        elif gate and (new := [change.text for change in gate.failures(cell)]):
-            pytest.fail("\n".join([*new, _describe(cell)]), pytrace=False)
+        elif gate and (new := gate.compare([cell]).failures):
+            lines = [line for change in new for line in _worded(change, self.items.plan)]
+            pytest.fail("\n".join([*lines, _describe(cell)]), pytrace=False)
         elif gate and cell.verdict.red:
             pytest.xfail(f"{cell.verdict}, as the baseline expects")
         elif cell.verdict.red or cell.verdict is Verdict.ERROR:
@@ -89,7 +94,13 @@ def _from_options(config: pytest.Config) -> tuple[Plan, Gate | None]:
     options = with_defaults(own_options(config))
     plan = build_plan(options)
     baseline = load_baseline(options, plan)
-    return plan, Gate(baseline) if baseline else None
+    return plan, Gate(baseline, catalogue_of(SUITES)) if baseline else None
+
+
+def _worded(change: Change, plan: Plan) -> Iterator[str]:
+    yield change.text
+    if change.case:
+        yield f"    {case_text(change, plan.profile, plan.seed, plan.cases)}"
 
 
 def _describe(cell: Cell) -> str:

@@ -13,11 +13,12 @@ from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.plan import PROFILES, NamedBackend, Plan, Selection
 from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.gate.setup import require_backend, require_profile
 from xpmatrix.model import API_VERSIONS
 from xpmatrix.model.baseline import Baseline
 from xpmatrix.selection import PARTS, SUITES, comma_list, is_glob, matching
 from xpmatrix.session.cells import select_backends
-from xpmatrix.store.baseline import baseline_path, read_baseline, require_profile
+from xpmatrix.store.baseline import baseline_path, read_baseline
 from xpmatrix.store.settings import backend_options, read_settings
 
 
@@ -70,6 +71,7 @@ def load_baseline(given: Mapping[str, Any], plan: Plan) -> Baseline | None:
     path = baseline_path(named, plan.profile)
     baseline = read_baseline(path)
     require_profile(path, baseline, plan.profile)
+    require_backend(baseline, select_backends(plan.selection.backend, plan.named))
     for entry in baseline.entries:
         plan.known.setdefault(entry.cell.casefold(), []).append(entry)
     return baseline

@@ -10,9 +10,12 @@ from pathlib import Path
 from msgspec import structs
 
 import xpmatrix
+from xpmatrix.engine.catalog import catalogue_of
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
+from xpmatrix.gate.reasons import add_reasons
 from xpmatrix.model import Traits
+from xpmatrix.model.baseline import Baseline
 from xpmatrix.model.results import SCHEMA, Cell, Results, Run, RuntimeInfo
 from xpmatrix.session.cells import select_backends, select_cells
 from xpmatrix.session.driver import drive
@@ -25,7 +28,13 @@ from xpmatrix.store.results import RESULTS_NAME, write_results
 
 
 def run_plan(
-    plan: Plan, out: Path, *, jobs: int | None, remotes: list[str], resume: bool
+    plan: Plan,
+    out: Path,
+    baseline: Baseline | None,
+    *,
+    jobs: int | None,
+    remotes: list[str],
+    resume: bool,
 ) -> Results:
     """Run, and write the results to `out`: incomplete ones, if the run was interrupted."""
     check_remotes(remotes)
@@ -48,6 +57,8 @@ def run_plan(
             _run_rest(plan, pool, suites, spread, journal, len(addresses))
     complete = all(address in journal.cells for address in addresses)
     results = _results(plan, traits, journal, complete=complete)
+    if baseline:
+        add_reasons(results, baseline)
     write_results(out / RESULTS_NAME, results)
     if complete:
         (out / JOURNAL_NAME).unlink(missing_ok=True)
@@ -96,6 +107,7 @@ def _results(plan: Plan, traits: dict[str, Traits], journal: Journal, *, complet
         options={backend: own.options for backend, own in traits.items() if own.options},
         bases={name: plan.base_of(name) for name in backends if name in plan.named},
         skipped_dtypes=list(plan.skipped_dtypes),
+        catalogue=catalogue_of({cell.suite for cell in journal.cells.values()}),
     )
     return Results(SCHEMA, run, sorted(journal.cells.values(), key=lambda cell: cell.order))
 

@@ -1,4 +1,7 @@
-"""A baseline on disk: sorted, one line for each op and each entry, so that a diff reads well."""
+"""A baseline on disk: the bugs for a reviewer, the verdict of each cell, and then the detail.
+
+It is sorted, with one line for each op or cell, so that a diff reads well.
+"""
 
 import collections
 import json
@@ -7,56 +10,105 @@ from typing import Any
 
 import msgspec
 
-from xpmatrix.errors import UsageError, unknown_name
+from xpmatrix.errors import UsageError
 from xpmatrix.model import Verdict, codec
-from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Entry
+from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Bug, Entry
+from xpmatrix.model.catalogue import Catalogue
+from xpmatrix.store import baseline_schema1
+from xpmatrix.store.baseline_detail import Detail, detail_of, entries_in, log_in
+from xpmatrix.store.baseline_rows import (
+    address_of,
+    addresses_in,
+    rows_of,
+    verdict_rows,
+    verdicts_in,
+)
 from xpmatrix.store.files import write_atomically
-from xpmatrix.store.names import backend_name, op_name, version_names
+from xpmatrix.store.names import version_names
 from xpmatrix.store.strict_json import check_unpacked_size, read_json
 from xpmatrix.store.validate import check_schema, validate
+
+
+class _Bug(msgspec.Struct, forbid_unknown_fields=True):
+    id: str
+    cells: dict[str, str]
+    reason: str = ""
+    verdict: Verdict | None = None
+    """The worst of its findings, for the reader."""
+    example: str = ""
+
+
+class _Detail(msgspec.Struct, forbid_unknown_fields=True):
+    cells: dict[str, Detail]
+    xpmatrix: str = ""
+    catalogue: Catalogue = {}
+    checks: str = ""
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     schema: int
     profile: str
     versions: dict[str, dict[str, str]]
+    bugs: list[_Bug]
     cells: dict[str, dict[str, str]]
-    """From ``suite/op/*/backend`` to each verdict's dtypes, with spaces between them."""
-    entries: list[Entry]
+    detail: _Detail
     options: dict[str, dict[str, str]] = {}
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
-    rows: dict[str, dict[str, list[str]]] = collections.defaultdict(dict)
-    for address, verdict in sorted(baseline.cells.items()):
-        suite, op, dtype, backend = address.split("/", 3)
-        rows[f"{suite}/{op}/*/{backend}"].setdefault(verdict, []).append(dtype)
-    cells = [
-        f"{_json(row)}: {_json({v: ' '.join(dtypes) for v, dtypes in sorted(verdicts.items())})}"
-        for row, verdicts in sorted(rows.items())
+    by_bug: dict[str, list[Entry]] = collections.defaultdict(list)
+    by_cell: dict[str, list[Entry]] = collections.defaultdict(list)
+    for entry in baseline.entries:
+        by_bug[entry.bug] += [entry] * entry.accepted
+        by_cell[entry.cell].append(entry)
+    bugs = [_bug(name, bug, by_bug[name]) for name, bug in sorted(baseline.bugs.items())]
+    cells = {
+        address: detail_of(by_cell[address], baseline.cases.get(address))
+        for address in sorted(by_cell.keys() | baseline.cases.keys())
+    }
+    detail = [
+        f'"xpmatrix": {_json(baseline.xpmatrix)}',
+        *([f'"checks": {_json(" ".join(baseline.checks))}'] if baseline.checks else []),
+        f'"catalogue": {_table(baseline.catalogue)}',
+        f'"cells": {_table(cells)}',
     ]
-    entries = [_json(entry) for entry in sorted(baseline.entries, key=lambda e: (e.cell, e.key))]
     parts = [
-        f'"schema": {baseline.schema}',
+        f'"schema": {BASELINE_SCHEMA}',
         f'"profile": {_json(baseline.profile)}',
         f'"versions": {_json(_sorted(baseline.versions))}',
         *([f'"options": {_json(_sorted(baseline.options))}'] if baseline.options else []),
-        f'"cells": {{{_lines(cells)}}}',
-        f'"entries": [{_lines(entries)}]',
+        f'"bugs": {_json(bugs, indent=1)}',
+        f'"cells": {_table(verdict_rows(baseline.cells))}',
+        f'"detail": {_object(detail)}',
     ]
-    write_atomically(path, f"{{{_lines(parts)}}}\n".encode())
+    write_atomically(path, f"{_object(parts)}\n".encode(errors="backslashreplace"))
+
+
+def _bug(name: str, bug: Bug, entries: list[Entry]) -> dict[str, Any]:
+    return {
+        "id": name,
+        "verdict": max((entry.verdict for entry in entries), key=lambda each: each.severity),
+        "reason": bug.reason,
+        "example": bug.example,
+        "cells": rows_of(entry.cell for entry in entries),
+    }
 
 
 def _sorted(tables: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
     return {backend: dict(sorted(own.items())) for backend, own in sorted(tables.items())}
 
 
-def _json(value: Any) -> str:
-    return json.dumps(msgspec.to_builtins(value), ensure_ascii=False, allow_nan=False)
+def _json(value: Any, indent: int | None = None) -> str:
+    data = msgspec.to_builtins(value)
+    return json.dumps(data, ensure_ascii=False, allow_nan=False, indent=indent)
 
 
-def _lines(items: list[str]) -> str:
-    return "\n" + ",\n".join(items) + "\n" if items else ""
+def _table(rows: dict[str, Any]) -> str:
+    return _object([f"{_json(key)}: {_json(value)}" for key, value in rows.items()])
+
+
+def _object(lines: list[str]) -> str:
+    return "{\n" + ",\n".join(lines) + "\n}" if lines else "{}"
 
 
 def baseline_path(named: str, profile: str) -> Path:
@@ -72,57 +124,53 @@ def read_baseline(path: Path) -> Baseline:
             f"xpmatrix gate RESULTS --baseline {path} --update"
         )
     data = read_json(path)
-    check_schema(path, data, "a baseline", BASELINE_SCHEMA)
+    schema = check_schema(path, data, "a baseline", BASELINE_SCHEMA)
     if any(key.casefold() == "run" for key in data):
         raise UsageError(f"{path} is a results file, not a baseline; gate --update makes one")
     check_unpacked_size(path, data)
-    file = validate(path, data, _File)
+    file = (
+        validate(path, data, baseline_schema1.File) if schema == 1 else validate(path, data, _File)
+    )
     try:
-        cells = _cells(file.cells)
-        for entry in file.entries:
-            _check_entry(entry, cells)
+        baseline = _read(file) if isinstance(file, _File) else baseline_schema1.migrated(file)
+        for entry in baseline.entries:
+            _check_entry(entry, baseline.cells)
     except (ValueError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from error
-    versions, options = version_names(file.versions), version_names(file.options)
-    return Baseline(file.schema, file.profile.casefold(), versions, cells, file.entries, options)
+    baseline.profile = baseline.profile.casefold()
+    baseline.versions, baseline.options = map(version_names, (file.versions, file.options))
+    return baseline
 
 
-def _cells(rows: dict[str, dict[str, str]]) -> dict[str, Verdict]:
-    cells = {}
-    for row, verdicts in rows.items():
-        for verdict, dtypes in verdicts.items():
-            if verdict.casefold() not in list(Verdict):
-                raise unknown_name(f"verdict in {row!r}:", verdict, map(str, Verdict))
-            for dtype in dtypes.split():
-                if (address := _address(row, dtype)) in cells:
-                    raise ValueError(f"the cell {address!r} is listed twice")
-                cells[address] = Verdict(verdict.casefold())
-    return cells
+def _read(file: _File) -> Baseline:
+    detail = file.detail
+    baseline = Baseline(file.profile, cells=verdicts_in(file.cells), xpmatrix=detail.xpmatrix)
+    baseline.catalogue, baseline.checks = detail.catalogue, detail.checks.casefold().split()
+    listed: set[tuple[str, str]] = set()
+    for bug in file.bugs:
+        if (name := bug.id.casefold()) in baseline.bugs:
+            raise ValueError(f"the bug {bug.id!r} is listed twice")
+        baseline.bugs[name] = Bug(bug.reason, bug.example)
+        listed.update((name, address) for address in addresses_in(bug.cells))
+    for text, own in detail.cells.items():
+        if (address := address_of(text)) not in baseline.cells:
+            # A person has taken the cell out, so its findings count as new.
+            continue
+        try:
+            baseline.entries += entries_in(own, address)
+            if log := log_in(own):
+                baseline.cases[address] = log
+        except ValueError as error:
+            raise ValueError(f"the detail of {address!r}: {error}") from error
+    for entry in baseline.entries:
+        entry.accepted = (entry.bug, entry.cell) in listed
+    return baseline
 
 
 def _check_entry(entry: Entry, cells: dict[str, Verdict]) -> None:
-    entry.cell, entry.check = _address(entry.cell), entry.check.casefold()
     if entry.cell not in cells:
         raise ValueError(f'an entry is for {entry.cell!r}, which "cells" does not list')
     try:
         codec.decode(entry.call)
     except ValueError as error:
         raise ValueError(f"the entry for {entry.cell!r}: {error}") from error
-
-
-def _address(text: str, dtype: str = "") -> str:
-    parts = text.strip().split("/", 3)
-    if len(parts) != 4:
-        raise ValueError(f"{text[:80]!r} is not an address of the form suite/op/dtype/backend")
-    suite, op, own_dtype, backend = parts
-    dtype = (dtype or own_dtype).casefold()
-    return f"{suite.casefold()}/{op_name(op)}/{dtype}/{backend_name(backend)}"
-
-
-def require_profile(path: Path, baseline: Baseline, profile: str) -> None:
-    """Profiles differ in their cases, so their findings cannot be compared."""
-    if baseline.profile != profile:
-        raise UsageError(
-            f"{path} is a baseline of the profile {baseline.profile!r}, not {profile!r}; "
-            "run with that profile, or use another baseline"
-        )

@@ -8,6 +8,7 @@ import msgspec
 
 from xpmatrix.errors import UsageError
 from xpmatrix.model.bugs import name_bugs
+from xpmatrix.model.cases import unpack_elements
 from xpmatrix.model.results import SCHEMA, Cell, Results
 from xpmatrix.store.files import write_atomically
 from xpmatrix.store.migrate import migrate
@@ -30,7 +31,7 @@ def read_results(path: Path) -> Results:
     path = path / RESULTS_NAME if path.is_dir() else path
     data = read_json(path)
     check_schema(path, data, "a results file", SCHEMA)
-    if any(key.casefold() == "entries" for key in data):
+    if any(key.casefold() in ("entries", "bugs") for key in data):
         raise UsageError(f"{path} is a baseline, not a results file")
     check_unpacked_size(path, data)
     results = validate(path, data, Results)
@@ -52,12 +53,22 @@ def read_results(path: Path) -> Results:
             raise UsageError(f"{path} holds the cell {cell.address!r} twice")
         if len(cell.note_data) not in (0, len(cell.notes)):
             raise UsageError(f'{path}: "note_data" does not match "notes" in {cell.address!r}')
+        _check_cases(path, cell)
         seen.add(cell.address)
     if results.schema == 1:
         migrate(results)
     for cell in results.cells:
         name_bugs(cell)
     return results
+
+
+def _check_cases(path: Path, cell: Cell) -> None:
+    try:
+        for failure in cell.cases.failures if cell.cases else ():
+            failure.check, failure.part = failure.check.casefold(), failure.part.casefold()
+            unpack_elements(failure.elements)
+    except ValueError as error:
+        raise UsageError(f"{path}: in {cell.address!r}, {error}") from error
 
 
 def _fold_names(cell: Cell) -> None:

@@ -11,8 +11,8 @@ from xpmatrix.errors import UsageError, unknown_name
 T = TypeVar("T")
 
 
-def check_schema(path: Path, data: Any, what: str, newest: int) -> None:
-    """Before any other check, since a newer file may differ in every other way too."""
+def check_schema(path: Path, data: Any, what: str, newest: int) -> int:
+    """The file's schema, checked first, since a newer file may differ in every other way too."""
     found = [v for k, v in data.items() if k.casefold() == "schema"] if type(data) is dict else []
     if not found:
         raise UsageError(f'{path} is not {what}: it has no "schema"')
@@ -22,6 +22,7 @@ def check_schema(path: Path, data: Any, what: str, newest: int) -> None:
         raise UsageError(
             f"{path} has schema {found[0]}, newer than this xpmatrix reads ({newest}); upgrade it"
         )
+    return found[0]
 
 
 def validate(source: Path | str, data: Any, structure: type[T]) -> T:

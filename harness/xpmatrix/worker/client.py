@@ -67,10 +67,10 @@ class Worker:
         program: Program,
         variant: str = "",
         opinion: Opinion | None = None,
-        patience: int = 1,
+        patience: float = 1,
     ) -> Outcome:
         request = service.Execute(program, variant, opinion)
-        outcome: Outcome = self._channel.request(request)
+        outcome: Outcome = self._channel.request(request, min(patience, 1))
         # A call that was refused before it ran leaves nothing behind.
         self._calls_served += not isinstance(outcome, Refusal) or outcome.stage == "run"
         if isinstance(outcome, Death):

@@ -10,6 +10,7 @@ import numpy as np
 
 from xpmatrix.backends import experiments
 from xpmatrix.backends.base import Backend
+from xpmatrix.backends.stray_memory import poisoned
 from xpmatrix.model import HarnessError
 from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
 from xpmatrix.model.outcome import Missing
@@ -25,6 +26,17 @@ class Execute:
     """A backend's other way to run it, such as strided memory."""
     opinion: Opinion | None = None
     """Another runtime than the backend's own."""
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """Execute once more, with other garbage in the memory that is not yet written."""
+
+    program: Program
+    variant: str
+    poison: int
+    sizes: frozenset[int]
+    """In bytes, of the arrays that it takes and gives."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,7 @@ class FindRewrite:
     """The optimised model ends the process, so it must not be run."""
 
 
-Experiment: TypeAlias = NameParties | Dissect | FindRewrite
+Experiment: TypeAlias = NameParties | Dissect | FindRewrite | Repeat
 
 
 def handle(backend: Backend, request: Execute | Describe | Experiment) -> Any:
@@ -59,7 +71,7 @@ def handle(backend: Backend, request: Execute | Describe | Experiment) -> Any:
 
 def _reply(backend: Backend, request: Execute | Describe | Experiment) -> Any:
     modelled = backend
-    if isinstance(request, Experiment):
+    if isinstance(request, NameParties | Dissect | FindRewrite):
         modelled = backend.second_opinions().get(Opinion.MODEL, backend)
     match request:
         case Describe():
@@ -70,6 +82,9 @@ def _reply(backend: Backend, request: Execute | Describe | Experiment) -> Any:
             return experiments.dissect(modelled, program, variant, optimised, stop)
         case FindRewrite(program, variant, fatal):
             return experiments.rewrite(modelled, program, variant, fatal)
+        case Repeat(program, variant, poison, sizes):
+            with poisoned(poison, sizes):
+                return backend.execute(program, variant)
         case Execute(program, variant, opinion):
             asked = backend.second_opinions()[opinion] if opinion else backend
             return asked.execute(program, variant)

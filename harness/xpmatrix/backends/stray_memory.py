@@ -1,0 +1,38 @@
+"""Memory that a backend should not read: beside its inputs, and in what it has not yet written."""
+
+import contextlib
+import ctypes
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from xpmatrix.model import Array
+
+_MARGIN = 64
+_BESIDE_INPUT = 0x5B
+_M_PERTURB = -6
+_KEPT_BY_NUMPY = 7
+"""NumPy keeps so many freed buffers of each small size, and hands them out as they are."""
+
+
+def between_margins(array: Array, *, fortran: bool = False) -> Array:
+    """A copy, so placed that a read just outside it gives the same garbage in every run."""
+    memory = np.full(array.nbytes + 2 * _MARGIN, _BESIDE_INPUT, np.uint8)
+    order = "F" if fortran else "C"
+    copy: Array = np.ndarray(array.shape, array.dtype, memory, _MARGIN, order=order)  # type: ignore[arg-type]
+    copy[...] = array
+    return copy
+
+
+@contextlib.contextmanager
+def poisoned(byte: int, sizes: Iterable[int]) -> Iterator[None]:
+    """New memory holds garbage that follows `byte`: from glibc, and from NumPy at these `sizes`."""
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda option, value: 0)
+    for size in sizes:
+        buffers = [np.full(size, byte, np.uint8) for _ in range(_KEPT_BY_NUMPY)]
+        buffers.clear()
+    mallopt(_M_PERTURB, byte)
+    try:
+        yield
+    finally:
+        mallopt(_M_PERTURB, 0)

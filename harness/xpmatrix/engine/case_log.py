@@ -1,0 +1,74 @@
+"""Recording what became of each case of a cell."""
+
+import collections
+import hashlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from xpmatrix.model import Origin, Verdict
+from xpmatrix.model.cases import CaseLog, Failure, LeftOut, pack_elements, with_variant
+from xpmatrix.ops import Case
+from xpmatrix.oracle import Fault
+
+_MESSAGE_LENGTH = 120
+
+
+class CaseRecorder:
+    def __init__(self) -> None:
+        self.cut_short = False
+        self._fixed: list[str] = []
+        self._random = hashlib.blake2b(digest_size=3)
+        self._failures: list[Failure] = []
+        self._left_out: dict[tuple[str, str], list[str]] = collections.defaultdict(list)
+        self._erratic: dict[str, list[str]] = collections.defaultdict(list)
+
+    def offer(self, case: Case) -> None:
+        """Called for each case of the profile, whether or not it then runs."""
+        if case.origin is Origin.FIXED:
+            self._fixed.append(case.id)
+        else:
+            self._random.update(case.id.encode() + case.digest)
+
+    def leave_out(self, case: Case, variant: str, check: str, why: str = "") -> None:
+        self._left_out[check, why[:_MESSAGE_LENGTH]].append(with_variant(case.id, variant))
+
+    def add(self, case: Case, variant: str, check: str, faults: list[Fault], erratic: bool) -> None:
+        name = with_variant(case.id, variant)
+        if erratic:
+            self._erratic[check].append(name)
+        for fault in faults:
+            self._failures += _failures(name, check, fault)
+
+    def log(self) -> CaseLog:
+        return CaseLog(
+            "".join(self._fixed),
+            self._random.hexdigest(),
+            self.cut_short,
+            self._failures,
+            [LeftOut(check, cases, why) for (check, why), cases in self._left_out.items()],
+            dict(self._erratic),
+        )
+
+
+def _failures(name: str, check: str, fault: Fault) -> Iterator[Failure]:
+    """The elements that clearly fail, and apart from them the marginal ones."""
+    error = fault.error if fault.verdict is Verdict.INEXACT else None
+    failing = np.asarray(True if fault.elements is None else fault.elements)
+    at = np.ravel_multi_index(fault.index, failing.shape) if fault.index and failing.ndim else 0
+    for marginal in (False, True):
+        marks = failing & (np.asarray(fault.marginal) == marginal)
+        if marks.any():
+            yield Failure(
+                name,
+                check,
+                fault.verdict,
+                fault.kind,
+                fault.part.casefold(),
+                marginal,
+                "" if marks.all() else pack_elements(np.packbits(marks, None, "little").tobytes()),
+                error and float(f"{min(error, 1e300):.2g}"),
+                fault.message[:_MESSAGE_LENGTH],
+                list(marks.shape),
+                int(at),
+            )

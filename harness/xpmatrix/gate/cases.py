@@ -1,0 +1,190 @@
+"""Which cases of one cell are worse, and which better, than a baseline has them."""
+
+import collections
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from xpmatrix.model import Kind, Verdict
+from xpmatrix.model.cases import (
+    ALL_ELEMENTS,
+    RANDOM_MARK,
+    CaseLog,
+    Failure,
+    LeftOut,
+    split_variant,
+    unpack_elements,
+    worst_errors,
+)
+from xpmatrix.model.results import Key
+
+GROWTH_LIMIT = 16
+_DEATHS = (Verdict.CRASH, Verdict.HANG)
+_GRADES = {Verdict.INEXACT: 2, Verdict.WRONG: 4}
+"""A marginal element is one lower, and a last digit can move an element by one."""
+
+
+class Worse(Enum):
+    HELD = auto()
+    """The case held before."""
+    OTHERWISE = auto()
+    """It failed before, but not in this way."""
+    ELEMENTS = auto()
+    """It failed in this way before, but not in these elements."""
+    WRONG = auto()
+    """These elements were only inexact."""
+    GROWN = auto()
+    UNASKED = auto()
+    """It had no verdict, and now fails in a way that the baseline lacks."""
+    ADDED = auto()
+    """The baseline's release did not have the case."""
+
+
+@dataclass(frozen=True)
+class Regression:
+    how: Worse
+    failure: Failure
+    elements: int = ALL_ELEMENTS
+    """Those that are worse, a bit for each."""
+
+
+class _Side:
+    """One log, indexed."""
+
+    def __init__(self, log: CaseLog) -> None:
+        self.fixed, self.left_out, self.erratic = log.fixed_ids, log.left_out_ids, log.erratic_ids
+        self.failures: dict[str, list[Failure]] = collections.defaultdict(list)
+        for failure in log.failures:
+            self.failures[failure.case].append(failure)
+
+    def uncovered(self, failure: Failure) -> int:
+        """The elements of `failure` that do not fail as badly here, but for a last digit."""
+        elements = unpack_elements(failure.elements)
+        for own in self.alike(failure):
+            graded = own.verdict in _GRADES and failure.verdict in _GRADES
+            if _grade(own) + 1 >= _grade(failure) if graded else own.verdict is failure.verdict:
+                elements &= ~unpack_elements(own.elements)
+        return elements
+
+    def alike(self, failure: Failure) -> list[Failure]:
+        sort = failure.kind, failure.part
+        return [own for own in self.failures[failure.case] if (own.kind, own.part) == sort]
+
+    def died(self, case: str) -> bool:
+        return any(own.verdict in _DEATHS for own in self.failures[case])
+
+
+class CaseComparison:
+    def __init__(self, before: CaseLog, now: CaseLog, findings: set[Key]) -> None:
+        """`findings` are the baseline's, which may lie in other checks than their cases."""
+        self._before, self._now = before, now
+        self._old, self._new = _Side(before), _Side(now)
+        self.same_random = before.random == now.random
+        self.known = {_sort(*key) for key in findings} | {each.key for each in before.failures}
+        self.worst = worst_errors(before)
+
+    def is_known(self, check: str, verdict: Verdict, kind: Kind) -> bool:
+        """Whether the baseline has a fault of this kind, for a case that it does not know."""
+        return _sort(check, verdict, kind) in self.known or (verdict.red and self.is_erratic(check))
+
+    def is_erratic(self, check: str) -> bool:
+        return check in self._before.erratic
+
+    def regressions(self) -> Iterator[Regression]:
+        for failure in self._now.failures:
+            case = split_variant(failure.case)[0]
+            if not self._is_comparable(case) or self._is_chance(failure):
+                continue
+            if _grade(failure) == 1 and failure.key in self.known:
+                continue
+            if self._was_judged(failure.case):
+                yield from self._compared(failure)
+            elif self._is_added(case):
+                yield Regression(Worse.ADDED, failure)
+            elif not self.is_known(*failure.key):
+                yield Regression(Worse.UNASKED, failure)
+
+    def added(self) -> int:
+        """How many fixed cases the baseline's release did not have."""
+        return sum(map(self._is_added, self._new.fixed))
+
+    def lost(self) -> Iterator[LeftOut]:
+        """The cases that the backend keeps from being judged, and did not before."""
+        for group in self._now.left_out:
+            cases = [case for case in group.cases if group.why and self._was_answered(case)]
+            if cases:
+                yield LeftOut(group.check, cases, group.why)
+
+    def mended(self) -> Iterator[Failure]:
+        """The baseline's failures of which some element, at least, is better now."""
+        unasked = {case for group in self._now.left_out if not group.why for case in group.cases}
+        for failure in self._before.failures:
+            case = split_variant(failure.case)[0]
+            unseen = failure.case in unasked or case in unasked or self._now.cut_short
+            by_chance = self.is_erratic(failure.check) or failure.case in self._new.erratic
+            certain = self._is_comparable(case) and not (unseen or by_chance)
+            if certain and _grade(failure) != 1 and self._new.uncovered(failure):
+                yield failure
+
+    def _compared(self, failure: Failure) -> Iterator[Regression]:
+        old = self._old
+        if not (elements := old.uncovered(failure)):
+            worst = self.worst.get(failure.check)
+            if worst and failure.error and failure.error >= GROWTH_LIMIT * worst:
+                yield Regression(Worse.GROWN, failure)
+            return
+        graded = [own for own in old.alike(failure) if own.verdict in _GRADES]
+        if not graded or failure.verdict not in _GRADES:
+            how = Worse.OTHERWISE if old.failures[failure.case] else Worse.HELD
+            yield Regression(how, failure, elements)
+            return
+        held = elements
+        for own in graded:
+            held &= ~unpack_elements(own.elements)
+        yield Regression(Worse.ELEMENTS if held else Worse.WRONG, failure, held or elements)
+
+    def _is_comparable(self, case: str) -> bool:
+        return self.same_random or not case.startswith(RANDOM_MARK)
+
+    def _is_added(self, case: str) -> bool:
+        return not (case in self._old.fixed or case[0] == RANDOM_MARK or self._before.cut_short)
+
+    def _was_judged(self, name: str) -> bool:
+        old, (case, variant) = self._old, split_variant(name)
+        listed = self.same_random if case.startswith(RANDOM_MARK) else case in old.fixed
+        if not listed or name in old.left_out:
+            return False
+        if not variant or old.failures[name]:
+            return True
+        # A variant runs on the first cases of their sort that hold, so others may run it now.
+        return old.fixed <= self._new.fixed and case not in old.left_out and not old.failures[case]
+
+    def _was_answered(self, name: str) -> bool:
+        refused = any(own.kind is Kind.REFUSAL for own in self._old.failures[name])
+        return self._was_judged(name) and not refused and name not in self._old.erratic
+
+    def _is_chance(self, failure: Failure) -> bool:
+        """Whether it is one more guise of a known fault that shows in another way each time."""
+        old, name, erratic_checks = self._old, failure.case, self._before.erratic
+        in_erratic_check = failure.check in erratic_checks
+        if name in self._new.erratic:
+            # A variant runs on a case that held, if only by luck.
+            anywhere = "ordinary" in erratic_checks or bool(erratic_checks and "+" in name)
+            was_red = any(own.verdict.red for own in old.failures[name])
+            return in_erratic_check or anywhere or was_red
+        died = failure.verdict in _DEATHS or old.died(name)
+        return name in old.erratic or (in_erratic_check and died)
+
+
+def is_alike(old: float | None, new: float | None) -> bool:
+    """Whether two errors are within the growth limit of each other, or one is unknown."""
+    return not old or not new or 1 / GROWTH_LIMIT < new / old < GROWTH_LIMIT
+
+
+def _grade(failure: Failure) -> int:
+    return _GRADES.get(failure.verdict, 0) - failure.marginal
+
+
+def _sort(check: str, verdict: Verdict, kind: Kind) -> Key:
+    """A check is `unsupported` where each of its cases is refused."""
+    return check, Verdict.PARTIAL if verdict is Verdict.UNSUPPORTED else verdict, kind

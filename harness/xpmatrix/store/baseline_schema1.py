@@ -1,0 +1,68 @@
+"""Baselines of schema 1, which held one entry for each finding, and neither bugs nor cases."""
+
+import hashlib
+from importlib import resources
+from typing import Any
+
+import msgspec
+
+from xpmatrix.model import Kind, Verdict, codec
+from xpmatrix.model.baseline import MIGRATED, Baseline, Bug, Entry
+from xpmatrix.model.bugs import slug
+from xpmatrix.model.catalogue import Catalogue
+from xpmatrix.model.text import show
+from xpmatrix.store.baseline_rows import address_of, verdicts_in
+
+
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    cell: str
+    check: str
+    verdict: Verdict
+    kind: Kind
+    reason: str = ""
+    message: str = ""
+    error: float | None = None
+    variant: str = ""
+    call: Any = None
+
+
+class File(msgspec.Struct, forbid_unknown_fields=True):
+    schema: int
+    profile: str
+    versions: dict[str, dict[str, str]]
+    cells: dict[str, dict[str, str]]
+    entries: list[_Entry]
+    options: dict[str, dict[str, str]] = {}
+
+
+class _Release(msgspec.Struct):
+    """What the release that wrote schema 1 checked, which its baselines do not say."""
+
+    catalogue: Catalogue
+    checks: str
+
+
+def migrated(file: File) -> Baseline:
+    """Entries that a person gave one reason become one bug."""
+    data = resources.files("xpmatrix.store").joinpath("schema1_release.json").read_bytes()
+    release = msgspec.json.decode(data, type=_Release)
+    baseline = Baseline(file.profile, file.versions, file.options, verdicts_in(file.cells))
+    baseline.catalogue, baseline.checks = release.catalogue, release.checks.split()
+    for old in file.entries:
+        address = address_of(old.cell)
+        suite, op, _, backend = address.split("/", 3)
+        digest = hashlib.sha256(old.reason.encode(errors="replace")).hexdigest()[:8]
+        bug = MIGRATED + (digest if old.reason else slug(backend, suite, op, old.verdict))
+        if bug not in baseline.bugs:
+            baseline.bugs[bug] = Bug(old.reason, _example(old))
+        key = old.check.casefold(), old.verdict, old.kind
+        baseline.entries.append(Entry(address, *key, bug, old.error, old.variant, old.call))
+    return baseline
+
+
+def _example(entry: _Entry) -> str:
+    try:
+        call = codec.decode(entry.call)
+    except ValueError as error:
+        raise ValueError(f"the entry for {entry.cell!r}: {error}") from error
+    return entry.message if call is None else f"{show(call)[:200]}: {entry.message}"
