@@ -1,5 +1,6 @@
 """Made-up results, for the tests of what reads them."""
 
+import json
 from pathlib import Path
 
 from xpmatrix.dtypes._standard import ALL
@@ -59,6 +60,15 @@ def results(*cells, version="1.0", **run):
     versions = {one.backend: {one.backend: version} for one in cells}
     run = {"seed": 7, "profile": "quick", "complete": True, "versions": versions, **run}
     return Results(SCHEMA, Run(**run), list(cells))
+
+
+def baseline_text(reason, backend="lib"):
+    """A baseline of schema 1 that knows ``cell(finding())``."""
+    key = {"check": "ordinary", "verdict": "wrong", "kind": "value"}
+    entry = {"cell": f"math/cos/float64/{backend}", **key, "reason": reason}
+    cells = {f"math/cos/*/{backend}": {"wrong": "float64"}}
+    head = {"schema": 1, "profile": "quick", "versions": {}}
+    return json.dumps({**head, "cells": cells, "entries": [entry]})
 
 
 def hostile(text=HOSTILE):

@@ -7,6 +7,7 @@ List ``"xpmatrix.sphinx"`` under ``extensions`` in ``conf.py``, then write::
        :suite: linalg
 """
 
+import itertools
 import shlex
 from pathlib import Path
 from typing import Any, ClassVar
@@ -19,12 +20,14 @@ from sphinx.util.typing import ExtensionMetadata
 
 import xpmatrix
 from xpmatrix.errors import UsageError
+from xpmatrix.gate.reasons import add_reasons
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
 from xpmatrix.report.narrow import narrow
 from xpmatrix.report.page import page
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import one_line
 from xpmatrix.selection import PARTS, comma_list
+from xpmatrix.store.baseline import baseline_path, read_baseline
 from xpmatrix.store.results import RESULTS_NAME, read_results
 
 __all__ = ["setup"]
@@ -41,26 +44,33 @@ class _SupportTables(SphinxDirective):
     required_arguments = 1
     final_argument_whitespace = True
     option_spec: ClassVar[dict[str, Any]] = dict.fromkeys(
-        (*PARTS, "view"), directives.unchanged_required
+        (*PARTS, "view", "baseline"), directives.unchanged_required
     )
 
     def run(self) -> list[nodes.Node]:
-        try:
-            names = shlex.split(self.arguments[0])
-        except ValueError as error:
-            raise self.error(f"cannot read the file names: {error}") from error
-        paths = [Path(self.env.relfn2path(name)[1]) for name in names]
+        paths = self._paths(self.arguments[0])
+        baselines = self._paths(self.options.get("baseline", ""))
         for path in paths:
             self.env.note_dependency(path / RESULTS_NAME if path.is_dir() else path)
         options = {name: [value] for name, value in self.options.items()}
         try:
             results = narrow([read_results(path) for path in paths], options)
+            for named, one in itertools.product(baselines, results):
+                path = baseline_path(str(named), one.run.profile)
+                self.env.note_dependency(path)
+                add_reasons(one, read_baseline(path))
             blocks = page(Survey(results), comma_list(options.get("view", ())))
         except UsageError as error:
             raise self.error(str(error)) from error
         # Smart quotes would turn the -- of a message into a dash.
         marks: Any = {"classes": ["xpmatrix"], "support_smartquotes": False}
         return [nodes.container("", *map(_node, blocks), **marks)]
+
+    def _paths(self, names: str) -> list[Path]:
+        try:
+            return [Path(self.env.relfn2path(name)[1]) for name in shlex.split(names)]
+        except ValueError as error:
+            raise self.error(f"cannot read the file names: {error}") from error
 
 
 def _node(block: Block) -> nodes.Element:

@@ -25,7 +25,9 @@ def renew(tmp_path):
 def test_every_table_comes_from_the_default_profile(renew):
     sources = [f"xpmatrix-results/default/{backend}" for backend in BACKENDS]
     commands = [line.split() for line in renew("tables").stdout.splitlines()]
-    assert all(words[:4] == ["report", *sources] for words in commands)
+    for backend in BACKENDS:
+        sources += ["--baseline", f"reports/baselines/{backend}/"]
+    assert all(words[:-4] == ["report", *sources] for words in commands)
     committed = {f"reports/{page.name}" for page in (ROOT / "reports").glob("*.md")}
     made_otherwise = {"reports/README.md", "reports/dtype-mapping.md"}
     written = {words[-1] for words in commands}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from made_results import cell, finding, large, results
+from made_results import baseline_text, cell, finding, large, results
 from xpmatrix.cli import main
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.store.results import write_results
@@ -38,6 +38,38 @@ def test_a_file_holds_what_would_be_printed(format, capsys):
     assert Path("made/here").read_text("utf-8") == capsys.readouterr().out
     assert report(f"old.json new.json --format {format} --output made/here --check") == 0
     assert report(f"old.json --format {format} --output made/here --check") == 1
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_each_baseline_gives_its_reasons(format, capsys):
+    write_results(Path("other.json"), results(cell(finding(), backend="other")))
+    before = Path("old.json").read_bytes()
+    Path("known").mkdir()
+    Path("known/quick.json").write_text(baseline_text("From the folder."))
+    Path("file.json").write_text(baseline_text("From the file.", "other"))
+    assert (
+        report(f"old.json other.json --format {format} --baseline known --baseline file.json") == 0
+    )
+    text = capsys.readouterr().out
+    assert "From the folder." in text
+    assert "From the file." in text
+    assert Path("old.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--baseline absent.json", "absent.json does not exist"),
+        ("--baseline new.json", "new.json is a results file"),
+        ("--baseline quick.json --output quick.json", "quick.json holds a baseline"),
+        ("--baseline . --output quick.json", "quick.json holds a baseline"),
+    ],
+)
+def test_a_mistaken_baseline_is_named_and_none_is_overwritten(arguments, words, capsys):
+    Path("quick.json").write_text(baseline_text("Known."))
+    assert report(f"old.json {arguments}") == 2
+    assert words in capsys.readouterr().err
+    assert Path("quick.json").read_text() == baseline_text("Known.")
 
 
 def test_neither_hash_seed_nor_locale_changes_a_byte():

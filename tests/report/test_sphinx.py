@@ -2,10 +2,11 @@
 
 import html
 import os
+import re
 import subprocess
 import sys
 
-from made_results import HOSTILE, cell, finding, results
+from made_results import HOSTILE, baseline_text, cell, finding, results
 from xpmatrix.report import render
 from xpmatrix.report.wording import one_line
 from xpmatrix.store.results import write_results
@@ -26,13 +27,15 @@ def test_the_table_follows_the_results(tmp_path):
     odd = cell(finding(message=HOSTILE), op=HOSTILE[:12], dtype="int8", notes=[HOSTILE])
     write_results(tmp_path / "odd name.json", results(odd))
     directives = ".. xpmatrix:: results.json\n   :op: cos\n\n.. xpmatrix:: /odd\\ name.json\n\n"
-    directives += ".. xpmatrix:: results.json\n   :view: bugs, kernels\n\n"
+    directives += ".. xpmatrix:: results.json\n   :view: bugs, kernels\n   :baseline: .\n\n"
+    (tmp_path / "quick.json").write_text(baseline_text("<b>Known</b> -- *so*"))
     done, page = build(tmp_path, directives + render([results(cell())], "rst", fragment=True))
     assert done.returncode == 0, done.stderr
     assert "<strong>wrong</strong> [1]" in page
     assert "Summary of bugs" in page
     assert "Summary of kernels" in page
     assert "tanh" not in page
+    assert re.sub("<.*?>", "", page).count(html.escape("<b>Known</b> -- *so*")) == 1
     assert "<img src=x" not in page
     assert one_line(HOSTILE) in html.unescape(page)
 

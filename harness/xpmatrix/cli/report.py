@@ -1,6 +1,7 @@
 """xpmatrix report"""
 
 import argparse
+import itertools
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from xpmatrix.cli.output import complain
 from xpmatrix.cli.selection import add_selection
 from xpmatrix.cli.status import DONE, FAILED
 from xpmatrix.errors import UsageError
+from xpmatrix.gate.reasons import add_reasons
 from xpmatrix.report import render
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.report.narrow import narrow
@@ -15,6 +17,7 @@ from xpmatrix.report.page import DEFAULT_VIEWS, VIEWS
 from xpmatrix.report.region import with_region
 from xpmatrix.repro import script_for
 from xpmatrix.selection import comma_list
+from xpmatrix.store.baseline import baseline_path, read_baseline
 from xpmatrix.store.files import read_text, write_atomically
 from xpmatrix.store.results import RESULTS_NAME, read_results
 
@@ -38,6 +41,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(VIEWS)}; repeatable, or a comma list "
         f"(default: {', '.join(DEFAULT_VIEWS)})",
     )
+    add(
+        "--baseline",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="show the reasons that this baseline gives its bugs; repeatable, and a directory "
+        "holds one baseline for each profile",
+    )
     target = parser.add_mutually_exclusive_group().add_argument
     target("--output", type=Path, metavar="FILE", help="write here, not to standard output")
     target("--into", type=Path, metavar="FILE", help="rewrite the marked region of this page")
@@ -57,6 +68,12 @@ def execute(args: argparse.Namespace) -> int:
     sources = {file.resolve() for path in args.results for file in (path, path / RESULTS_NAME)}
     if target and target.resolve() in sources:
         raise UsageError(f"{target} holds the results; the report would overwrite them")
+    # As for `run`, an empty name means no baseline.
+    for named, one in itertools.product(filter(None, args.baseline), results):
+        path = baseline_path(named, one.run.profile)
+        if target and target.resolve() == path.resolve():
+            raise UsageError(f"{target} holds a baseline; the report would overwrite it")
+        add_reasons(one, read_baseline(path))
     views = comma_list(args.view)
     text = render(results, format, views=views, fragment=bool(args.into), script_of=script_for)
     if target is None:
