@@ -3,6 +3,8 @@ import json
 import pytest
 
 from made_results import cell, finding, results
+from xpmatrix.model import Topic
+from xpmatrix.model.results import NoteData
 from xpmatrix.store.results import write_results
 
 INEXACT = {"verdict": "inexact", "measure": "ULP"}
@@ -134,3 +136,43 @@ def test_diff_only_warns_of_unsound_results(project):
     write_results(project.root / "cut.json", results(cell(), complete=False))
     finished = project.xpmatrix("diff", "cut.json", "cut.json")
     assert (finished.status, "incomplete" in finished.err) == (0, True)
+
+
+def test_another_backend_s_baseline_is_refused(gate):
+    gate(results(cell(backend="other")), "--update")
+    finished = gate(results(cell()))
+    assert (finished.status, "shares no cell" in finished.err) == (2, True)
+    assert gate(results(cell()), "--update").status == 0
+    assert gate(results(cell())).status == 0
+
+
+def unrepeated(death, *findings):
+    data = NoteData(Topic.FLAKY, {"death": death})
+    return cell(*findings, notes=["it died once"], note_data=[data])
+
+
+@pytest.mark.parametrize(
+    ("known", "death", "strict"),
+    [
+        ((), "crash", 1),
+        ((), "hang", 1),
+        ((finding(),), "crash", 1),
+        ((finding(),), "hang", 0),
+        ((finding("empty", "crash"),), "crash", 0),
+    ],
+)
+def test_a_death_that_nothing_repeats_fails_strict_unless_expected(gate, known, death, strict):
+    gate(results(cell(*known)), "--update")
+    finished = gate(results(unrepeated(death, *known)))
+    assert (finished.status, "it died once" in finished.out) == (0, True)
+    assert gate(results(unrepeated(death, *known)), "--strict").status == strict
+
+
+def test_a_failing_gate_leads_with_what_is_new_of_each_op(gate):
+    ops = [f"op{number}" for number in range(40)]
+    gate(results(*(cell(finding(), op=op) for op in ops), version="1"), "--update")
+    many = [cell(finding(), op="add", dtype=f"int{bits}") for bits in range(99)]
+    out = gate(results(*many, cell(finding(), op="tan"), *(cell(op=op) for op in ops))).out
+    assert out.startswith("FAIL math/add")
+    assert "FAIL math/tan" in out
+    assert len(out.splitlines()) < 70

@@ -8,13 +8,15 @@ import jsonschema
 import msgspec
 import pytest
 
+import made_results as made
 from made_results import SCHEMA_1
+from xpmatrix.model.cases import CaseLog
 from xpmatrix.model.results import SCHEMA, Reason
 from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.selection import STANDARD_SUITES
 from xpmatrix.store.baseline import read_baseline
-from xpmatrix.store.results import json_schema, read_results
+from xpmatrix.store.results import json_schema, read_results, write_results
 
 GATED = ("standard", "precision", "units", "codes")
 EVERY = (*GATED, "faulty", "absent")
@@ -187,3 +189,25 @@ def test_a_run_replays_the_baseline_and_an_update_keeps_its_reasons(project):
         address = each.cell.replace("/ndonnx", "/mylib")
         assert reason_of(new, address, each.key) == old.bugs[each.bug].reason
     assert (len(new.entries), len(new.cells)) == (len(unselected) + 1, len(old.cells))
+
+
+@pytest.mark.parametrize(
+    ("op", "dtype", "check", "status"),
+    [
+        ("cos", "float64", "ordinary", 1),
+        ("tan", "float64", "ordinary", 1),
+        ("cos", "float64", "of-a-later-release", 0),
+        ("cos", "float8", "ordinary", 0),
+        ("later", "float64", "ordinary", 0),
+        ("a_project_s_own", "float64", "ordinary", 1),
+    ],
+)
+def test_what_a_later_release_adds_fails_only_a_strict_gate(project, op, dtype, check, status):
+    found = made.cell(
+        made.finding(check, kind="unit"), op=op, dtype=dtype, backend="ndonnx", cases=CaseLog()
+    )
+    catalogue = {"math": {"float64 float8": "cos tan later"}}
+    write_results(project.root / "new.json", made.results(found, catalogue=catalogue))
+    finished = project.xpmatrix("gate", "new.json", "--baseline", BASELINE)
+    assert (finished.status, finished.out.split()[0]) == (status, ("new", "FAIL")[status])
+    assert project.xpmatrix("gate", "new.json", "--baseline", BASELINE, "--strict").status == 1

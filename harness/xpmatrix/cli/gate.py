@@ -69,7 +69,7 @@ def enforce(comparison: Comparison, baseline: Baseline, results: Results, *, str
 
 def enforce_without_baseline(results: Results, *, strict: bool) -> int:
     """A death that nothing repeats is no cell's verdict, and must not go unseen."""
-    deaths = [change for cell in results.cells for change in unrepeated_deaths(cell)]
+    deaths = [death for cell in results.cells for death, _ in unrepeated_deaths(cell)]
     say(gate_summary.listed("unrepeated", deaths, (lambda change: "") if strict else None))
     return FAILED if strict and deaths else DONE
 

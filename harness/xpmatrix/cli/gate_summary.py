@@ -28,6 +28,7 @@ def summary(
     }
     for label, changes in lesser.items():
         yield from listed(label, changes, input_of if strict else None)
+    yield from listed("unrepeated, beside a known fault,", comparison.expected[:1], None)
     yield from _context(comparison, baseline, results)
     failed = comparison.fails(strict=strict)
     if not failed:

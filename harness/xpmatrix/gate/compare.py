@@ -24,6 +24,8 @@ class Comparison:
     """How many of each it did not have, whether or not they hold."""
     unrepeated: list[Change] = field(default_factory=list)
     """Deaths that no calls repeat, where the baseline gives no ground to expect one."""
+    expected: list[Change] = field(default_factory=list)
+    """The other such deaths."""
     stale: list[Change] = field(default_factory=list)
     """What the baseline holds that no longer applies."""
     unavailable: collections.Counter[str] = field(default_factory=collections.Counter)
@@ -62,7 +64,8 @@ class Gate:
         address = cell.address.casefold()
         before, entries = self._cells.get(address), self._entries.get(address, [])
         log = self._cases.get(address)
-        comparison.unrepeated += unrepeated_deaths(cell, entries, bool(log and log.erratic))
+        for death, expected in unrepeated_deaths(cell, entries, bool(log and log.erratic)):
+            (comparison.expected if expected else comparison.unrepeated).append(death)
         if cell.verdict is Verdict.UNSUPPORTED:
             if before not in (None, cell.verdict):
                 why = f": {cell.findings[0].message}" if cell.findings else ""
@@ -156,12 +159,13 @@ def _worded(cell: Cell, worse: list[Regression], cases: CaseComparison) -> Itera
 
 def unrepeated_deaths(
     cell: Cell, entries: Iterable[Entry] = (), erratic: bool = False
-) -> Iterator[Change]:
-    """A known fault may be a slow one, and a known crash may strike at another time."""
+) -> Iterator[tuple[Change, bool]]:
+    """Each with whether it is expected: a known fault may be slow, or strike at another time."""
     known = {entry.verdict for entry in entries}
-    for text, data in () if erratic or known & _DEATHS else cell.noted():
-        if data.topic is Topic.FLAKY and not (known and data.values.get("death") == Verdict.HANG):
-            yield Change(cell, text)
+    for text, data in cell.noted():
+        if data.topic is Topic.FLAKY:
+            slow = bool(known) and data.values.get("death") == Verdict.HANG
+            yield Change(cell, text), slow or erratic or bool(known & _DEATHS)
 
 
 def _unaccounted(cell: Cell, before: Verdict | None) -> Iterator[Change]:
