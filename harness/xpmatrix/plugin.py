@@ -4,7 +4,7 @@ from typing import Any
 
 import pytest
 
-from xpmatrix.session.pytest_config import PLAN, own_options
+from xpmatrix.session.pytest_config import PLAN, STALLED, own_options
 
 _ITEMS = pytest.StashKey[Any]()
 
@@ -33,6 +33,13 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
     if any(own_options(config).values()) and not hasattr(config, "workerinput"):
         _items(config)
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """A backend that hangs everywhere gives the status that it does on the command line."""
+    spread = session.config.pluginmanager.getplugin("dsession")
+    if str((spread or session).shouldstop).startswith(STALLED):
+        session.exitstatus = 3
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -136,6 +136,8 @@ class _CellRun:
         return cell
 
     def _unasked(self, obstacle: Obstacle) -> Cell:
+        if fatal := obstacle.fatal:
+            return self.address.cell({fatal.check: fatal.verdict}, [structs.replace(fatal)])
         return self.address.unjudged(Verdict.UNSUPPORTED, obstacle.message, obstacle.reason)
 
     def _absence(self) -> Obstacle | None:
@@ -285,8 +287,6 @@ class _CellRun:
 
     def _notes(self) -> list[Note]:
         notes = sorted(self.tally.notes, key=lambda note: note.text)
-        for reason in sorted(self.runner.worker.unconfirmed):
-            notes.append(Note(f"{reason} on a call that a fresh process answered", Topic.FLAKY))
         if self.obstacle:
             notes.append(Note(f"some cases were left out: {self.obstacle.message}", Topic.COVERAGE))
         if self.budget:

@@ -1,5 +1,7 @@
 """From the counterexamples of a cell to its findings: shrunk, explained and made storable."""
 
+import itertools
+
 import numpy as np
 from msgspec import structs
 
@@ -12,9 +14,11 @@ from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.model import Answer, Kind, Layer, Origin, Refusal, Verdict, codec
 from xpmatrix.model.dissection import SmallModel
 from xpmatrix.model.outcome import HARNESS
-from xpmatrix.model.results import BareModel, Example, Finding, Key, Reason
+from xpmatrix.model.results import BareModel, Culprit, EarlierCall, Example, Finding, Key, Reason
 from xpmatrix.model.text import show
+from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle import Fault
+from xpmatrix.worker.service import Execute
 
 OUR_LIMIT = "beyond the harness's own lowering"
 _SMALL = 12
@@ -96,6 +100,28 @@ def _storable(model: SmallModel) -> BareModel | None:
     )
     inputs = codec.encode(model.inputs)
     return BareModel(model.format, model.model, inputs, right, tolerance, model.any_zero)
+
+
+def sequence_finding(
+    check: str, party: str, symptom: str, message: str, calls: list[Execute], wanted: Wanted
+) -> Finding:
+    """Of calls that were no case. The last one shows the fault."""
+    *earlier, last = calls
+    after, texts = [], []
+    for request, run in itertools.groupby(earlier):
+        call, times = request.program.as_call(), len(list(run))
+        after.append(EarlierCall(codec.encode(call), request.variant, times))
+        texts.append(f"{times} times {show(call)}" if times > 1 else show(call))
+    if earlier:
+        ops = ", ".join(dict.fromkeys(each.program.nodes[-1].op for each in earlier))
+        message += f" after {len(earlier)} earlier call{'s' * (len(earlier) > 1)} of {ops}"
+    call = last.program.as_call()
+    texts = [*texts[:2], "..."] if len(texts) > 3 else texts
+    text = "; then ".join([*texts, show(call)])
+    example = Example(codec.encode(call), last.variant, codec.encode(wanted), text, after=after)
+    verdict = Verdict(symptom) if symptom in (Verdict.CRASH, Verdict.HANG) else Verdict.WRONG
+    blame = Culprit(party, Layer.UNKNOWN, symptom=symptom)
+    return Finding(check, verdict, Kind.VALUE, message[:400], example, blame=blame, everyday=True)
 
 
 def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:

@@ -9,7 +9,9 @@ from xpmatrix.backends.registry import entry_points, target_of
 from xpmatrix.engine.catalog import Suite, load_suite
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.stall import check_for_stall
 from xpmatrix.engine.transport import Transport
+from xpmatrix.engine.watch import Watch
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import Interface, Verdict
 from xpmatrix.model.results import Cell
@@ -21,7 +23,7 @@ from xpmatrix.worker.process import ChildProcess, LaunchError
 class Pool:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._open: dict[str, tuple[Launch, Worker, Transport]] = {}
+        self._open: dict[str, tuple[Launch, Worker, Transport, Watch]] = {}
         self._failed: dict[str, LaunchError] = {}
 
     def worker(self, backend: str, suite: Suite) -> Worker:
@@ -41,7 +43,7 @@ class Pool:
             except LaunchError as error:
                 self._failed[backend] = error
                 raise
-            self._open[backend] = launch, worker, Transport(worker)
+            self._open[backend] = launch, worker, Transport(worker), Watch(worker, launch.backend)
         return self._open[backend][1]
 
     def interfaces(self, backend: str) -> Interface:
@@ -57,15 +59,20 @@ class Pool:
         return Interface.NONE
 
     def run(self, address: Address) -> Cell:
+        """Raises `Stalled`."""
         base = self._plan.base_of(address.backend)
         address = replace(address, base=base)
         try:
             suite = load_suite(address.suite, tuple(self._plan.records), self._plan.root)
             worker = self.worker(address.backend, suite)
+            transport, watch = self._open[address.backend][2:]
+            cell = watch.run(lambda: run_cell(address, worker, transport, self._plan))
+            if Verdict.HANG in cell.checks.values():
+                check_for_stall(worker, address.backend)
         except LaunchError as error:
             verdict = Verdict.UNAVAILABLE if error.missing else Verdict.ERROR
             return address.unjudged(verdict, str(launch_advice(base, error)))
-        return run_cell(address, worker, self._open[address.backend][2], self._plan)
+        return cell
 
     def close(self) -> None:
         while self._open:

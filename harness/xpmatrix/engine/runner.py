@@ -1,11 +1,11 @@
 """Putting one case to the backend, and counting the calls."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import TypeAlias
 
 from xpmatrix.engine.judge import Judge
-from xpmatrix.model import Answer, Death, HarnessError, Refusal, Verdict
+from xpmatrix.model import Answer, Death, HarnessError, Outcome, Refusal, Verdict
 from xpmatrix.model.baseline import Entry
 from xpmatrix.model.outcome import Missing
 from xpmatrix.model.program import Program
@@ -13,6 +13,7 @@ from xpmatrix.model.traits import Opinion
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Fault, Remark
 from xpmatrix.worker.client import Worker
+from xpmatrix.worker.service import Execute
 from xpmatrix.worker.wire import pack
 
 Reply: TypeAlias = Answer | Refusal | Death
@@ -62,4 +63,22 @@ class Runner:
         outcome = self.execute(case.program, variant)
         if right and isinstance(outcome, Answer) and pack(outcome.value) == pack(right.value):
             return outcome, list(self.judge.side_effects(case, outcome, variant))
-        return outcome, self.judge.remarks(case, outcome, variant)
+        remarks = self.judge.remarks(case, outcome, variant)
+        for fault in faults_in(remarks):
+            self._doubt(case, variant, outcome, fault)
+        return outcome, remarks
+
+    def _doubt(self, case: Case, variant: str, outcome: Reply, fault: Fault) -> None:
+        """Have one fault of each sort confirmed in a fresh process."""
+        sort: Hashable = fault.verdict, fault.kind
+        if isinstance(outcome, Refusal):
+            sort = outcome.exception, outcome.frames[-1:] or outcome.message[:20]
+        if isinstance(outcome, Death) or getattr(outcome, "stage", "") == "lookup":
+            return
+
+        def is_faulty(other: Outcome) -> bool:
+            if not isinstance(other, Reply):
+                return True
+            return bool(faults_in(self.judge.remarks(case, other, variant)))
+
+        self.worker.trail.faults.setdefault(sort, (Execute(case.program, variant), is_faulty))

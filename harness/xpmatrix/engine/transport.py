@@ -5,17 +5,22 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
 from xpmatrix.dtypes._standard import ALL, promote
+from xpmatrix.engine.findings import sequence_finding
 from xpmatrix.inputs import Fill, extreme_values, special_values
-from xpmatrix.model import TOGETHER, Answer, Array, HarnessError, Refusal, call
+from xpmatrix.model import TOGETHER, Answer, Array, Death, HarnessError, Refusal, call
 from xpmatrix.model.dtype import storage_name
+from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import Reason
+from xpmatrix.model.results import Finding, Reason
+from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix.oracle import Exactly, Fault
 from xpmatrix.worker.client import Worker
+from xpmatrix.worker.service import Execute
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Obstacle:
 
     message: str
     reason: Reason
+    fatal: Finding | None = None
+    """Where the dtype ends or stalls the process."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +67,19 @@ class Transport:
         return None
 
     def _probe(self, dtype: str) -> _RoundTrips:
+        worker = self._worker
+        used, trips = worker.trail.inherited, self._try(dtype)
+        if trips == _RoundTrips() or not (used and worker.restarts_cheaply):
+            return trips
+        # All later cells rest on this, so it must not follow from what earlier ones left behind.
+        worker.restart()
+        return self._try(dtype)
+
+    def _try(self, dtype: str) -> _RoundTrips:
         fill = Fill(dtype, 0, 0)
-        outcome, fault = self._round_trip(fill.ordinary((2, 3)))
+        outcome, fault = self._round_trip(ordinary := fill.ordinary((2, 3)))
+        if isinstance(outcome, Death):
+            return _RoundTrips(_deadly(ordinary, outcome))
         if isinstance(outcome, HarnessError):
             raise RuntimeError(outcome.traceback)
         if not isinstance(outcome, Answer) or fault:
@@ -79,8 +97,21 @@ class Transport:
         return _RoundTrips(None, frozenset(k for k, v in samples.items() if self._round_trip(v)[1]))
 
     def _round_trip(self, array: Array) -> tuple[object, str]:
-        outcome = self._worker.run(Program.of(call(TOGETHER, array)))
+        outcome = self._worker.run(_there_and_back(array))
         if not isinstance(outcome, Answer):
             return outcome, ""
         remarks = Exactly(array).judge(outcome.value[0], self._worker.traits)
         return outcome, next((each.message for each in remarks if isinstance(each, Fault)), "")
+
+
+def _there_and_back(array: Array) -> Program:
+    return Program.of(call(TOGETHER, array))
+
+
+def _deadly(array: Array, death: Death) -> Obstacle:
+    message = f"{death} on a plain {array.dtype} array, before any op was called"
+    symptom, calls = "hang" if death.hang else "crash", [Execute(_there_and_back(array))]
+    finding = sequence_finding("ordinary", THE_BACKEND, symptom, message, calls, Wanted())
+    # One bug for all the cells of the dtype.
+    finding.blame = finding.blame and structs.replace(finding.blame, step="asarray")
+    return Obstacle(message, Reason(lacks_dtype=True), finding)

@@ -15,6 +15,18 @@ SCHEMA = 2
 Key: TypeAlias = tuple[str, Verdict, Kind]
 """What tells the findings of a cell apart: the check, the verdict and the kind."""
 
+SEQUENCE, STATE = "sequence", "state"
+"""Checks of all the calls of a cell together. A cell lists them only where they fail."""
+DESCRIPTORS = "descriptors"
+"""The symptom of a `STATE` finding whose call leaves files open."""
+
+
+class EarlierCall(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    call: Any
+    """Encoded as that of an `Example`."""
+    variant: str = ""
+    times: int = 1
+
 
 class Example(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The smallest case that shows a finding. Empty where no call was made."""
@@ -28,6 +40,8 @@ class Example(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The call as a person reads it."""
     returned: str = ""
     right: str = ""
+    after: list[EarlierCall] = []
+    """The calls that a fresh process must get first."""
 
 
 class Culprit(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -73,7 +73,9 @@ class Topic(StrEnum):
     """All that the backend misses was added to the standard in ``since``, or later."""
     BUDGET = "budget"
     FLAKY = "flaky"
-    """A crash or a hang that did not repeat."""
+    """A crash or a hang that did not repeat; the value ``death`` says which."""
+    STATE = "state"
+    """What the ops ``after`` left behind in earlier cells made it fail, so it was judged afresh."""
     OTHER = "other"
 
 

@@ -15,11 +15,11 @@ from xpmatrix.backends.script import ReplayWriter, writer_for
 from xpmatrix.model import Kind, Layer, Verdict, dtype_info
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import BareModel, Cell, Culprit, Finding, Results, Run
+from xpmatrix.model.results import SEQUENCE, STATE, BareModel, Cell, Culprit, Finding, Results, Run
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.conditions import assertions
 from xpmatrix.repro.examples import call_of, call_of_any_op, decoded
-from xpmatrix.repro.frame import SURVIVED, assembled, checked, dies, indented
+from xpmatrix.repro.frame import SURVIVED, assembled, body_of, dies, indented
 from xpmatrix.script import NoScript, Script
 
 UNITS = ("brainunit", "saiunit")
@@ -118,14 +118,14 @@ def _of_call(run: Run, cell: Cell, finding: Finding, blame: Culprit) -> tuple[Sc
         advice = "" if runtime else "; a new run stores one"
         raise NoScript(f"the results hold no model for {blame.party} alone{advice}")
     example = finding.bare_call or finding.example
-    program, wanted = (call_of_any_op if finding.bare_call else call_of)(cell, example)
+    of_any_op = finding.bare_call or finding.check in (SEQUENCE, STATE)
+    program, wanted = (call_of_any_op if of_any_op else call_of)(cell, example)
     declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
     script = Script(program, wanted, example.variant, blame.party, declared)
     writer = writer_for(cell.backend, run)
     if isinstance(writer, ReplayWriter) and blame.party in BUILT_IN:
         writer = writer_for(blame.party)
-    setup, statements = writer.write(script)
-    return script, [*setup, *checked(script, finding, statements)]
+    return script, body_of(script, writer, cell, finding)
 
 
 def _of_model(

@@ -11,7 +11,7 @@ from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops import Op
-from xpmatrix.script import NoScript
+from xpmatrix.script import NoScript, Script
 from xpmatrix.selection import SUITES
 from xpmatrix.store.settings import read_settings
 
@@ -25,6 +25,15 @@ def call_of_any_op(cell: Cell, example: Example) -> tuple[Program, Wanted]:
     """A plainer call than the cell's own belongs to another record, often of another suite."""
     suites = (_records(suite, Path.cwd()) for suite in (cell.suite, *SUITES))
     return _admitted(example, (record for suite in suites for record in suite.values()))
+
+
+def earlier_calls(cell: Cell, example: Example) -> list[tuple[Script, int]]:
+    """The example's earlier calls, each with how often it is made."""
+    calls = []
+    for earlier in example.after:
+        program, wanted = call_of_any_op(cell, Example(earlier.call, wanted=codec.encode(Wanted())))
+        calls.append((Script(program, wanted, earlier.variant), earlier.times))
+    return calls
 
 
 def decoded(data: Any) -> Any:

@@ -1,18 +1,22 @@
 """Putting a script together."""
 
 import textwrap
+from dataclasses import replace
 
 from xpmatrix.backends.options import BadOption
-from xpmatrix.backends.script import writer_for
+from xpmatrix.backends.script import Writer, writer_for
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import Cell, Finding, Run
+from xpmatrix.model.results import DESCRIPTORS, STATE, Cell, Finding, Run
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.conditions import compute_everything, conditions
+from xpmatrix.repro.examples import earlier_calls
 from xpmatrix.script import LAZY_ANNOTATIONS, NoScript, Script, comment
+from xpmatrix.worker.state import free_descriptor, process_state
 
 _HANG_SECONDS = 30
+_OPENINGS = 48
 SURVIVED = 99
 _SURVIVOR = f"""\
 import os
@@ -32,11 +36,39 @@ def write_script(
     declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
     script = Script(program, wanted, finding.example.variant, party, declared)
     try:
-        setup, statements = writer_for(cell.backend, run).write(script)
+        body = body_of(script, writer_for(cell.backend, run), cell, finding)
     except BadOption as error:
         raise NoScript(f"its run has a bad option: {error}") from error
-    body = checked(script, finding, statements)
-    return assembled(script, finding, _heading(cell, finding), [*setup, *body])
+    return assembled(script, finding, _heading(cell, finding), body)
+
+
+def body_of(script: Script, writer: Writer, cell: Cell, finding: Finding) -> list[str]:
+    """The calls that lead up to the script's own, that call, and what must hold after it."""
+    body = []
+    for earlier, times in earlier_calls(cell, finding.example):
+        own = replace(script, program=earlier.program, variant=earlier.variant)
+        body += [*_repeated(_for_its_effect(own, writer), times), ""]
+    if finding.check != STATE or finding.example.after:
+        setup, statements = writer.write(script)
+        return [*body, *setup, *checked(script, finding, statements)]
+    script.need("import os")
+    call = _for_its_effect(script, writer)
+    if finding.blame and finding.blame.symptom == DESCRIPTORS:
+        script.need("import gc")
+        record = ["gc.collect()", f"free.append({script.copy(free_descriptor)}())"]
+        check = 'assert free[-1] <= min(max(free[:-8]), 2**30), f"descriptors in use: {free}"'
+        return ["free = []", *_repeated([*call, *record], _OPENINGS), check]
+    state = f"{script.copy(process_state)}()"
+    return [f"before = {state}", *call, f"assert {state} == before, (before, {state})"]
+
+
+def _for_its_effect(script: Script, writer: Writer) -> list[str]:
+    setup, statements = writer.write(script)
+    return _attempted(script, [*setup, *statements])
+
+
+def _repeated(statements: list[str], times: int) -> list[str]:
+    return statements if times == 1 else [f"for _ in range({times}):", indented(statements)]
 
 
 def assembled(script: Script, finding: Finding, heading: list[str], body: list[str]) -> str:

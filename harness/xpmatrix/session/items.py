@@ -12,6 +12,7 @@ from xpmatrix.engine.catalog import catalogue_of
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
+from xpmatrix.engine.stall import Stalled
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.changes import Change
 from xpmatrix.gate.compare import Gate
@@ -22,7 +23,7 @@ from xpmatrix.session.case_text import case_text
 from xpmatrix.session.cells import select_cells
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight
-from xpmatrix.session.pytest_config import own_options
+from xpmatrix.session.pytest_config import STALLED, own_options
 from xpmatrix.store.strict_json import to_json
 
 CELL_PROPERTY = "xpmatrix_cell"
@@ -66,7 +67,11 @@ class Item:
         return str(self.address)
 
     def check(self, request: pytest.FixtureRequest) -> None:
-        cell, gate = self.items.pool.run(self.address), self.items.gate
+        try:
+            cell, gate = self.items.pool.run(self.address), self.items.gate
+        except Stalled as stalled:
+            request.session.shouldstop = f"{STALLED}{stalled}"
+            raise pytest.fail.Exception(str(stalled), pytrace=False) from None
         if self.items.report_only:
             request.node.user_properties.append((CELL_PROPERTY, to_json(cell).decode()))
         elif gate and (new := gate.compare([cell]).failures):

@@ -4,6 +4,8 @@ from typing import Any
 
 import pytest
 
+STALLED = "xpmatrix: "
+"""Starts our own reason to stop a session."""
 PLAN = pytest.StashKey[str]()
 """Set by ``xpmatrix run``: the plan as JSON. Items then report their cells and never fail."""
 

@@ -4,26 +4,20 @@ The child imports the backend once. If it then has a single thread, it forks a s
 channel that it is handed and reports how that server ended; otherwise it serves the calls itself.
 """
 
-import ctypes
 import functools
 import os
-import resource
-import signal
 import socket
-import sys
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.forking import can_fork, collect_seldom
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
 from xpmatrix.worker.launch import launch
-
-_PR_SET_PDEATHSIG = 1
+from xpmatrix.worker.state import watching
+from xpmatrix.worker.supervisor import adopt_orphans, children, end_with_parent, outlive
 
 
 def main(descriptor: int) -> None:
-    _end_with_parent()
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     control = socket.socket(fileno=descriptor)
     request = wire.receive(control)
     backend = service.outcome_of(lambda: launch(request))
@@ -43,22 +37,24 @@ def main(descriptor: int) -> None:
 
 
 def _fork_servers(control: socket.socket, backend: Backend) -> None:
+    adopt_orphans()
+    started_on_import = children()
     while handed := socket.recv_fds(control, 1, 1)[1]:
         if (pid := os.fork()) == 0:
             status = 1
             try:
-                _end_with_parent()
+                end_with_parent()
                 control.close()
                 _serve(socket.socket(fileno=handed[0]), backend)
                 status = 0
             finally:
                 os._exit(status)
-        os.close(handed[0])
         wire.send(control, pid)
-        wire.send(control, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        wire.send(control, outlive(pid, socket.socket(fileno=handed[0]), started_on_import))
 
 
 def _serve(channel: socket.socket, backend: Backend) -> None:
+    pid = os.getpid()
     while True:
         try:
             request = wire.receive(channel)
@@ -68,12 +64,9 @@ def _serve(channel: socket.socket, backend: Backend) -> None:
             # Another interpreter may lack ml_dtypes, without which some arrays cannot be rebuilt.
             wire.send(channel, Missing(str(absent)))
             continue
-        reply = service.handle(backend, request)
+        reply = watching(functools.partial(service.handle, backend, request))
+        if os.getpid() != pid:
+            # The backend forked, and both halves returned.
+            os._exit(0)
         packed = service.outcome_of(functools.partial(wire.pack, reply))
         channel.sendall(packed if isinstance(packed, bytes) else wire.pack(packed))
-
-
-def _end_with_parent() -> None:
-    """A hung backend would otherwise outlive a harness that was killed."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -1,6 +1,8 @@
 """A backend as the engine sees it, wherever it runs."""
 
+import contextlib
 import functools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from xpmatrix.backends.base import Backend
@@ -11,6 +13,8 @@ from xpmatrix.model.traits import Opinion
 from xpmatrix.worker import service
 from xpmatrix.worker.launch import Describe, Launch, launch
 from xpmatrix.worker.process import ChildProcess, LaunchError
+from xpmatrix.worker.state import Leaky, allow_more_descriptors, watching
+from xpmatrix.worker.trail import History, Trail
 
 
 class InProcess:
@@ -27,10 +31,10 @@ class InProcess:
         self._backend = loaded
 
     def request(self, message: Any, patience: float = 1) -> Any:
-        return service.handle(self._backend, message)
+        return watching(lambda: service.handle(self._backend, message))
 
     def renew(self) -> None:
-        pass
+        allow_more_descriptors()
 
     def close(self) -> None:
         pass
@@ -41,26 +45,43 @@ class Worker:
         self, channel: ChildProcess | InProcess, distributions: tuple[str, ...] = ()
     ) -> None:
         self._channel = channel
+        self._spare = channel.another() if isinstance(channel, ChildProcess) else None
         self._calls_served = 0
-        self.unconfirmed: set[str] = set()
-        """How calls of the current cell died that a fresh process then answered."""
-        traits = channel.request(Describe(distributions))
+        self.history = History()
+        """Of the current process. The next one gets another."""
+        self.trail = Trail()
+        self.leak: Leaky | None = None
+        """What the last request left behind."""
+        traits = self._request(Describe(distributions))
         if not isinstance(traits, Traits):
             channel.close()
+            if isinstance(traits, Death):
+                raise LaunchError(f"{traits} when asked for its version and its default dtypes")
             failure = traits if isinstance(traits, HarnessError) else HarnessError(str(traits))
             raise LaunchError.of(failure)
         self.traits = traits
+
+    @property
+    def in_process(self) -> bool:
+        return isinstance(self._channel, InProcess)
 
     @property
     def restarts_cheaply(self) -> bool:
         """Whether a fresh process costs only a fork."""
         return self._channel.forks
 
+    def restart(self) -> None:
+        """Serve the next request from a fresh process, whatever that costs."""
+        self._channel.renew()
+        self.history, self._calls_served = History(), 0
+
+    def _restart_if_worn(self) -> None:
+        if self.restarts_cheaply and self._calls_served >= self.traits.calls_per_process:
+            self.restart()
+
     def begin_cell(self) -> None:
-        self.unconfirmed.clear()
-        if self._calls_served >= self.traits.calls_per_process:
-            self._channel.renew()
-            self._calls_served = 0
+        self._restart_if_worn()
+        self.trail.inherited = bool(self.history)
 
     def run(
         self,
@@ -69,28 +90,59 @@ class Worker:
         opinion: Opinion | None = None,
         patience: float = 1,
     ) -> Outcome:
-        request = service.Execute(program, variant, opinion)
-        outcome: Outcome = self._channel.request(request, min(patience, 1))
-        # A call that was refused before it ran leaves nothing behind.
-        self._calls_served += not isinstance(outcome, Refusal) or outcome.stage == "run"
+        """A death counts only if a fresh process repeats it. Any other goes to the `trail`."""
+        request, history = service.Execute(program, variant, opinion), self.history
+        outcome = self.ask(request, min(patience, 1))
         if isinstance(outcome, Death):
-            # An earlier call may have done the damage, so only a second death counts.
-            first, outcome = outcome, self._channel.request(request, patience)
-            if not isinstance(outcome, Death):
-                self.unconfirmed.add(first.reason)
+            first, outcome = outcome, self.ask(request, patience)
+            if not isinstance(outcome, Death) and first not in self.trail.deaths:
+                self.trail.deaths[first] = [*history] or [request]
+        if leak := self.leak:
+            self.trail.changed = dict.fromkeys(leak.changed, request) | self.trail.changed
+            self.trail.openers.extend([request] if leak.descriptors else [])
+            if leak.crowded:
+                self.restart()
+                outcome = self.ask(request) if isinstance(outcome, Refusal) else outcome
         return outcome
+
+    def ask(self, request: service.Execute, patience: float = 1) -> Outcome:
+        """One try."""
+        if not self.in_process:
+            self.history.add(request)
+        self.trail.calls += 1
+        outcome: Outcome = self._request(request, patience)
+        # A call that was refused before it ran leaves nothing behind.
+        ran = outcome.stage == "run" if isinstance(outcome, Refusal) else True
+        self._calls_served += ran and not isinstance(outcome, Death)
+        return outcome
+
+    @contextlib.contextmanager
+    def spare(self) -> Iterator[Callable[[service.Execute], Outcome]]:
+        """A fresh process beside the current one, which keeps its caches."""
+        assert self._spare
+        spare = self._spare
+        try:
+            yield lambda request: _unwrapped(spare.request(request))
+        finally:
+            spare.renew()
+
+    def _request(self, message: Any, patience: float = 1) -> Any:
+        reply = self._channel.request(message, patience)
+        self.leak = reply if isinstance(reply, Leaky) else None
+        if isinstance(reply, Death):
+            self.history, self._calls_served = History(), 0
+        return _unwrapped(reply)
 
     @functools.cached_property
     def parties(self) -> Parties:
-        parties: Parties = self._channel.request(service.NameParties())
+        parties: Parties = self._request(service.NameParties())
         return parties
 
     def experiment(self, request: service.Experiment, patience: float = 1) -> Any:
         """The reply, or a `Death`."""
-        if self._calls_served >= self.traits.calls_per_process:
-            # The account must not rest on what earlier calls left behind.
-            self._channel.renew()
-        reply = self._channel.request(request, patience)
+        # The account must not rest on what earlier calls left behind.
+        self._restart_if_worn()
+        reply = self._request(request, patience)
         self._calls_served += 1
         if isinstance(reply, HarnessError):
             raise RuntimeError(reply.traceback)
@@ -98,3 +150,9 @@ class Worker:
 
     def close(self) -> None:
         self._channel.close()
+        if self._spare:
+            self._spare.close()
+
+
+def _unwrapped(reply: Any) -> Any:
+    return reply.reply if isinstance(reply, Leaky) else reply

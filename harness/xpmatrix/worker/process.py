@@ -15,7 +15,8 @@ from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import wire
 from xpmatrix.worker.launch import Launch
 
-_LAUNCH_SECONDS = 300
+_TIMEOUTS_TO_LOAD = 6
+_LEAST_SECONDS_TO_LOAD = 15
 
 # Loads this one package by its path, so that another interpreter sees none of our site-packages.
 _BOOTSTRAP = """
@@ -25,6 +26,8 @@ import importlib.util
 spec = importlib.util.spec_from_file_location("xpmatrix", sys.argv[1])
 sys.modules["xpmatrix"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules["xpmatrix"])
+from xpmatrix.worker.supervisor import supervise
+supervise(int(sys.argv[2]))
 from xpmatrix.worker.child import main
 main(int(sys.argv[2]))
 """
@@ -61,6 +64,10 @@ class ChildProcess:
         self._channel: socket.socket | None = None
         self.forks = False
         self._server_pid = 0
+        self._hung: LaunchError | None = None
+
+    def another(self) -> "ChildProcess":
+        return ChildProcess(self._launch, self._python, self._timeout)
 
     def request(self, message: Any, patience: float = 1) -> Any:
         """The reply, or a `Death`. The time limit is multiplied by `patience`."""
@@ -77,14 +84,15 @@ class ChildProcess:
             return Death(_describe_exit(self._end_server(kill=False)))
 
     def renew(self) -> None:
-        """Serve the next request from a new process, if a fork makes that cheap."""
-        if self.forks and self._channel:
+        """Serve the next request from a new process."""
+        if self._channel:
             self._end_server(kill=True)
 
     def close(self) -> None:
-        # The server is reaped by its parent, so it has to go first.
-        self.renew()
         if self._process:
+            # The supervisor ends the backend, and all that it started.
+            self._process.terminate()
+            self._exit_status(5)
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
@@ -104,8 +112,11 @@ class ChildProcess:
         return self._channel
 
     def _start(self) -> socket.socket:
+        if self._hung:
+            raise self._hung
+        limit = max(_TIMEOUTS_TO_LOAD * self._timeout, _LEAST_SECONDS_TO_LOAD)
         self._control, theirs = socket.socketpair()
-        self._control.settimeout(_LAUNCH_SECONDS)
+        self._control.settimeout(limit)
         paths = [] if self._python else list(filter(None, sys.path))
         command = [self._python or sys.executable, "-c", _BOOTSTRAP, xpmatrix.__file__]
         with tempfile.TemporaryFile() as log:
@@ -123,6 +134,13 @@ class ChildProcess:
                     )
                 wire.send(self._control, self._launch)
                 reply = wire.receive(self._control)
+            except TimeoutError:
+                self.close()
+                self._hung = LaunchError(
+                    f"its import did not end within {limit:g} s; the limit is {_TIMEOUTS_TO_LOAD}"
+                    f" times the timeout, and at least {_LEAST_SECONDS_TO_LOAD} s"
+                )
+                raise self._hung from None
             except (EOFError, OSError) as error:
                 log.seek(0)
                 said = log.read().decode(errors="replace").strip().splitlines()

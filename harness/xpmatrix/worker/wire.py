@@ -26,7 +26,7 @@ def _objects(shape: tuple[int, ...], texts: list[str]) -> Array:
 class _Pickler(pickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, np.ndarray):
-            if obj.dtype.hasobject or obj.dtype.names:
+            if obj.dtype.hasobject or obj.dtype.names or obj.dtype.type is np.void:
                 return _objects, (obj.shape, [str(element) for element in obj.flat])
             native = obj.astype(obj.dtype.newbyteorder("="), copy=False)
             return _array, (storage_name(native.dtype), obj.shape, native.tobytes())
