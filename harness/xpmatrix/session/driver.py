@@ -21,6 +21,7 @@ from xpmatrix.session.pytest_config import PLAN
 _UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "debugging", "doctest", "faulthandler", "junitxml", "logging"),
     *("pastebin", "stepwise", "threadexception", "unittest", "unraisableexception", "warnings"),
+    "tmpdir",
 )
 _ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
 _TAIL = 2000
@@ -63,7 +64,9 @@ class _Controller:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._note_failure(report)
 
-    def pytest_internalerror(self, excrepr: object) -> None:
+    def pytest_internalerror(self, excrepr: object, excinfo: Any) -> None:
+        if isinstance(excinfo.value, OSError):
+            self.refusal = UsageError(f"the run cannot go on: {excinfo.value}")
         self.problems.append(str(excrepr)[-_TAIL:])
 
     def _note_failure(self, report: pytest.CollectReport | pytest.TestReport) -> None:
