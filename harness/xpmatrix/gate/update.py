@@ -99,7 +99,9 @@ def _example(finding: Finding) -> str:
     example, text = finding.example, finding.message
     call = example.text + (f" ({example.variant})" if example.variant else "")
     if example.text and finding.verdict in (Verdict.WRONG, Verdict.INEXACT):
-        text = f"{call} gives {example.returned}: {finding.message}"
+        # Some messages say no more than what came back, and what should have.
+        repeats = example.returned in finding.message
+        text = f"{call}{'' if repeats else f' gives {example.returned}'}: {finding.message}"
     elif example.text:
         text = f"{call}: {finding.message}"
     return " ".join(text.split())[:_EXAMPLE_LENGTH]
