@@ -285,3 +285,28 @@ def test_damaged_detail_is_refused_with_its_cell(gated, old, new, words):
     assert finished.status == 2
     assert words in finished.err
     assert cell.address in finished.err
+
+
+CRASHING = """
+    import os, time
+
+    def cos(x):
+        if x.ndim == 2 and x.size:
+            os.abort()
+        {}
+        return np.cos(x)
+"""
+
+
+@pytest.mark.parametrize(
+    ("second", "words"),
+    [("x = x + (x.ndim == 3)", "is wrong"), ("time.sleep(9 * (x.shape == (2, 3, 4)))", "is hang")],
+)
+def test_a_known_crash_hides_no_second_fault_of_its_check(project, second, words):
+    run = ("run", "--backend=mylib", "--suite=math", "--op=cos", "--dtype=float32", "--timeout=1.2")
+    project.library(CRASHING.format(""))
+    project.xpmatrix(*run, "--profile=quick")
+    project.xpmatrix("gate", "xpmatrix-results", "--baseline", "base.json", "--update")
+    project.library(CRASHING.format(second))
+    finished = project.xpmatrix(*run, "--profile=quick", "--baseline", "base.json")
+    assert (finished.status, words in finished.out) == (1, True)

@@ -34,6 +34,7 @@ from xpmatrix.model import (
     combine,
 )
 from xpmatrix.model.bugs import name_bugs
+from xpmatrix.model.cases import with_variant
 from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Culprit, Example, Finding, NoteData, Reason
@@ -113,7 +114,7 @@ class _CellRun:
         self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle: Obstacle | None = None
         self.absent = False
-        self.deaths = Deaths(worker.restarts_cheaply, plan.depth)
+        self.deaths = Deaths(plan, str(address), worker.restarts_cheaply)
 
     def run(self) -> Cell:
         op, dtype = self.op, self.address.dtype
@@ -201,18 +202,18 @@ class _CellRun:
             faults += self.runner.judge.behind_dtypes(case, outcome, faults)
         erratic = self.repeater.is_erratic(case, variant, outcome, faults)
         self.recorder.add(case, variant, check, faults, erratic)
-        self.deaths.add(check, outcome)
 
     def _run(
         self, case: Case, variant: str, check: str, right: Answer | None = None
     ) -> tuple[Reply, list[Remark]] | None:
-        """None where the check has crashed too often for this case to be worth its cost."""
+        """None where the check has crashed, and this case is not worth its cost."""
         if not self.deaths.ends(check):
-            with self.runner.hurried(share := self.deaths.time_share(check)):
+            share = self.deaths.time_share(with_variant(case.id, variant), check)
+            with self.runner.hurried(share):
                 outcome, remarks = self.runner.run(case, variant, right)
+            self.deaths.add(check, outcome)
             if share == 1 or not (isinstance(outcome, Death) and outcome.hang):
                 return outcome, remarks
-            self.deaths.end(check)
         self.recorder.leave_out(case, variant, check)
         return None
 

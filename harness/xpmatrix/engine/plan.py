@@ -52,6 +52,8 @@ class Plan(Struct):
     """A baseline's entries, by address in lower case."""
     journal: str = ""
     """The journal's path, where workers note what they import."""
+    unanswered: dict[str, set[str]] = {}
+    """Likewise, for each cell with a crash, its cases that died or were left out."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
 

@@ -19,7 +19,6 @@ from xpmatrix.model.cases import (
 from xpmatrix.model.results import Key
 
 GROWTH_LIMIT = 16
-_DEATHS = (Verdict.CRASH, Verdict.HANG)
 _GRADES = {Verdict.INEXACT: 2, Verdict.WRONG: 4}
 """A marginal element is one lower, and a last digit can move an element by one."""
 
@@ -61,8 +60,7 @@ class _Side:
         """The elements of `failure` that do not fail as badly here, but for a last digit."""
         elements = unpack_elements(failure.elements)
         for own in self.alike(failure):
-            graded = own.verdict in _GRADES and failure.verdict in _GRADES
-            if _grade(own) + 1 >= _grade(failure) if graded else own.verdict is failure.verdict:
+            if _covers(own, failure):
                 elements &= ~unpack_elements(own.elements)
         return elements
 
@@ -71,7 +69,7 @@ class _Side:
         return [own for own in self.failures[failure.case] if (own.kind, own.part) == sort]
 
     def died(self, case: str) -> bool:
-        return any(own.verdict in _DEATHS for own in self.failures[case])
+        return any(own.verdict.fatal for own in self.failures[case])
 
 
 class CaseComparison:
@@ -80,7 +78,7 @@ class CaseComparison:
         self._before, self._now = before, now
         self._old, self._new = _Side(before), _Side(now)
         self.same_random = before.random == now.random
-        self.known = {_sort(*key) for key in findings} | {each.key for each in before.failures}
+        self.known = {_sort(*key) for key in findings} | {_sort(*f.key) for f in before.failures}
         self.worst = worst_errors(before)
 
     def is_known(self, check: str, verdict: Verdict, kind: Kind) -> bool:
@@ -172,7 +170,7 @@ class CaseComparison:
             anywhere = "ordinary" in erratic_checks or bool(erratic_checks and "+" in name)
             was_red = any(own.verdict.red for own in old.failures[name])
             return in_erratic_check or anywhere or was_red
-        died = failure.verdict in _DEATHS or old.died(name)
+        died = failure.verdict.fatal or old.died(name)
         return name in old.erratic or (in_erratic_check and died)
 
 
@@ -185,6 +183,16 @@ def _grade(failure: Failure) -> int:
     return _GRADES.get(failure.verdict, 0) - failure.marginal
 
 
+def _covers(known: Failure, failure: Failure) -> bool:
+    if known.verdict in _GRADES and failure.verdict in _GRADES:
+        return _grade(known) + 1 >= _grade(failure)
+    return family(known.verdict) is family(failure.verdict)
+
+
+def family(verdict: Verdict) -> Verdict:
+    """A stray write crashes or hangs by chance, and `unsupported` is `partial` throughout."""
+    return {Verdict.HANG: Verdict.CRASH, Verdict.UNSUPPORTED: Verdict.PARTIAL}.get(verdict, verdict)
+
+
 def _sort(check: str, verdict: Verdict, kind: Kind) -> Key:
-    """A check is `unsupported` where each of its cases is refused."""
-    return check, Verdict.PARTIAL if verdict is Verdict.UNSUPPORTED else verdict, kind
+    return check, family(verdict), kind

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from xpmatrix.gate import changes
-from xpmatrix.gate.cases import GROWTH_LIMIT, CaseComparison, Regression, Worse
+from xpmatrix.gate.cases import GROWTH_LIMIT, CaseComparison, Regression, Worse, family
 from xpmatrix.gate.changes import Change
 from xpmatrix.model import Kind, Origin, Topic, Verdict, combine
 from xpmatrix.model.baseline import Baseline, Entry
+from xpmatrix.model.cases import Failure
 from xpmatrix.model.catalogue import Catalogue, added, cells_of
 from xpmatrix.model.results import Cell, Finding, Key
-
-_DEATHS = {Verdict.CRASH, Verdict.HANG}
 
 
 @dataclass
@@ -121,38 +120,43 @@ def _compare_cases(
     comparison.new += changes.of_regressions(cell, on_added, cases.worst)
     comparison.added.update(case=cases.added())
     assert cell.cases
-    logged = {(failure.verdict, failure.kind) for failure in cell.cases.failures}
+    logged = set(map(_sort, cell.cases.failures))
     for finding in cell.findings:
         compared = finding.origin is Origin.FIXED or (
             finding.origin is Origin.RANDOM and cases.same_random
         )
         # What a cell finds after its cases, such as state that it leaked, is in no case's log.
-        unlogged = finding.verdict.red and (finding.verdict, finding.kind) not in logged
+        unlogged = finding.verdict.red and _sort(finding) not in logged
         if (unlogged or not compared) and not cases.is_known(*finding.key):
             comparison.failures.append(changes.of_finding(cell, finding))
-    found = {(finding.verdict, finding.kind) for finding in cell.findings}
-    gone = [
-        e for e in entries if (e.verdict, e.kind) not in found and not cases.is_erratic(e.check)
-    ]
-    told = {(entry.verdict, entry.kind) for entry in gone}
-    mended = (each for each in cases.mended() if (each.verdict, each.kind) not in told)
-    comparison.stale += [*(_gone(cell, entry) for entry in gone), *changes.of_mended(cell, mended)]
+    comparison.stale += _stale(cell, cases, entries)
+
+
+def _stale(cell: Cell, cases: CaseComparison, entries: list[Entry]) -> Iterator[Change]:
+    found = {_sort(finding) for finding in cell.findings}
+    gone = [e for e in entries if _sort(e) not in found and not cases.is_erratic(e.check)]
+    yield from (_gone(cell, entry) for entry in gone)
+    told = set(map(_sort, gone))
+    yield from changes.of_mended(cell, (f for f in cases.mended() if _sort(f) not in told))
+
+
+def _sort(fault: Finding | Entry | Failure) -> tuple[Verdict, Kind]:
+    return family(fault.verdict), fault.kind
 
 
 def _worded(cell: Cell, worse: list[Regression], cases: CaseComparison) -> Iterator[Change]:
     """A finding that the baseline lacks has a shrunk example, so it speaks for its cases."""
     unknown = [each for each in worse if not cases.is_known(*each.failure.key)]
-    sorts = {(each.failure.verdict, each.failure.kind) for each in unknown}
+    sorts = {_sort(each.failure) for each in unknown}
     told = set()
     for finding in cell.findings:
-        sort = (finding.verdict if finding.verdict.red else Verdict.PARTIAL), finding.kind
-        if sort in sorts and not cases.is_known(*finding.key):
-            told.add(sort)
+        if _sort(finding) in sorts and not cases.is_known(*finding.key):
+            told.add(_sort(finding))
             yield changes.of_finding(cell, finding)
     rest = (
         each
         for each in worse
-        if cases.is_known(*each.failure.key) or each.failure.key[1:] not in told
+        if cases.is_known(*each.failure.key) or _sort(each.failure) not in told
     )
     yield from changes.of_regressions(cell, rest, cases.worst)
 
@@ -165,7 +169,7 @@ def unrepeated_deaths(
     for text, data in cell.noted():
         if data.topic is Topic.FLAKY:
             slow = bool(known) and data.values.get("death") == Verdict.HANG
-            yield Change(cell, text), slow or erratic or bool(known & _DEATHS)
+            yield Change(cell, text), slow or erratic or any(each.fatal for each in known)
 
 
 def _unaccounted(cell: Cell, before: Verdict | None) -> Iterator[Change]:

@@ -20,6 +20,11 @@ class Verdict(StrEnum):
         return self in (Verdict.INEXACT, Verdict.WRONG, Verdict.HANG, Verdict.CRASH)
 
     @property
+    def fatal(self) -> bool:
+        """The call ends its process, or must be ended."""
+        return self in (Verdict.HANG, Verdict.CRASH)
+
+    @property
     def severity(self) -> int:
         """Orders the verdicts from `pass` to `crash`; `error` tops them."""
         return _BY_SEVERITY.index(self) + 1 if self in _BY_SEVERITY else 0

@@ -74,6 +74,9 @@ def load_baseline(given: Mapping[str, Any], plan: Plan) -> Baseline | None:
     require_backend(baseline, select_backends(plan.selection.backend, plan.named))
     for entry in baseline.entries:
         plan.known.setdefault(entry.cell.casefold(), []).append(entry)
+    for address, log in baseline.cases.items():
+        if died := {failure.case for failure in log.failures if failure.verdict.fatal}:
+            plan.unanswered[address.casefold()] = died | log.left_out_ids | log.erratic_ids
     return baseline
 
 
