@@ -25,7 +25,7 @@ def is_sound(results: Results) -> bool:
 
 def warn_if_unsound(results: Results) -> None:
     if errors := _error_cells(results):
-        complain(f"the harness itself failed in {len(errors)} cells, first in {errors[0]}")
+        complain(f"{len(errors)} cells could not be judged, and are `error`; first {errors[0]}")
     if not results.run.complete:
         complain("the results are incomplete: the run was cut short, or lacks a shard")
 

@@ -3,7 +3,7 @@
 import itertools
 
 from xpmatrix.engine.runner import Reply
-from xpmatrix.model import Answer, Death, Kind, Verdict
+from xpmatrix.model import Answer, Kind, Verdict
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Fault
 from xpmatrix.worker.client import Worker
@@ -22,8 +22,6 @@ class Repeater:
         self._seen = False
 
     def is_erratic(self, case: Case, variant: str, outcome: Reply, faults: list[Fault]) -> bool:
-        if isinstance(outcome, Death):
-            return bool(outcome.after)
         # Garbage is never just inexact, and has the right dtype.
         garbage = any(f.verdict is Verdict.WRONG and f.kind is not Kind.DTYPE for f in faults)
         if not isinstance(outcome, Answer) or not garbage:

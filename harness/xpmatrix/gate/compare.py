@@ -119,15 +119,11 @@ def _compare_cases(
     on_added = (each for each in regressions if each.how is Worse.ADDED)
     comparison.new += changes.of_regressions(cell, on_added, cases.worst)
     comparison.added.update(case=cases.added())
-    assert cell.cases
-    logged = set(map(_sort, cell.cases.failures))
     for finding in cell.findings:
         compared = finding.origin is Origin.FIXED or (
             finding.origin is Origin.RANDOM and cases.same_random
         )
-        # What a cell finds after its cases, such as state that it leaked, is in no case's log.
-        unlogged = finding.verdict.red and _sort(finding) not in logged
-        if (unlogged or not compared) and not cases.is_known(*finding.key):
+        if not compared and not cases.is_known(*finding.key):
             comparison.failures.append(changes.of_finding(cell, finding))
     comparison.stale += _stale(cell, cases, entries)
 

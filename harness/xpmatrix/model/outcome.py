@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.model.calls import Array, walk
-from xpmatrix.model.program import Program
 from xpmatrix.model.verdict import Layer
 
 HARNESS = "xpmatrix"
@@ -101,8 +100,6 @@ class Death:
 
     reason: str
     hang: bool = False
-    after: tuple[Program, ...] = ()
-    """The earlier calls that it takes in a fresh process. Empty for a call that dies alone."""
 
     def __str__(self) -> str:
         return self.reason
