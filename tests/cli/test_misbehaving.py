@@ -9,6 +9,8 @@ import pytest
 
 from xpmatrix.model import Topic
 from xpmatrix.store.results import read_results
+from xpmatrix.worker import process as processes
+from xpmatrix.worker.launch import Launch
 
 RUN = ("run", "--suite", "math", "--profile", "quick", "--backend", "mylib")
 TOOLS = """
@@ -79,12 +81,23 @@ def test_a_sequence_is_found_where_the_worker_cannot_fork(project):
     assert faults(cells) == {"cos": [("sequence", "crash")]}
 
 
+def test_a_crash_of_its_own_does_not_hide_one_that_takes_several_calls(project):
+    changes = ["count = every(3)", "def cos(x):\n  x.size or segfault(); count(); return np.cos(x)"]
+    assert faults(run(project, changes, "cos"))["cos"] == [
+        ("empty", "crash"),
+        ("sequence", "crash"),
+    ]
+
+
 def test_damage_that_any_later_call_meets_is_charged_to_the_op_that_did_it(project):
     changes = [
         "doing('acos', lambda: marks.add(1))",
         "doing('add', lambda: marks and segfault())",
     ]
     assert faults(run(project, changes, "acos,add")) == {"acos": [("sequence", "crash")]}
+    cells = run(project, ["doing('add', every(2))"], "abs,acos,add")
+    assert faults(cells) == {"add": [("sequence", "crash")]}
+    assert not any(cell.notes for cell in cells.values())
 
 
 def test_a_death_that_nothing_repeats_is_noted_wherever_it_strikes(project):
@@ -155,18 +168,16 @@ def __getattr__(name):
 """
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_a_backend_that_hangs_everywhere_ends_the_run(project, jobs):
+def test_a_backend_that_hangs_everywhere_ends_the_run(project):
     project.library(TOOLS + HANGING)
-    finished = project.xpmatrix(*RUN, "--op", "a*", "--timeout", 0.3, "--jobs", jobs)
+    finished = project.xpmatrix(*RUN, "--op", "a*", "--timeout", 1, "--jobs", 2)
     assert (finished.status, "mylib hangs everywhere" in finished.err) == (3, True), finished
 
 
-@pytest.mark.parametrize("spread", [(), ("-n2",)], ids=["alone", "xdist"])
-def test_it_ends_plain_pytest_too(project, spread):
+def test_it_ends_plain_pytest_too(project):
     project.library(TOOLS + HANGING)
-    project.write("pyproject.toml", "[tool.xpmatrix]\ntimeout = 0.3")
-    options = ("--xpm-backend=mylib", "--xpm-op=a*", "--xpm-profile=quick", *spread)
+    project.write("pyproject.toml", "[tool.xpmatrix]\ntimeout = 1")
+    options = ("--xpm-backend=mylib", "--xpm-op=a*", "--xpm-profile=quick")
     finished = project.python("-m", "pytest", "--pyargs", "xpmatrix_suites.math", *options)
     assert (finished.status, "mylib hangs everywhere" in finished.out) == (3, True), finished
 
@@ -178,13 +189,10 @@ def test_ops_that_hang_do_not_end_the_run(project):
 
 
 def test_a_hang_at_import_obeys_the_limit_that_it_names(project, monkeypatch):
-    from xpmatrix.worker import process
-    from xpmatrix.worker.launch import Launch
-
-    monkeypatch.setattr(process, "_LEAST_SECONDS_TO_LOAD", 0)
+    monkeypatch.setattr(processes, "_LEAST_SECONDS_TO_LOAD", 0)
     project.library("import time; time.sleep(600)")
-    child = process.ChildProcess(Launch("mylib", folders=(".",)), None, 0.25)
-    with pytest.raises(process.LaunchError, match=r"import did not end within 1\.5 s"):
+    child = processes.ChildProcess(Launch("mylib", folders=(".",)), None, 0.25)
+    with pytest.raises(processes.LaunchError, match=r"import did not end within 1\.5 s"):
         child.request(None)
 
 

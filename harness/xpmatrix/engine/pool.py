@@ -1,6 +1,7 @@
 """The workers of one process, started when a cell first needs them."""
 
 import contextlib
+import functools
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from xpmatrix.backends.registry import entry_points, target_of
 from xpmatrix.engine.catalog import Suite, load_suite
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.stall import check_for_stall
+from xpmatrix.engine.stall import Pulse
 from xpmatrix.engine.transport import Transport
 from xpmatrix.engine.watch import Watch
 from xpmatrix.errors import UsageError, unknown_name
@@ -25,6 +26,7 @@ class Pool:
         self._plan = plan
         self._open: dict[str, tuple[Launch, Worker, Transport, Watch]] = {}
         self._failed: dict[str, LaunchError] = {}
+        self._pulse = functools.cache(Pulse)
 
     def worker(self, backend: str, suite: Suite) -> Worker:
         """Raises `LaunchError`. One worker a backend, which holds one suite's libraries."""
@@ -68,7 +70,7 @@ class Pool:
             transport, watch = self._open[address.backend][2:]
             cell = watch.run(lambda: run_cell(address, worker, transport, self._plan))
             if Verdict.HANG in cell.checks.values():
-                check_for_stall(worker, address.backend)
+                self._pulse(address.backend).check(worker)
         except LaunchError as error:
             verdict = Verdict.UNAVAILABLE if error.missing else Verdict.ERROR
             return address.unjudged(verdict, str(launch_advice(base, error)))

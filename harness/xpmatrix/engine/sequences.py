@@ -9,6 +9,8 @@ from xpmatrix.worker.client import Worker
 from xpmatrix.worker.service import Execute
 
 Shows: TypeAlias = Callable[[Execute, Outcome], bool]
+SPARE_REPEATS = 8
+"""Beyond those that the process had seen, when one call is tried again and again."""
 _SECONDS = 15
 """For each replay, and for all the shrinking."""
 _TRIALS = 60

@@ -23,20 +23,26 @@ class Stalled(Exception):
     """The backend hangs everywhere, so the run would take days and tell nothing more."""
 
 
-def check_for_stall(worker: Worker, backend: str) -> None:
-    """Raises `Stalled`."""
-    hung, returned = [], 0
-    for plain in _PLAIN_CALLS:
-        outcome = worker.ask(Execute(Program.of(plain)))
-        if isinstance(outcome, Death) and outcome.hang:
-            hung.append(plain)
-        else:
-            returned += 1
-        if len(hung) > _MOST_HANGS:
-            ops = ", ".join(each.op for each in hung)
-            raise Stalled(
-                f"the backend {backend} hangs everywhere, so the run ends: {outcome} to plain calls"
-                f" of {ops}, such as {show(plain)}. If it is only slow, raise the timeout"
-            )
-        if returned >= len(_PLAIN_CALLS) - _MOST_HANGS:
-            return
+class Pulse:
+    """Of one backend."""
+
+    def __init__(self, backend: str) -> None:
+        self._backend, self._calls = backend, list(_PLAIN_CALLS)
+
+    def check(self, worker: Worker) -> None:
+        """Raises `Stalled`."""
+        hung = []
+        for count, plain in enumerate(tuple(self._calls), 1):
+            outcome = worker.ask(Execute(Program.of(plain)))
+            if isinstance(outcome, Death) and outcome.hang:
+                hung.append(plain.op)
+                # The next check need not wait for it again.
+                self._calls = [*(each for each in self._calls if each is not plain), plain]
+            if len(hung) > _MOST_HANGS:
+                raise Stalled(
+                    f"the backend {self._backend} hangs everywhere, so the run ends: {outcome} to"
+                    f" plain calls of {', '.join(hung)}, such as {show(plain)}."
+                    " If it is only slow, raise the timeout"
+                )
+            if count - len(hung) >= len(_PLAIN_CALLS) - _MOST_HANGS:
+                return

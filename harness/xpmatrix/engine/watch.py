@@ -11,12 +11,12 @@ from collections.abc import Callable, Hashable, Iterator
 import numpy as np
 from msgspec import structs
 
+from xpmatrix.engine.canaries import Canaries
 from xpmatrix.engine.findings import sequence_finding
-from xpmatrix.engine.sequences import find_sequence
-from xpmatrix.model import Answer, Death, Outcome, Refusal, Topic, Verdict, call, combine
+from xpmatrix.engine.sequences import SPARE_REPEATS, find_sequence
+from xpmatrix.model import Answer, Death, Outcome, Refusal, Topic, Verdict, combine
 from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.outcome import UNKNOWN
-from xpmatrix.model.program import Program
 from xpmatrix.model.results import DESCRIPTORS, SEQUENCE, STATE, Cell, Finding, NoteData
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Wanted
@@ -26,14 +26,6 @@ from xpmatrix.worker.service import Execute
 from xpmatrix.worker.trail import Trail
 from xpmatrix.worker.wire import pack
 
-_CANARIES = (
-    call("asarray", 0.1),
-    call("asarray", 1),
-    call("zeros", (1,)),
-    call("add", np.array([0.1, -3, 1e-3], "float32"), np.array([0.7, 0.2, 9], "float32")),
-)
-"""Asked after each cell. They show the default dtypes, and state that has no name here."""
-_SPARE_REPEATS = 8
 _OPENINGS = 48
 """A cache or a pool has stopped growing after so many repeats of one call."""
 _QUIET_CALLS = 8
@@ -43,14 +35,14 @@ class Watch:
     def __init__(self, worker: Worker, party: str) -> None:
         self._worker = worker
         self._party = UNKNOWN if worker.traits.runtime else party
-        self._canaries: dict[Execute, Answer] | None = None
+        self._canaries: Canaries | None = None
         self._confirmed: set[Hashable] = set()
 
     def run(self, judge: Callable[[], Cell]) -> Cell:
         """The cell that `judge` gives in a sound process, with what else its calls did."""
         worker = self._worker
         if self._canaries is None:
-            self._canaries = dict(self._first_answers())
+            self._canaries = Canaries(worker)
         worker.trail = trail = Trail()
         cell = judge()
         notes: list[tuple[str, NoteData]] = []
@@ -61,7 +53,7 @@ class Watch:
         worker.trail = Trail()
         findings = [*self._changed_answers(trail), *self._leaks(trail)]
         for death, calls in sorted(trail.deaths.items(), key=lambda pair: pair[0].reason):
-            if not death.hang and (found := self._fatal_sequence(calls, trail.calls)):
+            if not death.hang and (found := self._fatal_sequence(calls, trail.calls, cell)):
                 findings.append(self._finding(SEQUENCE, "crash", str(death), found))
             else:
                 data = NoteData(Topic.FLAKY, {"death": "hang" if death.hang else "crash"})
@@ -78,50 +70,21 @@ class Watch:
             wanted = Wanted(value=right, dtypes=(right.dtype.name,), shape=right.shape)
         return sequence_finding(check, self._party, symptom, message, calls, wanted)
 
-    def _first_answers(self) -> Iterator[tuple[Execute, Answer]]:
-        worker = self._worker
-        if worker.in_process or worker.traits.calls_per_process <= 1:
-            return
-        for canary in _CANARIES:
-            outcome = worker.ask(request := Execute(Program.of(canary)))
-            if isinstance(outcome, Answer) and isinstance(outcome.value, np.ndarray):
-                yield request, outcome
-            elif isinstance(outcome, Death) and outcome.hang:
-                break
-        if worker.restarts_cheaply:
-            worker.restart()
-
     def _changed_answers(self, trail: Trail) -> Iterator[Finding]:
-        worker, canaries = self._worker, self._canaries or {}
-        for canary, first in list(canaries.items()) if trail.calls else ():
-            history = worker.history
-            outcome = worker.ask(canary)
-            if _is_same(outcome, first):
-                continue
-
-            def shows(
-                request: Execute, outcome: Outcome, canary: Execute = canary, first: Answer = first
-            ) -> bool:
-                return request is canary and not _is_same(outcome, first)
-
-            calls = [each for each in history if each not in canaries]
-            unsteady = [canary] * (2 * sum(each is canary for each in history) + _SPARE_REPEATS)
-            if find_sequence(worker, [unsteady], shows):
-                # That is the fault of its own op, and for the cells of that op to find.
-                del canaries[canary]
-            elif found := find_sequence(worker, [[*calls[-trail.calls :], canary]], shows):
-                if isinstance(outcome, Death):
-                    symptom = "hang" if outcome.hang else "crash"
-                    yield self._finding(SEQUENCE, symptom, str(outcome), found)
-                else:
-                    now = f"gives {show(outcome.value)}" if isinstance(outcome, Answer) else "fails"
-                    asked = show(canary.program.as_call())
-                    message = f"it leaves state behind: {asked} {now}, not {show(first.value)},"
-                    yield self._finding(STATE, "later answers", message, found, first.value)
-            elif isinstance(outcome, Death):
-                trail.deaths.setdefault(outcome, list(history))
-            worker.restart()
+        assert self._canaries
+        history = self._worker.history
+        if not (changed := self._canaries.check(trail.calls)):
             return
+        outcome, found = changed
+        if isinstance(outcome, Death) and found:
+            yield self._finding(SEQUENCE, "hang" if outcome.hang else "crash", str(outcome), found)
+        elif isinstance(outcome, Death):
+            trail.deaths.setdefault(outcome, [*history])
+        elif found:
+            now = f"gives {show(outcome.value)}" if isinstance(outcome, Answer) else "fails"
+            asked, right = show(found[-1].program.as_call()), self._canaries.first[found[-1]].value
+            message = f"it leaves state behind: {asked} {now}, not {show(right)},"
+            yield self._finding(STATE, "later answers", message, found, right)
 
     def _leaks(self, trail: Trail) -> Iterator[Finding]:
         for part, request in sorted(trail.changed.items()):
@@ -142,19 +105,24 @@ class Watch:
                 highest, grew = worker.leak.descriptors, count
         return _OPENINGS - grew <= _QUIET_CALLS
 
-    def _fatal_sequence(self, calls: list[Execute], own: int) -> list[Execute] | None:
-        """The `own` last calls, or fewer, are of this cell."""
+    def _fatal_sequence(self, calls: list[Execute], own: int, cell: Cell) -> list[Execute] | None:
+        """The `own` last calls, or fewer, are of this `cell`."""
         op = _op_of(calls[-1])
         alike = [each for each in calls if _op_of(each) == op]
         plainest = min(alike[-own:], key=lambda each: len(pack(each)))
-        repeats = 2 * len(alike) + _SPARE_REPEATS
-        candidates = [[plainest] * repeats, [calls[-1]] * _SPARE_REPEATS]
+        repeats = 2 * len(alike) + SPARE_REPEATS
+        candidates = [[plainest] * repeats, [calls[-1]] * SPARE_REPEATS]
         candidates += [calls[-own:]] * (own < len(calls)) + [calls]
 
         def shows(request: Execute, outcome: Outcome) -> bool:
             return isinstance(outcome, Death) and not outcome.hang and _op_of(request) == op
 
-        return find_sequence(self._worker, candidates, shows)
+        if not _damages_memory(cell):
+            return find_sequence(self._worker, candidates, shows)
+        # When a stray write strikes is chance. Only an everyday call can show another fault.
+        plain = [each for each in alike[-own:] if all(x.size for x in each.program.inputs)][:1]
+        found = find_sequence(self._worker, [plain * repeats], shows)
+        return found if found and len(found) > 1 else None
 
     def _spurious(self, trail: Trail) -> tuple[Execute, Callable[[Outcome], bool]] | None:
         """A call that had a fault in the cell's process, and has none in a fresh one."""
@@ -187,8 +155,10 @@ def _op_of(request: Execute) -> str:
     return request.program.nodes[-1].op
 
 
-def _is_same(outcome: Outcome, first: Answer) -> bool:
-    return isinstance(outcome, Answer) and pack(outcome.value) == pack(first.value)
+def _damages_memory(cell: Cell) -> bool:
+    """Whether its cases give ground to think so."""
+    dies = cell.verdict in (Verdict.CRASH, Verdict.HANG)
+    return dies or bool(cell.cases and cell.cases.erratic)
 
 
 def _amended(cell: Cell, findings: list[Finding], notes: list[tuple[str, NoteData]]) -> Cell:

@@ -95,7 +95,8 @@ class Worker:
         outcome = self.ask(request, min(patience, 1))
         if isinstance(outcome, Death):
             first, outcome = outcome, self.ask(request, patience)
-            if not isinstance(outcome, Death) and first not in self.trail.deaths:
+            repeated = isinstance(outcome, Death) and (first.hang or not outcome.hang)
+            if not repeated and first not in self.trail.deaths:
                 self.trail.deaths[first] = [*history] or [request]
         if leak := self.leak:
             self.trail.changed = dict.fromkeys(leak.changed, request) | self.trail.changed
