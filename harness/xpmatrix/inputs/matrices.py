@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from xpmatrix.inputs import rounded
 from xpmatrix.inputs.fill import Fill
 from xpmatrix.inputs.values import Maker
 from xpmatrix.model import Array, Shape, dtype_info, eps_of
@@ -24,7 +25,7 @@ def _orthonormal(fill: Fill, stack: Shape, rows: int, columns: int) -> Array:
         for _ in range(2 if step else 0):
             shares = np.einsum("...ij,...j->...i", earlier.conj(), vector)
             vector -= np.einsum("...i,...ij->...j", shares, earlier)
-        vector /= np.sqrt((abs(vector) ** 2).sum(-1, keepdims=True))
+        vector /= np.sqrt((vector.real**2 + vector.imag**2).sum(-1, keepdims=True))
     return basis.swapaxes(-1, -2)
 
 
@@ -44,7 +45,7 @@ def with_eigenvalues(fill: Fill, shape: Shape, values: Array) -> Array:
 def _spectrum(fill: Fill, shape: Shape, condition: float) -> Array:
     """Falling evenly in exponent, from another largest value in each matrix."""
     largest = fill.rng.uniform(1, 3, (*shape[:-2], 1))
-    return np.asarray(largest * condition ** -np.linspace(0, 1, min(shape[-2:])))
+    return np.asarray(largest * rounded.power(condition, -np.linspace(0, 1, min(shape[-2:]))))
 
 
 def _signs(fill: Fill, values: Array) -> Array:
@@ -53,7 +54,7 @@ def _signs(fill: Fill, values: Array) -> Array:
 
 def _high_condition(fill: Fill) -> float:
     """High, yet low enough that a stable method keeps half of its digits."""
-    return float(eps_of(fill.dtype) ** -0.4)
+    return float(rounded.power(eps_of(fill.dtype), -0.4))
 
 
 def _grades(fill: Fill, shape: Shape, reach: int) -> Array:

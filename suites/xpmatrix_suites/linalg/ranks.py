@@ -58,7 +58,9 @@ def pinv(x: Array, /, *, rtol: Tolerance = None) -> Expectation:
 
 def _spaced(fill: Fill, shape: Shape) -> Array:
     """Singular values 16-fold apart, far from 1 so that an absolute cutoff drops others."""
-    return matrices.with_singular_values(fill, shape, 256 / 16.0 ** np.arange(min(shape[-2:])))
+    return matrices.with_singular_values(
+        fill, shape, np.ldexp(256.0, -4 * np.arange(min(shape[-2:])))
+    )
 
 
 def _cutoffs(dtype: str, given: Given) -> Features[Any]:

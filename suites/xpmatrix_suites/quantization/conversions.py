@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.inputs import Draw, Fill
+from xpmatrix.inputs import Draw, Fill, rounded
 from xpmatrix.model import TOGETHER, Array, Call, call
 from xpmatrix.ops import Case, Cost, Op
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
@@ -119,7 +119,9 @@ def _round_trip_sweep(fill: Fill) -> Iterator[Call | Case]:
         returned = call(QUANTIZE, _dequantize(inputs.all_codes(fill.dtype), scheme), scheme)
         yield Case(returned, "all-codes", cost)
         yield Case(
-            _round_trip(np.sort(inputs.near_ties(fill, scheme, _ROW)), scheme), "order", cost
+            _round_trip(np.sort(inputs.near_ties(fill, scheme, _ROW), stable=True), scheme),
+            "order",
+            cost,
         )
     coarse, fine = per_tensor(fill.dtype, 1), per_tensor(fill.dtype, 0.1)
     for first, second in ((coarse, fine), (fine, coarse)):
@@ -130,7 +132,8 @@ def _round_trip_sweep(fill: Fill) -> Iterator[Call | Case]:
 def _requantize(fill: Fill, storage: str, codes: Array, source: Scheme) -> Call:
     """To about the same range in `storage`, so that only some of the codes saturate."""
     old, new = GRIDS[source["storage"]], GRIDS[storage]
-    stretch = 2 ** fill.rng.uniform(-1, 2) * (old.high - old.low) / (new.high - new.low)
+    factor = float(rounded.exp2(fill.rng.uniform(-1, 2)))
+    stretch = factor * (old.high - old.low) / (new.high - new.low)
     zero_point = make_scheme(fill, storage=storage)["zero_point"]
     target = per_tensor(storage, np.mean(source["scale"]) * stretch, zero_point)
     return call(REQUANTIZE, codes, source, target)

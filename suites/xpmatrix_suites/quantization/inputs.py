@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.inputs import Draw, Fill
+from xpmatrix.inputs import Draw, Fill, rounded
 from xpmatrix.model import Array, Shape, dtype_info
 from xpmatrix.ops import Cost
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
@@ -92,7 +92,7 @@ def make_scheme(
     """Random scales and zero points; an `offset` moves those of int16 off 0 too."""
     storage = storage or fill.dtype
     grid, shape = GRIDS[storage], where.parameter_shape() if where else ()
-    scale = np.asarray(2 ** fill.rng.uniform(*exponents, shape), np.float32)
+    scale = np.asarray(rounded.exp2(fill.rng.uniform(*exponents, shape)), np.float32)
     zero_point = fill.between(shape, grid.low * 3 / 4, grid.high * 3 / 4, "int64")
     if grid.fraction_bits or (is_symmetric(storage) and not offset):
         zero_point = np.zeros_like(zero_point)
@@ -137,7 +137,7 @@ def near_ties(fill: Fill, scheme: Scheme, shape: Shape) -> Array:
 def _beyond(fill: Fill, scheme: Scheme, shape: Shape, exponents: tuple[int, int]) -> Array:
     """Values past either end of the range, by a power of two of steps."""
     affine = Affine(scheme, shape)
-    excess = 2 ** fill.rng.uniform(*exponents, shape)
+    excess = rounded.exp2(fill.rng.uniform(*exponents, shape))
     above = np.arange(math.prod(shape)).reshape(shape) % 2 == 0
     values = affine.real(np.where(above, affine.grid.high + excess, affine.grid.low - excess))
     largest = dtype_info("float32").limits.max

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from xpmatrix.inputs import rounded
 from xpmatrix.model import Array, Shape
 
 Values: TypeAlias = Callable[[np.random.Generator, Shape], Array]
@@ -79,4 +80,4 @@ def regular_tensor(rng: np.random.Generator, shape: Shape) -> Array:
 
 def graded(rng: np.random.Generator, shape: Shape) -> Array:
     """Matrices whose singular values fall about thirtyfold from each to the next."""
-    return np.asarray(regular(rng, shape) * 30.0 ** -np.arange(shape[-1]))
+    return np.asarray(regular(rng, shape) * rounded.power(30, -np.arange(shape[-1])))

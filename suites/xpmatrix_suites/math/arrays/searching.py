@@ -86,7 +86,8 @@ def searchsorted(
 
 class _Table(kinds.Data):
     def fit(self, given: Given) -> Any:
-        return given["x1"] if given.get("sorter") is not None else np.sort(given["x1"])
+        x1 = given["x1"]
+        return x1 if given.get("sorter") is not None else np.sort(x1, stable=True)
 
 
 class _Sorter(kinds.Choice):

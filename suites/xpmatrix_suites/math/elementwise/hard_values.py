@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import bits, real_of
-from xpmatrix.inputs import Fill, extreme_values, seed_of, special_values
+from xpmatrix.inputs import Fill, extreme_values, rounded, seed_of, special_values
 from xpmatrix.inputs.fill import ORDINARY_RANGE
 from xpmatrix.model import Array, dtype_info
 from xpmatrix.oracle import parts_of
@@ -77,16 +77,17 @@ def _singles(fill: Fill, count: int) -> Array:
 
 def _regions(fill: Fill, dtype: str, count: int) -> Array:
     limits, rng = dtype_info(dtype).limits, fill.rng
-    small = 2.0 ** -np.linspace(1, limits.nmant + 3, count // 2)
-    overflow = np.log(np.array([limits.max, limits.tiny, limits.smallest_subnormal, limits.eps]))
-    turns = np.concatenate([np.arange(1, 9), np.round(2 ** np.linspace(4, 40, count // 8))])
+    small = rounded.exp2(-np.linspace(1, limits.nmant + 3, count // 2))
+    ends = [limits.max, limits.tiny, limits.smallest_subnormal, limits.eps]
+    overflow = rounded.log(ends).astype(np.result_type(*ends))
+    turns = np.concatenate([np.arange(1, 9), rounded.exp2(np.linspace(4, 40, count // 8)).round()])
     landmarks = np.concatenate(
         [
             [1, 0.5, 1.5, 2.5, 3.5, 1000.5, 2**limits.nmant + 1],
             turns * np.pi / 2,
             abs(overflow),
             abs(overflow) / 2,
-            [overflow[0] + np.log(2), overflow[0] + 0.5, overflow[0] - 0.5],
+            [overflow[0] + rounded.log(2), overflow[0] + 0.5, overflow[0] - 0.5],
         ]
     ).astype(dtype)
     sizes = np.concatenate(
@@ -95,9 +96,9 @@ def _regions(fill: Fill, dtype: str, count: int) -> Array:
             np.nextafter(landmarks, 0),
             np.nextafter(landmarks, np.inf),
             *(small, 1 + small, 1 - small, 1 / small),
-            10.0 ** np.arange(-8, 23),
+            rounded.power(10, np.arange(-8, 23)),
             rng.uniform(0, 1.1 * overflow[0], count // 2),
-            2 ** np.linspace(limits.minexp, limits.maxexp - 0.01, count // 2),
+            rounded.exp2(np.linspace(limits.minexp, limits.maxexp - 0.01, count // 2)),
         ]
     ).astype(dtype)
     return np.concatenate([sizes, -sizes])
@@ -105,7 +106,7 @@ def _regions(fill: Fill, dtype: str, count: int) -> Array:
 
 def saturating(fill: Fill, count: int) -> Array:
     """Evenly up to where exp(-x) is lost beside 1: an approximation errs most near its end."""
-    sizes = fill.between(count, 1, -math.log(dtype_info(fill.dtype).limits.eps))
+    sizes = fill.between(count, 1, -float(rounded.log(dtype_info(fill.dtype).limits.eps)))
     return np.where(fill.rng.random(count) < 0.5, sizes, -sizes)
 
 
@@ -118,8 +119,9 @@ def _plane(fill: Fill, count: int) -> list[Array]:
     dtype, rng = fill.dtype, fill.rng
     corners, line = _corners(real_of(dtype))[:-1], _regions(fill, real_of(dtype), count // 2)
     beside = rng.choice([0.0, -0.0, 1e-3, -1e-3, 1e-12, -1e-12, 0.7, -2.3], len(line))
-    circle = np.exp(1j * rng.uniform(-np.pi, np.pi, count))
-    nearby = circle * 2 ** -np.linspace(1, dtype_info(dtype).limits.nmant + 3, count)
+    angles = rng.uniform(-np.pi, np.pi, count)
+    circle = rounded.cos(angles) + 1j * rounded.sin(angles)
+    nearby = circle * rounded.exp2(-np.linspace(1, dtype_info(dtype).limits.nmant + 3, count))
     pieces = [
         _complex(corners[:, None], corners, dtype),
         _complex(line, beside, dtype),
@@ -180,6 +182,7 @@ def mixed_integers(first: str, second: str) -> list[Array]:
 
 def _triples(fill: Fill, count: int) -> Iterator[tuple[Array, ...]]:
     yield np.ix_(*[special_values(fill.dtype)] * 3)
-    singles = np.sort(_singles(fill, count))
+    # Another sort would leave the zeros of either sign in an order that follows the CPU.
+    singles = np.sort(_singles(fill, count), stable=True)
     yield from itertools.permutations((singles[:-2], singles[1:-1], singles[2:]))
     yield tuple(fill.rng.permutation(singles) for _ in range(3))

@@ -8,7 +8,7 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from xpmatrix.inputs import Fill
+from xpmatrix.inputs import Fill, rounded
 from xpmatrix.model import Array, dtype_info
 from xpmatrix.oracle import WRONG_SHARE
 from xpmatrix.oracle.formula import ROUNDED, Formula, Truth
@@ -84,16 +84,17 @@ def _absolute_below_one(truth: Truth, operands: Sequence[Array]) -> None:
 def _hard_exponents(fill: Fill) -> Sequence[Array]:
     """Exponentials that sum to 1, and ones that overflow or vanish."""
     share = fill.rng.uniform(0, 1, fill.samples)
-    large = fill.rng.uniform(-2, 2, fill.samples) * np.log(dtype_info(fill.dtype).limits.max)
+    large = fill.rng.uniform(-2, 2, fill.samples) * rounded.log(dtype_info(fill.dtype).limits.max)
     nearby = large + fill.ordinary(fill.samples)
-    return np.append(np.log(share), large), np.append(np.log1p(-share), nearby)
+    return np.append(rounded.log(share), large), np.append(rounded.log1p(-share), nearby)
 
 
 def _hard_powers(fill: Fill) -> Sequence[Array]:
     """From underflow to overflow, also of bases near 1."""
     limits, count = dtype_info(fill.dtype).limits, fill.samples
-    base = np.append(abs(fill.ordinary(count)), 1 + 2 ** -fill.rng.uniform(1, limits.nmant, count))
-    return base, fill.rng.uniform(-1.1, 1.1, 2 * count) * limits.maxexp / np.log2(base)
+    sizes = rounded.magnitude(fill.ordinary(count))
+    base = np.append(sizes, 1 + rounded.exp2(-fill.rng.uniform(1, limits.nmant, count)))
+    return base, fill.rng.uniform(-1.1, 1.1, 2 * count) * limits.maxexp / rounded.log2(base)
 
 
 def _power_condition(x: Array, y: Array) -> Array:

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from xpmatrix.inputs import Fill, Maker, Values, extreme_values, inwards, special_values
+from xpmatrix.inputs import Fill, Maker, Values, extreme_values, inwards, rounded, special_values
 from xpmatrix.model import Array, Shape, dtype_info
 
 SPECIAL_PATTERNS = 12
@@ -108,8 +108,10 @@ def _factors(fill: Fill, shape: Shape) -> Array:
 
 def _positive_factors(fill: Fill, shape: Shape) -> Array:
     """Floats lie far from one, where a detour through logarithms loses digits."""
-    sizes = abs(_factors(fill, shape))
-    return np.asarray(sizes**3 if dtype_info(fill.dtype).real_floating else sizes, fill.dtype)
+    sizes = rounded.magnitude(_factors(fill, shape))
+    return np.asarray(
+        rounded.power(sizes, 3) if dtype_info(fill.dtype).real_floating else sizes, fill.dtype
+    )
 
 
 def _factors_with_zero(fill: Fill, shape: Shape) -> Array:
@@ -120,7 +122,7 @@ def _extreme_factors(fill: Fill, shape: Shape) -> Array:
     count, length = shape
     if dtype_info(fill.dtype).floating:
         lanes = _factors(fill, shape)
-        lanes[::2] = abs(lanes[::2])
+        lanes[::2] = rounded.magnitude(lanes[::2])
         lanes[:, :1] *= _scales(fill, count, 0.7)
         return lanes
     limits = dtype_info(fill.dtype).limits
