@@ -5,7 +5,10 @@ import sys
 
 from xpmatrix.errors import UsageError
 
-NAMES = ("speed", "scale", "mutation", "blame", "lawful", "seeds", "peer", "releases", "scripts")
+NAMES = (
+    *("speed", "scale", "mutation", "second_mutants", "steadiness"),
+    *("blame", "lawful", "seeds", "peer", "releases", "scripts"),
+)
 
 if len(sys.argv) < 2 or sys.argv[1] not in NAMES:
     raise SystemExit(f"name a benchmark: {', '.join(NAMES)}")

@@ -3,58 +3,30 @@
 import argparse
 import collections
 import contextlib
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from unittest import mock
 
 from benchmarks.measure import print_header, print_row
 from benchmarks.mutants.verdicts import new_red
-from benchmarks.planted import adapters
 from benchmarks.planted.catalog import FAULTS
 from benchmarks.planted.fault import Fault
-from xpmatrix.engine.catalog import load_suite
-from xpmatrix.engine.cell import Address, run_cell
+from benchmarks.planted.judging import PlantedBackends
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.transport import Transport
 from xpmatrix.errors import UsageError
-from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.worker.client import Worker
-from xpmatrix.worker.launch import Launch
-from xpmatrix.worker.process import ChildProcess
 
 _TARGET = 0.95
 
 
 def findings_of(faults: Iterable[Fault], seed: int = 0) -> Iterator[tuple[Fault, list[Finding]]]:
     """Each fault with the red findings that it adds to its cell."""
-    plan, records = Plan(profile="quick", seed=seed), {op.name: op for op in load_suite("math").ops}
-    children: dict[str, ChildProcess] = {}
+    plan = Plan(profile="quick", seed=seed)
     unplanted: dict[tuple[str, str], Cell] = {}
     with contextlib.ExitStack() as stack:
-        choice = Path(stack.enter_context(tempfile.TemporaryDirectory()), "fault")
-        stack.enter_context(mock.patch.dict(os.environ, {adapters.CHOICE: str(choice)}))
-
-        def judged(backend: str, cell: str, planted: str) -> Cell:
-            if backend not in children:
-                launch = Launch(f"{adapters.__name__}:{backend}")
-                children[backend] = ChildProcess(launch, None, plan.timeout)
-                stack.callback(children[backend].close)
-            choice.write_text(planted)
-            children[backend].renew()
-            worker, (op, dtype) = Worker(children[backend]), cell.split("/")
-            address = Address("math", records[op], dtype, backend)
-            result = run_cell(address, worker, Transport(worker), plan)
-            if result.verdict in (Verdict.ERROR, Verdict.UNAVAILABLE):
-                raise UsageError(f"{planted or address}: {result.findings[0].message}")
-            return result
-
+        backends = PlantedBackends(stack)
         for fault in faults:
             if (place := (fault.backend, fault.cell)) not in unplanted:
-                unplanted[place] = judged(*place, "")
-            yield fault, list(new_red(judged(*place, fault.name), unplanted[place]))
+                unplanted[place] = backends.judged(plan, *place)
+            yield fault, list(new_red(backends.judged(plan, *place, fault.name), unplanted[place]))
 
 
 def main() -> None:

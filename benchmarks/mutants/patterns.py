@@ -33,6 +33,8 @@ class Mutation:
     function: Function
     regimes: tuple[str, ...] = ("ordinary",)
     """Where to look for a witness."""
+    replaces: bool = False
+    """It is a formula of its own, and does not call the right function."""
 
 
 def _around(right: Function, before: Change = np.asarray, after: Change = np.asarray) -> Function:
@@ -161,4 +163,4 @@ def _rewritten(op: str) -> Iterator[Mutation]:
     for pattern, variants, regimes in families:
         for detail, functions in variants.items():
             if function := functions.get(FUNCTION_OF.get(op, op)):
-                yield Mutation(pattern, detail, in_operand_order(op, function), regimes)
+                yield Mutation(pattern, detail, in_operand_order(op, function), regimes, True)

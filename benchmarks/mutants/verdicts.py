@@ -2,18 +2,26 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Iterator
+
+from msgspec import structs
 
 from benchmarks.mutants.quiet import without_native_output
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address, run_cell
 from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.profile import Profile
 from xpmatrix.engine.transport import Transport
+from xpmatrix.model import Answer, Outcome
+from xpmatrix.model.baseline import Entry
 from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.text import show
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.ops.record import Op
 from xpmatrix.worker.client import InProcess, Worker
+from xpmatrix.worker.wire import pack
 
 
 class Judge:
@@ -23,13 +31,45 @@ class Judge:
         self._plan = Plan(profile=profile, seed=seed, api_version="2025.12")
         self._transport = Transport(self._worker)
 
-    def cell(self, suite: str, op: str, dtype: str, *, shrinks: bool = True) -> Cell:
+    def cell(
+        self,
+        suite: str,
+        op: str,
+        dtype: str,
+        *,
+        shrinks: bool = True,
+        known: dict[str, list[Entry]] | None = None,
+    ) -> Cell:
+        plan = structs.replace(self._plan, known=known or {})
         address = Address(suite, _record(suite, op, shrinks), dtype, "numpy")
         with without_native_output():
-            cell = run_cell(address, self._worker, self._transport, self._plan)
+            cell = run_cell(address, self._worker, self._transport, plan)
         if cell.verdict is Verdict.ERROR:
             raise RuntimeError(f"{cell.address}: {cell.findings[0].message}")
         return cell
+
+    def difference(self, other: "Judge", suite: str, op: str, dtype: str) -> str:
+        """The first of a cell's cases that the two backends answer differently, in any layout."""
+        traits = self._worker.traits
+        profile = Profile(_record(suite, op, False), dtype, self._plan, traits)
+        cases = [*profile.fixed(), *profile.random()]
+        with without_native_output():
+            for variant, case in itertools.product([None, *traits.variants], cases):
+                if variant and all(x.ndim < variant.min_rank for x in case.arrays):
+                    continue
+                layout = variant.name if variant else ""
+                own, others = (each._worker.run(case.program, layout) for each in (self, other))
+                if _returned(own) != _returned(others):
+                    return f"{show(case.call)[:100]} {layout and f'({layout})'}".strip()
+        return ""
+
+
+def _returned(outcome: Outcome) -> object:
+    return (
+        pack((outcome.value, list(outcome.changed.items())))
+        if isinstance(outcome, Answer)
+        else None
+    )
 
 
 @functools.cache

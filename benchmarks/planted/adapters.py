@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from benchmarks.planted.catalog import FAULTS
+from benchmarks.planted.second import SECOND_BUGS
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.registry import load_backend
 
@@ -23,7 +24,7 @@ def _planting(backend: Backend) -> Backend:
     def plant() -> None:
         # The variable goes, since a fork of this fork has the fault already.
         if (choice := os.environ.pop(CHOICE, None)) and (name := Path(choice).read_text()):
-            FAULTS[name].plant(backend)
+            (FAULTS | SECOND_BUGS)[name].plant(backend)
 
     os.register_at_fork(after_in_child=plant)
     return backend

@@ -1,6 +1,5 @@
 """A planted fault, with the blame that it deserves."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -51,12 +50,13 @@ def in_graph(cell: str, what: str, rewrite: Rewrite) -> Fault:
 
 
 def in_function(cell: str, what: str, wrong: Callable[..., Any]) -> Fault:
-    """`wrong` takes the namespace and the right function, then the arguments."""
+    """`wrong` takes the namespace and the right function or operator, then the arguments."""
 
     def plant(backend: Any) -> None:
         name = cell.partition("/")[0]
-        right = getattr(backend.xp, name)
-        setattr(backend.xp, name, functools.partial(wrong, backend.xp, right))
+        owner = backend.xp.Array if name.startswith("__") else backend.xp
+        right = getattr(owner, name)
+        setattr(owner, name, lambda *args, **kwargs: wrong(backend.xp, right, *args, **kwargs))
 
     return Fault(what, cell, "ndonnx", plant, "ndonnx", Layer.FRONTEND, ("",))
 
