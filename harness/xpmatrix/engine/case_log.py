@@ -35,7 +35,7 @@ class CaseRecorder:
 
     def add(self, case: Case, variant: str, check: str, faults: list[Fault], erratic: bool) -> None:
         name = with_variant(case.id, variant)
-        if erratic:
+        if erratic or any(fault.erratic for fault in faults):
             self._erratic[check].append(name)
         for fault in faults:
             self._failures += _failures(name, check, fault)

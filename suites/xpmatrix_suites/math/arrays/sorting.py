@@ -1,6 +1,7 @@
 """The sorting functions. The order of nan and of signed zeros is left open."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Cost, Op, declare
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import SHAPES, Axis, Data, keyword
-from xpmatrix.oracle import Exactly, Expectation, Form, Holds, Remark
+from xpmatrix.oracle import Exactly, Expectation, Fault, Form, Holds, Remark
 from xpmatrix.oracle.expectation import restated
 from .rules import axis_of, gather, replaced
 from .values import ORDERED, has_both_zeros, require_ordered, unordered
@@ -40,14 +41,28 @@ def argsort(
 ) -> Expectation:
     axis = axis_of(axis, x.ndim)
     require_ordered(x)
+    unstable = _any_order_of_ties(x, axis, descending)
     if not stable or has_both_zeros(x):
-        return _any_order_of_ties(x, axis, descending)
+        return unstable
 
     def order(lane: list[Any]) -> list[int]:
         # Python's sort is stable in both directions.
         return sorted(range(len(lane)), key=lane.__getitem__, reverse=descending)
 
-    return Exactly(_each_lane(x, axis, order, np.int64), INDEX)
+    return _StableOrder(_each_lane(x, axis, order, np.int64), INDEX, unstable=unstable)
+
+
+@dataclass(eq=False, kw_only=True)
+class _StableOrder(Exactly):
+    unstable: Expectation
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        for remark in super().judge(value, traits):
+            # Which ties an unstable sort swaps depends on the width of the CPU's vectors.
+            if isinstance(remark, Fault) and not list(self.unstable.judge(value, traits)):
+                yield replace(remark, erratic=True)
+            else:
+                yield remark
 
 
 def _any_order_of_ties(x: Array, axis: int, descending: bool) -> Expectation:
