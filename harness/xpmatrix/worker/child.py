@@ -7,6 +7,7 @@ channel that it is handed and reports how that server ended; otherwise it serves
 import functools
 import os
 import socket
+from collections.abc import Callable
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.forking import can_fork, collect_seldom
@@ -31,6 +32,10 @@ def main(descriptor: int) -> None:
     forks = can_fork()
     wire.send(control, forks)
     if forks:
+        # A twin answers while the first server keeps its caches, with no second import.
+        twin = socket.socket(fileno=socket.recv_fds(control, 1, 1)[1][0])
+        _fork(control, lambda: _fork_servers(twin, backend))
+        twin.close()
         _fork_servers(control, backend)
     else:
         _serve(control, backend)
@@ -38,19 +43,25 @@ def main(descriptor: int) -> None:
 
 def _fork_servers(control: socket.socket, backend: Backend) -> None:
     adopt_orphans()
-    started_on_import = children()
+    spared = children()
     while handed := socket.recv_fds(control, 1, 1)[1]:
-        if (pid := os.fork()) == 0:
-            status = 1
-            try:
-                end_with_parent()
-                control.close()
-                _serve(socket.socket(fileno=handed[0]), backend)
-                status = 0
-            finally:
-                os._exit(status)
+        channel = socket.socket(fileno=handed[0])
+        pid = _fork(control, functools.partial(_serve, channel, backend))
         wire.send(control, pid)
-        wire.send(control, outlive(pid, socket.socket(fileno=handed[0]), started_on_import))
+        wire.send(control, outlive(pid, channel, spared))
+
+
+def _fork(control: socket.socket, work: Callable[[], None]) -> int:
+    if (pid := os.fork()) == 0:
+        status = 1
+        try:
+            end_with_parent()
+            control.close()
+            work()
+            status = 0
+        finally:
+            os._exit(status)
+    return pid
 
 
 def _serve(channel: socket.socket, backend: Backend) -> None:

@@ -45,7 +45,6 @@ class Worker:
         self, channel: ChildProcess | InProcess, distributions: tuple[str, ...] = ()
     ) -> None:
         self._channel = channel
-        self._spare = channel.another() if isinstance(channel, ChildProcess) else None
         self._calls_served = 0
         self.history = History()
         """Of the current process. The next one gets another."""
@@ -120,8 +119,8 @@ class Worker:
     @contextlib.contextmanager
     def spare(self) -> Iterator[Callable[[service.Execute], Outcome]]:
         """A fresh process beside the current one, which keeps its caches."""
-        assert self._spare
-        spare = self._spare
+        assert isinstance(self._channel, ChildProcess)
+        spare = self._channel.twin
         try:
             yield lambda request: _unwrapped(spare.request(request))
         finally:
@@ -151,8 +150,6 @@ class Worker:
 
     def close(self) -> None:
         self._channel.close()
-        if self._spare:
-            self._spare.close()
 
 
 def _unwrapped(reply: Any) -> Any:

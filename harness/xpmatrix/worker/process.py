@@ -65,9 +65,15 @@ class ChildProcess:
         self.forks = False
         self._server_pid = 0
         self._hung: LaunchError | None = None
+        self._twin: ChildProcess | None = None
 
-    def another(self) -> "ChildProcess":
-        return ChildProcess(self._launch, self._python, self._timeout)
+    @property
+    def twin(self) -> "ChildProcess":
+        """Where the child forks: a second source of servers."""
+        if not self._control:
+            self._start()
+        assert self._twin
+        return self._twin
 
     def request(self, message: Any, patience: float = 1) -> Any:
         """The reply, or a `Death`. The time limit is multiplied by `patience`."""
@@ -89,6 +95,8 @@ class ChildProcess:
             self._end_server(kill=True)
 
     def close(self) -> None:
+        if self._twin:
+            self._twin.close()
         if self._process:
             # The supervisor ends the backend, and all that it started.
             self._process.terminate()
@@ -103,9 +111,7 @@ class ChildProcess:
     def _connect(self) -> socket.socket:
         control = self._control or self._start()
         if self.forks:
-            self._channel, theirs = socket.socketpair()
-            with theirs:
-                socket.send_fds(control, [b"."], [theirs.fileno()])
+            self._channel = _hand_over(control)
             self._server_pid = wire.receive(control)
         else:
             self._channel = control
@@ -150,6 +156,10 @@ class ChildProcess:
             self.close()
             raise LaunchError.of(reply)
         self.forks = reply
+        if self.forks:
+            twin = self._twin = ChildProcess(self._launch, self._python, self._timeout)
+            twin.forks, twin._control = True, _hand_over(self._control)
+            twin._control.settimeout(limit)
         return self._control
 
     def _exit_status(self, patience: float) -> int:
@@ -160,7 +170,6 @@ class ChildProcess:
             return -signal.SIGKILL
 
     def _end_server(self, *, kill: bool) -> int:
-        assert self._process
         assert self._control
         assert self._channel
         if not self.forks:
@@ -178,6 +187,14 @@ class ChildProcess:
         except (EOFError, OSError):
             self.close()
             return -signal.SIGKILL
+
+
+def _hand_over(control: socket.socket) -> socket.socket:
+    """A new channel, whose other end goes to the child."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        socket.send_fds(control, [b"."], [theirs.fileno()])
+    return ours
 
 
 def _describe_exit(status: int) -> str:
