@@ -114,6 +114,29 @@ def test_a_changed_input_hides_no_wrong_value(gated):
     assert gated.change("cos", "float64", before, after).status == 1
 
 
+def misreading(function):
+    """It takes the elements of a Fortran-ordered array as they lie in memory."""
+    return lambda x: function(x.ravel("K").reshape(x.shape) if x.flags.f_contiguous else x)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [in_single, lambda x: np.cos(x).astype("complex128"), NEGATED],
+    ids=["inexact", "wrong dtype", "wrong"],
+)
+def test_a_fault_in_every_layout_hides_none_in_one(gated, first):
+    assert judge("cos", "float64", namespace(cos=first)).checks.get("layout", "pass") == "pass"
+    finished = gated.change("cos", "float64", {"cos": first}, {"cos": misreading(first)})
+    assert (finished.status, "layout is wrong" in finished.out) == (1, True)
+
+
+def test_a_fix_that_misses_one_layout_fails_nothing(gated):
+    def cos(x):
+        return np.cos(x) if x.flags.c_contiguous else -np.cos(x)
+
+    assert gated.change("cos", "float64", {"cos": lambda x: -np.cos(x)}, {"cos": cos}).status == 0
+
+
 def test_a_partial_fix_passes_and_is_stale(gated):
     mended = {"cos": where(lambda x: (x > 3) & (x < 8), np.negative)}
     finished = gated.change("cos", "float64", {"cos": NEGATED}, mended)
@@ -189,8 +212,16 @@ def test_unwritten_memory_flips_nothing_and_hides_no_steady_fault(gated):
     assert gated.gate([judge("negative", "int8", worse)]).status == 1
 
 
-def test_a_read_beside_an_input_gives_the_same_in_every_run():
-    logs = [judge("fft.irfft", "complex64", suite="fft").cases for _ in range(2)]
+@pytest.mark.parametrize("op", ["fft.irfft", "fft.irfftn"])
+def test_a_read_beside_an_empty_array_fails_alike_in_every_run(op):
+    logs = []
+    for byte in (0, 255):
+        litter = [np.full(16, byte, "uint8") for _ in range(20)]
+        for buffer in litter:
+            buffer.resize(0, refcheck=False)
+        litter.clear()
+        failures = judge(op, "complex128", suite="fft").cases.failures
+        logs.append({(each.case, each.elements) for each in failures if each.verdict == "wrong"})
     assert logs[0] == logs[1]
 
 

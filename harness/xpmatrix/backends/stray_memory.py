@@ -10,6 +10,7 @@ from xpmatrix.model import Array
 
 _MARGIN = 64
 _BESIDE_INPUT = 0x5B
+_WIDEST_ELEMENT = 16
 _M_PERTURB = -6
 _KEPT_BY_NUMPY = 7
 """NumPy keeps so many freed buffers of each small size, and hands them out as they are."""
@@ -21,7 +22,19 @@ def between_margins(array: Array, *, fortran: bool = False) -> Array:
     order = "F" if fortran else "C"
     copy: Array = np.ndarray(array.shape, array.dtype, memory, _MARGIN, order=order)  # type: ignore[arg-type]
     copy[...] = array
+    if not array.size:
+        _fill_empty_buffers()
     return copy
+
+
+def _fill_empty_buffers() -> None:
+    """The same for a read from an empty array that the backend makes of an empty input."""
+    buffers = [np.full(_WIDEST_ELEMENT, _BESIDE_INPUT, np.uint8) for _ in range(_KEPT_BY_NUMPY)]
+    # NumPy makes room for ours only if it has handed out those that it kept.
+    kept = [np.empty(0) for _ in buffers]
+    for buffer in buffers:
+        buffer.resize(0, refcheck=False)
+    del buffer, buffers, kept
 
 
 @contextlib.contextmanager

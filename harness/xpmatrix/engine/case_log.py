@@ -3,6 +3,7 @@
 import collections
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,8 +36,11 @@ class CaseRecorder:
 
     def add(self, case: Case, variant: str, check: str, faults: list[Fault], erratic: bool) -> None:
         name = with_variant(case.id, variant)
-        if erratic or any(fault.erratic for fault in faults):
+        if erratic:
             self._erratic[check].append(name)
+        if case.arrays and not any(array.size for array in case.arrays):
+            # Values that come from no element may come from any memory, and be right by luck.
+            faults = [replace(fault, elements=None, marginal=False) for fault in faults]
         for fault in faults:
             self._failures += _failures(name, check, fault)
 
@@ -49,6 +53,16 @@ class CaseRecorder:
             [LeftOut(check, cases, why) for (check, why), cases in self._left_out.items()],
             dict(self._erratic),
         )
+
+
+def beyond(faults: list[Fault], known: list[Fault]) -> list[Fault]:
+    """Those of a variant with an element that clearly fails, and not as badly in the `known`."""
+    covering = [failure for fault in known for failure in _failures("", "", fault)]
+    return [
+        fault
+        for fault in faults
+        if any(not each.barely_fails and each.beyond(covering) for each in _failures("", "", fault))
+    ]
 
 
 def _failures(name: str, check: str, fault: Fault) -> Iterator[Failure]:

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
 from xpmatrix.engine.advisories import advisories_of
-from xpmatrix.engine.case_log import CaseRecorder
+from xpmatrix.engine.case_log import CaseRecorder, beyond
 from xpmatrix.engine.cases import replayed_cases
 from xpmatrix.engine.deaths import Deaths
 from xpmatrix.engine.erratic import Repeater
@@ -181,36 +181,51 @@ class _CellRun:
         if why := self._falls_to_a_partner(case, outcome, remarks):
             self.recorder.leave_out(case, "", case.check, why)
             return
-        self._add(case, "", case.check, outcome, remarks)
+        faults = self._add(case, "", case.check, outcome, remarks)
         failed = any(isinstance(remark, Fault | Waived) for remark in remarks)
         if isinstance(outcome, Refusal) and failed and not self.tally.answered:
             self.absent = outcome.stage == "lookup" and not case.named_check
-        elif isinstance(outcome, Answer) and not failed and case.check != UNSPECIFIED:
-            self._vary(case, outcome)
+        elif isinstance(outcome, Answer) and faults is not None and case.check != UNSPECIFIED:
+            self._vary(case, outcome, faults)
 
     def _add(
-        self, case: Case, variant: str, check: str, outcome: Reply, remarks: list[Remark]
-    ) -> None:
-        self.tally.add(case, variant, check, outcome, remarks)
-        if waived := next((remark for remark in remarks if isinstance(remark, Waived)), None):
+        self,
+        case: Case,
+        variant: str,
+        check: str,
+        outcome: Reply,
+        remarks: list[Remark],
+        known: list[Fault] | None = None,
+    ) -> list[Fault] | None:
+        """Its faults, if they are steady and count. A variant's case has the `known` ones."""
+        waived = next((remark for remark in remarks if isinstance(remark, Waived)), None)
+        faults = own = faults_in(remarks)
+        if isinstance(outcome, Answer):
+            faults = own + self.runner.judge.behind_dtypes(case, outcome, own)
+        if known:
+            faults = beyond(faults, known)
+            # The reducer would take a fault of a like sort for the one that the case has anyway.
+            sorts = {(fault.verdict, fault.kind) for fault in known}
+            remarks = [f for f in beyond(own, known) if (f.verdict, f.kind) not in sorts]
+        if remarks or not known:
+            self.tally.add(case, variant, check, outcome, remarks)
+        if waived:
             excuse = waived.remark
             why = excuse.text if isinstance(excuse, Note) else excuse.message
             self.recorder.leave_out(case, variant, check, why)
-            return
-        faults = faults_in(remarks)
-        if isinstance(outcome, Answer):
-            faults += self.runner.judge.behind_dtypes(case, outcome, faults)
+            return None
         erratic = self.repeater.is_erratic(case, variant, outcome, faults)
         self.recorder.add(case, variant, check, faults, erratic)
+        return None if erratic or any(f.kind is Kind.REFUSAL for f in faults) else faults
 
     def _run(
-        self, case: Case, variant: str, check: str, right: Answer | None = None
+        self, case: Case, variant: str, check: str, plain: Answer | None = None
     ) -> tuple[Reply, list[Remark]] | None:
         """None where the check has crashed, and this case is not worth its cost."""
         if not self.deaths.ends(check):
             share = self.deaths.time_share(with_variant(case.id, variant), check)
             with self.runner.hurried(share):
-                outcome, remarks = self.runner.run(case, variant, right)
+                outcome, remarks = self.runner.run(case, variant, plain)
             self.deaths.add(check, outcome)
             if share == 1 or not (isinstance(outcome, Death) and outcome.hang):
                 return outcome, remarks
@@ -233,10 +248,10 @@ class _CellRun:
         self.tally.notes.add(Note(text, Topic.COVERAGE, {"partner": partner}))
         return text
 
-    def _vary(self, case: Case, right: Answer) -> None:
-        """Repeat a case that held in each of the backend's other ways to run it."""
-        for variant in self.profile.variants(case):
-            if not (ran := self._run(case, variant.name, variant.check, right)):
+    def _vary(self, case: Case, plain: Answer, faults: list[Fault]) -> None:
+        """Repeat a case in the backend's other ways to run it. A fault must not hide theirs."""
+        for variant in self.profile.variants(case, held=not faults):
+            if not (ran := self._run(case, variant.name, variant.check, plain)):
                 continue
             outcome, remarks = ran
             if isinstance(outcome, Refusal) and outcome.stage == "input":
@@ -244,7 +259,7 @@ class _CellRun:
                 why = f"the backend does not take {variant.name} inputs"
                 self.recorder.leave_out(case, variant.name, variant.check, why)
             else:
-                self._add(case, variant.name, variant.check, outcome, remarks)
+                self._add(case, variant.name, variant.check, outcome, remarks, faults)
 
     def _conclude(self) -> Cell:
         tally = self.tally

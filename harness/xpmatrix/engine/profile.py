@@ -20,7 +20,7 @@ class Profile:
     def __init__(self, op: Op, dtype: str, plan: Plan, traits: Traits) -> None:
         self._op, self._dtype, self._plan, self._traits = op, dtype, plan, traits
         self._depth = plan.depth
-        self._repeated: set[tuple[str, object]] = set()
+        self._repeated: set[tuple[str, bool, object]] = set()
         # Where each new shape costs a model, int64 takes the shapes for all integer dtypes.
         follows = dtype in _OTHER_INTEGERS and "int64" in op.dtypes
         self._spares_shapes = follows and traits.costly_shapes and self._depth < THOROUGH
@@ -46,8 +46,8 @@ class Profile:
         cases = random_cases(self._op, self._dtype, self._depth, self._plan.seed, count)
         return itertools.islice(cases, 0, None, _SPARED_SHARE if self._spares_shapes else 1)
 
-    def variants(self, case: Case) -> list[Variant]:
-        """The other ways in which to repeat a case that held."""
+    def variants(self, case: Case, held: bool) -> list[Variant]:
+        """The other ways in which to repeat a case that was answered."""
         rank = max((array.ndim for array in case.arrays), default=0)
         fitting = [variant for variant in self._traits.variants if rank >= variant.min_rank]
         if self._depth == THOROUGH:
@@ -55,25 +55,25 @@ class Profile:
         # A layout shows only in an array of several elements.
         telling = case.size > 3
         if not self._op.varies_all:
-            return [v for v in fitting if self._is_first(v, case, v.costly or telling)]
+            return [v for v in fitting if self._is_first(v, case, held, v.costly or telling)]
         cheap = [variant for variant in fitting if not variant.costly]
         if case.cost in _PAIRS and self._depth == QUICK:
             return []
         if cheap and (self._depth == QUICK or case.cost in _PAIRS):
             # By the case itself, so that the choice does not follow which others held.
             turn = cheap[case.digest[0] % len(cheap)]
-            cheap = [v for v in cheap if v is turn or (telling and self._is_first(v, case))]
-        return cheap + [v for v in fitting if v.costly and self._pays_for(v, case)]
+            cheap = [v for v in cheap if v is turn or (telling and self._is_first(v, case, held))]
+        return cheap + [v for v in fitting if v.costly and self._pays_for(v, case, held)]
 
-    def _pays_for(self, costly: Variant, case: Case) -> bool:
-        if self._depth == DEFAULT and not self._spares_shapes:
+    def _pays_for(self, costly: Variant, case: Case, held: bool) -> bool:
+        if self._depth == DEFAULT and held and not self._spares_shapes:
             return case.origin is Origin.FIXED and case.cost not in _PAIRS
         if self._depth == QUICK and (self._spares_shapes or case.check not in _PLAIN_CHECKS):
             return False
-        return self._is_first(costly, case, case.check)
+        return self._is_first(costly, case, held, case.check)
 
-    def _is_first(self, variant: Variant, case: Case, sort: object = None) -> bool:
+    def _is_first(self, variant: Variant, case: Case, held: bool, sort: object = None) -> bool:
         """Whether this is the first fixed case of its sort to ask for the variant."""
-        first = (variant.name, sort) not in self._repeated
-        self._repeated.add((variant.name, sort))
+        first = (variant.name, held, sort) not in self._repeated
+        self._repeated.add((variant.name, held, sort))
         return first and case.origin is Origin.FIXED

@@ -57,11 +57,11 @@ class Runner:
         return outcome
 
     def run(
-        self, case: Case, variant: str = "", right: Answer | None = None
+        self, case: Case, variant: str = "", plain: Answer | None = None
     ) -> tuple[Reply, list[Remark]]:
-        """Execute and judge. An answer that repeats the `right` one needs no second judgement."""
+        """Execute and judge. An answer that repeats the `plain` one needs no second judgement."""
         outcome = self.execute(case.program, variant)
-        if right and isinstance(outcome, Answer) and pack(outcome.value) == pack(right.value):
+        if plain and isinstance(outcome, Answer) and pack(outcome.value) == pack(plain.value):
             return outcome, list(self.judge.side_effects(case, outcome, variant))
         remarks = self.judge.remarks(case, outcome, variant)
         for fault in faults_in(remarks):

@@ -8,10 +8,12 @@ from enum import Enum, auto
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.cases import (
     ALL_ELEMENTS,
+    GRADES,
     RANDOM_MARK,
     CaseLog,
     Failure,
     LeftOut,
+    family,
     split_variant,
     unpack_elements,
     worst_errors,
@@ -19,8 +21,6 @@ from xpmatrix.model.cases import (
 from xpmatrix.model.results import Key
 
 GROWTH_LIMIT = 16
-_GRADES = {Verdict.INEXACT: 2, Verdict.WRONG: 4}
-"""A marginal element is one lower, and a last digit can move an element by one."""
 
 
 class Worse(Enum):
@@ -56,17 +56,13 @@ class _Side:
         for failure in log.failures:
             self.failures[failure.case].append(failure)
 
-    def uncovered(self, failure: Failure) -> int:
-        """The elements of `failure` that do not fail as badly here, but for a last digit."""
-        elements = unpack_elements(failure.elements)
-        for own in self.alike(failure):
-            if _covers(own, failure):
-                elements &= ~unpack_elements(own.elements)
-        return elements
+    def known(self, name: str) -> list[Failure]:
+        """A variant lists only what goes beyond the failures of its case."""
+        case, variant = split_variant(name)
+        return self.failures[name] + (self.failures[case] if variant else [])
 
-    def alike(self, failure: Failure) -> list[Failure]:
-        sort = failure.kind, failure.part
-        return [own for own in self.failures[failure.case] if (own.kind, own.part) == sort]
+    def uncovered(self, failure: Failure) -> int:
+        return failure.beyond(self.known(failure.case))
 
     def died(self, case: str) -> bool:
         return any(own.verdict.fatal for own in self.failures[case])
@@ -93,13 +89,13 @@ class CaseComparison:
             case = split_variant(failure.case)[0]
             if not self._is_comparable(case) or self._is_chance(failure):
                 continue
-            if _grade(failure) == 1 and failure.key in self.known:
+            if failure.barely_fails and failure.key in self.known:
                 continue
             if self._was_judged(failure.case):
                 yield from self._compared(failure)
             elif self._is_added(case):
                 yield Regression(Worse.ADDED, failure)
-            elif not self.is_known(*failure.key):
+            elif not self.is_known(*failure.key) and self._old.uncovered(failure):
                 yield Regression(Worse.UNASKED, failure)
 
     def added(self) -> int:
@@ -121,7 +117,7 @@ class CaseComparison:
             unseen = failure.case in unasked or case in unasked or self._now.cut_short
             by_chance = self.is_erratic(failure.check) or failure.case in self._new.erratic
             certain = self._is_comparable(case) and not (unseen or by_chance)
-            if certain and _grade(failure) != 1 and self._new.uncovered(failure):
+            if certain and not failure.barely_fails and self._new.uncovered(failure):
                 yield failure
 
     def _compared(self, failure: Failure) -> Iterator[Regression]:
@@ -131,9 +127,10 @@ class CaseComparison:
             if worst and failure.error and failure.error >= GROWTH_LIMIT * worst:
                 yield Regression(Worse.GROWN, failure)
             return
-        graded = [own for own in old.alike(failure) if own.verdict in _GRADES]
-        if not graded or failure.verdict not in _GRADES:
-            how = Worse.OTHERWISE if old.failures[failure.case] else Worse.HELD
+        known = old.known(failure.case)
+        graded = [own for own in known if own.is_like(failure) and own.verdict in GRADES]
+        if not graded or failure.verdict not in GRADES:
+            how = Worse.OTHERWISE if known else Worse.HELD
             yield Regression(how, failure, elements)
             return
         held = elements
@@ -154,7 +151,7 @@ class CaseComparison:
             return False
         if not variant or old.failures[name]:
             return True
-        # A variant runs on the first cases of their sort that hold, so others may run it now.
+        # A variant runs on the first cases that hold, and that fail, so others may run it now.
         return old.fixed <= self._new.fixed and case not in old.left_out and not old.failures[case]
 
     def _was_answered(self, name: str) -> bool:
@@ -168,7 +165,7 @@ class CaseComparison:
         if name in self._new.erratic:
             # A variant runs on a case that held, if only by luck.
             anywhere = "ordinary" in erratic_checks or bool(erratic_checks and "+" in name)
-            was_red = any(own.verdict.red for own in old.failures[name])
+            was_red = any(own.verdict.red for own in old.known(name))
             return in_erratic_check or anywhere or was_red
         died = failure.verdict.fatal or old.died(name)
         return name in old.erratic or (in_erratic_check and died)
@@ -177,21 +174,6 @@ class CaseComparison:
 def is_alike(old: float | None, new: float | None) -> bool:
     """Whether two errors are within the growth limit of each other, or one is unknown."""
     return not old or not new or 1 / GROWTH_LIMIT < new / old < GROWTH_LIMIT
-
-
-def _grade(failure: Failure) -> int:
-    return _GRADES.get(failure.verdict, 0) - failure.marginal
-
-
-def _covers(known: Failure, failure: Failure) -> bool:
-    if known.verdict in _GRADES and failure.verdict in _GRADES:
-        return _grade(known) + 1 >= _grade(failure)
-    return family(known.verdict) is family(failure.verdict)
-
-
-def family(verdict: Verdict) -> Verdict:
-    """A stray write crashes or hangs by chance, and `unsupported` is `partial` throughout."""
-    return {Verdict.HANG: Verdict.CRASH, Verdict.UNSUPPORTED: Verdict.PARTIAL}.get(verdict, verdict)
 
 
 def _sort(check: str, verdict: Verdict, kind: Kind) -> Key:

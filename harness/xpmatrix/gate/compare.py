@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from xpmatrix.gate import changes
-from xpmatrix.gate.cases import GROWTH_LIMIT, CaseComparison, Regression, Worse, family
+from xpmatrix.gate.cases import GROWTH_LIMIT, CaseComparison, Regression, Worse
 from xpmatrix.gate.changes import Change
 from xpmatrix.model import Kind, Origin, Topic, Verdict, combine
 from xpmatrix.model.baseline import Baseline, Entry
-from xpmatrix.model.cases import Failure
+from xpmatrix.model.cases import Failure, family
 from xpmatrix.model.catalogue import Catalogue, added, cells_of
 from xpmatrix.model.results import Cell, Finding, Key
 

@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -12,6 +13,8 @@ ID_LENGTH = 3
 RANDOM_MARK = "#"
 """Begins the id of a random case, which is its number in the run."""
 ALL_ELEMENTS = -1
+GRADES = {Verdict.INEXACT: 2, Verdict.WRONG: 4}
+"""A marginal element is one lower, and a last digit can move an element by one."""
 _RAW_DEFLATE = -15
 _MOST_MASK_BYTES = 2**23
 
@@ -40,6 +43,34 @@ class Failure(Struct, omit_defaults=True, forbid_unknown_fields=True):
     @property
     def key(self) -> tuple[str, Verdict, Kind]:
         return self.check, self.verdict, self.kind
+
+    @property
+    def barely_fails(self) -> bool:
+        """A last digit could make these elements hold."""
+        return self.marginal and self.verdict is Verdict.INEXACT
+
+    def is_like(self, other: "Failure") -> bool:
+        return (self.kind, self.part) == (other.kind, other.part)
+
+    def beyond(self, known: Iterable["Failure"]) -> int:
+        """Its elements that do not fail as badly among the `known`, but for a last digit."""
+        elements = unpack_elements(self.elements)
+        for other in filter(self.is_like, known):
+            if self.verdict in GRADES and other.verdict in GRADES:
+                covered = _grade(other) + 1 >= _grade(self)
+            else:
+                covered = family(other.verdict) is family(self.verdict)
+            elements &= ~unpack_elements(other.elements) if covered else ALL_ELEMENTS
+        return elements
+
+
+def _grade(failure: Failure) -> int:
+    return GRADES[failure.verdict] - failure.marginal
+
+
+def family(verdict: Verdict) -> Verdict:
+    """A stray write crashes or hangs by chance, and `unsupported` is `partial` throughout."""
+    return {Verdict.HANG: Verdict.CRASH, Verdict.UNSUPPORTED: Verdict.PARTIAL}.get(verdict, verdict)
 
 
 class LeftOut(Struct, omit_defaults=True, forbid_unknown_fields=True):

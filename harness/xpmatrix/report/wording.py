@@ -19,7 +19,7 @@ MEANINGS = {
     Verdict.CRASH: "the process died",
     Verdict.UNSUPPORTED: "absent, or every input is refused",
     Verdict.UNAVAILABLE: "not installed where the run was made",
-    Verdict.ERROR: "the harness failed, not the backend",
+    Verdict.ERROR: "the harness failed, or the backend did not load",
 }
 _ORIGINS = {
     Origin.FIXED: "a fixed case",

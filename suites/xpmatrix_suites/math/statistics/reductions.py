@@ -128,7 +128,8 @@ def _no_freedom(call: Call) -> str:
 def _corrections(dtype: str, given: dict[str, Any]) -> dict[str, list[Any]]:
     x, axis = given["x"], given.get("axis")
     count = 0 if out_of_range(axis, x.ndim) else Lanes(x.shape, axis).length
-    return {"default": [ABSENT, 0], "some": [1.5, 1], "all": [count, count + 1.5] * bool(count)}
+    every = [count, count + 1.5] * bool(count)
+    return {"default": [ABSENT, 0], "one": [1], "fraction": [1.5], "all": every}
 
 
 def _spread(name: str, squared: Op | None = None) -> Op:
