@@ -22,3 +22,10 @@ def test_other_ties_pass_but_indices_that_do_not_sort_fail(spoil, stopped):
     known = cell(0)
     assert known.verdict.red
     assert Accepted(known, Plan(profile="quick")).gate(cell(1, spoil)).stopped is stopped
+
+
+def test_ties_excuse_no_other_fault_of_their_cases():
+    known, worse = cell(0), cell(0, np.zeros_like)
+    tied = {failure.case for failure in known.cases.failures}
+    worse.cases.failures = [failure for failure in worse.cases.failures if failure.case in tied]
+    assert Accepted(known, Plan(profile="quick")).gate(worse).stopped

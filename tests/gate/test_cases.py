@@ -12,6 +12,7 @@ from support import judge, namespace, record
 from xpmatrix import call
 from xpmatrix.engine.cases import fixed_cases
 from xpmatrix.engine.catalog import catalogue_of
+from xpmatrix.model import Kind, Verdict
 from xpmatrix.store.results import write_results
 
 CATALOGUE = catalogue_of(["math"])
@@ -143,6 +144,28 @@ def test_a_partial_fix_passes_and_is_stale(gated):
     assert (finished.status, "stale math/cos" in finished.out) == (0, True)
     assert len(finished.out.splitlines()) <= 6
     assert gated.change("cos", "float64", {"cos": NEGATED}, mended, "--strict").status == 1
+
+
+def test_a_case_that_got_worse_is_not_called_better(gated):
+    worse = refusing(lambda x: not x.ndim, in_single)
+    finished = gated.change("cos", "float64", {"cos": in_single}, {"cos": worse})
+    assert (finished.status, "stale math" in finished.out) == (1, False)
+
+
+@pytest.mark.parametrize(("answer", "status"), [(in_single, 0), (lambda x: -np.cos(x), 1)])
+def test_an_input_that_was_refused_may_be_as_inexact_as_the_others(gated, answer, status):
+    before = {"cos": refusing(lambda x: not x.ndim, in_single)}
+    after = {"cos": lambda x: in_single(x) if x.ndim else answer(x)}
+    assert gated.change("cos", "float64", before, after).status == status
+
+
+def test_new_garbage_fails_where_the_answer_was_only_inexact(gated):
+    draws = np.random.default_rng(0)
+
+    def cos(x):
+        return draws.random(x.shape) + 2 if x.size >= 16 else in_single(x)
+
+    assert gated.change("cos", "float64", {"cos": in_single}, {"cos": cos}).status == 1
 
 
 def test_a_check_that_no_longer_runs_is_named(gated):
@@ -341,3 +364,15 @@ def test_a_known_crash_hides_no_second_fault_of_its_check(project, second, words
     project.library(CRASHING.format(second))
     finished = project.xpmatrix(*run, "--profile=quick", "--baseline", "base.json")
     assert (finished.status, words in finished.out) == (1, True)
+
+
+def test_a_crash_that_has_become_a_refusal_is_stale(gated):
+    def logged(verdict, kind):
+        cell = judge("cos", "float64", namespace(cos=refusing(lambda x: x.ndim == 2)))
+        for fault in (*cell.findings, *cell.cases.failures):
+            fault.verdict, fault.kind = verdict, kind
+        return cell
+
+    gated.accept(logged(Verdict.CRASH, Kind.VALUE))
+    finished = gated.gate([logged(Verdict.PARTIAL, Kind.REFUSAL)])
+    assert (finished.status, "is no longer crash" in finished.out) == (0, True)

@@ -37,7 +37,7 @@ def summary(
         f"gate {'failed' if failed else 'passed'}: {comparison.gated} cells, "
         f"{len(comparison.failures)} new findings, {len(comparison.stale)} stale entries"
     )
-    if comparison.fails(strict=True):
+    if comparison.failures or comparison.new or comparison.stale:
         yield "to accept these results: xpmatrix gate RESULTS --baseline FILE --update"
 
 

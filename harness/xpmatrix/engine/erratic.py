@@ -22,8 +22,6 @@ class Repeater:
         self._seen = False
 
     def is_erratic(self, case: Case, variant: str, outcome: Reply, faults: list[Fault]) -> bool:
-        if any(fault.erratic for fault in faults):
-            return True
         # Garbage is never just inexact, and has the right dtype.
         garbage = any(f.verdict is Verdict.WRONG and f.kind is not Kind.DTYPE for f in faults)
         if not isinstance(outcome, Answer) or not garbage:

@@ -1,7 +1,7 @@
 """Which cases of one cell are worse, and which better, than a baseline has them."""
 
 import collections
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -10,6 +10,7 @@ from xpmatrix.model.cases import (
     ALL_ELEMENTS,
     GRADES,
     RANDOM_MARK,
+    TIES,
     CaseLog,
     Failure,
     LeftOut,
@@ -89,7 +90,7 @@ class CaseComparison:
             case = split_variant(failure.case)[0]
             if not self._is_comparable(case) or self._is_chance(failure):
                 continue
-            if failure.barely_fails and failure.key in self.known:
+            if (failure.barely_fails and failure.key in self.known) or self._is_progress(failure):
                 continue
             if self._was_judged(failure.case):
                 yield from self._compared(failure)
@@ -109,14 +110,16 @@ class CaseComparison:
             if cases:
                 yield LeftOut(group.check, cases, group.why)
 
-    def mended(self) -> Iterator[Failure]:
+    def mended(self, worse: Iterable[Regression]) -> Iterator[Failure]:
         """The baseline's failures of which some element, at least, is better now."""
-        unasked = {case for group in self._now.left_out if not group.why for case in group.cases}
+        unasked = self._new.left_out | {each.failure.case for each in worse}
         for failure in self._before.failures:
             case = split_variant(failure.case)[0]
             unseen = failure.case in unasked or case in unasked or self._now.cut_short
             by_chance = self.is_erratic(failure.check) or failure.case in self._new.erratic
-            certain = self._is_comparable(case) and not (unseen or by_chance)
+            certain = self._is_comparable(case) and not (
+                unseen or by_chance or failure.part == TIES
+            )
             if certain and not failure.barely_fails and self._new.uncovered(failure):
                 yield failure
 
@@ -158,17 +161,34 @@ class CaseComparison:
         refused = any(own.kind is Kind.REFUSAL for own in self._old.failures[name])
         return self._was_judged(name) and not refused and name not in self._old.erratic
 
+    def _is_progress(self, failure: Failure) -> bool:
+        """A death has become a refusal, or either one an answer as inexact as the cell's others."""
+        before = self._old.failures[failure.case]
+        if failure.kind is Kind.REFUSAL:
+            return self._old.died(failure.case)
+        unanswered = any(own.verdict.fatal or own.kind is Kind.REFUSAL for own in before)
+        limit = GROWTH_LIMIT * max(self.worst.values(), default=0)
+        return unanswered and failure.error is not None and failure.error < limit
+
     def _is_chance(self, failure: Failure) -> bool:
         """Whether it is one more guise of a known fault that shows in another way each time."""
         old, name, erratic_checks = self._old, failure.case, self._before.erratic
         in_erratic_check = failure.check in erratic_checks
+        if failure.part == TIES:
+            return any(own.part == TIES for own in self._before.failures)
         if name in self._new.erratic:
             # A variant runs on a case that held, if only by luck.
             anywhere = "ordinary" in erratic_checks or bool(erratic_checks and "+" in name)
-            was_red = any(own.verdict.red for own in old.known(name))
-            return in_erratic_check or anywhere or was_red
+            # The baseline's run may have met the same garbage twice.
+            was_garbage = any(_may_be_garbage(own, failure) for own in old.known(name))
+            return in_erratic_check or anywhere or was_garbage
         died = failure.verdict.fatal or old.died(name)
         return name in old.erratic or (in_erratic_check and died)
+
+
+def _may_be_garbage(known: Failure, failure: Failure) -> bool:
+    wrong = known.verdict is Verdict.WRONG and not known.marginal
+    return known.verdict.fatal or (wrong and known.is_like(failure))
 
 
 def is_alike(old: float | None, new: float | None) -> bool:

@@ -125,15 +125,19 @@ def _compare_cases(
         )
         if not compared and not cases.is_known(*finding.key):
             comparison.failures.append(changes.of_finding(cell, finding))
-    comparison.stale += _stale(cell, cases, entries)
+    comparison.stale += _stale(cell, cases, entries, list(cases.mended(worse)), bool(worse))
 
 
-def _stale(cell: Cell, cases: CaseComparison, entries: list[Entry]) -> Iterator[Change]:
+def _stale(
+    cell: Cell, cases: CaseComparison, entries: list[Entry], mended: list[Failure], worse: bool
+) -> Iterator[Change]:
     found = {_sort(finding) for finding in cell.findings}
     gone = [e for e in entries if _sort(e) not in found and not cases.is_erratic(e.check)]
+    # A fault that has only given way to a worse one is not mended.
+    gone = [entry for entry in gone if not worse or _sort(entry) in map(_sort, mended)]
     yield from (_gone(cell, entry) for entry in gone)
     told = set(map(_sort, gone))
-    yield from changes.of_mended(cell, (f for f in cases.mended() if _sort(f) not in told))
+    yield from changes.of_mended(cell, (f for f in mended if _sort(f) not in told))
 
 
 def _sort(fault: Finding | Entry | Failure) -> tuple[Verdict, Kind]:

@@ -12,6 +12,8 @@ ID_LENGTH = 3
 """Characters in the id of a fixed case."""
 RANDOM_MARK = "#"
 """Begins the id of a random case, which is its number in the run."""
+TIES = "order of ties"
+"""The part of a failure that follows the CPU in whether it shows on a given case."""
 ALL_ELEMENTS = -1
 GRADES = {Verdict.INEXACT: 2, Verdict.WRONG: 4}
 """A marginal element is one lower, and a last digit can move an element by one."""

@@ -34,8 +34,6 @@ class Fault:
     """Marks those of the result that fail so, where they can be told apart."""
     marginal: Array | bool = False
     """Marks those that a change in the last digit could take under this verdict's limit."""
-    erratic: bool = False
-    """Where it shows, and whether it does on this case, may follow the CPU."""
 
     @property
     def right_answer(self) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import INDEX, REAL
 from xpmatrix.inputs import Fill, Lanes, shuffled
 from xpmatrix.model import Array, Call, Traits, call, dtype_info
+from xpmatrix.model.cases import TIES
 from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Cost, Op, declare
 from xpmatrix.ops.argument import ABSENT
@@ -60,7 +61,7 @@ class _StableOrder(Exactly):
         for remark in super().judge(value, traits):
             # Which ties an unstable sort swaps depends on the width of the CPU's vectors.
             if isinstance(remark, Fault) and not list(self.unstable.judge(value, traits)):
-                yield replace(remark, erratic=True)
+                yield replace(remark, part=TIES, elements=None)
             else:
                 yield remark
 
