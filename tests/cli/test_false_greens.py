@@ -1,6 +1,7 @@
 """A run never passes on the strength of another run, or of another copy of the library."""
 
 import os
+import py_compile
 import signal
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.session.journal import Journal
 from xpmatrix.store.results import read_results, write_results
-from xpmatrix.worker.imports import ImportLog
+from xpmatrix.worker.imports import ImportLog, changed_import
 
 RUN = ("run", "--suite", "math", "--profile", "quick", "--dtype", "float32", "--out", "out")
 LAZY = """
@@ -77,6 +78,42 @@ def test_a_journal_holds_while_every_late_import_would_end_as_it_did(project, mo
         project.write(change, "")
         monkeypatch.delitem(sys.path_importer_cache, str(project.root))
     assert len(Journal(path, "stamp", resume=True).cells) == (0 if change else 1)
+
+
+BY_PATH = """
+import ctypes, importlib.util as util, runpy
+from xpmatrix.worker.imports import ImportLog, source_stamp
+def module(path):
+    spec = util.spec_from_file_location("kernel", path)
+    spec.loader.exec_module(util.module_from_spec(spec))
+def text(path):
+    exec(open(path).read())
+ImportLog("log").install()
+for load, path in LOADS:
+    before = source_stamp()
+    try:
+        eval(load)(path)
+    except (ImportError, OSError, SyntaxError):
+        pass
+    assert source_stamp() != before, path
+open("notes.txt").close()
+"""
+
+
+def test_code_that_is_loaded_by_its_path_is_watched_too(project):
+    loads = [("module", name) for name in ("a.py", "cached.py", "b.so", "absent.py")]
+    loads += [("runpy.run_path", "script"), ("text", "c.py"), ("ctypes.CDLL", "./d.so")]
+    names = {Path(name).name for _, name in loads}
+    for name in {"log", "notes.txt", *names} - {"absent.py"}:
+        project.write(name, "")
+    py_compile.compile(str(project.root / "cached.py"))
+    finished = project.python("-c", f"LOADS = {loads}{BY_PATH}")
+    assert finished.status == 0, finished.err
+    lines = (project.root / "log").read_bytes().splitlines()
+    assert not any(map(changed_import, lines))
+    for name in ("notes.txt", *names):
+        project.write(name, "changed")
+    assert {Path(file).name for file in map(changed_import, lines) if file} == names
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What a backend has imported, and whether any of that has changed since."""
 
 import contextlib
+import functools
 import hashlib
 import importlib.util
 import json
@@ -10,14 +11,52 @@ from collections.abc import Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from xpmatrix.model.errors import NotInstalled
 
+_LOADS = frozenset({"compile", "exec", "import", "open", "ctypes.dlopen"})
+_heard: set[str] = set()
+"""The files of code that this process has loaded in any way since `listen_for_loads`."""
 
-def source_stamp(packages: tuple[str, ...] = ("",)) -> str:
-    """Changes with the file of any loaded module whose name starts with one of `packages`."""
-    files = sorted({file for name, file in _loaded().items() if name.startswith(packages)})
-    return hashlib.sha256(json.dumps([[file, _stamp(file)] for file in files]).encode()).hexdigest()
+
+def source_stamp(packages: tuple[str, ...] = ()) -> str:
+    """Changes with the file of any loaded module of `packages`; by default, with any code."""
+    files = {file for name, file in _loaded().items() if not packages or name.startswith(packages)}
+    stamps = [[file, _stamp(file)] for file in sorted(files if packages else files | _heard)]
+    return hashlib.sha256(json.dumps(stamps).encode()).hexdigest()
+
+
+@functools.cache
+def listen_for_loads() -> None:
+    """Code that is loaded by its path meets no finder, and need not be in `sys.modules`."""
+    sys.addaudithook(_hear)
+
+
+def _hear(event: str, args: tuple[Any, ...]) -> None:
+    if event not in _LOADS:
+        return
+    # An exception here would be the backend's to meet.
+    with contextlib.suppress(Exception):
+        for file in (str(path.absolute()) for path in _code_files(event, args)):
+            _heard.add(file)
+            for log in (finder for finder in sys.meta_path if isinstance(finder, ImportLog)):
+                log.note_file(file)
+
+
+def _code_files(event: str, args: tuple[Any, ...]) -> list[Path]:
+    named = args[1] if event in ("compile", "import") else args[0]
+    named = named.co_filename if event == "exec" else named
+    if not isinstance(named, str | bytes | os.PathLike):
+        return []
+    name = os.fsdecode(named)
+    if event == "ctypes.dlopen" and os.sep not in name:
+        folders = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+        return [Path(folder, name) for folder in folders if folder]
+    # Other files that a backend opens, such as logs and caches, change in every run.
+    if event == "open" and ("__pycache__" in name or not name.endswith((".py", ".pyc"))):
+        return []
+    return [Path(name)] if name and not name.startswith("<") else []
 
 
 def package_files(also: Iterable[str]) -> dict[str, str]:
@@ -47,9 +86,10 @@ def _stamp(file: str) -> list[int]:
 
 
 class ImportLog:
-    """Appends a JSON list to a file for each module that is looked for from now on.
+    """Appends a JSON list to a file for each module that is looked for or loaded from now on.
 
-    The line is written before the module runs, since that may end the process.
+    The line is written before the module runs, since that may end the process. It is a finder too,
+    since no audit event tells of a module that `import_module` does not find.
     """
 
     def __init__(self, path: str) -> None:
@@ -57,6 +97,7 @@ class ImportLog:
         self._written: set[str] = set()
 
     def install(self) -> None:
+        listen_for_loads()
         sys.meta_path[:] = [self, *(f for f in sys.meta_path if not isinstance(f, ImportLog))]
 
     def find_spec(
@@ -70,9 +111,11 @@ class ImportLog:
             self._write(["absent", name.rpartition(".")[2], folders])
         elif spec.has_location and spec.origin:
             # In an archive, it is the archive that changes.
-            file = getattr(spec.loader, "archive", spec.origin)
-            self._write(["file", file, _stamp(file)])
+            self.note_file(getattr(spec.loader, "archive", spec.origin))
         return spec
+
+    def note_file(self, file: str) -> None:
+        self._write(["file", file, _stamp(file)])
 
     def _write(self, entry: list[object]) -> None:
         if (line := json.dumps(entry) + "\n") in self._written:

@@ -12,7 +12,7 @@ from xpmatrix.backends.registry import load_backend
 from xpmatrix.dialects import load_dialect
 from xpmatrix.model import API_VERSIONS, Traits
 from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
-from xpmatrix.worker.imports import ImportLog, package_files, source_stamp
+from xpmatrix.worker.imports import ImportLog, listen_for_loads, package_files, source_stamp
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Describe:
 
 def launch(request: Launch) -> Backend:
     sys.path += [folder for folder in request.folders if folder not in sys.path]
+    if request.journal:
+        listen_for_loads()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
