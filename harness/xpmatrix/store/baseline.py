@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from xpmatrix.errors import UsageError
-from xpmatrix.model import Verdict, codec
+from xpmatrix.model import Verdict, codec, combine
 from xpmatrix.model.baseline import BASELINE_SCHEMA, Baseline, Bug, Entry
 from xpmatrix.model.catalogue import Catalogue
 from xpmatrix.store import baseline_schema1
@@ -58,10 +58,14 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 def write_baseline(path: Path, baseline: Baseline) -> None:
     by_bug: dict[str, list[Entry]] = collections.defaultdict(list)
     by_cell: dict[str, list[Entry]] = collections.defaultdict(list)
-    for entry in baseline.entries:
+    verdicts = dict(baseline.cells)
+    # Schema 1 let a person repeat an entry, or contradict it. Neither would be read back.
+    for entry in {(entry.cell, entry.key): entry for entry in baseline.entries}.values():
         by_bug[entry.bug] += [entry] * entry.accepted
         by_cell[entry.cell].append(entry)
-    bugs = [_bug(name, bug, by_bug[name]) for name, bug in sorted(baseline.bugs.items())]
+        if _contradicts(entry, verdicts):
+            verdicts[entry.cell] = combine([verdicts[entry.cell], entry.verdict])
+    bugs = [_bug(name, baseline.bugs[name], own) for name, own in sorted(by_bug.items()) if own]
     cells = {
         address: detail_of(by_cell[address], baseline.cases.get(address))
         for address in sorted(by_cell.keys() | baseline.cases.keys())
@@ -78,7 +82,7 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         f'"versions": {_json(_sorted(baseline.versions))}',
         *([f'"options": {_json(_sorted(baseline.options))}'] if baseline.options else []),
         f'"bugs": {_json(bugs, indent=1)}',
-        f'"cells": {_table(verdict_rows(baseline.cells))}',
+        f'"cells": {_table(verdict_rows(verdicts))}',
         f'"detail": {_object(detail)}',
     ]
     write_atomically(path, f"{_object(parts)}\n".encode(errors="backslashreplace"))
@@ -146,14 +150,19 @@ def _read(file: _File) -> Baseline:
     detail = file.detail
     baseline = Baseline(file.profile, cells=verdicts_in(file.cells), xpmatrix=detail.xpmatrix)
     baseline.catalogue, baseline.checks = detail.catalogue, detail.checks.casefold().split()
+    bugs_at: dict[str, set[str]] = collections.defaultdict(set)
+    for text, own in detail.cells.items():
+        bugs_at[address_of(text).casefold()].update(map(str.casefold, own.findings.values()))
     listed: set[tuple[str, str]] = set()
     for bug in file.bugs:
         if (name := bug.id.casefold()) in baseline.bugs:
             raise ValueError(f"the bug {bug.id!r} is listed twice")
         baseline.bugs[name] = Bug(bug.reason, bug.example)
-        listed.update((name, address) for address in addresses_in(bug.cells))
+        listed.update((name, address.casefold()) for address in addresses_in(bug.cells))
+    _check_bugs(file.bugs, bugs_at)
+    spelled = {address.casefold(): address for address in baseline.cells}
     for text, own in detail.cells.items():
-        if (address := address_of(text)) not in baseline.cells:
+        if not (address := spelled.get(address_of(text).casefold())):
             # A person has taken the cell out, so its findings count as new.
             continue
         try:
@@ -163,8 +172,44 @@ def _read(file: _File) -> Baseline:
         except ValueError as error:
             raise ValueError(f"the detail of {address!r}: {error}") from error
     for entry in baseline.entries:
-        entry.accepted = (entry.bug, entry.cell) in listed
+        entry.accepted = (entry.bug, entry.cell.casefold()) in listed
+    for entry in sorted(baseline.entries, key=lambda entry: -entry.verdict.severity):
+        if _contradicts(entry, baseline.cells):
+            raise ValueError(
+                f'"cells" has {entry.cell!r} as {baseline.cells[entry.cell]}, but the bug'
+                f" {entry.bug!r} makes it {entry.verdict}. Put the verdict back; to accept the"
+                " fault no more, take the cell off that bug's list"
+            )
     return baseline
+
+
+def _contradicts(entry: Entry, cells: dict[str, Verdict]) -> bool:
+    """A cell is no better than its worst finding."""
+    return entry.accepted and entry.verdict.severity > cells.get(entry.cell, entry.verdict).severity
+
+
+def _check_bugs(bugs: list[_Bug], bugs_at: dict[str, set[str]]) -> None:
+    """A person may take from the list, but what is added to it would accept nothing."""
+    known = {name for names in bugs_at.values() for name in names}
+    unlisted = known - {bug.id.casefold() for bug in bugs}
+    to_accept = "only gate --update accepts a new fault"
+    for bug in bugs:
+        name, addresses = bug.id.casefold(), list(addresses_in(bug.cells))
+        if name not in known:
+            there = [bugs_at.get(address.casefold(), set()) for address in addresses]
+            remedy = f"Take it off the list: {to_accept}"
+            if former := sorted(unlisted.intersection(*there)):
+                remedy = (
+                    f"If it was renamed, give it back its id, {' or '.join(map(repr, former[:3]))},"
+                    f' and put your own name in its "reason". If not, {remedy.lower()}'
+                )
+            raise ValueError(f'"detail" has no finding of the bug {bug.id!r}. {remedy}')
+        for address in addresses:
+            if name not in bugs_at.get(address.casefold(), ()):
+                raise ValueError(
+                    f'the bug {bug.id!r} lists {address!r}, where "detail" has no finding of it.'
+                    f" Take that cell off its list: {to_accept}"
+                )
 
 
 def _check_entry(entry: Entry, cells: dict[str, Verdict]) -> None:

@@ -17,7 +17,10 @@ def rows_of(addresses: Iterable[str]) -> dict[str, str]:
 
 
 def addresses_in(rows: dict[str, str]) -> Iterator[str]:
-    return (address_of(row, dtype) for row, dtypes in rows.items() for dtype in dtypes.split())
+    for row, dtypes in rows.items():
+        if "," in dtypes or ";" in dtypes:
+            raise ValueError(f"{row!r} has the dtypes {dtypes[:80]!r}; part them by spaces alone")
+        yield from (address_of(row, dtype) for dtype in dtypes.split())
 
 
 def verdict_rows(cells: dict[str, Verdict]) -> dict[str, dict[str, str]]:
