@@ -74,7 +74,9 @@ def _show_steps(program: Program) -> str:
 
 def _show_call(node: Call) -> str:
     if node.op == TOGETHER:
-        return show(node.args)
+        # A lone array only goes into the backend and out again.
+        alone = len(node.args) == 1 and isinstance(node.args[0], np.ndarray)
+        return f"asarray({show(node.args[0])})" if alone else show(node.args)
     name = node.op.rpartition(":")[2]
     parts = [*map(show, node.args), *(f"{key}={show(v)}" for key, v in node.kwargs.items())]
     if name.startswith(".") and parts:

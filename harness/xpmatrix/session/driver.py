@@ -15,7 +15,7 @@ from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import Cell
-from xpmatrix.session.items import CELL_PROPERTY, POOL
+from xpmatrix.session.items import CELL_PROPERTY, POOL, STALL_PROPERTY
 from xpmatrix.session.pytest_config import PLAN
 
 _UNUSED_PLUGINS = (
@@ -70,8 +70,13 @@ class _Controller:
         self.problems.append(str(excrepr)[-_TAIL:])
 
     def _note_failure(self, report: pytest.CollectReport | pytest.TestReport) -> None:
-        if report.failed:
-            self.problems.append(f"{report.nodeid}: {report.longreprtext[-_TAIL:]}")
+        if not report.failed:
+            return
+        # The user knows a cell by its address, and a stall is no one cell's fault.
+        place = report.nodeid.partition("[")[2].removesuffix("]") or report.nodeid
+        stall = dict(getattr(report, "user_properties", ())).get(STALL_PROPERTY)
+        problem = stall or f"{place}: {report.longreprtext[-_TAIL:]}"
+        self.problems += [problem] * (problem not in self.problems)
 
 
 def drive(

@@ -27,6 +27,7 @@ from xpmatrix.session.pytest_config import STALLED, own_options
 from xpmatrix.store.strict_json import to_json
 
 CELL_PROPERTY = "xpmatrix_cell"
+STALL_PROPERTY = "xpmatrix_stall"
 POOL = pytest.StashKey[Pool]()
 """Workers that the command line has started already."""
 
@@ -71,6 +72,7 @@ class Item:
             cell, gate = self.items.pool.run(self.address), self.items.gate
         except Stalled as stalled:
             request.session.shouldstop = f"{STALLED}{stalled}"
+            request.node.user_properties.append((STALL_PROPERTY, str(stalled)))
             raise pytest.fail.Exception(str(stalled), pytrace=False) from None
         if self.items.report_only:
             request.node.user_properties.append((CELL_PROPERTY, to_json(cell).decode()))

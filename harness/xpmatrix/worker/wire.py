@@ -19,15 +19,22 @@ def _array(dtype: str, shape: tuple[int, ...], raw: bytes) -> Array:
     return np.ndarray(shape, storage_dtype(dtype), bytearray(raw))
 
 
-def _objects(shape: tuple[int, ...], texts: list[str]) -> Array:
-    return np.array(texts, object).reshape(shape)
+def _texts(dtype: str, shape: tuple[int, ...], texts: list[str]) -> Array:
+    return np.array(texts, dtype).reshape(shape)
+
+
+def _void(size: int, shape: tuple[int, ...], raw: bytes) -> Array:
+    return np.ndarray(shape, f"V{size}", bytearray(raw))
 
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, np.ndarray):
-            if obj.dtype.hasobject or obj.dtype.names or obj.dtype.type is np.void:
-                return _objects, (obj.shape, [str(element) for element in obj.flat])
+            if obj.dtype.hasobject:
+                dtype = "T" if obj.dtype.kind == "T" else "O"
+                return _texts, (dtype, obj.shape, [str(element) for element in obj.flat])
+            if issubclass(obj.dtype.type, np.void):
+                return _void, (obj.itemsize, obj.shape, obj.tobytes())
             native = obj.astype(obj.dtype.newbyteorder("="), copy=False)
             return _array, (storage_name(native.dtype), obj.shape, native.tobytes())
         if isinstance(obj, np.generic | np.dtype):
