@@ -1,5 +1,6 @@
 """Backends that die now and then, leak state, hang everywhere or start processes."""
 
+import re
 import resource
 import signal
 import time
@@ -139,10 +140,42 @@ def test_leaked_state_is_charged_to_the_op_that_leaked_it(project, mode):
         "doing('sign', garbage)" * (not mode),
     ]
     cells = run(project, LEAKS + harmless, "abs,acos,acosh,add,asin,cos,multiply,sign,sin", *mode)
-    assert faults(cells) == {op: [("state", "wrong")] for op in ("abs", "acos", "acosh", "asin")}
+    assert faults(cells) == {
+        "abs": [("state-handling-of-subnormals", "wrong")],
+        "acos": [("state-rounding-mode", "wrong")],
+        "acosh": [("state-working-directory", "wrong")],
+        "asin": [("state-descriptors", "wrong")],
+    }
     assert "rounding mode" in cells["acos"].findings[0].message
     if not mode:
         assert_scripts_fail_until_fixed(project, cells.values())
+
+
+def test_a_known_leak_hides_no_other_from_the_gate(project):
+    def gate(*options):
+        return project.xpmatrix("gate", "xpmatrix-results", "--baseline", "base.json", *options)
+
+    tools = [
+        LEAKS[0],
+        "def zeros(shape, **kw):\n  return np.zeros(shape, **kw) + ('zeros' in marks)",
+        "def add(x, y):\n  return np.add(x, y) + ('add' in marks)",
+    ]
+    known = "os.chdir('/'), marks.add('zeros')"
+    more = "libm.fesetround(upward), os.open(os.devnull, 0), marks.add('add')"
+    checks = ["state-descriptors", "state-later-sums", "state-rounding-mode"]
+    run(project, [*tools, f"doing('tan', lambda: ({known}))"], "tan")
+    assert (gate("--update").status, gate("--strict").status) == (0, 0)
+    before = project.write(
+        "before.json", (project.root / "xpmatrix-results/results.json").read_text()
+    )
+    run(project, [*tools, f"doing('tan', lambda: ({known}, {more}))"], "tan")
+    failed = gate()
+    assert (failed.status, sorted(re.findall(r"FAIL \S+ (\S+)", failed.out))) == (1, checks)
+    assert (gate("--update").status, gate("--strict").status) == (0, 0)
+    before.replace(project.root / "xpmatrix-results/results.json")
+    mended = gate("--strict")
+    assert (mended.status, sorted(re.findall(r"stale \S+ (\S+)", mended.out))) == (1, checks)
+    assert gate().status == 0
 
 
 def test_state_that_has_no_name_spoils_no_later_cell(project):
@@ -154,7 +187,7 @@ def test_state_that_has_no_name_spoils_no_later_cell(project):
         "doing('cosh', lambda: marks.add('shut')); doing('sin', lambda: 1 / ('shut' not in marks))",
     ]
     cells = run(project, changes, "abs,acos,cos,cosh,sin,zeros")
-    assert faults(cells) == {"abs": [("state", "wrong")]}
+    assert faults(cells) == {"abs": [("state-later-zeros", "wrong")]}
     after = {op: data.values for op, cell in cells.items() for data in cell.note_data}
     assert after == {"cos": {"after": "acos"}, "sin": {"after": "cosh"}}
     assert_scripts_fail_until_fixed(project, cells.values())
@@ -171,7 +204,8 @@ def __getattr__(name):
 def test_a_backend_that_hangs_everywhere_ends_the_run(project):
     project.library(TOOLS + HANGING)
     finished = project.xpmatrix(*RUN, "--op", "a*", "--timeout", 1, "--jobs", 2)
-    assert (finished.status, "mylib hangs everywhere" in finished.err) == (3, True), finished
+    said = "xpmatrix: the backend mylib hangs everywhere"
+    assert (finished.status, said in finished.err) == (3, True), finished
 
 
 def test_it_ends_plain_pytest_too(project):
@@ -215,6 +249,9 @@ def test_a_dtype_that_kills_asarray_is_a_crash_and_a_result_of_no_number_is_wron
     crashed = {(op, "int16"): "crash" for op in ("abs", "sign")}
     assert red == crashed | {(op, "float32"): "wrong" for op in ("cos", "sin", "tan")}
     assert len({cells[key].findings[0].bug for key in crashed}) == 1
+    assert cells["abs", "int16"].findings[0].example.text.startswith("asarray(int16(")
+    named = [cells[op, "float32"].findings[0].message.split()[1] for op in ("cos", "sin", "tan")]
+    assert named == ["void32", "void64", "StringDType128"]
     assert_scripts_fail_until_fixed(project, [cells["abs", "int16"]])
 
 

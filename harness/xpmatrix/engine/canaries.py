@@ -9,12 +9,15 @@ from xpmatrix.worker.client import Worker
 from xpmatrix.worker.service import Execute
 from xpmatrix.worker.wire import pack
 
-_CALLS = (
-    call("asarray", 0.1),
-    call("asarray", 1),
-    call("zeros", (1,)),
-    call("add", np.array([0.1, -3, 1e-3], "float32"), np.array([0.7, 0.2, 9], "float32")),
-)
+_TERMS = np.array([0.1, -3, 1e-3], "float32"), np.array([0.7, 0.2, 9], "float32")
+_CALLS = {
+    "later floats": call("asarray", 0.1),
+    "later integers": call("asarray", 1),
+    "later zeros": call("zeros", (1,)),
+    "later sums": call("add", *_TERMS),
+}
+SHOWN_BY = {Execute(Program.of(canary)): symptom for symptom, canary in _CALLS.items()}
+"""The symptom that each stands for."""
 
 
 class Canaries:
@@ -27,7 +30,7 @@ class Canaries:
         # No fresh process can confirm a change in this one, and one for each cell passes none on.
         if worker.in_process or worker.traits.calls_per_process <= 1:
             return
-        for canary in map(_request, _CALLS):
+        for canary in SHOWN_BY:
             outcome = worker.ask(canary)
             if isinstance(outcome, Answer) and isinstance(outcome.value, np.ndarray):
                 self.first[canary] = outcome
@@ -43,14 +46,14 @@ class Canaries:
         answer = Answer(tuple(each.value for each in self.first.values()))
         self._all = (together, answer) if self.first else None
 
-    def check(self, own: int) -> tuple[Outcome, list[Execute] | None] | None:
-        """If one answers otherwise now: how, and which of the `own` last calls bring that about."""
+    def check(self, own: int) -> list[tuple[Outcome, list[Execute] | None]]:
+        """For each that answers otherwise now: how, and which of the `own` last calls cause it."""
         worker = self._worker
         if not self._all or not own:
-            return None
+            return []
         history, (together, right) = worker.history, self._all
         if _is_same(outcome := worker.ask(together), right):
-            return None
+            return []
         calls = [*history]
         seen: list[Outcome] = []
 
@@ -59,10 +62,18 @@ class Canaries:
             seen.extend([outcome] * differs)
             return differs
 
-        if found := find_sequence(worker, [[*calls[-own - 1 : -1], *self.first]], shows):
-            outcome = seen[-1]
+        def among(request: Execute, outcome: Outcome) -> bool:
+            return request in rest and shows(request, outcome)
+
+        changes: list[tuple[Outcome, list[Execute] | None]] = []
+        suspects, rest = [], [*self.first]
+        while rest and (found := find_sequence(worker, [[*calls[-own - 1 : -1], *rest]], among)):
+            changes.append((seen[-1], found))
+            suspects.append(found[-1])
+            # Which call meets damaged memory is chance, so one death stands for all.
+            rest = [] if isinstance(seen[-1], Death) else [c for c in rest if c != found[-1]]
         # One that fails by its own repeats has a fault for the cells of its op to find.
-        suspects = found[-1:] if found else [*self.first]
+        suspects = suspects or [*self.first]
         repeats = 2 * calls.count(together) + SPARE_REPEATS
         unsteady = [c for c in suspects if find_sequence(worker, [[c] * repeats], shows)]
         for canary in unsteady:
@@ -70,9 +81,11 @@ class Canaries:
         worker.restart()
         self._join()
         # A backend may answer each alone, and yet not all in one program.
-        if not (found or unsteady or _is_same(worker.ask(together), right)):
+        if not (changes or unsteady or _is_same(worker.ask(together), right)):
             self._all = None
-        return None if unsteady else (outcome, found)
+        if not (changes or unsteady):
+            return [(outcome, None)]
+        return [(now, found) for now, found in changes if found and found[-1] not in unsteady]
 
 
 def _request(canary: Call) -> Execute:

@@ -11,11 +11,11 @@ from collections.abc import Callable, Hashable, Iterator
 import numpy as np
 from msgspec import structs
 
-from xpmatrix.engine.canaries import Canaries
+from xpmatrix.engine.canaries import SHOWN_BY, Canaries
 from xpmatrix.engine.findings import sequence_finding
 from xpmatrix.engine.sequences import SPARE_REPEATS, find_sequence
 from xpmatrix.model import Answer, Death, Outcome, Refusal, Topic, Verdict, combine
-from xpmatrix.model.bugs import name_bugs
+from xpmatrix.model.bugs import name_bugs, slug
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.results import DESCRIPTORS, SEQUENCE, STATE, Cell, Finding, NoteData
 from xpmatrix.model.text import show
@@ -73,25 +73,30 @@ class Watch:
     def _changed_answers(self, trail: Trail) -> Iterator[Finding]:
         assert self._canaries
         history = self._worker.history
-        if not (changed := self._canaries.check(trail.calls)):
-            return
-        outcome, found = changed
-        if isinstance(outcome, Death) and found:
-            yield self._finding(SEQUENCE, "hang" if outcome.hang else "crash", str(outcome), found)
-        elif isinstance(outcome, Death):
-            trail.deaths.setdefault(outcome, [*history])
-        elif found:
-            now = f"gives {show(outcome.value)}" if isinstance(outcome, Answer) else "fails"
-            asked, right = show(found[-1].program.as_call()), self._canaries.first[found[-1]].value
-            message = f"it leaves state behind: {asked} {now}, not {show(right)},"
-            yield self._finding(STATE, "later answers", message, found, right)
+        for outcome, found in self._canaries.check(trail.calls):
+            if isinstance(outcome, Death) and found:
+                symptom = "hang" if outcome.hang else "crash"
+                yield self._finding(SEQUENCE, symptom, str(outcome), found)
+            elif isinstance(outcome, Death):
+                trail.deaths.setdefault(outcome, [*history])
+            elif found:
+                canary, right = found[-1], self._canaries.first[found[-1]].value
+                now = f"gives {show(outcome.value)}" if isinstance(outcome, Answer) else "fails"
+                asked = show(canary.program.as_call())
+                message = f"it leaves state behind: {asked} {now}, not {show(right)},"
+                yield self._leak(SHOWN_BY[canary], message, found, right)
+
+    def _leak(
+        self, symptom: str, message: str, calls: list[Execute], right: object = None
+    ) -> Finding:
+        return self._finding(STATE + slug(symptom), symptom, message, calls, right)
 
     def _leaks(self, trail: Trail) -> Iterator[Finding]:
         for part, request in sorted(trail.changed.items()):
-            yield self._finding(STATE, part, f"it leaves the {part} changed", [request])
+            yield self._leak(part, f"it leaves the {part} changed", [request])
         if opener := next(filter(self._keeps_opening, reversed(trail.openers)), None):
             message = "it leaves more file descriptors open, however often it is called"
-            yield self._finding(STATE, DESCRIPTORS, message, [opener])
+            yield self._leak(DESCRIPTORS, message, [opener])
 
     def _keeps_opening(self, request: Execute) -> bool:
         """Unlike a library that opens its files on first use."""

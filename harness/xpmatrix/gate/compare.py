@@ -11,7 +11,7 @@ from xpmatrix.model import Kind, Origin, Topic, Verdict, combine
 from xpmatrix.model.baseline import Baseline, Entry
 from xpmatrix.model.cases import Failure, family
 from xpmatrix.model.catalogue import Catalogue, added, cells_of
-from xpmatrix.model.results import Cell, Finding, Key
+from xpmatrix.model.results import Cell, Finding, Key, judges_all_calls
 
 
 @dataclass
@@ -140,8 +140,9 @@ def _stale(
     yield from changes.of_mended(cell, (f for f in mended if _sort(f) not in told))
 
 
-def _sort(fault: Finding | Entry | Failure) -> tuple[Verdict, Kind]:
-    return family(fault.verdict), fault.kind
+def _sort(fault: Finding | Entry | Failure) -> tuple[Verdict, Kind, str]:
+    """Shrinking may move a finding to another check, but not to or from one without cases."""
+    return family(fault.verdict), fault.kind, fault.check if judges_all_calls(fault.check) else ""
 
 
 def _worded(cell: Cell, worse: list[Regression], cases: CaseComparison) -> Iterator[Change]:

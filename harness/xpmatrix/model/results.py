@@ -15,10 +15,17 @@ SCHEMA = 2
 Key: TypeAlias = tuple[str, Verdict, Kind]
 """What tells the findings of a cell apart: the check, the verdict and the kind."""
 
-SEQUENCE, STATE = "sequence", "state"
-"""Checks of all the calls of a cell together. A cell lists them only where they fail."""
+SEQUENCE = "sequence"
+"""The check for a death that takes several calls. One for all: a stray write ends in any signal."""
+STATE = "state-"
+"""Begins the check for each thing that a call may leave changed, so that no leak hides another."""
 DESCRIPTORS = "descriptors"
 """The symptom of a `STATE` finding whose call leaves files open."""
+
+
+def judges_all_calls(check: str) -> bool:
+    """Such a check has no cases, and a cell lists it only where it fails."""
+    return check == SEQUENCE or check.startswith(STATE)
 
 
 class EarlierCall(Struct, omit_defaults=True, forbid_unknown_fields=True):

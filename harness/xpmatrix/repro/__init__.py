@@ -1,6 +1,6 @@
 """Standalone scripts that exit 1 while a fault stands, and 0 once it is fixed."""
 
-from xpmatrix.model.results import SEQUENCE, STATE, Cell, Finding, Run
+from xpmatrix.model.results import Cell, Finding, Run, judges_all_calls
 from xpmatrix.repro.examples import call_of, call_of_any_op
 from xpmatrix.repro.frame import write_script
 from xpmatrix.script import NoScript
@@ -15,5 +15,5 @@ def script_for(cell: Cell, finding: Finding, run: Run | None = None) -> str | No
 
 def require_script(cell: Cell, finding: Finding, run: Run | None = None) -> str:
     """Raises `NoScript` with the reason where there can be none."""
-    read = call_of_any_op if finding.check in (SEQUENCE, STATE) else call_of
+    read = call_of_any_op if judges_all_calls(finding.check) else call_of
     return write_script(cell, finding, *read(cell, finding.example), run)

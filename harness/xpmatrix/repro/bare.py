@@ -15,7 +15,7 @@ from xpmatrix.backends.script import ReplayWriter, writer_for
 from xpmatrix.model import Kind, Layer, Verdict, dtype_info
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import SEQUENCE, STATE, BareModel, Cell, Culprit, Finding, Results, Run
+from xpmatrix.model.results import BareModel, Cell, Culprit, Finding, Results, Run, judges_all_calls
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.repro.conditions import assertions
 from xpmatrix.repro.examples import call_of, call_of_any_op, decoded
@@ -118,7 +118,7 @@ def _of_call(run: Run, cell: Cell, finding: Finding, blame: Culprit) -> tuple[Sc
         advice = "" if runtime else "; a new run stores one"
         raise NoScript(f"the results hold no model for {blame.party} alone{advice}")
     example = finding.bare_call or finding.example
-    of_any_op = finding.bare_call or finding.check in (SEQUENCE, STATE)
+    of_any_op = finding.bare_call or judges_all_calls(finding.check)
     program, wanted = (call_of_any_op if of_any_op else call_of)(cell, example)
     declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
     script = Script(program, wanted, example.variant, blame.party, declared)

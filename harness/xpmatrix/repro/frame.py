@@ -48,7 +48,7 @@ def body_of(script: Script, writer: Writer, cell: Cell, finding: Finding) -> lis
     for earlier, times in earlier_calls(cell, finding.example):
         own = replace(script, program=earlier.program, variant=earlier.variant)
         body += [*_repeated(_for_its_effect(own, writer), times), ""]
-    if finding.check != STATE or finding.example.after:
+    if not finding.check.startswith(STATE) or finding.example.after:
         setup, statements = writer.write(script)
         return [*body, *setup, *checked(script, finding, statements)]
     script.need("import os")
