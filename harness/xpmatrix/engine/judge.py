@@ -1,7 +1,7 @@
 """From one outcome to faults: the rules that hold for every op."""
 
 import fnmatch
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Op
 from xpmatrix.oracle import Advice, Fault, Note, Remark, Unspecified, wrong
-from xpmatrix.oracle.expectation import Raises, Waived
+from xpmatrix.oracle.expectation import Raises, Waived, hidden_by
 
 COMPLEX_SINCE = "2022.12"
 
@@ -98,21 +98,42 @@ class Judge:
                 yield Note("a dimension of the result is unknown until it is computed", Topic.SHAPE)
 
     def behind_dtypes(self, case: Case, answer: Answer, faults: list[Fault]) -> list[Fault]:
-        """The faults that show once each result has its right dtype, and were hidden till then."""
-        value = answer.value
-        for wanted in (fault.wanted for fault in faults):
-            if wanted.dtypes and isinstance(wanted.of, Output):
-                value = _recast(value, wanted.of.path, wanted.dtypes[0])
-        if value is answer.value:
-            return []
-        seen = {(fault.verdict, fault.kind, fault.part) for fault in faults}
-        found = (each for each in self.remarks(case, Answer(value)) if isinstance(each, Fault))
-        return [fault for fault in found if (fault.verdict, fault.kind, fault.part) not in seen]
+        """What these faults hide, for the case log alone.
+
+        That is what each has `behind` it, and what shows once the results have their right names
+        and dtypes.
+        """
+        value, known = answer.value, self._with_hidden(faults)
+        for mend in (_named, _cast):
+            if (mended := mend(value, known)) is not value:
+                value, seen = mended, {(each.verdict, each.kind, each.part) for each in known}
+                found = self._with_hidden(self.remarks(case, Answer(value)))
+                known += [f for f in found if (f.verdict, f.kind, f.part) not in seen]
+        return known[len(faults) :]
+
+    def _with_hidden(self, remarks: Iterable[Remark]) -> list[Fault]:
+        faults = [remark for remark in remarks if isinstance(remark, Fault)]
+        with np.errstate(all="ignore"):
+            return faults + [each for each in hidden_by(faults) if not self._within_budget(each)]
 
     def _within_budget(self, remark: Remark) -> bool:
         if self.budget is None or not isinstance(remark, Fault) or remark.error is None:
             return False
         return remark.verdict is Verdict.INEXACT and remark.error <= self.budget.limit
+
+
+def _named(value: Any, faults: list[Fault]) -> Any:
+    for wanted in (fault.wanted for fault in faults):
+        if wanted.fields and isinstance(wanted.of, Output) and not wanted.of.path:
+            return Named(wanted.fields, tuple(value.values if isinstance(value, Named) else value))
+    return value
+
+
+def _cast(value: Any, faults: list[Fault]) -> Any:
+    for wanted in (fault.wanted for fault in faults):
+        if wanted.dtypes and isinstance(wanted.of, Output):
+            value = _recast(value, wanted.of.path, wanted.dtypes[0])
+    return value
 
 
 def _recast(value: Any, path: tuple[int | str, ...], dtype: str) -> Any:

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from xpmatrix.model import Array, Call, Kind, Named, Topic, Traits, Verdict, map_leaves
 from xpmatrix.model.text import show
@@ -34,6 +37,13 @@ class Fault:
     """Marks those of the result that fail so, where they can be told apart."""
     marginal: Array | bool = False
     """Marks those that a change in the last digit could take under this verdict's limit."""
+    behind: "Callable[[], Iterable[Remark]] | None" = None
+    """Gives the further faults that this one would hide. The gate sees them, but no finding."""
+
+    def hiding(self, further: "Callable[[], Iterable[Remark]]") -> "Fault":
+        """With `further` faults behind it. They are looked for only when a case is logged."""
+        earlier = self.behind or tuple
+        return replace(self, behind=lambda: (*earlier(), *further()))
 
     @property
     def right_answer(self) -> str:
@@ -96,6 +106,23 @@ class Waived:
 Remark: TypeAlias = Fault | Note | Advice | Waived
 
 
+def hiding(remarks: Iterable[Remark], further: Callable[[], Iterable[Remark]]) -> list[Remark]:
+    """With `further` faults behind the worst of their faults, which a budget excuses last."""
+    remarks = list(remarks)
+    faults = (remark for remark in remarks if isinstance(remark, Fault))
+    worst = max(faults, key=lambda fault: fault.verdict.severity, default=None)
+    return [worst.hiding(further) if worst and each is worst else each for each in remarks]
+
+
+def hidden_by(remarks: Iterable[Remark]) -> Iterator[Fault]:
+    """The faults behind these, and those behind them in turn."""
+    for remark in remarks:
+        if isinstance(remark, Fault) and remark.behind:
+            further = [each for each in remark.behind() if isinstance(each, Fault)]
+            yield from (replace(each, behind=None) for each in further)
+            yield from hidden_by(further)
+
+
 class Expectation:
     since: str = ""
     """The version of the standard that first asks for this, where that is later than the op."""
@@ -107,7 +134,7 @@ class Expectation:
     """The call has an array of another library beside the backend's."""
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
-        """Remarks on `value`: at most one fault of each verdict and kind, the worst."""
+        """Remarks on `value`: the worst fault of each verdict and kind, and the rest `behind`."""
         raise NotImplementedError
 
     @property
@@ -160,7 +187,16 @@ class Equals(Expectation):
         # Text tells 1 from True and 0.0 from -0.0, and lets nan equal itself.
         if show(value) != show(self.value):
             message = f"{show(value)} in place of {show(self.value)}"
-            yield wrong(message, self.kind, value=self.value)
+            fault = wrong(message, self.kind, value=self.value)
+            yield replace(fault, elements=_unequal_items(value, self.value))
+
+
+def _unequal_items(got: Any, right: Any) -> Array | None:
+    """Of tuples alone: a list may hold stray memory, which only in an array is seen as erratic."""
+    if not (isinstance(got, tuple) and isinstance(right, tuple) and len(got) == len(right)):
+        return None
+    marks = np.array([show(one) != show(other) for one, other in zip(got, right, strict=True)])
+    return marks if marks.any() else None
 
 
 @dataclass(eq=False)
@@ -209,10 +245,14 @@ def within(step: int | str, label: str, remarks: Iterable[Remark]) -> Iterator[R
 
 
 def _mapped(remarks: Iterable[Remark], label: str, move: Callable[..., Any]) -> Iterator[Remark]:
+    def behind(fault: Fault) -> Iterator[Remark]:
+        return _mapped(hidden_by([fault]), label, move)
+
     for remark in remarks:
         if isinstance(remark, Fault):
+            further = partial(behind, remark) if remark.behind else None
             of = map_leaves(remark.wanted.of, lambda x: move(x) if isinstance(x, Output) else x)
             message = f"{label}: {remark.message}" if label else remark.message
             part, wanted = f"{label} {remark.part}".strip(), replace(remark.wanted, of=of)
-            remark = replace(remark, message=message, wanted=wanted, part=part)
+            remark = replace(remark, message=message, wanted=wanted, part=part, behind=further)
         yield remark

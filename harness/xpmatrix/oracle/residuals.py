@@ -5,7 +5,7 @@ fault evaluates the very residual that was judged.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,12 @@ class Term:
         """The 1-norm of each matrix."""
         return self.column_norms().largest()
 
+    def unit_columns(self) -> "Term":
+        """Each column scaled to a 2-norm of one."""
+        return self.over(
+            self.apply("abs").apply("square").apply("sum", axis=-2).apply("sqrt").as_row()
+        )
+
     def less_identity(self) -> "Term":
         size = self.value.shape[-1]
         return self - Term(np.eye(size), Call("eye", (size,)))
@@ -79,22 +85,32 @@ class Residual:
     relative: Term
     unit: float = 1.0
     limit: float = 0.0
+    part: str = field(kw_only=True)
+    """Its name in a baseline, which has the matrices of a stack for its elements."""
 
-    def fault(self) -> Fault | None:
+    def faults(self) -> Iterator[Fault]:
         sizes, allowed = self.relative.value, float(self.limit * self.unit)
-        if (sizes <= allowed).all():
-            return None
-        worst = float(sizes.max())
+        missed = np.asarray(~(sizes <= allowed))
+        if not missed.any():
+            return
         wanted = Wanted(self.relative.tree, np.zeros(sizes.shape), allowed)
+        fault = Fault(Verdict.WRONG, Kind.VALUE, self.text, wanted, part=self.part, elements=missed)
         if not self.limit:
-            return Fault(Verdict.WRONG, Kind.VALUE, self.text, wanted)
-        ratio = worst / float(self.unit)
-        message = f"the scaled residual {self.text} is {ratio:.3g}, over the limit {self.limit:g}"
-        if not worst <= WRONG_SHARE:
-            marginal = worst < MARGINAL * WRONG_SHARE
-            return Fault(Verdict.WRONG, Kind.VALUE, message, wanted, marginal=marginal)
-        fault = Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, None, ratio, self.limit)
-        return replace(fault, measure="ratio", marginal=ratio <= MARGINAL * self.limit)
+            yield fault
+            return
+        ratios = sizes.astype(np.float64) / float(self.unit)
+        wrong = missed & ~(sizes <= WRONG_SHARE)
+        if wrong.any():
+            message, marginal = self._message(ratios.max()), sizes < MARGINAL * WRONG_SHARE
+            yield replace(fault, message=message, elements=wrong, marginal=marginal)
+        if (inexact := missed & ~wrong).any():
+            ratio = float(np.where(inexact, ratios, 0).max())
+            fault = replace(fault, verdict=Verdict.INEXACT, message=self._message(ratio))
+            fault = replace(fault, elements=inexact, marginal=ratios <= MARGINAL * self.limit)
+            yield replace(fault, error=ratio, budget=self.limit, measure="ratio")
+
+    def _message(self, ratio: float) -> str:
+        return f"the scaled residual {self.text} is {ratio:.3g}, over the limit {self.limit:g}"
 
 
 @dataclass(eq=False)
@@ -103,6 +119,8 @@ class Satisfies(Expectation):
 
     form: Expectation
     residuals: Callable[..., Iterable[Residual]]
+    implied: Callable[..., Iterable[Residual]] = lambda *terms: ()
+    """Follow from the `residuals`. Once one of those fails, these tell which arrays are right."""
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         remarks = list(self.form.judge(value, traits))
@@ -114,7 +132,12 @@ class Satisfies(Expectation):
         else:
             parts = value.values if isinstance(value, Named) else value
             terms = [known(part, Output((place,))) for place, part in enumerate(parts)]
-        with np.errstate(all="ignore"):
-            faults = [fault for each in self.residuals(*terms) if (fault := each.fault())]
-        if faults:
-            yield max(faults, key=lambda fault: (fault.verdict.severity, fault.error or 0))
+        if faults := _faults(self.residuals(*terms)):
+            worst = max(faults, key=lambda fault: (fault.verdict.severity, fault.error or 0))
+            faults.remove(worst)
+            yield worst.hiding(lambda: faults + _faults(self.implied(*terms)))
+
+
+def _faults(residuals: Iterable[Residual]) -> list[Fault]:
+    with np.errstate(all="ignore"):
+        return [fault for residual in residuals for fault in residual.faults()]

@@ -65,7 +65,7 @@ def slogdet(x: Array, /) -> Expectation:
         """All that the standard asks near zero is that the two make up the determinant."""
         error = (sign * log.apply("exp") - np.asarray(estimate.values, complex)).apply("abs")
         excess = (error - known(np.asarray(estimate.tolerance, float))).apply("maximum", 0)
-        yield Residual("sign * exp(logabsdet) is not the determinant", excess)
+        yield Residual("sign * exp(logabsdet) is not the determinant", excess, part="determinant")
 
     forms = [Form(x.shape[:-2], dtype), Form(x.shape[:-2], real_of(dtype))]
     return Satisfies(Parts(forms, _FIELDS), residuals)

@@ -10,7 +10,7 @@ from xpmatrix.model import Array, eps_of
 from xpmatrix.oracle import Expectation, Form, Parts, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from .cases import Matrices, on_matrices
-from .factors import is_hermitian, orthonormal, rebuilds
+from .factors import is_hermitian, off_diagonal, orthonormal, rebuilds, rescaled, vanishes
 from .limits import EIGEN
 
 _FIELDS = ("eigenvalues", "eigenvectors")
@@ -22,27 +22,42 @@ _MOST_POWERS = 12
 def eigh(x: Array, /) -> Expectation:
     if not is_hermitian(x):
         return Unspecified(_NOT_HERMITIAN)
+    unit = x.shape[-1] * eps_of(x)
+
+    def rebuilt(values: Term, vectors: Term) -> Residual:
+        product = (vectors * values.as_row()) @ vectors.adjoint
+        return rebuilds("Q diag(w) Q^H", product, x, unit, EIGEN)
 
     def residuals(values: Term, vectors: Term) -> Iterator[Residual]:
         yield orthonormal("Q", vectors, eps_of(x), EIGEN)
-        product = (vectors * values.as_row()) @ vectors.adjoint
-        yield rebuilds("Q diag(w) Q^H", product, x, x.shape[-1] * eps_of(x), EIGEN)
+        yield rebuilt(values, vectors)
+
+    def implied(values: Term, vectors: Term) -> Iterator[Residual]:
+        yield _near(x, values, _eigenvalues(x))
+        q = vectors.unit_columns()
+        yield vanishes("|off(Q^H A Q)|", off_diagonal(q.adjoint @ known(x) @ q), x, unit, EIGEN)
+        yield rescaled(rebuilt(values, q))
 
     forms = [Form(x.shape[:-1], real_of(x.dtype.name)), Form(x.shape, x.dtype.name)]
-    return Satisfies(Parts(forms, _FIELDS), residuals)
+    return Satisfies(Parts(forms, _FIELDS), residuals, implied)
 
 
 def eigvalsh(x: Array, /) -> Expectation:
-    """By Weyl's inequality, no eigenvalue moves further than the backward error."""
     if not is_hermitian(x):
         return Unspecified(_NOT_HERMITIAN)
-    right = known(wide_linalg.hermitian_eigenvalues(x).astype(np.float64))
+    form, right = Form(x.shape[:-1], real_of(x.dtype.name)), _eigenvalues(x)
+    return Satisfies(form, lambda values: [_near(x, values, right)])
 
-    def residuals(values: Term) -> Iterator[Residual]:
-        error = (values.apply("sort") - right).largest().over(right.largest())
-        yield Residual("|sort(w) - true eigenvalues|", error, x.shape[-1] * eps_of(x), EIGEN)
 
-    return Satisfies(Form(x.shape[:-1], real_of(x.dtype.name)), residuals)
+def _eigenvalues(x: Array) -> Term:
+    return known(wide_linalg.hermitian_eigenvalues(x).astype(np.float64))
+
+
+def _near(x: Array, values: Term, right: Term) -> Residual:
+    """By Weyl's inequality, no eigenvalue moves further than the backward error."""
+    error = (values.apply("sort") - right).largest().over(right.largest())
+    unit = x.shape[-1] * eps_of(x)
+    return Residual("|sort(w) - true eigenvalues|", error, unit, EIGEN, part="values")
 
 
 def _spectrum(x: Array, values: Term) -> Iterator[Residual]:
@@ -60,7 +75,8 @@ def _spectrum(x: Array, values: Term) -> Iterator[Residual]:
         trace = np.asarray(np.trace(power, 0, -2, -1), np.complex128)
         total = values.apply("divide", norm).apply("power", exponent).apply("sum", axis=-1)
         text = f"|sum(w**{exponent}) - trace(A**{exponent})|"
-        yield Residual(text, (total - trace).apply("abs"), exponent * size * eps_of(x), EIGEN)
+        error = (total - trace).apply("abs")
+        yield Residual(text, error, exponent * size * eps_of(x), EIGEN, part="values")
         power = power @ scaled
 
 
@@ -74,14 +90,24 @@ def eig(x: Array, /) -> Expectation:
 
     def residuals(values: Term, vectors: Term) -> Iterator[Residual]:
         original, lengths = known(x), vectors.column_norms()
-        yield Residual("an eigenvector is zero", lengths.apply("equal", 0).apply("sum", axis=-1))
+        zeros = lengths.apply("equal", 0).apply("sum", axis=-1)
+        yield Residual("an eigenvector is zero", zeros, part="zero vector")
         misses = (original @ vectors - vectors * values.as_row()).column_norms().over(lengths)
         relative = misses.largest().over(original.norm())
-        yield Residual("|A v - w v|", relative, x.shape[-1] * eps_of(x), EIGEN)
+        yield Residual("|A v - w v|", relative, x.shape[-1] * eps_of(x), EIGEN, part="pairs")
         yield from _spectrum(x, values)
 
-    dtype = complex_of(x.dtype.name)
-    return Satisfies(Parts([Form(x.shape[:-1], dtype), Form(x.shape, dtype)], _FIELDS), residuals)
+    def implied(values: Term, vectors: Term) -> Iterator[Residual]:
+        """No w makes the 2-norm of A v - w v less than v^H A v does; the 1-norm may add sqrt(n)."""
+        original, v = known(x), vectors.unit_columns()
+        images = original @ v
+        quotients = (v.apply("conj") * images).apply("sum", axis=-2)
+        misses = (images - v * quotients.as_row()).column_norms().over(v.column_norms())
+        relative, unit = misses.largest().over(original.norm()), x.shape[-1] ** 1.5 * eps_of(x)
+        yield Residual("|A v - (v^H A v) v|", relative, unit, EIGEN, part="vectors")
+
+    forms = [Form(shape, complex_of(x.dtype.name)) for shape in (x.shape[:-1], x.shape)]
+    return Satisfies(Parts(forms, _FIELDS), residuals, implied)
 
 
 _HERMITIAN = {

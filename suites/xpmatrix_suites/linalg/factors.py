@@ -1,6 +1,7 @@
 """Cholesky, QR and singular value decompositions, judged by residuals and structure."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,22 +37,40 @@ def is_hermitian(x: Array) -> bool:
 
 def orthonormal(name: str, columns: Term, unit: float, limit: float) -> Residual:
     defect = (columns.adjoint @ columns).less_identity().norm()
-    return Residual(f"|I - {name}^H {name}|", defect, columns.value.shape[-2] * unit, limit)
+    unit *= columns.value.shape[-2]
+    return Residual(f"|I - {name}^H {name}|", defect, unit, limit, part=f"orthonormal {name}")
 
 
 def rebuilds(text: str, product: Term, x: Array, unit: float, limit: float) -> Residual:
     original = known(x)
-    return Residual(f"|{text} - A|", (product - original).norm().over(original.norm()), unit, limit)
+    relative = (product - original).norm().over(original.norm())
+    return Residual(f"|{text} - A|", relative, unit, limit, part="product")
+
+
+def rescaled(product: Residual) -> Residual:
+    """For factors whose columns were scaled to length one, which adds the defects of two."""
+    return replace(product, unit=3 * product.unit, part="rescaled product")
+
+
+def vanishes(text: str, rest: Term, x: Array, unit: float, limit: float) -> Residual:
+    """What the vectors alone must make zero. It holds the product's residual and two defects."""
+    return Residual(text, rest.norm().over(known(x).norm()), 3 * unit, limit, part="vectors")
+
+
+def off_diagonal(matrix: Term) -> Term:
+    return matrix * (1 - np.eye(*matrix.value.shape[-2:]))
 
 
 def _upper_triangular(text: str, factor: Term) -> Residual:
-    return Residual(text, factor.apply("tril", -1).norm())
+    return Residual(text, factor.apply("tril", -1).norm(), part="triangle")
 
 
 def _descending(values: Term) -> Iterator[Residual]:
     rises = values.apply("diff").apply("maximum", 0).largest()
-    yield Residual("the singular values are not in descending order", rises)
-    yield Residual("a singular value is negative", values.apply("minimum", 0).largest())
+    yield Residual("the singular values are not in descending order", rises, part="order")
+    yield Residual(
+        "a singular value is negative", values.apply("minimum", 0).largest(), part="sign"
+    )
 
 
 def cholesky(x: Array, /, *, upper: bool = False) -> Expectation:
@@ -81,28 +100,46 @@ def qr(x: Array, /, *, mode: str = "reduced") -> Expectation:
         yield orthonormal("Q", q, unit, LINEAR)
         yield rebuilds("Q R", q @ r, x, rows * unit, LINEAR)
 
-    shapes = ((*stack, rows, inner), (*stack, inner, columns))
-    return Satisfies(Parts([Form(shape, x.dtype.name) for shape in shapes], ("Q", "R")), residuals)
+    def implied(q: Term, r: Term) -> Iterator[Residual]:
+        q, unit = q.unit_columns(), rows * eps_of(x) / 2
+        yield vanishes("|tril(Q^H A)|", (q.adjoint @ known(x)).apply("tril", -1), x, unit, LINEAR)
+        yield rescaled(rebuilds("Q R", q @ r, x, unit, LINEAR))
+
+    forms = [Form((*stack, *shape), x.dtype.name) for shape in ((rows, inner), (inner, columns))]
+    return Satisfies(Parts(forms, ("Q", "R")), residuals, implied)
 
 
 def svd(x: Array, /, *, full_matrices: bool = True) -> Expectation:
     *stack, rows, columns = x.shape
     count, dtype, eps = min(rows, columns), x.dtype.name, eps_of(x)
+    unit = max(rows, columns) * eps
+
+    def rebuilt(u: Term, s: Term, vh: Term) -> Residual:
+        leading = np.arange(count)
+        product = (u.apply("take", leading, -1) * s.as_row()) @ vh.apply("take", leading, -2)
+        return rebuilds("U S Vh", product, x, unit, SINGULAR)
 
     def residuals(u: Term, s: Term, vh: Term) -> Iterator[Residual]:
         yield from _descending(s)
         yield orthonormal("U", u, eps, SINGULAR)
         yield orthonormal("V", vh.adjoint, eps, SINGULAR)
-        leading = np.arange(count)
-        product = (u.apply("take", leading, -1) * s.as_row()) @ vh.apply("take", leading, -2)
-        yield rebuilds("U S Vh", product, x, max(rows, columns) * eps, SINGULAR)
+        yield rebuilt(u, s, vh)
+
+    def implied(u: Term, s: Term, vh: Term) -> Iterator[Residual]:
+        """The values have the bound of `svdvals`."""
+        right = known(wide_linalg.singular_values(x).astype(np.float64))
+        error = (s.apply("sort") - right.apply("sort")).largest().over(right.largest())
+        yield Residual("|S - true singular values|", error, unit, SINGULAR, part="values")
+        u, v = u.unit_columns(), vh.adjoint.unit_columns()
+        yield vanishes("|off(U^H A V)|", off_diagonal(u.adjoint @ known(x) @ v), x, unit, SINGULAR)
+        yield rescaled(rebuilt(u, s, v.adjoint))
 
     forms = [
         Form((*stack, rows, rows if full_matrices else count), dtype),
         Form((*stack, count), real_of(dtype)),
         Form((*stack, columns if full_matrices else count, columns), dtype),
     ]
-    return Satisfies(Parts(forms, ("U", "S", "Vh")), residuals)
+    return Satisfies(Parts(forms, ("U", "S", "Vh")), residuals, implied)
 
 
 def svdvals(x: Array, /) -> Expectation:

@@ -37,7 +37,9 @@ def inv(x: Array, /) -> Expectation:
         original = known(x)
         left, right = (p.less_identity().norm() for p in (inverse @ original, original @ inverse))
         relative = left.apply("minimum", right).over(original.norm() * inverse.norm())
-        yield Residual("|I - inv(A) A|", relative, x.shape[-1] * eps_of(x) / 2, LINEAR)
+        yield Residual(
+            "|I - inv(A) A|", relative, x.shape[-1] * eps_of(x) / 2, LINEAR, part="inverse"
+        )
 
     return Satisfies(Form(x.shape, x.dtype.name), residuals)
 
@@ -58,7 +60,7 @@ def solve(x1: Array, x2: Array, /) -> Expectation:
         original = known(matrix)
         misses = (original @ columns - sides).column_norms().over(columns.column_norms())
         relative = misses.largest().over(original.norm())
-        yield Residual("|B - A X|", relative, eps_of(matrix) / 2, LINEAR)
+        yield Residual("|B - A X|", relative, eps_of(matrix) / 2, LINEAR, part="solution")
 
     expectation = Satisfies(Form(shape, dtype), residuals)
     # Earlier versions may read such an x2 as a stack of vectors, and do not broadcast it.

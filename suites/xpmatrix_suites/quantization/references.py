@@ -1,6 +1,7 @@
 """What programs of `quantize`, `dequantize` and `requantize` must give."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from xpmatrix.model import TOGETHER, Array, Call, Topic, Traits, arrays_in, call
 from xpmatrix.model.program import Program
 from xpmatrix.model.wanted import Output
 from xpmatrix.oracle import Expectation, Holds, Note, Remark, Unspecified, position_of, wrong
-from xpmatrix.oracle.expectation import within
+from xpmatrix.oracle.expectation import hiding, within
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Between, Scheme
 
 QUANTIZE = "quantization:quantize"
@@ -53,7 +54,7 @@ def chained(asked: Call) -> Expectation:
         return Unspecified("no specification gives nan a code")
     between = _between(asked, tuple(TIE_RULES), DRIFT)
     if x.ndim == 1 and "axis" not in asked.args[1] and (x[1:] >= x[:-1]).all():
-        return Holds(lambda value, traits: list(between.judge(value, traits)) or _ordered(value))
+        return Holds(lambda value, traits: _in_order(between, value, traits))
     return between
 
 
@@ -85,13 +86,22 @@ def _bound(program: Program, rules: tuple[str, ...], side: int, drift: float) ->
     return output
 
 
+def _in_order(between: Between, value: Any, traits: Traits) -> list[Remark]:
+    remarks = list(between.judge(value, traits))
+    if not isinstance(value, np.ndarray) or (value.ndim, value.dtype.name) != (1, between.dtype):
+        return remarks
+    return hiding(remarks, lambda: _ordered(value)) or list(_ordered(value))
+
+
 def _ordered(value: Array) -> Iterator[Remark]:
     """The bounds of two values beside a tie overlap, so order needs a check of its own."""
     falls = value[1:] < value[:-1]
     if falls.any():
         (at,) = position_of(falls)
         message = f"order is lost: {value[at]!s} comes before {value[at + 1]!s}"
-        yield wrong(message, of=call("array_equal", Output(), call("sort", Output())), value=True)
+        of = call("array_equal", Output(), call("sort", Output()))
+        fault = wrong(message, of=of, value=True)
+        yield replace(fault, part="order", elements=np.append(falls, False))
 
 
 def _by_own_rule(asked: Call) -> Expectation:

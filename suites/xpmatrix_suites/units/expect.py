@@ -1,12 +1,13 @@
 """The suite's references: what each check asks of a result."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from xpmatrix.model import Call, Kind, Traits
 from xpmatrix.oracle import Close, Expectation, Fault, Form, Holds, Remark, Unspecified, wrong
-from xpmatrix.oracle.expectation import Raises, restated, within
+from xpmatrix.oracle.expectation import Raises, hiding, restated, within
 from . import spelling
 from .parts import Judge, Part, eps_of, left_backend, physical, physical_source, unit_faults
 from .program import UnitProgram
@@ -60,7 +61,8 @@ def _stays_judge(*programs: UnitProgram) -> Judge:
         for i, part in enumerate(parts):
             # A Python number belongs to no library, as the answer of `array_equal` does.
             if part["holder"] not in ("backend", "builtins") or part["mantissa"] is None:
-                yield from within(i, "", iter([left_backend(part)]))
+                fault = replace(left_backend(part), part=_label(i, len(parts)))
+                yield from within(i, "", [fault])
 
     return judge
 
@@ -73,22 +75,30 @@ def _value_judge(program: UnitProgram) -> Judge:
     standard = standard_call(program) if unconverted else None
 
     def judge_part(i: int, parts: list[Part], traits: Traits) -> Iterator[Remark]:
-        part, unit, names = parts[i], program.last.units[i], row.views.get(i, ())
+        part, unit = parts[i], program.last.units[i]
+        misfits = list(unit_faults(part, unit, of_scale=row.rule.converts))
         if part["mantissa"] is None:
-            yield left_backend(part)
-            return
-        if misfits := list(unit_faults(part, unit, of_scale=row.rule.converts)):
-            yield from misfits
-            return
-        eps = eps_of(program, parts)
+            yield left_backend(part).hiding(lambda: misfits)
+        elif misfits:
+            yield from hiding(misfits, lambda: judge_magnitude(i, parts, traits))
+        else:
+            yield from judge_magnitude(i, parts, traits)
+
+    def judge_magnitude(i: int, parts: list[Part], traits: Traits) -> Iterator[Remark]:
+        part, names, eps = parts[i], row.views.get(i, ()), eps_of(program, parts)
         right = (usual if eps == usual_eps else bounds(program, eps))[i]
         tolerance = right.tolerance if row.rule.judges_values else np.inf
         close = Close(right.value, tolerance, ())
         remarks = list(
             restated(close.judge(physical(part, names), traits), "", physical_source(names))
         )
-        yield from remarks
-        if remarks or part["holder"] != "backend":
+        if remarks:
+            yield from hiding(remarks, lambda: judge_mantissa(i, part, traits))
+        else:
+            yield from judge_mantissa(i, part, traits)
+
+    def judge_mantissa(i: int, part: Part, traits: Traits) -> Iterator[Remark]:
+        if part["holder"] != "backend":
             return
         mantissa = part["mantissa"]
         if program.last.dtype and i == 0:

@@ -1,6 +1,7 @@
 """Reading a result, which the dialect returns as one record for each of its arrays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,16 +22,31 @@ SLACK = 1e-12
 
 
 def unit_faults(part: Part, unit: Unit, *, of_scale: bool = False) -> Iterator[Remark]:
-    right, size = tuple(map(float, unit.exponents)), float(unit.size)
+    right, sizes = tuple(map(float, unit.exponents)), _size_faults(part, unit) if of_scale else []
     if any(abs(a - b) > SLACK for a, b in zip(part["exponents"], right, strict=True)):
         spelt = spell_dimension(right)
         message = f"dimension {spell_dimension(part['exponents'])} in place of {spelt}"
         of = array_at("exponents")
-        yield wrong(message, Kind.UNIT, spelt, of=of, value=np.array(right), tolerance=SLACK)
-    elif of_scale and abs(part["scale"] - size) > SLACK * size:
-        message = f"a unit of size {part['scale']!r} in place of {size!r}"
-        of, slack = array_at("scale"), SLACK * size
-        yield wrong(message, Kind.UNIT, repr(size), of=of, value=np.array(size), tolerance=slack)
+        fault = wrong(message, Kind.UNIT, spelt, of=of, value=np.array(right), tolerance=SLACK)
+        yield replace(fault, part=off_by(part["exponents"], right)).hiding(lambda: sizes)
+    else:
+        yield from sizes
+
+
+def _size_faults(part: Part, unit: Unit) -> list[Fault]:
+    size = float(unit.size)
+    if not abs(part["scale"] - size) > SLACK * size:
+        return []
+    message = f"a unit of size {part['scale']!r} in place of {size!r}"
+    of, slack = array_at("scale"), SLACK * size
+    fault = wrong(message, Kind.UNIT, repr(size), of=of, value=np.array(size), tolerance=slack)
+    return [replace(fault, part="size")]
+
+
+def off_by(got: Sequence[float], right: Sequence[float]) -> str:
+    """Tells the gate one wrong dimension from another. No kernel computes an exponent."""
+    excess = tuple(round(a - b, 6) for a, b in zip(got, right, strict=True))
+    return f"off by {spell_dimension(excess)}"
 
 
 def array_at(*path: int | str) -> Call:

@@ -1,13 +1,15 @@
 """The check `rescaling`: the same input in other units must give the same physical output."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from xpmatrix.model import Call, Kind, Traits, walk
-from xpmatrix.oracle import Remark, position_of, wrong
+from xpmatrix.oracle import Close, Fault, Remark, position_of, wrong
 from xpmatrix.oracle.dimensions import spell_dimension
-from .parts import SLACK, Judge, Part, array_at, eps_of, physical, physical_source
+from xpmatrix.oracle.expectation import within
+from .parts import SLACK, Judge, Part, array_at, eps_of, off_by, physical, physical_source
 from .program import UnitProgram
 from .tolerance import Bound, bounds, precision
 
@@ -21,7 +23,9 @@ def rescaling_judge(first: UnitProgram, second: UnitProgram) -> Judge:
         eps = eps_of(first, parts)
         limits = usual if eps == usual_eps else _limits(first, second, eps)
         for i, limit in enumerate(limits):
-            yield from _disagreement(parts, (i, count + i), first.last.row.views.get(i, ()), limit)
+            yield from _disagreement(
+                parts, (i, count + i), first.last.row.views.get(i, ()), limit, traits
+            )
 
     return judge
 
@@ -36,15 +40,31 @@ def _limits(first: UnitProgram, second: UnitProgram, eps: float) -> list[Bound]:
 
 
 def _disagreement(
-    parts: list[Part], pair: tuple[int, int], names: tuple[str, ...], limit: Bound
-) -> Iterator[Remark]:
+    parts: list[Part], pair: tuple[int, int], names: tuple[str, ...], limit: Bound, traits: Traits
+) -> Iterator[Fault]:
     one, other = (parts[i] for i in pair)
-    if not np.allclose(one["exponents"], other["exponents"], 0, SLACK):
-        spelt = [spell_dimension(part["exponents"]) for part in (one, other)]
-        gap = Call("subtract", tuple(array_at(i, "exponents") for i in pair))
-        message = "dimension {}, but {} in other units".format(*spelt)
-        yield wrong(message, Kind.UNIT, of=gap, value=np.zeros(7), tolerance=SLACK)
+    label = f"result {pair[0]}" if len(parts) > 2 else ""
+    magnitudes = [replace(f, part=label) for f in _apart(parts, pair, names, limit, traits, label)]
+    if np.allclose(one["exponents"], other["exponents"], 0, SLACK):
+        yield from magnitudes
         return
+    spelt = [spell_dimension(part["exponents"]) for part in (one, other)]
+    gap = Call("subtract", tuple(array_at(i, "exponents") for i in pair))
+    message = "dimension {}, but {} in other units".format(*spelt)
+    fault = wrong(message, Kind.UNIT, of=gap, value=np.zeros(7), tolerance=SLACK)
+    part = f"{label} {off_by(one['exponents'], other['exponents'])}".strip()
+    yield replace(fault, part=part).hiding(lambda: magnitudes)
+
+
+def _apart(
+    parts: list[Part],
+    pair: tuple[int, int],
+    names: tuple[str, ...],
+    limit: Bound,
+    traits: Traits,
+    label: str,
+) -> Iterator[Fault]:
+    one, other = (parts[i] for i in pair)
     if one["mantissa"] is None or other["mantissa"] is None:
         return
     a, b = (physical(part, names) for part in (one, other))
@@ -61,12 +81,15 @@ def _disagreement(
     if apart.any():
         at = position_of(apart)
         message = f"{a[at]!s}, but {b[at]!s} for the same input in other units"
-        yield wrong(
+        fault = wrong(
             message,
             of=Call("subtract", sources),
             value=np.zeros(a.shape),
             tolerance=np.where(apart, allowed, np.inf),
         )
+        # `Close` marks the elements, since it has margins for a last digit.
+        close, where = Close(np.asarray(b), allowed, ()), f"{label} elements".strip()
+        yield fault.hiding(lambda: within(pair[0], where, close.judge(np.asarray(a), traits)))
 
 
 def _require_same_input(first: UnitProgram, second: UnitProgram, eps: float) -> None:

@@ -5,7 +5,8 @@ the elements are judged in groups: all nans are one, and so are both zeros.
 """
 
 import collections
-from collections.abc import Hashable, Iterator
+import functools
+from collections.abc import Container, Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,16 +56,18 @@ class Unique(Expectation):
             yield from misformed
             return
         found = _groups(parts["values"])
+        listed = {field: part.ravel().tolist() for field, part in parts.items()}
         checks = {
             "values": self._values,
             "indices": self._indices,
             "inverse_indices": self._inverse,
             "counts": self._tallies,
         }
-        for field, part in parts.items():
-            if fault := next(checks[field](found, part.ravel().tolist()), None):
-                yield fault
-                return
+        faults = (fault for field in parts for fault in checks[field](found, listed[field]))
+        if first := next(faults, None):
+            rest = list(faults)
+            yield first.hiding(lambda: [*rest, *self._without_values(listed)])
+            return
         nans = found.count(_NAN)
         if nans < self._counts[_NAN]:
             yield Advice("merged-nans", "nans are merged, though each should be distinct")
@@ -92,54 +95,96 @@ class Unique(Expectation):
             return call("isnan", values)
         return call("equal", values, np.array(group, self.x.dtype))
 
-    def _spellings(self, group: Hashable) -> int:
-        """The most entries that a group may have."""
-        if group is _NAN:
-            return self._counts[group]
+    def _in_groups(self, fault: Fault, part: str, groups: Container[Hashable]) -> Fault:
+        return self._at(fault, part, [member in groups for member in self._members])
+
+    def _at(self, fault: Fault, part: str, marks: list[bool]) -> Fault:
+        """Its elements are the input's, since those of the result may come in any order."""
+        elements = np.reshape(marks, self.x.shape) if any(marks) else None
+        return replace(fault, part=part, elements=elements)
+
+    @functools.cached_property
+    def _spellings(self) -> collections.Counter[Hashable]:
+        """The most entries that each group may have."""
         pairs = zip(self.x.ravel(), self._members, strict=True)
-        return len({element.tobytes() for element, member in pairs if member == group})
+        spelt = {(element.tobytes(), member) for element, member in pairs}
+        most = collections.Counter(member for _, member in spelt)
+        most[_NAN] = self._counts[_NAN]
+        return most
+
+    @functools.cached_property
+    def _firsts(self) -> dict[Hashable, int]:
+        return dict(zip(self._members[::-1], range(self.x.size - 1, -1, -1), strict=True))
 
     def _values(self, found: list[Hashable], _: list[Any]) -> Iterator[Fault]:
         entries = collections.Counter(found)
-        for group in {**self._counts, **entries}:
-            least = int(group in self._counts)
-            if entries[group] == least:
-                continue
-            most = self._spellings(group)
-            if not least <= entries[group] <= most:
-                due = "is missing" if not entries[group] else f"comes {entries[group]} times"
-                message = f"{group} {due if least else 'is not in the input'}"
-                of = call("count_nonzero", self._marks(group))
-                yield _fault(message, of, (least + most) / 2, (most - least) / 2 + 0.25)
+
+        def fault(group: Hashable) -> Fault:
+            least, most = int(group in self._counts), self._spellings[group]
+            due = "is missing" if not entries[group] else f"comes {entries[group]} times"
+            message = f"{group} {due if least else 'is not in the input'}"
+            of = call("count_nonzero", self._marks(group))
+            return _fault(message, of, (least + most) / 2, (most - least) / 2 + 0.25)
+
+        uneven = [group for group in self._counts if entries[group] != 1]
+        missing = [group for group in uneven if not entries[group]]
+        repeated = [group for group in uneven if entries[group] > self._spellings[group]]
+        sorts = {"missing values": missing, "repeated values": repeated}
+        # The finding is of the group that comes first in the input.
+        for part in sorted(filter(sorts.get, sorts), key=lambda part: uneven.index(sorts[part][0])):
+            yield self._in_groups(fault(sorts[part][0]), part, set(sorts[part]))
+        if foreign := [group for group in entries if group not in self._counts]:
+            yield replace(fault(foreign[0]), part="foreign values")
 
     def _tallies(self, found: list[Hashable], counts: list[int]) -> Iterator[Fault]:
         totals: collections.Counter[Hashable] = collections.Counter()
         for group, count in zip(found, counts, strict=True):
             totals[group] += count
-        for group, count in self._counts.items():
-            if totals[group] != count:
-                of = call("sum", call("extract", self._marks(group), self._output("counts")))
-                yield _other_number("counts", group, totals[group], of, count)
+        # A group that is missing is the fault of the values.
+        if off := [g for g, count in self._counts.items() if totals.get(g, count) != count]:
+            of = call("sum", call("extract", self._marks(off[0]), self._output("counts")))
+            fault = _other_number("counts", off[0], totals[off[0]], of, self._counts[off[0]])
+            yield self._in_groups(fault, "counts", set(off))
 
     def _indices(self, found: list[Hashable], indices: list[int]) -> Iterator[Fault]:
         output = self._output("indices")
-        if _looked_up(self._members, indices) != found:
-            yield _unequal(
-                "indices: they do not give the values", self.x, output, self._output("values")
-            )
-        firsts = dict(zip(self._members[::-1], range(self.x.size - 1, -1, -1), strict=True))
+        pairs = zip(found, _looked_up(self._members, indices), strict=True)
+        if astray := {group for group, taken in pairs if group != taken}:
+            message = "indices: they do not give the values"
+            fault = _unequal(message, self.x, output, self._output("values"))
+            yield self._in_groups(fault, "indices", astray)
         least: dict[Hashable, int] = {}
         for group, index in zip(found, indices, strict=True):
             least[group] = min(index, least.get(group, index))
-        for group, first in firsts.items():
-            if least[group] != first:
-                of = call("min", call("extract", self._marks(group), output))
-                yield _other_number("indices", group, least[group], of, first)
+        if off := [g for g, first in self._firsts.items() if least.get(g, first) != first]:
+            of = call("min", call("extract", self._marks(off[0]), output))
+            fault = _other_number("indices", off[0], least[off[0]], of, self._firsts[off[0]])
+            yield self._in_groups(fault, "first indices", set(off))
 
     def _inverse(self, found: list[Hashable], inverse: list[int]) -> Iterator[Fault]:
-        if _looked_up(found, inverse) != self._members:
+        if (rebuilt := _looked_up(found, inverse)) != self._members:
             message = "inverse_indices: they do not rebuild the input"
-            yield _unequal(message, self._output("values"), self._output("inverse_indices"), self.x)
+            values, output = self._output("values"), self._output("inverse_indices")
+            marks = [one != other for one, other in zip(rebuilt, self._members, strict=True)]
+            yield self._at(_unequal(message, values, output, self.x), "inverse_indices", marks)
+
+    def _without_values(self, listed: dict[str, list[Any]]) -> Iterator[Fault]:
+        """What the other results must meet even where the values are wrong."""
+        if "counts" in listed and sum(listed["counts"]) != self.x.size:
+            yield replace(wrong("counts: their sum is not the size"), part="sum of counts")
+        if "indices" in listed:
+            given = set(listed["indices"])
+            if lost := {group for group, first in self._firsts.items() if first not in given}:
+                fault = wrong("indices: a first occurrence is not among them")
+                yield self._in_groups(fault, "set of indices", lost)
+        if inverse := listed.get("inverse_indices"):
+            # Each entry stands for the group of the first element that points to it.
+            entries = _looked_up(list(range(len(listed["values"]))), inverse)
+            owners = dict(zip(entries[::-1], self._members[::-1], strict=True)) | {None: None}
+            marks = [owners[e] != member for e, member in zip(entries, self._members, strict=True)]
+            if any(marks):
+                fault = wrong("inverse_indices: they do not tell the values apart")
+                yield self._at(fault, "groups of inverse_indices", marks)
 
 
 def _looked_up(table: list[Hashable], indices: list[int]) -> list[Hashable]:
