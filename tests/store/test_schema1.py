@@ -6,10 +6,14 @@ import shutil
 
 import jsonschema
 import msgspec
+import numpy as np
 import pytest
 
 import made_results as made
 from made_results import SCHEMA_1
+from support import judge, namespace
+from xpmatrix import call
+from xpmatrix.engine.forms import form_of
 from xpmatrix.model.cases import CaseLog
 from xpmatrix.model.results import SCHEMA, Reason
 from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict
@@ -89,6 +93,7 @@ def test_the_tables_are_those_that_were_written_with_them(project, name):
         return re.sub(r" \[[\d, ]+\]|\n## Notes\n.*?(?=\n## )", "", page, flags=re.DOTALL)
 
     then = (SCHEMA_1 / f"{name}.md").read_text()
+    then = then.replace("failed, not the backend", "failed, or the backend did not load")
     assert tables(project.xpmatrix("report", path(name)).out) == tables(then)
 
 
@@ -211,3 +216,27 @@ def test_what_a_later_release_adds_fails_only_a_strict_gate(project, op, dtype, 
     finished = project.xpmatrix("gate", "new.json", "--baseline", BASELINE)
     assert (finished.status, finished.out.split()[0]) == (status, ("new", "FAIL")[status])
     assert project.xpmatrix("gate", "new.json", "--baseline", BASELINE, "--strict").status == 1
+
+
+@pytest.mark.parametrize(
+    ("fails", "status"),
+    [
+        (lambda x, y: np.ndim(x) == np.ndim(y) == 1, 1),
+        (lambda x, y: np.ndim(x) > 4 and np.ndim(y) == 0, 0),
+    ],
+    ids=["on vectors", "on five dimensions and a scalar"],
+)
+def test_a_fault_is_new_if_the_release_had_no_case_of_its_form(project, fails, status):
+    library = namespace(subtract=lambda x, y: np.asarray(x - y + fails(x, y)))
+    write_results(project.root / "new.json", made.results(judge("subtract", "int32", library)))
+    cells = {"math/subtract/*/planted": {"pass": "int32"}}
+    old = {"schema": 1, "profile": "quick", "versions": {}, "cells": cells, "entries": []}
+    project.write("old.json", json.dumps(old))
+    finished = project.xpmatrix("gate", "new.json", "--baseline", "old.json")
+    assert (finished.status, finished.out.split()[0]) == (status, ("new", "FAIL")[status])
+    assert project.xpmatrix("gate", "new.json", "--baseline", "old.json", "--strict").status == 1
+
+
+def test_forms_are_made_as_those_on_record_were():
+    case = call("sum", np.ones((3, 4), "float32"), axis=-1, keepdims=True)
+    assert form_of(case, "keywords", "float32") == "UUv"

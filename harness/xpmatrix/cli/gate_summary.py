@@ -67,6 +67,8 @@ def _context(comparison: Comparison, baseline: Baseline, results: Results) -> It
             f"the baseline lacks the cases of {counted(count, 'cell')}, so a second fault in a "
             "failing check would pass; --update adds them"
         )
+        if comparison.failures:
+            yield "if only xpmatrix has changed since the baseline, these faults are old ones"
     for line in version_changes(baseline.versions, results):
         yield f"version differs from the baseline's: {line}"
     for line in option_changes(baseline, results):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xpmatrix.engine.forms import form_of
 from xpmatrix.model import Origin, Verdict
 from xpmatrix.model.cases import CaseLog, Failure, LeftOut, pack_elements, with_variant
 from xpmatrix.ops import Case
@@ -16,7 +17,8 @@ _MESSAGE_LENGTH = 120
 
 
 class CaseRecorder:
-    def __init__(self) -> None:
+    def __init__(self, dtype: str) -> None:
+        self._dtype = dtype
         self.cut_short = False
         self._fixed: list[str] = []
         self._random = hashlib.blake2b(digest_size=3)
@@ -41,8 +43,9 @@ class CaseRecorder:
         if case.arrays and not any(array.size for array in case.arrays):
             # Values that come from no element may come from any memory, and be right by luck.
             faults = [replace(fault, elements=None, marginal=False) for fault in faults]
+        form = form_of(case.call, case.check, self._dtype) if faults else ""
         for fault in faults:
-            self._failures += _failures(name, check, fault)
+            self._failures += _failures(fault, name, check, form)
 
     def log(self) -> CaseLog:
         return CaseLog(
@@ -57,15 +60,15 @@ class CaseRecorder:
 
 def beyond(faults: list[Fault], known: list[Fault]) -> list[Fault]:
     """Those of a variant with an element that clearly fails, and not as badly in the `known`."""
-    covering = [failure for fault in known for failure in _failures("", "", fault)]
+    covering = [failure for fault in known for failure in _failures(fault)]
     return [
         fault
         for fault in faults
-        if any(not each.barely_fails and each.beyond(covering) for each in _failures("", "", fault))
+        if any(not each.barely_fails and each.beyond(covering) for each in _failures(fault))
     ]
 
 
-def _failures(name: str, check: str, fault: Fault) -> Iterator[Failure]:
+def _failures(fault: Fault, name: str = "", check: str = "", form: str = "") -> Iterator[Failure]:
     """The elements that clearly fail, and apart from them the marginal ones."""
     error = fault.error if fault.verdict is Verdict.INEXACT else None
     failing = np.asarray(True if fault.elements is None else fault.elements)
@@ -85,4 +88,5 @@ def _failures(name: str, check: str, fault: Fault) -> Iterator[Failure]:
                 fault.message[:_MESSAGE_LENGTH],
                 list(marks.shape),
                 int(at),
+                form,
             )

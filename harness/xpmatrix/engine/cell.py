@@ -110,7 +110,7 @@ class _CellRun:
         self.omissions, self.partners = Omissions(self.runner), Partners(self.runner)
         self.skipped: set[str] = set()
         self.tally = Tally()
-        self.recorder, self.repeater = CaseRecorder(), Repeater(worker)
+        self.recorder, self.repeater = CaseRecorder(address.dtype), Repeater(worker)
         self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle: Obstacle | None = None
         self.absent = False
@@ -201,7 +201,7 @@ class _CellRun:
         waived = next((remark for remark in remarks if isinstance(remark, Waived)), None)
         faults = own = faults_in(remarks)
         if isinstance(outcome, Answer):
-            faults = own + self.runner.judge.behind_dtypes(case, outcome, own)
+            faults = own + self.runner.judge.behind(case, outcome, own)
         if known:
             faults = beyond(faults, known)
             # The reducer would take a fault of a like sort for the one that the case has anyway.

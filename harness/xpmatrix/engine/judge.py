@@ -97,7 +97,7 @@ class Judge:
             elif None in shape and not variant:
                 yield Note("a dimension of the result is unknown until it is computed", Topic.SHAPE)
 
-    def behind_dtypes(self, case: Case, answer: Answer, faults: list[Fault]) -> list[Fault]:
+    def behind(self, case: Case, answer: Answer, faults: list[Fault]) -> list[Fault]:
         """What these faults hide, for the case log alone.
 
         That is what each has `behind` it, and what shows once the results have their right names

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from xpmatrix.gate import changes
 from xpmatrix.gate.cases import GROWTH_LIMIT, CaseComparison, Regression, Worse
 from xpmatrix.gate.changes import Change
+from xpmatrix.gate.schema1 import is_beyond_release
 from xpmatrix.model import Kind, Origin, Topic, Verdict, combine
 from xpmatrix.model.baseline import Baseline, Entry
 from xpmatrix.model.cases import Failure, family
@@ -45,7 +46,7 @@ class Gate:
         self._entries: dict[str, list[Entry]] = collections.defaultdict(list)
         for entry in baseline.entries:
             self._entries[entry.cell.casefold()].append(entry)
-        self._old_checks = set(baseline.checks)
+        self._old_checks, self._old_forms = set(baseline.checks), baseline.forms
         self._built_in, self._added = cells_of(catalogue), added(baseline.catalogue, catalogue)
 
     def compare(self, cells: Iterable[Cell]) -> Comparison:
@@ -85,28 +86,37 @@ class Gate:
         place = (cell.suite.casefold(), cell.op.casefold(), cell.dtype.casefold())
         is_added = before is None and place in self._added
         added_checks: set[str] = set()
+        from_schema1 = cell.address.casefold() not in self._cases
         if cell.cases and before not in (None, Verdict.UNSUPPORTED):
-            from_schema1 = cell.address.casefold() not in self._cases
             comparison.without_cases += from_schema1
             if from_schema1 and self._old_checks and place in self._built_in:
                 added_checks = cell.checks.keys() - self._old_checks
         comparison.added.update(cell=is_added, check=len(added_checks))
         known = {entry.key: entry for entry in entries}
-        for finding in cell.findings:
+        forms = self._old_forms.get("/".join(place[:2]), "") if from_schema1 else ""
+        for finding, text in _unknown(cell, before, known):
             is_new = is_added or finding.check in added_checks
-            listed = comparison.new if is_new else comparison.failures
-            if entry := known.get(finding.key):
-                if entry.error and finding.error and finding.error >= GROWTH_LIMIT * entry.error:
-                    grown = f"from {entry.error:.3g} to {finding.error:.3g} {finding.measure}"
-                    text = f"its error grew {grown.rstrip()}"
-                    comparison.failures.append(changes.of_finding(cell, finding, text))
-            elif not _is_progress(finding, before, known):
-                listed.append(changes.of_finding(cell, finding, "", "new cell: " * (not before)))
+            is_new |= bool(before and is_beyond_release(cell, finding, before, known, forms))
+            change = changes.of_finding(cell, finding, text, "new cell: " * (not before))
+            (comparison.new if is_new else comparison.failures).append(change)
         if cell.verdict is not Verdict.ERROR:
             if before is Verdict.UNSUPPORTED:
                 comparison.stale.append(Change(cell, f"was unsupported, now {cell.verdict}"))
             found = {finding.key for finding in cell.findings}
             comparison.stale += (_gone(cell, entry) for entry in entries if entry.key not in found)
+
+
+def _unknown(
+    cell: Cell, before: Verdict | None, known: dict[Key, Entry]
+) -> Iterator[tuple[Finding, str]]:
+    """The findings that the entries lack, or have far less of, and for these by how much."""
+    for finding in cell.findings:
+        if entry := known.get(finding.key):
+            if entry.error and finding.error and finding.error >= GROWTH_LIMIT * entry.error:
+                grown = f"from {entry.error:.3g} to {finding.error:.3g} {finding.measure}"
+                yield finding, f"its error grew {grown.rstrip()}"
+        elif not _is_progress(finding, before, known):
+            yield finding, ""
 
 
 def _compare_cases(

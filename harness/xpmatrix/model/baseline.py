@@ -55,6 +55,8 @@ class Baseline(Struct):
     catalogue: Catalogue = {}
     checks: list[str] = []
     """While it has cells from schema 1: the names of the checks that their release had."""
+    forms: dict[str, str] = {}
+    """And by ``suite/op``, the forms of its fixed cases. They are the release's, not the file's."""
     xpmatrix: str = ""
     """The release that last wrote it."""
 

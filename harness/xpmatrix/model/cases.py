@@ -1,6 +1,7 @@
 """Which cases of a cell fail, and in which elements: what the gate compares."""
 
 import base64
+import math
 import zlib
 from collections.abc import Iterable
 
@@ -41,6 +42,8 @@ class Failure(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Of the result, where its elements are judged one by one."""
     at: int = 0
     """The element of which the `message` speaks."""
+    form: str = ""
+    """A digest of its case without lengths and values, for a baseline of schema 1."""
 
     @property
     def key(self) -> tuple[str, Verdict, Kind]:
@@ -56,8 +59,12 @@ class Failure(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     def beyond(self, known: Iterable["Failure"]) -> int:
         """Its elements that do not fail as badly among the `known`, but for a last digit."""
+        alike = list(filter(self.is_like, known))
         elements = unpack_elements(self.elements)
-        for other in filter(self.is_like, known):
+        # "All of them" must not reach past the result's end. Only a run's own failures know it.
+        if shapes := [each.shape for each in (self, *alike) if each.shape]:
+            elements &= (1 << min(max(map(math.prod, shapes)), 8 * _MOST_MASK_BYTES)) - 1
+        for other in alike:
             if self.verdict in GRADES and other.verdict in GRADES:
                 covered = _grade(other) + 1 >= _grade(self)
             else:

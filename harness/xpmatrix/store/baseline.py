@@ -142,6 +142,7 @@ def read_baseline(path: Path) -> Baseline:
     except (ValueError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from error
     baseline.profile = baseline.profile.casefold()
+    baseline.forms = baseline_schema1.forms_at(baseline.profile) if baseline.checks else {}
     baseline.versions, baseline.options = map(version_names, (file.versions, file.options))
     return baseline
 

@@ -40,12 +40,23 @@ class _Release(msgspec.Struct):
 
     catalogue: Catalogue
     checks: str
+    forms: dict[str, list[str]]
+    """Of each op's fixed cases: at `quick`, and the further ones of the other profiles."""
+
+
+def _release() -> _Release:
+    data = resources.files("xpmatrix.store").joinpath("schema1_release.json").read_bytes()
+    return msgspec.json.decode(data, type=_Release)
+
+
+def forms_at(profile: str) -> dict[str, str]:
+    most = 1 if profile == "quick" else None
+    return {op: " ".join(own[:most]) for op, own in _release().forms.items()}
 
 
 def migrated(file: File) -> Baseline:
     """Entries that a person gave one reason become one bug."""
-    data = resources.files("xpmatrix.store").joinpath("schema1_release.json").read_bytes()
-    release = msgspec.json.decode(data, type=_Release)
+    release = _release()
     baseline = Baseline(file.profile, file.versions, file.options, verdicts_in(file.cells))
     baseline.catalogue, baseline.checks = release.catalogue, release.checks.split()
     for old in file.entries:

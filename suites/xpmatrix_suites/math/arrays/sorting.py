@@ -61,7 +61,7 @@ class _StableOrder(Exactly):
         for remark in super().judge(value, traits):
             # Which ties an unstable sort swaps depends on the width of the CPU's vectors.
             if isinstance(remark, Fault) and not list(self.unstable.judge(value, traits)):
-                yield replace(remark, part=TIES, elements=None)
+                yield replace(remark, part=TIES, elements=None, behind=None)
             else:
                 yield remark
 
