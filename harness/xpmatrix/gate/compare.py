@@ -93,7 +93,7 @@ class Gate:
                 added_checks = cell.checks.keys() - self._old_checks
         comparison.added.update(cell=is_added, check=len(added_checks))
         known = {entry.key: entry for entry in entries}
-        forms = self._old_forms.get("/".join(place[:2]), "") if from_schema1 else ""
+        forms = self._old_forms.get("/".join(place[:2]), {}) if from_schema1 else {}
         for finding, text in _unknown(cell, before, known):
             is_new = is_added or finding.check in added_checks
             is_new |= bool(before and is_beyond_release(cell, finding, before, known, forms))

@@ -8,9 +8,9 @@ from xpmatrix.model.results import Cell, Finding, Key
 
 
 def is_beyond_release(
-    cell: Cell, finding: Finding, before: Verdict, known: dict[Key, Entry], forms: str
+    cell: Cell, finding: Finding, before: Verdict, known: dict[Key, Entry], forms: dict[str, str]
 ) -> bool:
-    """`forms` are those of the op's fixed cases in that release."""
+    """`forms` are those of the op's fixed cases in that release, by dtypes."""
     if not cell.cases or not forms or finding.origin is Origin.REPLAYED:
         return False
     # Where a backend has no namespace, it is the harness that has found a route for the op.
@@ -26,7 +26,8 @@ def is_beyond_release(
     shown = shown or [failure for failure in alike if not _is_known(failure, known)]
     if entry := known.get(finding.key):
         shown = [each for each in shown if (each.error or 0) >= GROWTH_LIMIT * (entry.error or 0)]
-    return bool(alike) and {"", *forms.split()}.isdisjoint(failure.form for failure in shown)
+    had = [listed for dtypes, listed in forms.items() if {"*", cell.dtype} & set(dtypes.split())]
+    return bool(alike) and {"", *" ".join(had).split()}.isdisjoint(each.form for each in shown)
 
 
 def _is_known_bug(cell: Cell, finding: Finding, known: dict[Key, Entry]) -> bool:

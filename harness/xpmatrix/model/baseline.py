@@ -55,8 +55,8 @@ class Baseline(Struct):
     catalogue: Catalogue = {}
     checks: list[str] = []
     """While it has cells from schema 1: the names of the checks that their release had."""
-    forms: dict[str, str] = {}
-    """And by ``suite/op``, the forms of its fixed cases. They are the release's, not the file's."""
+    forms: dict[str, dict[str, str]] = {}
+    """And the forms of its fixed cases, by ``suite/op`` and then by a list of dtypes or ``*``."""
     xpmatrix: str = ""
     """The release that last wrote it."""
 

@@ -40,8 +40,11 @@ class _Release(msgspec.Struct):
 
     catalogue: Catalogue
     checks: str
-    forms: dict[str, list[str]]
-    """Of each op's fixed cases: at `quick`, and the further ones of the other profiles."""
+    forms: dict[str, dict[str, list[str]]]
+    """By op and dtypes, those of its fixed cases: at `quick`, and the further ones otherwise.
+
+    For a case that is gone, the form of the most similar one of its check stands here too.
+    """
 
 
 def _release() -> _Release:
@@ -49,9 +52,12 @@ def _release() -> _Release:
     return msgspec.json.decode(data, type=_Release)
 
 
-def forms_at(profile: str) -> dict[str, str]:
+def forms_at(profile: str) -> dict[str, dict[str, str]]:
     most = 1 if profile == "quick" else None
-    return {op: " ".join(own[:most]) for op, own in _release().forms.items()}
+    return {
+        op: {dtypes: " ".join(own[:most]) for dtypes, own in by_dtypes.items()}
+        for op, by_dtypes in _release().forms.items()
+    }
 
 
 def migrated(file: File) -> Baseline:
