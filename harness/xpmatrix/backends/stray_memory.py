@@ -10,7 +10,6 @@ from xpmatrix.model import Array
 
 _MARGIN = 64
 _BESIDE_INPUT = 0x5B
-_WIDEST_ELEMENT = 16
 _M_PERTURB = -6
 _KEPT_BY_NUMPY = 7
 """NumPy keeps so many freed buffers of each small size, and hands them out as they are."""
@@ -23,18 +22,17 @@ def between_margins(array: Array, *, fortran: bool = False) -> Array:
     copy: Array = np.ndarray(array.shape, array.dtype, memory, _MARGIN, order=order)  # type: ignore[arg-type]
     copy[...] = array
     if not array.size:
-        _fill_empty_buffers()
+        litter_empty_arrays()
     return copy
 
 
-def _fill_empty_buffers() -> None:
-    """The same for a read from an empty array that the backend makes of an empty input."""
-    buffers = [np.full(_WIDEST_ELEMENT, _BESIDE_INPUT, np.uint8) for _ in range(_KEPT_BY_NUMPY)]
-    # NumPy makes room for ours only if it has handed out those that it kept.
-    kept = [np.empty(0) for _ in buffers]
-    for buffer in buffers:
-        buffer.resize(0, refcheck=False)
-    del buffer, buffers, kept
+def litter_empty_arrays() -> None:
+    """Put garbage where NumPy's next empty arrays will lie, so that a read from one shows."""
+    # NumPy keeps seven freed buffers, and makes room for these only once it has handed those out.
+    kept = [np.empty(0) for _ in range(7)]
+    for _ in kept:
+        np.full(16, 0x5B, np.uint8).resize(0, refcheck=False)
+    kept.clear()
 
 
 @contextlib.contextmanager

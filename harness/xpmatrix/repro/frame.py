@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.script import Writer, writer_for
+from xpmatrix.backends.stray_memory import litter_empty_arrays
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.program import Program
@@ -44,7 +45,11 @@ def write_script(
 
 def body_of(script: Script, writer: Writer, cell: Cell, finding: Finding) -> list[str]:
     """The calls that lead up to the script's own, that call, and what must hold after it."""
-    body = []
+    body, inputs = [], script.program.inputs
+    is_garbage = (finding.verdict, finding.kind) == (Verdict.WRONG, Kind.VALUE)
+    if is_garbage and inputs and not any(array.size for array in inputs):
+        script.need("import numpy as np")
+        body.append(f"{script.copy(litter_empty_arrays)}()")
     for earlier, times in earlier_calls(cell, finding.example):
         own = replace(script, program=earlier.program, variant=earlier.variant)
         body += [*_repeated(_for_its_effect(own, writer), times), ""]
