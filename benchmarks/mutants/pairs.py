@@ -40,8 +40,11 @@ def drawn(ops: Sequence[str], count: int, seed: int) -> Iterator[tuple[Mutant, l
 def composed(first: Mutant, second: Mutant) -> Function:
     """The second wraps the first, but a formula that replaces the function lies innermost.
 
-    Of two formulas, the second answers the calls on which it departs from the right function.
+    A cast of the result lies outermost: the bits that a second mutant drops from a wider result
+    would be zeros. Of two formulas, the second answers the calls on which it is off.
     """
+    if first.mutation.pattern == "wrong result dtype":
+        return _wrapping(first, second.mutation.function)
     if not second.mutation.replaces:
         return _wrapping(second, first.mutation.function)
     if not first.mutation.replaces:

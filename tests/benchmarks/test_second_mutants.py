@@ -23,6 +23,13 @@ def test_both_are_at_work_where_one_replaces_the_function(order):
     assert both(np.array([1e-20, np.nan])).tolist() == [0, 0]
 
 
+def test_a_wider_result_does_not_undo_lost_bits():
+    both = composed(*named("exp", "wrong result dtype", "lower precision 12 bits fewer"))
+    x = np.float32([1.0])
+    assert both(x).dtype == "float64"
+    assert both(x) != np.exp(x)
+
+
 def test_no_pair_is_drawn_twice():
     draws = drawn(["isnan"], 1000, 0)
     pairs = [(first.name, second.name) for first, seconds in draws for second in seconds]
@@ -31,12 +38,11 @@ def test_no_pair_is_drawn_twice():
 
 
 def test_a_second_mutant_that_changes_no_answer_is_told_apart():
-    names = "wrong result dtype", "lower precision 12 bits fewer"
-    first, second = named("atan2", *names)
+    first, second = named("sinh", "textbook formula", "lost sign of zero")
     trial, counts = Trial(first, [second], QUICK), collections.Counter()
     assert trial.caught
     assert not trial.false_alarms
-    assert trial.count(counts, trial.pairs[0], ["float32"]) == "masked"
+    assert trial.count(counts, trial.pairs[0], list(trial.pairs[0].gated)) == "masked"
     assert +counts == {"caught": 1, "masked": 1}
 
 
