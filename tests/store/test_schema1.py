@@ -240,3 +240,14 @@ def test_a_fault_is_new_if_the_release_had_no_case_of_its_form(project, fails, s
 def test_forms_are_made_as_those_on_record_were():
     case = call("sum", np.ones((3, 4), "float32"), axis=-1, keepdims=True)
     assert form_of(case, "keywords", "float32") == "UUv"
+
+
+@pytest.mark.parametrize("uses", [1, 2])
+def test_large_programs_share_one_form(uses):
+    def form(steps):
+        y = np.ones(3, "float32")
+        for _ in range(steps):
+            y = call("add", y, y if uses == 2 else 1.0)
+        return form_of(y, "ordinary", "float32")
+
+    assert form(2) != form(3) != form(500) == form(1000)
