@@ -248,6 +248,18 @@ def test_a_read_beside_an_empty_array_fails_alike_in_every_run(op):
     assert logs[0] == logs[1]
 
 
+def test_other_garbage_from_empty_input_in_another_layout_is_no_second_fault():
+    def sum_(x, **keywords):
+        total = np.array(np.sum(x, **keywords))
+        if total.size and not x.size:
+            total.flat[0 if x.strides[-1] == x.itemsize else -1] = 7
+        return total
+
+    failures = judge("sum", "float32", namespace(sum=sum_)).cases.failures
+    assert failures
+    assert [each.case for each in failures if "+" in each.case] == []
+
+
 def test_another_seed_fails_only_with_another_kind_of_fault(gated):
     known = {"cos": where(lambda x: x > 0, np.negative)}
     assert gated.change("cos", "float64", known, known, "--strict", seed=5, cases=24).status == 0

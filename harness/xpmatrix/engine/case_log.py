@@ -40,9 +40,6 @@ class CaseRecorder:
         name = with_variant(case.id, variant)
         if erratic:
             self._erratic[check].append(name)
-        if case.arrays and not any(array.size for array in case.arrays):
-            # Values that come from no element may come from any memory, and be right by luck.
-            faults = [replace(fault, elements=None, marginal=False) for fault in faults]
         form = form_of(case.call, case.check, self._dtype) if faults else ""
         for fault in faults:
             self._failures += _failures(fault, name, check, form)
@@ -56,6 +53,13 @@ class CaseRecorder:
             [LeftOut(check, cases, why) for (check, why), cases in self._left_out.items()],
             dict(self._erratic),
         )
+
+
+def whole_if_empty(case: Case, faults: list[Fault]) -> list[Fault]:
+    """Values that come from no element may come from any memory, and be right by luck."""
+    if case.arrays and not any(array.size for array in case.arrays):
+        return [replace(fault, elements=None, marginal=False) for fault in faults]
+    return faults
 
 
 def beyond(faults: list[Fault], known: list[Fault]) -> list[Fault]:

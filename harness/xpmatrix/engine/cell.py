@@ -8,7 +8,7 @@ from msgspec import structs
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
 from xpmatrix.engine.advisories import advisories_of
-from xpmatrix.engine.case_log import CaseRecorder, beyond
+from xpmatrix.engine.case_log import CaseRecorder, beyond, whole_if_empty
 from xpmatrix.engine.cases import replayed_cases
 from xpmatrix.engine.deaths import Deaths
 from xpmatrix.engine.erratic import Repeater
@@ -202,6 +202,7 @@ class _CellRun:
         faults = own = faults_in(remarks)
         if isinstance(outcome, Answer):
             faults = own + self.runner.judge.behind(case, outcome, own)
+        faults = whole_if_empty(case, faults)
         if known:
             faults = beyond(faults, known)
             # The reducer would take a fault of a like sort for the one that the case has anyway.
