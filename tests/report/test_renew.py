@@ -1,5 +1,6 @@
 """reports/renew, in a copy of the tree whose tox and xpmatrix only log their arguments."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -44,3 +45,12 @@ def test_the_whole_is_its_steps(renew):
 def test_other_words_get_the_usage(renew, words):
     done = renew(*words)
     assert (done.returncode, done.stdout, done.stderr[:6]) == (2, "", "usage:")
+
+
+@pytest.mark.parametrize("profile", ["quick", "default"])
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_each_bug_of_a_committed_baseline_has_its_reason(backend, profile):
+    path = ROOT / f"reports/baselines/{backend}/{profile}.json"
+    bugs = json.loads(path.read_bytes())["bugs"]
+    assert bugs
+    assert [bug["id"] for bug in bugs if not bug.get("reason")] == []
