@@ -56,7 +56,8 @@ def extreme_values(dtype: str) -> Array:
     single = dtype_info("float32").limits
     sizes += [*edges[12:], 2**23 - 0.5, 2**52 - 0.5, float(single.max) * 2, float(single.tiny) / 2]
     held = np.array([size for size in map(float, sizes) if size <= float(limits.max)], dtype)
-    return np.unique(np.concatenate([held, -held]))
+    # A size may underflow, and which of two zeros `unique` keeps follows the CPU.
+    return np.unique(np.concatenate([held, -held[held != 0]]))
 
 
 def inwards(values: Array) -> Array:
