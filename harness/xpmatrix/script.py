@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model import TOGETHER, Array, Call, DType, dtype_info
+from xpmatrix.model.cyclic import cycle, recipe_of
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.operators import SYMBOLS
 from xpmatrix.model.outcome import UNKNOWN
@@ -47,6 +48,7 @@ class Script:
     checks_declared: bool = False
     """The fault may lie in the dtype or shape that a lazy backend announces."""
     dtype_format: str = "xp.{}"
+    xp_is_numpy: bool = False
     imports: set[str] = field(default_factory=lambda: {"import numpy as np"})
     helpers: dict[str, None] = field(default_factory=dict)
 
@@ -105,6 +107,9 @@ class Script:
                 return node
             case np.ndarray():
                 return self._array_source(node)
+            case DType("bfloat16") if self.xp_is_numpy:
+                self.need("import ml_dtypes")
+                return "ml_dtypes.bfloat16"
             case DType(name) if name.isidentifier():
                 return self.dtype_format.format(name)
             case DType(name):
@@ -123,6 +128,8 @@ class Script:
         name, info = storage_name(array.dtype), dtype_info(array)
         if not (of_numpy := array.dtype.type.__module__ == "numpy"):
             self.need("import ml_dtypes")
+        if recipe := recipe_of(array):
+            return f"{self.copy(cycle)}{self.source(tuple(recipe))}"
         if array.size == 0:
             return f"np.zeros({array.shape}, {name!r})"
         raw = array.tobytes()
@@ -131,6 +138,8 @@ class Script:
             return f"np.full({array.shape}, {literal(array.flat[0].item())}, {name!r})"
         if plain and array.size <= _LISTED_ELEMENTS:
             return f"np.array({self.source(array.tolist())}, {name!r})"
+        if info.half and array.size <= _LISTED_ELEMENTS:
+            return f"np.array({self.source(array.astype(float).tolist())}, {name!r})"
         return f"np.frombuffer({self.bytes_source(raw)}, {name!r}).reshape({array.shape}).copy()"
 
     def bytes_source(self, raw: bytes) -> str:

@@ -13,7 +13,17 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.built_in import QUANTIZATION_ROUTES, UNITS_LIBRARIES
-from xpmatrix.backends.eager import MOST_CHUNK_SIDE, creating_on, find_device, move, split
+from xpmatrix.backends.eager import (
+    CONSTANTS,
+    MOST_CHUNK_SIDE,
+    UNEVEN_CHUNKS,
+    creating_on,
+    find_device,
+    from_bfloat16,
+    move,
+    split,
+    split_unevenly,
+)
 from xpmatrix.backends.evaluation import Flattened, evaluate
 from xpmatrix.backends.layouts import LAYOUTS, lay_out
 from xpmatrix.backends.options import BadOption, count, referent, trying
@@ -50,6 +60,7 @@ class Backend:
     distributions: tuple[str, ...] = ()
     options: Mapping[str, str] = MappingProxyType({})
     """Those that it took, as the results record them."""
+    borrowed_dtypes: Mapping[str, str] = MappingProxyType({})
     _device: Any = None
     _host: Any = None
     _compiler: Any = None
@@ -59,6 +70,7 @@ class Backend:
         self.xp = xp
         if xp is np:
             self.interfaces |= Interface.NUMPY_ARRAYS
+            self.borrowed_dtypes = {"bfloat16": "ml_dtypes"}
 
     def option_keys(self, offered: Mapping[str, str]) -> tuple[str, ...]:
         """The options that it knows, which may depend on the value of one that is `offered`."""
@@ -71,10 +83,12 @@ class Backend:
         """Called once, before any program, with options that it knows. Raises `BadOption`."""
         if "chunks" in options:
             self._chunk_side = count("chunks", options["chunks"], MOST_CHUNK_SIDE)
+            self.variants += (UNEVEN_CHUNKS,)
         if "device" in options:
             self._use_device(options["device"])
         if "compile" in options:
             self._compiler, self.costly_shapes = referent("compile", options["compile"]), True
+            self.variants += (CONSTANTS,)
             with trying("compile", options["compile"]):
                 self._leave(self._compiler(lambda x: x)(self._enter(_SAMPLE)))
 
@@ -101,7 +115,13 @@ class Backend:
     def _leave(self, array: Any) -> Array:
         return self.to_numpy(array if self._device is None else move(self.xp, array, self._host))
 
-    def _evaluate(self, program: Program, inputs: list[Any]) -> Flattened:
+    def _entered(self, program: Program, variant: str) -> list[Any]:
+        inputs = [self._enter(array) for array in lay_out(program.inputs, variant)]
+        if variant == UNEVEN_CHUNKS.name:
+            return [split_unevenly(x, position) for position, x in enumerate(inputs)]
+        return inputs
+
+    def _evaluate(self, program: Program, inputs: list[Any], variant: str) -> Flattened:
         program = program if self._device is None else creating_on(self._device, program)
         if self._compiler is None:
             return evaluate(program, self, inputs)
@@ -112,13 +132,18 @@ class Backend:
             return tuple(traces[-1].arrays)
 
         with refusing("call"):
-            arrays = self._compiler(traced)(*inputs)
+            if variant == CONSTANTS.name:
+                arrays = self._compiler(lambda: traced(*inputs))()
+            else:
+                arrays = self._compiler(traced)(*inputs)
             return Flattened(list(arrays), traces[-1].structure)
 
     def from_numpy(self, array: Array) -> Any:
         """An array of the library with the same elements, dtype and, if it can, strides."""
         # NumPy holds the types of ml_dtypes without having an attribute for them.
         dtype = array.dtype if self.xp is np else self.dtype(array.dtype.name)
+        if array.dtype.name == "bfloat16":
+            return from_bfloat16(self.xp, array, dtype)
         return self.xp.asarray(array, dtype=dtype)
 
     def to_numpy(self, array: Any) -> Array:
@@ -131,6 +156,8 @@ class Backend:
                 except (TypeError, ValueError, RuntimeError, BufferError) as error:
                     failures.append(error)
         try:
+            if self.dtype_name(array.dtype) == "bfloat16" and hasattr(array, "view"):
+                return self.to_numpy(array.view(self.xp.int16)).view(storage_dtype("bfloat16"))
             return self._element_by_element(array)
         except Exception:
             # A lazy array computes when it is first read, so the first error names the cause.
@@ -167,11 +194,13 @@ class Backend:
         return getattr(self.xp, "__array_api_version__", None)
 
     def dtype(self, name: str) -> Any:
+        if name in self.borrowed_dtypes:
+            return storage_dtype(name).type
         return getattr(self.xp, name)
 
     def dtype_name(self, value: Any) -> str | None:
         """The name of one of the library's dtype objects; None for anything else."""
-        for name in (*standard.ALL, "float16", "bfloat16"):
+        for name in standard.ALL + standard.HALF:
             with contextlib.suppress(Exception):
                 if value == self.dtype(name):
                     return name
@@ -199,16 +228,15 @@ class Backend:
     def execute(self, program: Program, variant: str = "") -> Answer:
         """Run one program. What the library raises leaves here as `Refused`."""
         with refusing("input"):
-            inputs = [self._enter(array) for array in lay_out(program.inputs, variant)]
-        result = self._evaluate(program, inputs)
+            inputs = self._entered(program, variant)
+        result = self._evaluate(program, inputs, variant)
         with refusing("output"):
             outputs = [self._leave(array) for array in result.arrays]
             after = [self._leave(array) for array in inputs]
             changed = dict(_changed_inputs(program.inputs, after))
             if changed:
                 # What the way in does to an array, such as narrowing it, is not the op's doing.
-                fresh = lay_out(program.inputs, variant)
-                entered = [self._leave(self._enter(array)) for array in fresh]
+                entered = list(map(self._leave, self._entered(program, variant)))
                 changed = dict(_changed_inputs(entered, after))
         return Answer(result.unflatten(outputs), changed)
 

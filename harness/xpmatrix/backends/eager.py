@@ -8,10 +8,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from xpmatrix.model import Call, walk
+from xpmatrix.model import Call, Variant, walk
 from xpmatrix.model.program import Input, Program, Result
 
 MOST_CHUNK_SIDE = 10**9
+UNEVEN_CHUNKS = Variant("uneven-chunks", "chunks")
+CONSTANTS = Variant("constants", "constants", costly=True, min_rank=0)
+"""The compiler knows the inputs, and may fold the call."""
 _CREATORS = (
     *("arange", "asarray", "empty", "eye", "full", "linspace", "ones", "zeros"),
     *("fft.fftfreq", "fft.rfftfreq"),
@@ -42,6 +45,24 @@ def split(array: Any, side: int) -> Any:
     while math.prod(-(-length // side) for length in array.shape) > 32:
         side *= 2
     return array.rechunk(side)
+
+
+def split_unevenly(array: Any, position: int) -> Any:
+    """Up to three axes in up to three chunks, one of a single element. Operands are cut apart."""
+
+    def chunks(length: int) -> tuple[int, ...]:
+        sides = [side for side in (1, (length - 1) // 3, length - 1 - (length - 1) // 3) if side]
+        return tuple(sides[:: -1 if position % 2 else 1]) if length else (0,)
+
+    return array.rechunk((*array.shape[:-3], *map(chunks, array.shape[-3:])))
+
+
+def from_bfloat16(xp: Any, array: Any, dtype: Any) -> Any:
+    """A library with a bfloat16 of its own may not know that of ml_dtypes, but takes the bits."""
+    try:
+        return xp.asarray(array, dtype=dtype)
+    except TypeError:
+        return xp.asarray(array.view("int16")).view(dtype)
 
 
 def compiled(compiler: Any, compute: Callable[..., Any], *inputs: Any) -> Any:

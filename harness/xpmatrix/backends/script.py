@@ -5,12 +5,23 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
-from xpmatrix.backends.eager import MOST_CHUNK_SIDE, compiled, creating_on, find_device, move, split
+from xpmatrix.backends.eager import (
+    CONSTANTS,
+    MOST_CHUNK_SIDE,
+    UNEVEN_CHUNKS,
+    compiled,
+    creating_on,
+    find_device,
+    from_bfloat16,
+    move,
+    split,
+    split_unevenly,
+)
 from xpmatrix.backends.options import BadOption, count, reference
 from xpmatrix.backends.registry import imported, target_of
 from xpmatrix.dialects import load_dialect
 from xpmatrix.dialects.quantization.script import RouteSource
-from xpmatrix.model import Array, Call, Interface, Shape, walk
+from xpmatrix.model import Array, Call, DType, Interface, Shape, walk
 from xpmatrix.model.program import Input
 from xpmatrix.script import Code, NoScript, Script, arguments
 
@@ -28,6 +39,14 @@ def fetch(array):
         return np.asarray(array) if hasattr(array, "__array__") else np.from_dlpack(array)
     except (TypeError, ValueError, RuntimeError):
         return np.from_dlpack(array)
+"""
+_BFLOAT16_FETCH = """
+fetch_others = fetch
+
+def fetch(array):
+    if getattr(array, "dtype", None) == xp.bfloat16 and hasattr(array, "view"):
+        return fetch_others(array.view(xp.int16)).view("bfloat16")
+    return fetch_others(array)
 """
 _ON_DEVICE = """
 device, host, fetch_from_host = find_device(xp, {!a}), xp.asarray(0).device, fetch
@@ -83,6 +102,8 @@ class Writer:
             side = count("chunks", self.options["chunks"], MOST_CHUNK_SIDE)
             script.need("import math")
             setup += [f"{x} = {script.copy(split)}({x}, {side})" for x in names]
+        if script.variant == UNEVEN_CHUNKS.name:
+            setup += [f"{x} = {script.copy(split_unevenly)}({x}, {i})" for i, x in enumerate(names)]
         body = script.statements("result", program, spell)
         if "compile" not in self.options:
             return setup, body
@@ -90,7 +111,9 @@ class Writer:
         script.need(f"import {module} as compiler")
         inner = textwrap.indent("\n".join([*body, "return result"]), "    ")
         setup.append(f"\ndef compute({', '.join(names)}):\n{inner}\n")
-        operands = ", ".join([f"compiler.{attribute}", "compute", *names])
+        closed = [f"lambda: compute({', '.join(names)})"]
+        function = closed if script.variant == CONSTANTS.name else ["compute", *names]
+        operands = ", ".join([f"compiler.{attribute}", *function])
         return setup, [f"result = {script.copy(compiled)}({operands})"]
 
     def inputs(self, script: Script, arrays: list[str]) -> list[str]:
@@ -99,8 +122,17 @@ class Writer:
             raise NoScript("its backend is no module")
         script.need(f"import {self.target} as xp")
         script.need(_MODULE_FETCH)
-        pairs = enumerate(zip(arrays, script.program.inputs, strict=True))
-        return [f"x{i} = xp.asarray({text}, dtype=xp.{a.dtype.name})" for i, (text, a) in pairs]
+        dtypes = [array.dtype.name for array in script.program.inputs]
+        if "bfloat16" in dtypes or any(n == DType("bfloat16") for n in walk(script.program.nodes)):
+            script.need("import ml_dtypes")
+            script.need(_BFLOAT16_FETCH)
+
+        def entered(text: str, dtype: str) -> str:
+            if dtype == "bfloat16":
+                return f"{script.copy(from_bfloat16)}(xp, {text}, xp.bfloat16)"
+            return f"xp.asarray({text}, dtype=xp.{dtype})"
+
+        return [f"x{i} = {source}" for i, source in enumerate(map(entered, arrays, dtypes))]
 
     def identity_model(self, tensor_type: str, shape: Shape) -> bytes:
         raise NoScript("its backend has no Circle models")
@@ -117,6 +149,7 @@ class NumPyWriter(Writer):
 
     def inputs(self, script: Script, arrays: list[str]) -> list[str]:
         script.need("xp = np\nfetch = np.asarray")
+        script.xp_is_numpy = True
         return [f"x{i} = {array}" for i, array in enumerate(arrays)]
 
 

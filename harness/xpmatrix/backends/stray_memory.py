@@ -11,6 +11,7 @@ from xpmatrix.model import Array
 _MARGIN = 64
 _BESIDE_INPUT = 0x5B
 _M_PERTURB = -6
+_LARGEST_KEPT = 2**20
 _KEPT_BY_NUMPY = 7
 """NumPy keeps so many freed buffers of each small size, and hands them out as they are."""
 
@@ -39,7 +40,7 @@ def litter_empty_arrays() -> None:
 def poisoned(byte: int, sizes: Iterable[int]) -> Iterator[None]:
     """New memory holds garbage that follows `byte`: from glibc, and from NumPy at these `sizes`."""
     mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda option, value: 0)
-    for size in sizes:
+    for size in (size for size in sizes if size <= _LARGEST_KEPT):
         buffers = [np.full(size, byte, np.uint8) for _ in range(_KEPT_BY_NUMPY)]
         buffers.clear()
     mallopt(_M_PERTURB, byte)

@@ -17,6 +17,8 @@ FLOATING = REAL_FLOATING + COMPLEX
 REAL = INTEGER + REAL_FLOATING
 NUMERIC = INTEGER + FLOATING
 ALL = BOOL + NUMERIC
+HALF = ("float16", "bfloat16")
+"""Extensions: an op that takes float32 is tried on these too."""
 
 NONE = ("none",)
 """The one dtype of an op that takes no data."""
@@ -27,6 +29,10 @@ DEFAULT_COMPLEX = "complex floating"
 DEFAULT_INT = "integral"
 DEFAULT_UINT = "unsigned integral"
 INDEX = "indexing"
+
+
+def with_half(dtypes: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(dtypes + HALF)) if "float32" in dtypes else dtypes
 
 
 def bits(dtype: str) -> int:

@@ -1,15 +1,19 @@
 """The cause of a fault, from experiments on the backend and from the op's own record."""
 
 from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from xpmatrix.engine.experiment import Evidence, investigate
 from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
-from xpmatrix.model import Answer, Blame, Call, Layer, Refusal, Verdict
+from xpmatrix.model import Answer, Blame, Call, DType, Kind, Layer, Refusal, Verdict, map_leaves
 from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Program
 from xpmatrix.ops import Case, Plainer
 from xpmatrix.ops.checks import classify
+from xpmatrix.ops.memory import views_in
 from xpmatrix.oracle import Expectation
 
 _RUNTIME_LAYERS = (Layer.KERNEL, Layer.OPTIMISER)
@@ -21,7 +25,9 @@ def blame_for(runner: Runner, example: Counterexample) -> tuple[Evidence, Counte
         cause = "the harness's adapter is the limit, not the backend or brainunit"
         return Evidence(Blame(cause, HARNESS, Layer.ADAPTER, family="adapter")), None
     evidence = investigate(runner, example)
-    blame, explain = evidence.blame, runner.op.explain
+    if lender := _lender_at_fault(runner, example):
+        return replace(evidence, blame=lender), None
+    blame, explain = evidence.blame, None if views_in(example.case.call) else runner.op.explain
     decided = blame.layer in _RUNTIME_LAYERS or (blame.ours and evidence.graph_right)
     if decided or not explain or example.fault.verdict is Verdict.HANG:
         return evidence, None
@@ -33,6 +39,27 @@ def blame_for(runner: Runner, example: Counterexample) -> tuple[Evidence, Counte
         step = said.step or said.call.op
         return replace(evidence, blame=replace(evidence.blame, step=step)), plainer
     return evidence, None
+
+
+def _lender_at_fault(runner: Runner, example: Counterexample) -> Blame | None:
+    """The library that lends the cell's dtype, if the same call has no such fault in float32."""
+    dtype, fault = runner.dtype, example.fault
+    if not (lender := runner.worker.traits.borrowed_dtypes.get(dtype)) or not runner.op.since:
+        return None
+
+    def single(leaf: Any) -> Any:
+        if isinstance(leaf, np.ndarray):
+            return leaf.astype("float32") if leaf.dtype == dtype else leaf
+        return DType("float32") if leaf == DType(dtype) else leaf
+
+    twin = Case(map_leaves(example.case.call, single), example.case.named_check)
+    if not (case := runner.op.valid_case(twin)):
+        return None
+    if any(other.kind is fault.kind for other in faults_in(runner.run(case, example.variant)[1])):
+        return None
+    cause = f"the {dtype} of {lender}: the same call has no such fault in float32"
+    family = dtype if fault.kind is Kind.DTYPE else ""
+    return Blame(cause, lender, Layer.FRONTEND, symptom=fault.kind.value, family=family)
 
 
 def _plainer(runner: Runner, example: Counterexample, said: Plainer) -> Counterexample | None:

@@ -5,12 +5,14 @@ import functools
 import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from xpmatrix.inputs import Fill, seed_of
+from xpmatrix.inputs.fill import THOROUGH
 from xpmatrix.inputs.search import Search
 from xpmatrix.model import Origin, codec
 from xpmatrix.model.baseline import Entry
-from xpmatrix.model.cases import ID_LENGTH, RANDOM_MARK
+from xpmatrix.model.cases import ID_LENGTH, LARGE_MARK, RANDOM_MARK
 from xpmatrix.ops import Case, Op
 
 _BATCH = 24
@@ -23,12 +25,18 @@ def _stream(op: Op, dtype: str, depth: int) -> Iterator[Case]:
     return itertools.tee(_with_ids(op.fixed_cases(fill)), 1)[0]
 
 
-def _with_ids(cases: Iterable[Case]) -> Iterator[Case]:
+@functools.lru_cache(maxsize=1)
+def _large_stream(op: Op, dtype: str, depth: int) -> Iterator[Case]:
+    return itertools.tee(_with_ids(op.large_cases(Fill(dtype, 0, depth)), LARGE_MARK), 1)[0]
+
+
+def _with_ids(cases: Iterable[Case], mark: str = "") -> Iterator[Case]:
     """An id follows from its case alone, so it outlasts a release that adds others."""
     taken: set[str] = set()
     for case in cases:
         digests = (hashlib.blake2b(b"%b%d" % (case.digest, n)).digest() for n in itertools.count())
-        ids = (base64.urlsafe_b64encode(digest).decode()[:ID_LENGTH] for digest in digests)
+        texts = (mark + base64.urlsafe_b64encode(digest).decode() for digest in digests)
+        ids = (text[:ID_LENGTH] for text in texts)
         case.id = next(each for each in ids if each not in taken)
         taken.add(case.id)
         yield case
@@ -36,11 +44,23 @@ def _with_ids(cases: Iterable[Case]) -> Iterator[Case]:
 
 def fixed_cases(op: Op, dtype: str, depth: int) -> Iterator[Case]:
     """In order of cost. Each is made when the first backend asks for it."""
+    return _shared(_stream, op, dtype, depth)
+
+
+def large_cases(op: Op, dtype: str, depth: int) -> Iterator[Case]:
+    """Fixed too, but made only for a cell that has answered others."""
+    # Past 2**24, the cases of one cell would not fit in memory together.
+    if depth == THOROUGH:
+        return _with_ids(op.large_cases(Fill(dtype, 0, depth)), LARGE_MARK)
+    return _shared(_large_stream, op, dtype, depth)
+
+
+def _shared(stream: Any, op: Op, dtype: str, depth: int) -> Iterator[Case]:
     try:
-        yield from itertools.tee(_stream(op, dtype, depth))[1]
+        yield from itertools.tee(stream(op, dtype, depth))[1]
     except Exception:
         # The broken stream would look like a short one to the next backend.
-        _stream.cache_clear()
+        stream.cache_clear()
         raise
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from xpmatrix.dtypes._standard import ALL, COMPLEX, NONE
+from xpmatrix.dtypes._standard import ALL, COMPLEX, HALF, NONE
+from xpmatrix.engine.accuracy import Gauge
 from xpmatrix.engine.advisories import advisories_of
 from xpmatrix.engine.case_log import CaseRecorder, beyond, whole_if_empty
 from xpmatrix.engine.cases import replayed_cases
@@ -109,7 +110,7 @@ class _CellRun:
         self.runner = Runner(worker, Judge(self.op, traits, self.budget), address.dtype, self.known)
         self.omissions, self.partners = Omissions(self.runner), Partners(self.runner)
         self.skipped: set[str] = set()
-        self.tally = Tally()
+        self.tally, self.gauge = Tally(), Gauge(address.dtype)
         self.recorder, self.repeater = CaseRecorder(address.dtype), Repeater(worker)
         self.profile = Profile(self.op, address.dtype, plan, traits)
         self.obstacle: Obstacle | None = None
@@ -119,17 +120,21 @@ class _CellRun:
     def run(self) -> Cell:
         op, dtype = self.op, self.address.dtype
         self.runner.worker.begin_cell()
-        if not op.tests_transport and (problem := self.transport.problem(dtype)):
+        # Only a dtype of the standard is one that a backend must take in.
+        exempt = op.tests_transport and not (op.since and op.checks_memory and dtype in HALF)
+        if not exempt and (problem := self.transport.problem(dtype)):
             return self._unasked(self._absence() or problem)
         self._try(self.profile.fixed())
         if self.tally.answered:
             self._try(self.profile.random())
+            with self.runner.patient():
+                self._try(self.profile.large())
         self._replay()
         cell = self._conclude()
         cell.calls, cell.values = self.runner.calls, self.tally.values
         cell.advisories = advisories_of(self.tally)
         if cell.verdict not in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE):
-            cell.cases = self.recorder.log()
+            cell.cases, cell.accuracy = self.recorder.log(), self.gauge.accuracy()
         blamed = {finding.blame.kernel for finding in cell.findings if finding.blame} - {""}
         cell.kernels = sorted(self.tally.kernels | blamed)
         for kernel, tensor_type in sorted(self.tally.kernels_right):
@@ -215,6 +220,8 @@ class _CellRun:
             why = excuse.text if isinstance(excuse, Note) else excuse.message
             self.recorder.leave_out(case, variant, check, why)
             return None
+        if isinstance(outcome, Answer) and (own or not variant):
+            self.gauge.add_answer(case, outcome)
         erratic = self.repeater.is_erratic(case, variant, outcome, faults)
         self.recorder.add(case, variant, check, faults, erratic)
         return None if erratic or any(f.kind is Kind.REFUSAL for f in faults) else faults

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL, COMPLEX
+from xpmatrix.dtypes._standard import ALL, COMPLEX, HALF
 from xpmatrix.model import Answer, Death, Kind, Named, Refusal, Topic, Traits, Verdict
 from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
@@ -80,7 +80,7 @@ class Judge:
     def side_effects(self, case: Case, answer: Answer, variant: str) -> Iterator[Remark]:
         """What can be wrong beside the value: a changed input, or a false declaration."""
         for position, after in answer.changed.items():
-            if position or not self.op.mutates:
+            if (position or not self.op.mutates) and not case.expectation.changes_inputs:
                 message = f"input {position} was changed to {show(after)}"
                 before = case.arrays[position]
                 fault = wrong(message, of=Input(position), value=before, zero_sign=True)
@@ -138,7 +138,7 @@ def _cast(value: Any, faults: list[Fault]) -> Any:
 
 def _recast(value: Any, path: tuple[int | str, ...], dtype: str) -> Any:
     if not path:
-        if not isinstance(value, np.ndarray) or value.dtype.name not in ALL or dtype not in ALL:
+        if not isinstance(value, np.ndarray) or not {value.dtype.name, dtype} <= {*ALL, *HALF}:
             return value
         with np.errstate(all="ignore"):
             return (value if dtype in COMPLEX else value.real).astype(dtype)

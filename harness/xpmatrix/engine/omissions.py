@@ -5,11 +5,11 @@ import functools
 import numpy as np
 
 from xpmatrix.engine.runner import Reply, Runner, faults_in
-from xpmatrix.model import Answer, Refusal, Topic, arrays_in, call
+from xpmatrix.model import Answer, Call, Refusal, Topic, arrays_in, call
 from xpmatrix.model.program import Program
-from xpmatrix.ops import Capability, Case
+from xpmatrix.ops import Capability, Case, memory
 from xpmatrix.ops.argument import bind
-from xpmatrix.oracle import Note, Remark
+from xpmatrix.oracle import Exactly, Note, Remark
 from xpmatrix.oracle.expectation import Waived
 
 _REQUIRED_DIMENSIONS = 4
@@ -26,10 +26,24 @@ class Omissions:
         """The `remarks`, but for a refusal of what the backend may omit."""
         faults = faults_in([each.fault if isinstance(each, Waived) else each for each in remarks])
         note = self._excuse(case, outcome) if faults and isinstance(outcome, Refusal) else None
+        if faults and case.named_check in memory.CHECKS:
+            note = note or next(filter(None, map(self._bad_view, memory.views_in(case.call))), None)
         return [Waived(faults[0], note)] if note else remarks
 
+    def _bad_view(self, view: Call) -> Note | None:
+        """That is the finding of the op that makes the view."""
+        outcome, traits = self._runner.execute(Program.of(view)), self._runner.judge.traits
+        if isinstance(outcome, Answer):
+            right = Exactly(memory.viewed(view))
+            if not faults_in(list(right.judge(outcome.value, traits))):
+                return None
+        return Note(f"cases on views were left out: {view.op} fails by itself", Topic.COVERAGE)
+
     def _excuse(self, case: Case, refusal: Refusal) -> Note | None:
-        needed = self._op.capability(case.call)
+        made = case.call.args[0] if case.named_check == memory.SHARED else case.call
+        needed = self._op.capability(
+            made.args[0] if case.named_check == memory.LATER_CALL else made
+        )
         if needed is Capability.PYTHON_SCALARS:
             if refusal.exception in self._lazy_errors:
                 return _omitted(needed, "its arrays are lazy, and give no Python scalars")

@@ -3,13 +3,13 @@
 import functools
 import itertools
 
-from xpmatrix.dtypes._standard import ALL, complex_of, promote
+from xpmatrix.dtypes._standard import ALL, HALF, complex_of, promote
 from xpmatrix.engine.runner import Runner
 from xpmatrix.inputs import Fill, seed_of
 from xpmatrix.inputs.fill import QUICK
 from xpmatrix.model import DType, Refusal, dtype_info, walk
 from xpmatrix.model.dtype import storage_name
-from xpmatrix.ops import Case, Cost
+from xpmatrix.ops import Case, Cost, memory
 from xpmatrix.ops.argument import bind
 from xpmatrix.ops.checks import ERRORS, UNSPECIFIED
 
@@ -20,7 +20,7 @@ def dtypes_met(case: Case) -> set[str]:
     """Those that a case holds or names, and those that they promote to."""
     met = {node.name for node in walk(case.call) if isinstance(node, DType)}
     met.update(storage_name(array.dtype) for array in case.arrays)
-    standard = met.intersection(ALL)
+    standard = met.intersection(ALL + HALF)
     if _has_complex_scalar(case):
         met.update(complex_of(name) for name in standard if dtype_info(name).floating)
     return met.union(filter(None, itertools.starmap(promote, itertools.combinations(standard, 2))))
@@ -44,9 +44,9 @@ class Partners:
     def lacking(self, case: Case) -> str:
         """A partner in this refused case that the op refuses by itself too, or ""."""
         own = self._runner.dtype
-        if own not in ALL or not self._mixes(case):
+        if own not in ALL + HALF or not self._mixes(case):
             return ""
-        others = sorted(dtypes_met(case).intersection(self._op.dtypes, ALL) - {own})
+        others = sorted(dtypes_met(case).intersection(self._op.dtypes, ALL + HALF) - {own})
         partners = (other for other in others if promote(own, other) or _converts(case))
         return next(filter(self._is_refused_alone, partners), "")
 
@@ -62,6 +62,7 @@ class Partners:
         """On the first cases of that dtype's own cell, which need not be among those selected."""
         cases = self._op.fixed_cases(Fill(dtype, seed_of("sweep", self._op.name, dtype), QUICK))
         basic = itertools.takewhile(lambda case: case.cost is Cost.BASIC, cases)
+        basic = itertools.takewhile(lambda case: case.named_check not in memory.CHECKS, basic)
         plain = (c for c in basic if c.check not in (UNSPECIFIED, ERRORS) and not self._mixes(c))
         refused = False
         for case in itertools.islice(plain, _TRIALS):

@@ -3,11 +3,12 @@
 import itertools
 from collections.abc import Iterator
 
-from xpmatrix.engine.cases import fixed_cases, random_cases
+from xpmatrix.engine.cases import fixed_cases, large_cases, random_cases
 from xpmatrix.engine.plan import Plan
 from xpmatrix.inputs.fill import DEFAULT, QUICK, THOROUGH
 from xpmatrix.model import Origin, Traits, Variant
-from xpmatrix.ops import Case, Cost, Op
+from xpmatrix.ops import Case, Cost, Op, memory
+from xpmatrix.ops.checks import LARGE
 
 _SHAPE_CHECKS = ("empty", "zero-dim", "high-rank", "broadcast")
 _PLAIN_CHECKS = ("ordinary", "keywords", "broadcast")
@@ -31,8 +32,13 @@ class Profile:
         cases = fixed_cases(self._op, self._dtype, self._depth)
         for case in itertools.takewhile(lambda case: case.cost <= limit, cases):
             spared = self._spares_shapes and (self._depth == QUICK or case.cost in _PAIRS)
-            if not (spared and case.check in _SHAPE_CHECKS):
+            # The arrays of a model hold no memory.
+            moot = self._traits.runtime and case.named_check in memory.CHECKS
+            if not (moot or (spared and case.check in _SHAPE_CHECKS)):
                 yield case
+
+    def large(self) -> Iterator[Case]:
+        return large_cases(self._op, self._dtype, self._depth)
 
     def gives_up(self, case: Case) -> bool:
         """Whether a cell ends here if each feature alone was refused. Two seldom fare better."""
@@ -48,6 +54,8 @@ class Profile:
 
     def variants(self, case: Case, held: bool) -> list[Variant]:
         """The other ways in which to repeat a case that was answered."""
+        if case.named_check in (LARGE, *memory.CHECKS):
+            return []
         rank = max((array.ndim for array in case.arrays), default=0)
         fitting = [variant for variant in self._traits.variants if rank >= variant.min_rank]
         if self._depth == THOROUGH:

@@ -37,11 +37,17 @@ class Runner:
         hangs = any(entry.verdict is Verdict.HANG for entry in known)
         self._patience: float = _PATIENCE if known and not hangs else 1
 
-    @contextlib.contextmanager
-    def hurried(self, share: float) -> Iterator[None]:
+    def hurried(self, share: float) -> contextlib.AbstractContextManager[None]:
         """Where `share` is under 1, calls get only that much of the time limit."""
-        usual = self._patience
-        self._patience = share if share < 1 else usual
+        return self._with_patience(share if share < 1 else self._patience)
+
+    def patient(self) -> contextlib.AbstractContextManager[None]:
+        """For calls that a slow backend may lawfully take long over."""
+        return self._with_patience(_PATIENCE)
+
+    @contextlib.contextmanager
+    def _with_patience(self, patience: float) -> Iterator[None]:
+        usual, self._patience = self._patience, patience
         try:
             yield
         finally:

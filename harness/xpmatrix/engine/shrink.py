@@ -10,7 +10,7 @@ from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Refusal, Verdict
 from xpmatrix.ops import Case
-from xpmatrix.ops.checks import UNSPECIFIED
+from xpmatrix.ops.checks import LARGE, UNSPECIFIED
 from xpmatrix.ops.reduce import candidates
 from xpmatrix.oracle import Fault
 from xpmatrix.oracle.expectation import Raises
@@ -68,6 +68,11 @@ class _Shrinker:
 
     def _step(self) -> bool:
         op, best = self._runner.op, self._best
+        if any(map(self._improves, filter(None, map(op.valid_case, best.case.simpler())))):
+            return True
+        # A cut would take a large array's recipe from it.
+        if best.case.named_check == LARGE:
+            return False
         for call in candidates(op, best.case, best.fault.index):
             unprepared = Case(call, best.case.named_check)
             if (identity := unprepared.identity) not in self._failed:

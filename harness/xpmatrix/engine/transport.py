@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
-from xpmatrix.dtypes._standard import ALL, promote
+from xpmatrix.dtypes._standard import ALL, HALF, promote
 from xpmatrix.engine.findings import sequence_finding
 from xpmatrix.inputs import Fill, extreme_values, special_values
 from xpmatrix.model import TOGETHER, Answer, Array, Death, HarnessError, Refusal, call
@@ -21,6 +21,8 @@ from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix.oracle import Exactly, Fault
 from xpmatrix.worker.client import Worker
 from xpmatrix.worker.service import Execute
+
+_PROBED = ALL + HALF
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,14 @@ class Transport:
 
     def problem(self, dtype: str) -> Obstacle | None:
         """Why the backend cannot hold this dtype, if it cannot."""
-        return self._round_trips(dtype).problem if dtype in ALL else None
+        return self._round_trips(dtype).problem if dtype in _PROBED else None
 
     def obstacle(self, case: Case) -> Obstacle | None:
         """Why a case's result would say nothing about its op, if so."""
-        held = sorted({storage_name(array.dtype) for array in case.arrays}.intersection(ALL))
+        held = sorted({storage_name(array.dtype) for array in case.arrays}.intersection(_PROBED))
         # Operands may promote to a third dtype, as int16 and uint32 do.
         promoted = itertools.starmap(promote, itertools.combinations(held, 2))
-        for dtype in (name for name in (*case.dtypes, *filter(None, promoted)) if name in ALL):
+        for dtype in (name for name in (*case.dtypes, *filter(None, promoted)) if name in _PROBED):
             trips = self._round_trips(dtype)
             if trips.problem:
                 return trips.problem

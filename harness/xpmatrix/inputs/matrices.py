@@ -109,7 +109,8 @@ def rank_deficient(fill: Fill, shape: Shape) -> Array:
     rank = min(shape[-2:]) // 2
     left = np.round(fill.between((*shape[:-1], rank), -3, 3))
     right = np.round(fill.between((*shape[:-2], rank, shape[-1]), -3, 3))
-    return _product(left, right) + 0
+    double = _double(fill)
+    return (_product(left.astype(double), right.astype(double)) + 0).astype(fill.dtype)
 
 
 def zero(fill: Fill, shape: Shape) -> Array:

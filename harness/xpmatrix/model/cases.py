@@ -13,6 +13,8 @@ ID_LENGTH = 3
 """Characters in the id of a fixed case."""
 RANDOM_MARK = "#"
 """Begins the id of a random case, which is its number in the run."""
+LARGE_MARK = "^"
+"""Begins the id of a fixed case of the check `large`."""
 TIES = "order of ties"
 """The part of a failure that follows the CPU in whether it shows on a given case."""
 ALL_ELEMENTS = -1

@@ -15,11 +15,15 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.calls import Array, Call, DType, walk
+from xpmatrix.model.cyclic import Recipe, from_recipe, recipe_of
 from xpmatrix.model.dtype import storage_dtype, storage_name
 from xpmatrix.model.program import Input, Program, Result
 from xpmatrix.model.wanted import Output, Wanted
 
 MAX_ARRAY_BYTES = 64 * 2**20
+_CYCLIC_SHARE = 64
+"""An array that is stored by its recipe counts as this many times smaller."""
+_MAX_CYCLIC_BYTES = 2**30
 _HEX_BYTES = 128
 _OP = re.compile(r"\(\)|([a-z_]+:)?\.?[A-Za-z_]\w*(\.[A-Za-z_]\w*)*(\(\))?", re.ASCII)
 _DTYPE = re.compile(r"[a-z]\w*(\[\w+\])?|[<|][US]\d{1,4}", re.ASCII)
@@ -83,8 +87,11 @@ def _encode_values(mapping: Any) -> dict[str, Any]:
 
 
 def _encode_array(array: Array) -> dict[str, Any]:
-    raw = array.tobytes()
     head = {"array": storage_name(array.dtype), "shape": list(array.shape)}
+    if recipe := recipe_of(array):
+        parts = recipe.period, recipe.step, recipe.places, recipe.planted
+        return {**head, "cycle": _encode(list(parts))}
+    raw = array.tobytes()
     if len(raw) <= _HEX_BYTES:
         return {**head, "hex": raw.hex()}
     return {**head, "zlib": base64.b64encode(zlib.compress(raw, 9)).decode()}
@@ -188,7 +195,7 @@ def unpacked_size(data: dict[str, Any]) -> int:
         # An empty array still takes a list for each row once it is printed.
         if type(length) is int and length > 0:
             size = min(size * length, 2**63)
-    return size
+    return size // _CYCLIC_SHARE if "cycle" in data else size
 
 
 def _decode_array(name: str, shape: list[int], data: dict[str, Any]) -> Array:
@@ -196,8 +203,11 @@ def _decode_array(name: str, shape: list[int], data: dict[str, Any]) -> Array:
     if dtype.hasobject or not all(type(length) is int and length >= 0 for length in shape):
         raise ValueError(f"no array has dtype {name} and shape {shape}")
     size = math.prod(shape) * dtype.itemsize
-    if size > MAX_ARRAY_BYTES:
-        raise ValueError(f"an array of shape {shape} is over the limit of {MAX_ARRAY_BYTES} bytes")
+    limit = _MAX_CYCLIC_BYTES if "cycle" in data else MAX_ARRAY_BYTES
+    if size > limit:
+        raise ValueError(f"an array of shape {shape} is over the limit of {limit} bytes")
+    if "cycle" in data:
+        return _decode_cyclic(dtype, tuple(shape), _decode(data["cycle"]))
     if "hex" in data:
         raw = bytes.fromhex(data["hex"])
     else:
@@ -205,3 +215,16 @@ def _decode_array(name: str, shape: list[int], data: dict[str, Any]) -> Array:
     if len(raw) != size:
         raise ValueError(f"{len(raw)} bytes do not make a {name} array of shape {shape}")
     return np.frombuffer(raw, dtype).reshape(shape).copy()
+
+
+def _decode_cyclic(dtype: np.dtype[Any], shape: tuple[int, ...], parts: Any) -> Array:
+    size = math.prod(shape)
+    match parts:
+        case [np.ndarray() as period, int(step), list(places), np.ndarray() as planted] if (
+            period.dtype == planted.dtype == dtype
+            and period.shape == (period.size or -1,)
+            and planted.shape == (len(places),)
+            and all(type(place) is int and -size <= place < size for place in places)
+        ):
+            return from_recipe(Recipe(period, shape, step, places, planted))
+    raise ValueError(f"no recipe of a {dtype} array of shape {shape}")

@@ -61,6 +61,10 @@ class DTypeInfo:
     def real_floating(self) -> bool:
         return self.floating and not self.complex
 
+    @property
+    def half(self) -> bool:
+        return self.real_floating and self.limits.bits == 16
+
 
 def dtype_info(of: Any) -> DTypeInfo:
     """The descriptor of a dtype, of its name, or of an array or NumPy scalar."""

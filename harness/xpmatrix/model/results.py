@@ -153,6 +153,24 @@ class Advisory(Struct, omit_defaults=True, forbid_unknown_fields=True):
     example: Example
 
 
+class Accuracy(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """How far off the answers of a cell that rounds were, over all its checks."""
+
+    worst: float
+    """The largest finite error, in `measure`, whatever its verdict."""
+    measure: str
+    """``ULP``, or ``bounds``: the share of the op's error bound for that input."""
+    at: str
+    """The operands of that element, or else the call."""
+    budget: float | None = None
+    not_finite_at: str = ""
+    """Likewise, where nan or inf stands for a finite result, or the reverse."""
+    points: list[tuple[float, float]] = []
+    """The first operand, or its modulus, and the worst error, in each stretch of its range."""
+    exhaustive: bool = False
+    """Every input of the dtype was tried."""
+
+
 class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
     suite: str
     op: str
@@ -178,6 +196,8 @@ class Cell(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """The ONNX operators or Circle builtins in the models that it ran."""
     kernels_right: dict[str, list[str]] = {}
     """For each kernel, the tensor types on which it was part of a right answer."""
+    accuracy: Accuracy | None = None
+    """Absent where nothing was rounded."""
     cases: CaseLog | None = None
     """Absent where no case was answered, and in results of schema 1 or of array-api-tests."""
 

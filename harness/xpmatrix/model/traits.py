@@ -63,6 +63,8 @@ class Traits:
     """All operators or builtins of its model format."""
     capabilities: dict[str, bool | int | None] = field(default_factory=dict)
     """What its ``capabilities()`` declares, by the standard's keys."""
+    borrowed_dtypes: dict[str, str] = field(default_factory=dict)
+    """For each dtype that its arrays hold though it has none, the library that supplies it."""
     options: dict[str, str] = field(default_factory=dict)
     """Those that it took."""
     option_keys: tuple[str, ...] = ()

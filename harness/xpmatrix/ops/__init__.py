@@ -2,7 +2,7 @@
 
 from .capability import Capability
 from .case import Case, Cost
-from .record import Attempt, Index, Op, Plainer, declare, records_in
+from .record import Attempt, Index, Op, Plainer, declare, of_a_namespace, records_in
 from .reference import (
     LeftOpen,
     MustRaise,

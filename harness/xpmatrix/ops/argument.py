@@ -81,6 +81,8 @@ class Argument:
 
     vocabulary: ClassVar[frozenset[str]] = frozenset()
     """The ops that its values may hold."""
+    operand: ClassVar[bool] = False
+    """It holds elements, as an array or as a Python scalar."""
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
         """Its value, or `ABSENT`; for an array, a blank one. It may change others in `given`."""

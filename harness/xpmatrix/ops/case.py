@@ -2,13 +2,14 @@
 
 import functools
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 import numpy as np
 
 from xpmatrix.model import Array, Call, DType, Origin, dtype_info, walk
+from xpmatrix.model.cyclic import recipe_of
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.program import Program
 from xpmatrix.oracle import Expectation, Unspecified
@@ -39,6 +40,8 @@ class Case:
     """Of a case made from an op's arguments: the feature that it has for each choice."""
     shrink: Callable[[Callable[["Case"], bool]], None] | None = None
     """Of a random case: has Hypothesis put ever simpler ones to a test that says if they fail."""
+    simpler: Callable[[], Iterable["Case"]] = tuple
+    """Unprepared cases, of other checks too, of which the first that fails alike replaces it."""
     id: str = ""
     """Names it within its cell, for the gate. `engine/cases.py` sets it."""
 
@@ -58,7 +61,7 @@ class Case:
 
     @property
     def identity(self) -> int:
-        inputs = [(array.dtype.name, array.shape, array.tobytes()) for array in self.arrays]
+        inputs = [(array.dtype.name, array.shape, _bits(array)) for array in self.arrays]
         return hash((repr(self.program.nodes), *inputs))
 
     @functools.cached_property
@@ -67,7 +70,9 @@ class Case:
         digest = hashlib.blake2b(repr(self.program.nodes).encode(), digest_size=8)
         for array in self.arrays:
             digest.update(f"{storage_name(array.dtype)}{array.shape}".encode())
-            digest.update(_leading_digits(array))
+            recipe = recipe_of(array)
+            digest.update(repr((recipe.step, recipe.places)).encode() if recipe else b"")
+            digest.update(_leading_digits(recipe.period if recipe else array))
         return digest.digest()
 
     @property
@@ -87,6 +92,11 @@ class Case:
         if isinstance(self.expectation, Unspecified):
             return 0
         return self.size if self.expectation.judged is None else self.expectation.judged
+
+
+def _bits(array: Array) -> bytes:
+    recipe = recipe_of(array)
+    return (recipe.period if recipe else array).tobytes()
 
 
 def _leading_digits(array: Array) -> bytes:

@@ -16,6 +16,7 @@ from xpmatrix.oracle.expectation import Raises
 
 HIGH_RANK = 5
 UNSPECIFIED = "unspecified"
+LARGE = "large"
 ERRORS = "errors"
 """The check of calls that the standard requires to raise."""
 

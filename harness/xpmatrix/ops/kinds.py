@@ -48,6 +48,8 @@ class Data(Argument):
     along: Callable[[Given], AxisValue] | None = None
     """The axes of its lanes. Its `values` then make one lane in each row of a matrix."""
 
+    operand = True
+
     def choose(self, chooser: Chooser, given: Given) -> Any:
         if self.name in given:
             return given[self.name]
@@ -95,6 +97,8 @@ def python_scalars(dtype: str, among: tuple[str, ...]) -> list[Any]:
     info = dtype_info(dtype)
     if info.complex:
         return [0.3 - 1.7j, 0.1, 2, 0.5, -1, 1j]
+    if info.half:
+        return [0.1, 2, 0.5, -0.0, 2**9, np.nan, np.inf, 0, 1, -1, 3, 1e4]
     if info.floating:
         imaginary = [0.3 - 1.7j] if any(dtype_info(name).complex for name in among) else []
         # An integer past 16 bits widens the result where a scalar's value picks its dtype.

@@ -2,27 +2,33 @@
 
 import functools
 import heapq
+import itertools
 import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL
-from xpmatrix.inputs import Draw, Fill
+from xpmatrix.dtypes._standard import ALL, HALF, with_half
+from xpmatrix.inputs import Draw, Fill, seed_of
 from xpmatrix.model import TOGETHER, Answer, Blame, Call, Death, Interface, Refusal
 from xpmatrix.model.calls import calls_in
+from xpmatrix.ops import memory
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.capability import Capability
-from xpmatrix.ops.case import Case
-from xpmatrix.ops.checks import classify
-from xpmatrix.ops.pairs import Sweep
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.checks import ERRORS, LARGE, UNSPECIFIED, classify
+from xpmatrix.ops.large import LargeCalls, large_cases
+from xpmatrix.ops.neighbours import among_neighbours, has_scalar
+from xpmatrix.ops.pairs import PlannedChooser, Sweep
 from xpmatrix.ops.reference import Invalid, Reference, Right, by_arguments
 from xpmatrix.oracle import Expectation
+from xpmatrix.oracle.large import by_period, of_large_call
 
+T = TypeVar("T")
 Index: TypeAlias = tuple[int, ...] | None
 """Where in a result a fault shows, if in any one place."""
 
@@ -91,6 +97,11 @@ class Op:
     """False where only one case need be repeated in a backend's other ways, short of thorough."""
     capability: Callable[[Call], Capability | None] = lambda call: None
     """What a call takes that a library may lawfully lack."""
+    large: LargeCalls = lambda fill, size: ()
+    batched: bool = False
+    """In its `large` calls, the first axis of each array of the highest rank is a batch."""
+    checks_memory: bool = False
+    """It gets the cases of `ops/memory.py`."""
 
     def fixed_cases(self, fill: Fill) -> Iterator[Case]:
         """The same under every seed, in order of cost."""
@@ -98,14 +109,43 @@ class Op:
             listed: Iterable[Case] = map(_as_case, _quietly(self.sweep(fill)))
             if not self.sweep_is_sorted:
                 listed = sorted(listed, key=lambda case: case.cost)
-        declared = Sweep(self.case_from, fill, self.dtypes) if self.arguments else ()
-        return heapq.merge(declared, map(self.prepare, listed), key=lambda case: case.cost)
+        declared = self._declared(fill) if self.arguments else ()
+        about_memory = self._about_memory(fill) if self.checks_memory and self.arguments else ()
+        streams = declared, map(self.prepare, listed), about_memory
+        return heapq.merge(*streams, key=lambda case: case.cost)
+
+    def large_cases(self, fill: Fill) -> Iterator[Case]:
+        return map(self.prepare, _quietly(large_cases(self.large, self.name, fill)))
+
+    def _partners(self, dtype: str) -> tuple[str, ...]:
+        """An extension is no partner in a cell of the standard."""
+        return tuple(name for name in self.dtypes if dtype in HALF or name not in HALF)
+
+    def _declared(self, fill: Fill) -> Iterator[Case]:
+        for case in Sweep(self.case_from, fill, self._partners(fill.dtype)):
+            yield case
+            if case.cost is Cost.BASIC and has_scalar(case) and self.arguments_of(case.call):
+                calls = among_neighbours(case, self.arguments, fill.dtype)
+                yield from self._specified(map(Case, calls))
+
+    def _about_memory(self, fill: Fill) -> Iterator[Case]:
+        fills = (Fill(fill.dtype, seed_of("memory", number), fill.depth) for number in (1, 2))
+        try:
+            first, second = (self.case_from(PlannedChooser(f, self.dtypes, {})).call for f in fills)
+        except Invalid:
+            return
+        for options in () if first.dialect else memory.candidates(first, second, self.mutates):
+            yield from itertools.islice(self._specified(options), 1)
+
+    def _specified(self, cases: Iterable[Case]) -> Iterator[Case]:
+        valid = filter(None, map(self.valid_case, cases))
+        return (case for case in valid if case.check not in (UNSPECIFIED, ERRORS))
 
     def random_case(self, draw: Draw) -> Case | None:
         """None where the draws do not go together."""
         try:
             if not self.draw:
-                return self.case_from(RandomChooser(draw, self.dtypes))
+                return self.case_from(RandomChooser(draw, self._partners(draw.dtype)))
             with np.errstate(all="ignore"):
                 return self.prepare(self.draw(draw))
         except Invalid:
@@ -120,12 +160,24 @@ class Op:
     def prepare(self, given: Call | Case) -> Case:
         """A case with its expectation and its check. Raises if the reference rejects the call."""
         case = replace(_as_case(given))
+        if case.named_check in memory.CHECKS:
+            case.simpler = functools.partial(memory.plainer, case)
         with np.errstate(all="ignore"):
-            case.expectation = self.reference(case.call)
+            case.expectation = self._expectation(case)
             own = case.named_check or self.own_check(case.call)
             arguments = self.arguments_of(case.call)
             case.rank, case.check = classify(case.call, case.expectation, arguments, own)
         return case
+
+    def _expectation(self, case: Case) -> Expectation:
+        if case.named_check in memory.CHECKS:
+            return memory.expectation_of(case, self.reference, self.mutates)
+        if case.named_check != LARGE:
+            return self.reference(case.call)
+        batched = self.batched
+        return of_large_call(
+            by_period(self.reference, case.call) if batched else self.reference(case.call)
+        )
 
     def valid_case(self, given: Case) -> Case | None:
         """As `prepare`, for a case that the record did not make and may not be able to read."""
@@ -142,13 +194,15 @@ class Op:
         return Plainer(case.call, case.expectation, own_check=self.own_check(case.call))
 
     def arguments_of(self, call: Call) -> Sequence[Argument]:
-        """None for a program that ends in another op."""
-        return self.arguments if call.op == self.name else ()
+        """None for a program that ends in another op, or makes views first."""
+        return self.arguments if call.op == self.name and not memory.views_in(call) else ()
 
     def admits(self, call: object) -> bool:
         """Whether a call from a file holds only ops that this record's own calls do."""
         known = self.vocabulary.union(
-            {self.name, TOGETHER}, *(a.vocabulary for a in self.arguments)
+            {self.name, TOGETHER},
+            memory.VOCABULARY if self.checks_memory else (),
+            *(argument.vocabulary for argument in self.arguments),
         )
         return isinstance(call, Call) and {node.op for node in calls_in(call)} <= known
 
@@ -157,7 +211,7 @@ def _as_case(given: Call | Case) -> Case:
     return given if isinstance(given, Case) else Case(given)
 
 
-def _quietly(cases: Iterable[Call | Case]) -> Iterator[Call | Case]:
+def _quietly(cases: Iterable[T]) -> Iterator[T]:
     """Hard inputs overflow on purpose, and a generator makes them only when it is asked."""
     return iter(np.errstate(all="ignore")(functools.partial(next, iter(cases), None)), None)
 
@@ -175,3 +229,8 @@ def records_in(package: str) -> tuple[Op, ...]:
     modules = (import_module(f"{package}.{name}") for name in names if not name.startswith("test"))
     ops = (op for module in modules for op in getattr(module, "OPS", ()))
     return tuple(sorted(ops, key=lambda op: op.name))
+
+
+def of_a_namespace(ops: Iterable[Op]) -> tuple[Op, ...]:
+    """With what holds for every function of an array library: half precision, and memory."""
+    return tuple(replace(op, dtypes=with_half(op.dtypes), checks_memory=True) for op in ops)

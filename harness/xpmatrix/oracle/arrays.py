@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.model import Array, Kind, Topic, Traits, Verdict, dtype_info
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle.expectation import Expectation, Fault, Note, Remark
+from xpmatrix.oracle.expectation import Errors, Expectation, Fault, Note, Remark
 
 WRONG_SHARE = 0.01
 """An error over its budget is `wrong`, not `inexact`, past this share of the result's scale."""
@@ -21,6 +21,10 @@ FLUSHED = Note("subnormals are flushed to zero", Topic.SUBNORMALS)
 def widen(array: Array) -> Array:
     """The same values in the widest floating type of this machine."""
     return array.astype(np.clongdouble if dtype_info(array).complex else np.longdouble)
+
+
+def is_floating_like(value: Any, shape: tuple[int, ...]) -> bool:
+    return isinstance(value, np.ndarray) and value.shape == shape and dtype_info(value).floating
 
 
 def position_of(marks: Array) -> tuple[int, ...]:
@@ -125,6 +129,17 @@ class Close(Expectation):
             return misformed
         with np.errstate(all="ignore"):
             return list(self._compare(value, right))
+
+    def errors(self, value: Any) -> Errors | None:
+        right = np.asarray(self.values)
+        if not is_floating_like(value, right.shape):
+            return None
+        limits, error = dtype_info(value).limits, abs(widen(value) - right)
+        tolerance = self.tolerance + np.longdouble(float(limits.smallest_subnormal))
+        normal = (abs(right) >= float(limits.tiny)) | (value != 0)
+        measured = normal & (abs(right) + tolerance <= float(limits.max))
+        shares = np.where(np.isfinite(value), np.fmin(error / tolerance, 1e300), np.inf)
+        return Errors(np.where(measured, shares, np.nan).astype(np.float64).ravel())
 
     def _compare(self, value: Array, right: Array) -> Iterator[Remark]:
         got = widen(value)

@@ -10,9 +10,9 @@ import numpy as np
 from xpmatrix.model import Array, Call, Kind, Traits, Verdict, call, dtype_info
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import FLUSHED, MARGINAL, WRONG_SHARE, Exactly, Form
-from xpmatrix.oracle.expectation import Advice, Expectation, Fault, Remark
-from xpmatrix.oracle.formula import ROUNDED, Formula, Misses, Truth
-from xpmatrix.oracle.ulp import is_subnormal, parts_of
+from xpmatrix.oracle.expectation import Advice, Errors, Expectation, Fault, Remark
+from xpmatrix.oracle.formula import EXACT, ROUNDED, Formula, Misses, Truth
+from xpmatrix.oracle.ulp import is_subnormal, parts_of, ulp
 
 _BATCH = 16
 _PLOT_POINTS = 60
@@ -74,6 +74,7 @@ class Computed(Expectation):
     def __post_init__(self) -> None:
         self._dtype = dtype_info(self.dtype).dtype
         self._screened = self._truth(self.operands, precise=False)
+        self._last: tuple[Any, Misses] | None = None
 
     @property
     def share_judged(self) -> float:
@@ -103,10 +104,26 @@ class Computed(Expectation):
         excused = self._excused(got, suspects) if suspects.size else suspects
         if excused.size or misses.flushed.any():
             yield FLUSHED
+        misses.value[excused] = misses.sign[excused] = False
+        misses.error[excused] = np.nan
+        self._last = value, misses
         if suspects.size > excused.size:
-            misses.value[excused] = misses.sign[excused] = False
-            misses.error[excused] = 0
             yield from self._faults(got, misses)
+
+    def errors(self, value: Any) -> Errors | None:
+        """Of the value that was judged last. What passes only by a flush is not measured."""
+        if not self._last or self._last[0] is not value or self.formula.budget == EXACT:
+            return None
+        truth, misses, got = self._screened, self._last[1], parts_of(value)
+        sizes = misses.error
+        if self.formula.budget == ROUNDED:
+            own = (abs(got - truth.unrounded) / ulp(truth.scale, self._dtype)).astype(np.float64)
+            sizes = np.where(sizes == 0, np.fmin(own, ROUNDED) * ~truth.fixed, sizes)
+        counted = misses.value | ((misses.error <= truth.allowed) & np.isfinite(truth.allowed))
+        finite = np.isfinite(got) & (abs(truth.right) <= dtype_info(self._dtype).limits.max)
+        sizes = np.where(finite, np.fmin(sizes, 1e300), np.where(misses.value, np.inf, np.nan))
+        worst = np.fmax.reduce(np.where(counted, sizes, np.nan), axis=1)
+        return Errors(worst, "ULP", self.formula.budget, self.operands, self.common)
 
     def _truth(self, operands: Sequence[Array], *, precise: bool) -> Truth:
         promoted = [operand.astype(self.common, copy=False) for operand in operands]

@@ -123,6 +123,27 @@ def hidden_by(remarks: Iterable[Remark]) -> Iterator[Fault]:
             yield from hidden_by(further)
 
 
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """How far off each element of an answer is."""
+
+    sizes: Array
+    """Flat. Infinite where only one of answer and truth is finite, and nan where not measured."""
+    measure: str = "bounds"
+    budget: float = 1.0
+    operands: Sequence[Array] = ()
+    """Of an elementwise function: flat too."""
+    dtype: str = ""
+    """Whose ULP is meant."""
+
+
+def joined_errors(parts: Iterable[Errors | None]) -> Errors | None:
+    found = [part for part in parts if part]
+    if len(found) < 2 or found[0].operands:
+        return found[0] if found else None
+    return Errors(np.concatenate([part.sizes for part in found]))
+
+
 class Expectation:
     since: str = ""
     """The version of the standard that first asks for this, where that is later than the op."""
@@ -132,10 +153,20 @@ class Expectation:
     """The standard lets a library refuse the call, but an answer must be right."""
     foreign_operand: bool = False
     """The call has an array of another library beside the backend's."""
+    changes_inputs: bool = False
+    """The call may write to any of its inputs."""
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         """Remarks on `value`: the worst fault of each verdict and kind, and the rest `behind`."""
         raise NotImplementedError
+
+    def errors(self, value: Any) -> Errors | None:
+        """None where nothing is rounded, or `value` has another form."""
+        return None
+
+    def drift(self, value: Any) -> Iterable[Advice]:
+        """On a lawful `value` that is further off than a user would expect."""
+        return ()
 
     @property
     def ndim(self) -> int:
@@ -220,6 +251,11 @@ class Parts(Expectation):
     def ndim(self) -> int:
         return max((part.ndim for part in self.parts), default=0)
 
+    def errors(self, value: Any) -> Errors | None:
+        items = value.values if isinstance(value, Named) else value
+        pairs = zip(self.parts, items, strict=False) if isinstance(items, tuple | list) else ()
+        return joined_errors(part.errors(item) for part, item in pairs)
+
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         items = value.values if isinstance(value, Named) else value
         if not isinstance(items, tuple | list) or len(items) != len(self.parts):
@@ -234,19 +270,36 @@ class Parts(Expectation):
             yield from within(position, label, part.judge(item, traits))
 
 
+@dataclass(eq=False)
+class Either(Expectation):
+    """Two lawful readings of one call. A fault is told by the `first`."""
+
+    first: Expectation
+    second: Expectation
+
+    def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
+        remarks = list(self.first.judge(value, traits))
+        if not any(isinstance(remark, Fault) for remark in remarks):
+            return remarks
+        others = list(self.second.judge(value, traits))
+        return remarks if any(isinstance(remark, Fault) for remark in others) else others
+
+
 def restated(remarks: Iterable[Remark], label: str, subject: Any) -> Iterator[Remark]:
     """Remarks on `subject`, a NumPy call on a result, as remarks on the result itself."""
-    return _mapped(remarks, label, lambda output: subject)
+    return mapped(remarks, label, lambda output: subject)
 
 
 def within(step: int | str, label: str, remarks: Iterable[Remark]) -> Iterator[Remark]:
     """Remarks on a part of a result, as remarks on the whole."""
-    return _mapped(remarks, label, lambda output: Output((step, *output.path)))
+    return mapped(remarks, label, lambda output: Output((step, *output.path)))
 
 
-def _mapped(remarks: Iterable[Remark], label: str, move: Callable[..., Any]) -> Iterator[Remark]:
+def mapped(remarks: Iterable[Remark], label: str, move: Callable[..., Any]) -> Iterator[Remark]:
+    """Remarks whose conditions hold of what `move` makes of each `Output`."""
+
     def behind(fault: Fault) -> Iterator[Remark]:
-        return _mapped(hidden_by([fault]), label, move)
+        return mapped(hidden_by([fault]), label, move)
 
     for remark in remarks:
         if isinstance(remark, Fault):

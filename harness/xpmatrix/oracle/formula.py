@@ -15,6 +15,8 @@ EXACT = 0.0
 """The budget of a function that has nothing to round."""
 ROUNDED = 0.5
 """The budget of a correctly rounded function."""
+_HALF_BUDGET = 2.0
+"""OpenCL C's limit for most functions in half precision. Single precision, rounded, needs 0.51."""
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Truth:
     """The standard fixes the value, so that any other is wrong, however near."""
     signed: Array
     """The sign of a zero is judged."""
+    unrounded: Array
+    """For measuring the error of a result that is right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,15 @@ class Formula:
     """Changes the truth, for a function whose error is not relative to its result."""
     earlier: "tuple[str, Formula] | None" = None
     """The version of the standard that first asks for all this, and what holds before it."""
+    half_budget: float = _HALF_BUDGET
+    """In float16 and bfloat16, if the function is approximated."""
+
+    def for_dtype(self, dtype: str) -> "Formula":
+        if not dtype_info(dtype).half:
+            return self
+        earlier = self.earlier and (self.earlier[0], self.earlier[1].for_dtype(dtype))
+        budget = self.half_budget if self.budget > ROUNDED else self.budget
+        return replace(self, budget=budget, earlier=earlier)
 
     def before(self, version: str, **looser: Any) -> "Formula":
         """A copy that has these other fields until that version."""
@@ -57,8 +70,10 @@ class Formula:
 
     def truth(self, operands: Sequence[Array], dtype: np.dtype[Any], *, precise: bool) -> Truth:
         """`operands` are flat and of one dtype; `dtype` is that of the result."""
-        right = self._evaluate(operands, dtype, precise)
-        approximate = self.budget > ROUNDED
+        right = unrounded = self._evaluate(operands, dtype, precise)
+        if not (approximate := self.budget > ROUNDED):
+            # Rounded values are held exactly by doubles, which are faster than long doubles.
+            right = right.astype(dtype_info(dtype).limits.dtype).astype(np.float64)
         scale = abs(right)
         if approximate and dtype_info(dtype).complex:
             scale[:] = np.hypot(right[:, :1], right[:, 1:])
@@ -69,6 +84,7 @@ class Formula:
             allowed=np.full(right.shape, self.budget if approximate else 0.0),
             fixed=np.full(right.shape, self.budget == EXACT),
             signed=np.full(right.shape, self.signed),
+            unrounded=unrounded,
         )
         if approximate and dtype_info(dtype).complex:
             # Once the modulus overflows, there is no size to measure the parts by.
@@ -80,16 +96,11 @@ class Formula:
         return truth
 
     def _evaluate(self, operands: Sequence[Array], dtype: np.dtype[Any], precise: bool) -> Array:
-        real = dtype_info(dtype).limits.dtype
-        rounded = self.budget <= ROUNDED
         if self.precise is None:
-            right = parts_of(self.screen(*operands))
-        elif precise or not has_wider_type(dtype):
-            right = evaluate(self.precise, operands, dtype, rounded=rounded)
-        else:
-            right = parts_of(self.screen(*(x.astype(wide_type(x.dtype)) for x in operands)))
-        # Rounded values are held exactly by doubles, which are faster than long doubles.
-        return right.astype(real).astype(np.float64) if rounded else right
+            return parts_of(self.screen(*operands))
+        if precise or not has_wider_type(dtype):
+            return evaluate(self.precise, operands, dtype, rounded=self.budget <= ROUNDED)
+        return parts_of(self.screen(*(x.astype(wide_type(x.dtype)) for x in operands)))
 
     def _apply(self, table: Table, truth: Truth, operands: Sequence[Array]) -> None:
         fixed = table.look_up(np.hstack([parts_of(operand) for operand in operands]))

@@ -1,6 +1,6 @@
 """Sums and products in Python's integers, with the range that any order of evaluation needs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,9 @@ from xpmatrix.oracle.expectation import Expectation, Holds, Remark, Unspecified
 
 OVERFLOW = "the standard leaves integer overflow open"
 _BEYOND_EVERY_DTYPE = 2**65
+_MANY = 2**17
+"""Steps from which Python's integers are too slow. Doubles then stand in where they are exact."""
+_EXACT_IN_DOUBLES = 2**52
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Reach:
     def rearranged(self, change: Any) -> "Reach":
         """With the same change of shape made to all three arrays."""
         parts = (self.values, self.lowest, self.highest)
-        return Reach(*(change(np.asarray(part, object)) for part in parts))
+        return Reach(*(change(_as_array(part)) for part in parts))
 
     def fits(self, dtype: str) -> bool:
         limits = dtype_info(dtype).limits
@@ -35,7 +38,7 @@ class Reach:
     def expect(self, dtype: str) -> Expectation:
         if not self.fits(dtype):
             return Unspecified(OVERFLOW)
-        return Exactly(np.asarray(self.values, object).astype(dtype))
+        return Exactly(_as_array(self.values).astype(dtype))
 
     def expect_widened(self, dtype: str) -> Expectation:
         """In `dtype` or the backend's default integer of its signedness, whichever is wider."""
@@ -50,18 +53,42 @@ class Reach:
         return Holds(judge) if self.fits(widest) else Unspecified(OVERFLOW)
 
 
+def _as_array(part: Any) -> Array:
+    return part if isinstance(part, np.ndarray) else np.asarray(part, object)
+
+
+def _exact(array: Array, steps: int, reach: Callable[[float], float]) -> Array:
+    """`reach` gives the largest partial result from the largest element."""
+    if steps > _MANY and reach(abs(doubles := array.astype(float)).max()) < _EXACT_IN_DOUBLES:
+        return doubles
+    return array.astype(object)
+
+
+def multiplied(first: Array, second: Array) -> Array:
+    """Stacks of matrices of whole numbers. Many small ones go through doubles, but not BLAS."""
+    terms = first.shape[-1]
+    many = first.size * second.shape[-1] > _MANY and second.size
+    if not many or abs(first).max() * abs(second).max() * terms >= _EXACT_IN_DOUBLES:
+        return np.asarray(first @ second)
+    doubles = (x.astype(complex if np.iscomplexobj(x) else float) for x in (first, second))
+    return np.asarray(np.einsum("...ij,...jk->...ik", *doubles), np.result_type(first, second))
+
+
 def _between(values: Any, size: Any) -> Reach:
     """A partial sum lies between the sum of the negative terms and that of the positive ones."""
     return Reach(values, (values - size) // 2, (values + size) // 2)
 
 
 def total(terms: Array, *, running: bool = False) -> Reach:
-    exact, fold = terms.astype(object), np.cumsum if running else np.sum
+    exact = _exact(terms, terms.size, lambda largest: largest * terms.shape[-1])
+    fold = np.cumsum if running else np.sum
     return _between(fold(exact, axis=-1), fold(abs(exact), axis=-1))
 
 
 def product(factors: Array, *, running: bool = False) -> Reach:
-    exact, fold = factors.astype(object), np.cumprod if running else np.prod
+    others = np.count_nonzero(abs(factors.astype(float)) > 1, axis=-1).max(initial=0)
+    exact = _exact(factors, factors.size, lambda largest: largest ** min(others, 64))
+    fold = np.cumprod if running else np.prod
     sizes = np.maximum(abs(exact), 1)
     if (np.log2(sizes.astype(float)).sum(-1) > 66).any():
         # The exact product would only cost time: no dtype holds it.
@@ -72,6 +99,11 @@ def product(factors: Array, *, running: bool = False) -> Reach:
 
 
 def matrix_product(first: Array, second: Array) -> Reach:
+    left, right = first.astype(float), second.astype(float)
+    if first.size * second.shape[-1] > _MANY and second.size:
+        size = multiplied(abs(left), abs(right))
+        if size.max() < _EXACT_IN_DOUBLES:
+            return _between(multiplied(left, right), size)
     left, right = first.astype(object), second.astype(object)
     if not first.shape[-1]:
         zeros = np.zeros((first @ second).shape, int).astype(object)

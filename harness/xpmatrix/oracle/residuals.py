@@ -13,7 +13,7 @@ import numpy as np
 from xpmatrix.model import Array, Call, Kind, Named, Traits, Verdict
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import MARGINAL, WRONG_SHARE
-from xpmatrix.oracle.expectation import Expectation, Fault, Remark
+from xpmatrix.oracle.expectation import Errors, Expectation, Fault, Remark, joined_errors
 from xpmatrix.oracle.ulp import wide_type
 
 
@@ -109,6 +109,11 @@ class Residual:
             fault = replace(fault, elements=inexact, marginal=ratios <= MARGINAL * self.limit)
             yield replace(fault, error=ratio, budget=self.limit, measure="ratio")
 
+    def errors(self) -> Errors:
+        shares = self.relative.value.ravel() / float(self.limit * self.unit or np.nan)
+        sizes = np.where(np.isfinite(self.relative.value.ravel()), shares, np.inf)
+        return Errors(sizes.astype(np.float64))
+
     def _message(self, ratio: float) -> str:
         return f"the scaled residual {self.text} is {ratio:.3g}, over the limit {self.limit:g}"
 
@@ -121,6 +126,13 @@ class Satisfies(Expectation):
     residuals: Callable[..., Iterable[Residual]]
     implied: Callable[..., Iterable[Residual]] = lambda *terms: ()
     """Follow from the `residuals`. Once one of those fails, these tell which arrays are right."""
+    _last: tuple[Any, list[Residual]] = field(default=(None, []), init=False)
+
+    def errors(self, value: Any) -> Errors | None:
+        """Of the value that was judged last."""
+        judged, residuals = self._last
+        own = [each.errors() for each in residuals if each.limit and judged is value]
+        return joined_errors([self.form.errors(value), *own])
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         remarks = list(self.form.judge(value, traits))
@@ -132,7 +144,10 @@ class Satisfies(Expectation):
         else:
             parts = value.values if isinstance(value, Named) else value
             terms = [known(part, Output((place,))) for place, part in enumerate(parts)]
-        if faults := _faults(self.residuals(*terms)):
+        with np.errstate(all="ignore"):
+            residuals = list(self.residuals(*terms))
+        self._last = value, residuals
+        if faults := _faults(residuals):
             worst = max(faults, key=lambda fault: (fault.verdict.severity, fault.error or 0))
             faults.remove(worst)
             yield worst.hiding(lambda: faults + _faults(self.implied(*terms)))

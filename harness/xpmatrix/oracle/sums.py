@@ -15,8 +15,9 @@ import numpy as np
 
 from xpmatrix.model import Array, Kind, Traits, Verdict, call, dtype_info, eps_of
 from xpmatrix.model.wanted import Output, Wanted
-from xpmatrix.oracle.arrays import Close, Form, position_of, widen
-from xpmatrix.oracle.expectation import Expectation, Fault, Remark, Unspecified, restated
+from xpmatrix.oracle.arrays import WRONG_SHARE, Close, Form, is_floating_like, position_of, widen
+from xpmatrix.oracle.expectation import Advice, Expectation, Fault, Remark, Unspecified, restated
+from xpmatrix.oracle.integer_sums import multiplied
 
 SPARE_ROUNDINGS = 2
 """Beside one for each term: a final scaling, or a store from a wider accumulator."""
@@ -48,6 +49,20 @@ class Bounded(Close):
             if self.zero_sign and dtype_info(right).real_floating:
                 yield from self._judge_zeros(value, right)
 
+    def drift(self, value: Any) -> Iterator[Advice]:
+        """Half of the digits are lost, or a hundredth of the sum, and more than a few roundings."""
+        right = np.asarray(self.values)
+        if not is_floating_like(value, right.shape):
+            return
+        eps, held = eps_of(value), abs(right) < float(dtype_info(value).limits.max)
+        shares = np.fmin(abs(widen(value) - right) / self.scale, 1)
+        shares = np.where(held & (self.scale > float(dtype_info(value).limits.tiny)), shares, 0)
+        if shares.max(initial=0) > max(min(eps**0.5, WRONG_SHARE), 4 * eps):
+            at = position_of(shares)
+            exact = right.astype(complex if dtype_info(right).complex else float)[at]
+            message = f"{value[at]!s} in place of {exact:.9g}, {float(shares[at]):.2%} off"
+            yield Advice("drift", f"{message}, which some order of summation allows")
+
     def _judge_parts(self, value: Array, right: Array, traits: Traits) -> Iterator[Remark]:
         for name in ("real", "imag"):
             part = Close(getattr(right, name), self.tolerance, (), self.scale)
@@ -65,6 +80,16 @@ class Bounded(Close):
             message = f"{value[at]!s} in place of {float(right[at])}"
             zero = str(float(right[at]))
             yield Fault(Verdict.WRONG, Kind.SIGN, message, wanted, at, right=zero, elements=flipped)
+
+
+@dataclass(eq=False)
+class _AnyResult(Unspecified):
+    """Some order overflows, though the exact result may be one that users expect."""
+
+    exact: Bounded
+
+    def drift(self, value: Any) -> Iterator[Advice]:
+        return self.exact.drift(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +111,12 @@ class Estimate:
     def expect(self, dtype: str, inputs: int, **options: Any) -> Expectation:
         """`inputs` counts the elements behind all the values; `options` are `Bounded`'s."""
         fixed = np.isfinite(self.tolerance)
-        if fixed.size and not fixed.any():
-            return Unspecified("the result depends on the order of evaluation")
         expectation = Bounded(self.values, self.tolerance, dtype, self.scale, **options)
+        if fixed.size and not fixed.any():
+            return _AnyResult("the result depends on the order of evaluation", expectation)
+        if dtype_info(dtype).half:
+            # A long sum in so few digits has a bound that says next to nothing.
+            fixed = fixed & ((self.tolerance < self.scale) | (self.scale == 0))
         expectation.judged = int(inputs * fixed.mean()) if fixed.size else 0
         return expectation
 
@@ -112,13 +140,17 @@ def _fold(ufunc: np.ufunc, terms: Array, running: bool) -> Any:
     return ufunc.accumulate(terms, axis=-1) if running else ufunc.reduce(terms, axis=-1)
 
 
-def _counts(terms: Array, running: bool) -> Any:
+def _counts(terms: Array, dtype: str, running: bool, rounding: Any = None) -> Any:
+    """In half precision, only the terms that are `rounding`: by default, all but the zeros."""
+    if dtype_info(dtype).half:
+        marks = terms != 0 if rounding is None else rounding
+        return _fold(np.add, marks.astype(np.int64), running)
     return np.arange(1, terms.shape[-1] + 1) if running else terms.shape[-1]
 
 
 def total(terms: Array, dtype: str, *, running: bool = False) -> Estimate:
     """The error is at most (n - 1) u sum|x| (Higham, 4.4); each term may also be flushed."""
-    limits, wide, count = dtype_info(dtype).limits, widen(terms), _counts(terms, running)
+    limits, wide, count = dtype_info(dtype).limits, widen(terms), _counts(terms, dtype, running)
     finite = finite_part(wide)
     size = _fold(np.add, abs(finite), running)
     roundings = _roundings(count, size, dtype, whole=_is_whole(finite))
@@ -134,8 +166,11 @@ def average(terms: Array) -> Estimate:
     finite = finite_part(wide)
     size = abs(finite).sum(-1)
     scale = size / max(count, 1)
-    tolerance = (count + SPARE_ROUNDINGS) * eps_of(terms) * scale
-    tolerance = tolerance + 4 * count * np.longdouble(limits.tiny)
+    steps = _counts(terms, terms.dtype.name, running=False)
+    # A running mean rounds at each zero too, but in half precision nobody keeps one.
+    single = count * eps_of("float32") * dtype_info(terms).half
+    tolerance = ((steps + SPARE_ROUNDINGS) * eps_of(terms) + single) * scale
+    tolerance = tolerance + 4 * steps * np.longdouble(limits.tiny)
     has_nan = np.isnan(terms).any(-1)
     mean = np.where(has_nan, np.nan, finite.sum(-1) / np.longdouble(count))
     unsettled = np.isinf(terms).any(-1) | (2 * size > limits.max)
@@ -153,7 +188,9 @@ def product(factors: Array, dtype: str, *, running: bool = False) -> Estimate:
     unsettled = (highest > limits.maxexp - 2) | (lowest < limits.minexp + 2)
     values = _fold(np.multiply, wide, running)
     size = abs(finite_part(np.asarray(values)))
-    roundings = _counts(factors, running) * (COMPLEX_PRODUCT if is_complex else 1)
+    roundings = _counts(factors, dtype, running, sizes != 1) * (
+        COMPLEX_PRODUCT if is_complex else 1
+    )
     tolerance = (roundings + SPARE_ROUNDINGS) * eps_of(dtype) * size
     # Beyond this, as half precision soon is, the higher-order terms outgrow the bound.
     unsettled = unsettled | (roundings * eps_of(dtype) > 2)
@@ -199,18 +236,23 @@ def root(square: Estimate, dtype: str) -> Estimate:
 
 def matrix_product(first: Array, second: Array, dtype: str) -> Estimate:
     """Of stacks of matrices. The error is at most n u |A||B| (Higham, 3.13)."""
-    limits, count = dtype_info(dtype).limits, first.shape[-1]
+    limits = dtype_info(dtype).limits
+    count: Any = first.shape[-1]
     left, right = finite_part(widen(first)), finite_part(widen(second))
     left_size, right_size = abs(left), abs(right)
-    size = left_size @ right_size
-    roundings = _roundings(count, size, dtype, whole=_is_whole(left) and _is_whole(right))
+    whole = _is_whole(left) and _is_whole(right)
+    times = multiplied if whole else np.matmul
+    size = times(left_size, right_size)
+    if dtype_info(dtype).half:
+        count = multiplied(np.sign(left_size), np.sign(right_size))
+    roundings = _roundings(count, size, dtype, whole=whole)
     roundings = roundings * (COMPLEX_PRODUCT if dtype_info(dtype).complex else 1)
     tolerance = roundings * eps_of(dtype) * size + 8 * count * np.longdouble(limits.tiny)
     if (flushed := _subnormal_part(left, first.dtype)).any():
         tolerance = tolerance + flushed @ right_size
     if (flushed := _subnormal_part(right, second.dtype)).any():
         tolerance = tolerance + left_size @ flushed
-    estimate = Estimate(left @ right, tolerance, size).opened(4 * size > limits.max)
+    estimate = Estimate(times(left, right), tolerance, size).opened(4 * size > limits.max)
     if np.isfinite(first).all() and np.isfinite(second).all():
         return estimate
     return _with_specials(estimate, first, second)

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from xpmatrix.engine.cases import fixed_cases, random_cases
+from xpmatrix.engine.cases import fixed_cases, large_cases, random_cases
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.plan import PROFILES, Plan
 from xpmatrix.gate.changes import Change
-from xpmatrix.model.cases import RANDOM_MARK, split_variant
+from xpmatrix.model.cases import LARGE_MARK, RANDOM_MARK, split_variant
 from xpmatrix.model.results import Cell
 from xpmatrix.model.text import show
 from xpmatrix.ops import Case
@@ -38,7 +38,9 @@ def _find(cell: Cell, name: str, plan: Plan) -> Case | None:
     op = next((op for op in ops if op.name.casefold() == cell.op.casefold()), None)
     if op is None or cell.dtype not in op.dtypes:
         return None
-    cases = fixed_cases(op, cell.dtype, plan.depth)
+    cases = (large_cases if name.startswith(LARGE_MARK) else fixed_cases)(
+        op, cell.dtype, plan.depth
+    )
     if name.startswith(RANDOM_MARK):
         count = plan.random_cases_of(op.random_share)
         cases = random_cases(op, cell.dtype, plan.depth, plan.seed, count)

@@ -69,6 +69,7 @@ def describe(backend: Backend, request: Describe) -> Traits:
         runtime=runtime.name if runtime else "",
         kernels=backend.reference.kernels() if isinstance(backend, ModelBackend) else (),
         capabilities=_capabilities(backend),
+        borrowed_dtypes=dict(backend.borrowed_dtypes),
         options=dict(backend.options),
         option_keys=backend.option_keys(backend.options),
         # Last, since answering all the above may import more.

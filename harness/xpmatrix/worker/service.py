@@ -11,6 +11,7 @@ import numpy as np
 from xpmatrix.backends import experiments
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.stray_memory import poisoned
+from xpmatrix.backends.threads import threads_for
 from xpmatrix.model import HarnessError
 from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
 from xpmatrix.model.outcome import Missing
@@ -83,11 +84,12 @@ def _reply(backend: Backend, request: Execute | Describe | Experiment) -> Any:
         case FindRewrite(program, variant, fatal):
             return experiments.rewrite(modelled, program, variant, fatal)
         case Repeat(program, variant, poison, sizes):
-            with poisoned(poison, sizes):
+            with poisoned(poison, sizes), threads_for(program):
                 return backend.execute(program, variant)
         case Execute(program, variant, opinion):
             asked = backend.second_opinions()[opinion] if opinion else backend
-            return asked.execute(program, variant)
+            with threads_for(program):
+                return asked.execute(program, variant)
 
 
 def outcome_of(action: Callable[[], Any]) -> Any:

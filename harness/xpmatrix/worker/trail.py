@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 
 from xpmatrix.model import Death, Outcome
+from xpmatrix.model.cyclic import recipe_of
 from xpmatrix.worker.service import Execute
 
 _MOST_CALLS = 10_000
@@ -25,6 +26,9 @@ class History:
         return len(self._calls)
 
     def add(self, request: Execute) -> None:
+        # A few large calls would push out all others.
+        if any(map(recipe_of, request.program.inputs)):
+            return
         size = sum(array.nbytes for array in request.program.inputs)
         self._calls.append((request, size))
         self._bytes += size

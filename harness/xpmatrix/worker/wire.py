@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model import Array
+from xpmatrix.model.cyclic import cycle, recipe_of
 from xpmatrix.model.dtype import storage_dtype, storage_name
 
 _LENGTH = struct.Struct("<Q")
@@ -30,6 +31,8 @@ def _void(size: int, shape: tuple[int, ...], raw: bytes) -> Array:
 class _Pickler(pickle.Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, np.ndarray):
+            if recipe := recipe_of(obj):
+                return cycle, tuple(recipe)
             if obj.dtype.hasobject:
                 dtype = "T" if obj.dtype.kind == "T" else "O"
                 return _texts, (dtype, obj.shape, [str(element) for element in obj.flat])

@@ -1,5 +1,5 @@
 """The extension fft."""
 
-from xpmatrix.ops import records_in
+from xpmatrix.ops import of_a_namespace, records_in
 
-OPS = records_in(__name__)
+OPS = of_a_namespace(records_in(__name__))

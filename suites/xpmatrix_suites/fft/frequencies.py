@@ -9,11 +9,13 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from xpmatrix.dtypes._standard import DEFAULT_FLOAT, FLOATING, REAL_FLOATING
 from xpmatrix.inputs import Fill
-from xpmatrix.model import Array, Call, DType, Traits, call, dtype_info
+from xpmatrix.inputs.large import line, matrix
+from xpmatrix.model import Array, Call, DType, Traits, call, eps_of
 from xpmatrix.ops import Case, Cost, require
 from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.kinds import LARGE, Axis, Choice, Data
 from xpmatrix.oracle import Close, Exactly, Expectation, Holds, Remark
+from xpmatrix_suites.math.arrays.large import form, moving
 from .record import ROUND_TRIP, UNDOES, fft_op
 
 _FREQUENCY_EPS = 5
@@ -29,12 +31,18 @@ def _frequency_reference(node: Call) -> Expectation:
         cycles[(n + 1) // 2 :] -= n
     right = cycles / n / np.longdouble(node.kwargs.get("d", 1.0))
 
-    def rule(value: Any, traits: Traits) -> Iterable[Remark]:
-        name = dtype.name if dtype else traits.default_dtypes[DEFAULT_FLOAT]
-        tolerance = abs(right) * _FREQUENCY_EPS * dtype_info(name).limits.eps
-        return Close(right, tolerance, name).judge(value, traits)
+    def in_dtype(name: str) -> Expectation:
+        return Close(right, abs(right) * _FREQUENCY_EPS * eps_of(name), name)
 
-    return Holds(rule).needing("2024.12" if "dtype" in node.kwargs else "")
+    def rule(value: Any, traits: Traits) -> Iterable[Remark]:
+        return in_dtype(traits.default_dtypes[DEFAULT_FLOAT]).judge(value, traits)
+
+    expectation = in_dtype(dtype.name) if dtype else Holds(rule)
+    return expectation.needing("2024.12" if "dtype" in node.kwargs else "")
+
+
+def _long_window(name: str, fill: Fill, size: int) -> Iterator[Call]:
+    yield call(name, size | 1, **({} if fill.dtype == "float64" else {"dtype": DType(fill.dtype)}))
 
 
 def _dtypes(dtype: str, given: Given) -> Features[Any]:
@@ -81,7 +89,13 @@ _SPECTRUM = (Data(min_rank=1), Axis("axes", none=True, several=True, checked=Fal
 
 OPS = (
     *(
-        fft_op(name, _frequency_reference, *_WINDOW, dtypes=REAL_FLOATING)
+        fft_op(
+            name,
+            _frequency_reference,
+            *_WINDOW,
+            dtypes=REAL_FLOATING,
+            large=partial(_long_window, name),
+        )
         for name in ("fft.fftfreq", "fft.rfftfreq")
     ),
     *(
@@ -91,6 +105,7 @@ OPS = (
             *_SPECTRUM,
             dtypes=FLOATING,
             sweep=partial(_hard_shifts, name),
+            large=moving(name, form(line), form(matrix)),
         )
         for name in ("fft.fftshift", "fft.ifftshift")
     ),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from xpmatrix.dtypes._standard import COMPLEX, REAL_FLOATING, complex_of, real_of
+from xpmatrix.dtypes._standard import COMPLEX, REAL_FLOATING, complex_of, real_of, with_half
 from xpmatrix.model import Array, Call, Traits, call, dtype_info
 from xpmatrix.model.program import Program
 from xpmatrix.model.wanted import Output
@@ -30,7 +30,7 @@ class Transform:
 
     @property
     def dtypes(self) -> tuple[str, ...]:
-        return REAL_FLOATING if self.real == "input" else COMPLEX
+        return with_half(REAL_FLOATING) if self.real == "input" else COMPLEX
 
     def extent(self, shape: tuple[int, ...], **keywords: Any) -> tuple[list[int], list[int]]:
         """The transformed axes, and the length of the whole signal along each."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.inputs import Draw, Fill, Maker, Values, holding
+from xpmatrix.inputs import Draw, Fill, Maker, Values, holding, large
 from xpmatrix.model import Array, Call, Shape, call, dtype_info
 from xpmatrix.ops import Case, Op, require
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given
@@ -33,9 +33,15 @@ _SHAPES: Features[Shape] = {
 
 def _scaled(share: float) -> Maker:
     """Far from 1, yet no step of any algorithm overflows or underflows."""
-    return lambda fill, shape: (
-        fill.ordinary(shape) * 2.0 ** int(dtype_info(fill.dtype).limits.maxexp * share)
-    )
+
+    def make(fill: Fill, shape: Shape) -> Array:
+        # A sum of float16 soon overflows.
+        exponent = (
+            dtype_info(fill.dtype).limits.maxexp * share / (4 if fill.dtype == "float16" else 1)
+        )
+        return np.asarray(fill.ordinary(shape) * 2.0 ** int(exponent), fill.dtype)
+
+    return make
 
 
 _VALUES = Values(
@@ -151,6 +157,13 @@ def _hard_inputs(name: str, fill: Fill) -> Iterator[Call | Case]:
             yield Case(call(name, there, **extent, norm=norm), ROUND_TRIP)
 
 
+def _many_signals(name: str, fill: Fill, size: int) -> Iterator[Call]:
+    """The reference of one long signal would not be linear, but that of many short ones is."""
+    keywords = {"axes": (-1,)} if TRANSFORMS[name].many else {}
+    (period,) = _suited(fill, call(name, fill.ordinary((large.PERIODIC_ROWS, 33)), **keywords)).args
+    yield call(name, large.cycled(period, (*large.line(size // 33), 33)), **keywords)
+
+
 def _record(name: str, transform: Transform) -> Op:
     axes = Choice("axes", _axes, lambda draw, given: draw.axes(given["x"].ndim))
     return fft_op(
@@ -163,6 +176,8 @@ def _record(name: str, transform: Transform) -> Op:
         dtypes=transform.dtypes,
         constrain=_suited,
         sweep=partial(_hard_inputs, name),
+        large=partial(_many_signals, name),
+        batched=True,
     )
 
 

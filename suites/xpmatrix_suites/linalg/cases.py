@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING
-from xpmatrix.inputs import MAX_RANK, Draw, Maker, matrices
-from xpmatrix.model import Array, Shape, arrays_in
+from xpmatrix.inputs import MAX_RANK, Draw, Fill, Maker, large, matrices
+from xpmatrix.model import Array, Call, Shape, arrays_in, call, dtype_info
 from xpmatrix.ops import Op, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, blank
@@ -101,7 +101,7 @@ class Matrices(Argument):
         if not x.size or not {RANK_DEFICIENT, "zero"} & self.values.keys():
             return ""
         # NumPy only names the check here, and judges nothing.
-        ranks = np.linalg.matrix_rank(np.where(np.isfinite(x), x, 0), rtol=singular_value_error(x))
+        ranks = np.linalg.matrix_rank(_plain(x), rtol=singular_value_error(x))
         return RANK_DEFICIENT if np.any(ranks < min(x.shape[-2:])) else ""
 
     def simpler(self, given: Given) -> Iterator[Given]:
@@ -112,10 +112,23 @@ class Matrices(Argument):
             yield given | {self.name: (x * np.ldexp(1.0, -exponents)).astype(x.dtype)}
 
 
+def _plain(x: Array) -> Array:
+    """Finite, and of a dtype that LAPACK has."""
+    finite = np.where(np.isfinite(x), x, 0)
+    return finite.astype("float32") if dtype_info(x).half else finite
+
+
 def on_matrices(
-    right: Callable[..., Expectation], first: Matrices, *others: Argument, **fields: Any
+    right: Callable[..., Expectation],
+    first: Matrices,
+    *others: Argument,
+    beside_large: Callable[[Fill, Shape], list[Any]] = lambda fill, shape: [],
+    **fields: Any,
 ) -> Op:
-    """The record of the function that is named as its reference, `right`."""
+    """The record of the function that is named as its reference, `right`.
+
+    `beside_large` gives the further arguments for a large stack of this shape.
+    """
 
     def checked(x: Array, *args: Any, **keywords: Any) -> Expectation:
         require(x.ndim >= 2, "a matrix has two axes")
@@ -125,5 +138,12 @@ def on_matrices(
             return Unspecified("the standard gives no special cases")
         return right(x, *args, **keywords)
 
+    def large_stack(fill: Fill, size: int) -> Iterator[Call]:
+        """The reference of one large matrix would not be linear, but that of many small ones is."""
+        period = first.values["ordinary"][0](fill, (large.PERIODIC_ROWS, 4, 4))
+        shape = (*large.line(size // 16), 4, 4)
+        yield call(name, large.cycled(period, shape), *beside_large(fill, shape))
+
     name = f"linalg.{right.__name__}"
+    fields |= {"large": large_stack, "batched": True}
     return declare(name, checked, first, *others, dtypes=FLOATING, section=SECTION, **fields)

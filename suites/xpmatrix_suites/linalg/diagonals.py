@@ -1,17 +1,21 @@
 """``diagonal``, ``trace`` and the transpose, which turns a matrix about its diagonal."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.model import Array, DType, Shape
+from xpmatrix.inputs import Fill, large
+from xpmatrix.model import Array, Call, DType, Shape, call
 from xpmatrix.ops import declare
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation
 from xpmatrix_suites.math.arrays.axes import matrix_transpose_record
+from xpmatrix_suites.math.arrays.large import form, moving, stack_of_matrices
+from xpmatrix_suites.math.statistics.large import terms
 from xpmatrix_suites.math.statistics.record import RESULT_DTYPE
 from xpmatrix_suites.math.statistics.reductions import accumulate
 from xpmatrix_suites.math.statistics.values import TERMS
@@ -49,6 +53,11 @@ class _Diagonals(Data):
         return x
 
 
+def _large_traces(fill: Fill, size: int) -> Iterator[Call]:
+    for shape in (large.matrix(size), (*large.line(size // 16), 4, 4)):
+        yield call("linalg.trace", terms(fill, shape, min(shape[-2:])))
+
+
 _SHAPES: Features[Shape] = {
     "wide": [(17, 4, 5), (3, 4, 5)],
     "tall": [(4, 3)],
@@ -68,6 +77,22 @@ _MATRICES, _SUMMED = (
 )
 OPS = (
     matrix_transpose_record("linalg.matrix_transpose", SECTION),
-    declare("linalg.diagonal", diagonal, _MATRICES, _OFFSET, section=SECTION),
-    declare("linalg.trace", trace, _SUMMED, _OFFSET, RESULT_DTYPE, dtypes=NUMERIC, section=SECTION),
+    declare(
+        "linalg.diagonal",
+        diagonal,
+        _MATRICES,
+        _OFFSET,
+        section=SECTION,
+        large=moving("linalg.diagonal", form(large.matrix, offset=1), form(stack_of_matrices)),
+    ),
+    declare(
+        "linalg.trace",
+        trace,
+        _SUMMED,
+        _OFFSET,
+        RESULT_DTYPE,
+        dtypes=NUMERIC,
+        section=SECTION,
+        large=_large_traces,
+    ),
 )

@@ -6,12 +6,12 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import complex_of, real_of
 from xpmatrix.inputs import matrices
-from xpmatrix.model import Array, eps_of
+from xpmatrix.model import Array
 from xpmatrix.oracle import Expectation, Form, Parts, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from .cases import Matrices, on_matrices
 from .factors import is_hermitian, off_diagonal, orthonormal, rebuilds, rescaled, vanishes
-from .limits import EIGEN
+from .limits import EIGEN, working_eps
 
 _FIELDS = ("eigenvalues", "eigenvectors")
 _NOT_HERMITIAN = "the matrix is not Hermitian"
@@ -22,14 +22,14 @@ _MOST_POWERS = 12
 def eigh(x: Array, /) -> Expectation:
     if not is_hermitian(x):
         return Unspecified(_NOT_HERMITIAN)
-    unit = x.shape[-1] * eps_of(x)
+    unit = x.shape[-1] * working_eps(x)
 
     def rebuilt(values: Term, vectors: Term) -> Residual:
         product = (vectors * values.as_row()) @ vectors.adjoint
         return rebuilds("Q diag(w) Q^H", product, x, unit, EIGEN)
 
     def residuals(values: Term, vectors: Term) -> Iterator[Residual]:
-        yield orthonormal("Q", vectors, eps_of(x), EIGEN)
+        yield orthonormal("Q", vectors, working_eps(x), EIGEN)
         yield rebuilt(values, vectors)
 
     def implied(values: Term, vectors: Term) -> Iterator[Residual]:
@@ -56,7 +56,7 @@ def _eigenvalues(x: Array) -> Term:
 def _near(x: Array, values: Term, right: Term) -> Residual:
     """By Weyl's inequality, no eigenvalue moves further than the backward error."""
     error = (values.apply("sort") - right).largest().over(right.largest())
-    unit = x.shape[-1] * eps_of(x)
+    unit = x.shape[-1] * working_eps(x)
     return Residual("|sort(w) - true eigenvalues|", error, unit, EIGEN, part="values")
 
 
@@ -76,7 +76,7 @@ def _spectrum(x: Array, values: Term) -> Iterator[Residual]:
         total = values.apply("divide", norm).apply("power", exponent).apply("sum", axis=-1)
         text = f"|sum(w**{exponent}) - trace(A**{exponent})|"
         error = (total - trace).apply("abs")
-        yield Residual(text, error, exponent * size * eps_of(x), EIGEN, part="values")
+        yield Residual(text, error, exponent * size * working_eps(x), EIGEN, part="values")
         power = power @ scaled
 
 
@@ -94,7 +94,7 @@ def eig(x: Array, /) -> Expectation:
         yield Residual("an eigenvector is zero", zeros, part="zero vector")
         misses = (original @ vectors - vectors * values.as_row()).column_norms().over(lengths)
         relative = misses.largest().over(original.norm())
-        yield Residual("|A v - w v|", relative, x.shape[-1] * eps_of(x), EIGEN, part="pairs")
+        yield Residual("|A v - w v|", relative, x.shape[-1] * working_eps(x), EIGEN, part="pairs")
         yield from _spectrum(x, values)
 
     def implied(values: Term, vectors: Term) -> Iterator[Residual]:
@@ -103,7 +103,7 @@ def eig(x: Array, /) -> Expectation:
         images = original @ v
         quotients = (v.apply("conj") * images).apply("sum", axis=-2)
         misses = (images - v * quotients.as_row()).column_norms().over(v.column_norms())
-        relative, unit = misses.largest().over(original.norm()), x.shape[-1] ** 1.5 * eps_of(x)
+        relative, unit = misses.largest().over(original.norm()), x.shape[-1] ** 1.5 * working_eps(x)
         yield Residual("|A v - (v^H A v) v|", relative, unit, EIGEN, part="vectors")
 
     forms = [Form(shape, complex_of(x.dtype.name)) for shape in (x.shape[:-1], x.shape)]

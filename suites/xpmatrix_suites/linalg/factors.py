@@ -7,12 +7,12 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.inputs import matrices
-from xpmatrix.model import Array, eps_of
+from xpmatrix.model import Array
 from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import Close, Expectation, Form, Parts, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from .cases import RANK_DEFICIENT, Matrices, on_matrices
-from .limits import LINEAR, SINGULAR, elimination_error, singular_value_error
+from .limits import LINEAR, SINGULAR, elimination_error, singular_value_error, working_eps
 
 FULL_RANK = {
     "ordinary": [matrices.general],
@@ -82,7 +82,7 @@ def cholesky(x: Array, /, *, upper: bool = False) -> Expectation:
         right = factor if upper else factor.adjoint
         side, text = ("upper", "U^H U") if upper else ("lower", "L L^H")
         yield _upper_triangular(f"the factor is not {side} triangular", right)
-        yield rebuilds(text, right.adjoint @ right, x, x.shape[-1] * eps_of(x) / 2, LINEAR)
+        yield rebuilds(text, right.adjoint @ right, x, x.shape[-1] * working_eps(x) / 2, LINEAR)
 
     return Satisfies(Form(x.shape, x.dtype.name), residuals)
 
@@ -90,18 +90,18 @@ def cholesky(x: Array, /, *, upper: bool = False) -> Expectation:
 def qr(x: Array, /, *, mode: str = "reduced") -> Expectation:
     *stack, rows, columns = x.shape
     inner = {"reduced": min(rows, columns), "complete": rows}[mode]
-    floor = LINEAR * eps_of(x) * wide_linalg.one_norm(x)[..., None]
+    floor = LINEAR * working_eps(x) * wide_linalg.one_norm(x)[..., None]
     if not (wide_linalg.column_heights(x) > floor).all():
         return Unspecified("the leading columns are not clearly independent")
 
     def residuals(q: Term, r: Term) -> Iterator[Residual]:
-        unit = eps_of(x) / 2
+        unit = working_eps(x) / 2
         yield _upper_triangular("R is not upper triangular", r)
         yield orthonormal("Q", q, unit, LINEAR)
         yield rebuilds("Q R", q @ r, x, rows * unit, LINEAR)
 
     def implied(q: Term, r: Term) -> Iterator[Residual]:
-        q, unit = q.unit_columns(), rows * eps_of(x) / 2
+        q, unit = q.unit_columns(), rows * working_eps(x) / 2
         yield vanishes("|tril(Q^H A)|", (q.adjoint @ known(x)).apply("tril", -1), x, unit, LINEAR)
         yield rescaled(rebuilds("Q R", q @ r, x, unit, LINEAR))
 
@@ -111,7 +111,7 @@ def qr(x: Array, /, *, mode: str = "reduced") -> Expectation:
 
 def svd(x: Array, /, *, full_matrices: bool = True) -> Expectation:
     *stack, rows, columns = x.shape
-    count, dtype, eps = min(rows, columns), x.dtype.name, eps_of(x)
+    count, dtype, eps = min(rows, columns), x.dtype.name, working_eps(x)
     unit = max(rows, columns) * eps
 
     def rebuilt(u: Term, s: Term, vh: Term) -> Residual:

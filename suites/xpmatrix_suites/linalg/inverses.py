@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import promote
-from xpmatrix.inputs import Fill, matrices
-from xpmatrix.model import Array, Shape, call, dtype_info, eps_of
+from xpmatrix.inputs import Fill, large, matrices
+from xpmatrix.model import Array, Shape, call, dtype_info
 from xpmatrix.ops import Case, Cost, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, blank, choose_broadcast, partner_dtypes
@@ -16,7 +16,7 @@ from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from xpmatrix.oracle.sums import COMPLEX_PRODUCT, SPARE_ROUNDINGS, Estimate
 from .cases import RANK_DEFICIENT, Matrices, on_matrices
 from .factors import FULL_RANK
-from .limits import LINEAR, elimination_error
+from .limits import LINEAR, elimination_error, working_eps
 
 _SINGULAR = "the matrix is singular to working precision"
 
@@ -38,7 +38,7 @@ def inv(x: Array, /) -> Expectation:
         left, right = (p.less_identity().norm() for p in (inverse @ original, original @ inverse))
         relative = left.apply("minimum", right).over(original.norm() * inverse.norm())
         yield Residual(
-            "|I - inv(A) A|", relative, x.shape[-1] * eps_of(x) / 2, LINEAR, part="inverse"
+            "|I - inv(A) A|", relative, x.shape[-1] * working_eps(x) / 2, LINEAR, part="inverse"
         )
 
     return Satisfies(Form(x.shape, x.dtype.name), residuals)
@@ -60,7 +60,7 @@ def solve(x1: Array, x2: Array, /) -> Expectation:
         original = known(matrix)
         misses = (original @ columns - sides).column_norms().over(columns.column_norms())
         relative = misses.largest().over(original.norm())
-        yield Residual("|B - A X|", relative, eps_of(matrix) / 2, LINEAR, part="solution")
+        yield Residual("|B - A X|", relative, working_eps(matrix) / 2, LINEAR, part="solution")
 
     expectation = Satisfies(Form(shape, dtype), residuals)
     # Earlier versions may read such an x2 as a stack of vectors, and do not broadcast it.
@@ -132,6 +132,10 @@ def _hard_solves(fill: Fill) -> Iterator[Case]:
         yield Case(call("linalg.solve", x1, x2), cost=Cost.EXTRA)
 
 
+def _large_sides(fill: Fill, shape: Shape) -> list[Array]:
+    return [large.cycled(fill.ordinary((large.PERIODIC_ROWS, 4, 1)), (*shape[:-1], 1))]
+
+
 INVERTIBLE = FULL_RANK | {RANK_DEFICIENT: [matrices.rank_deficient]}
 _BASES = {name: FULL_RANK[name] for name in ("ordinary", "needing pivots", "triangular")}
 _POWERS = {"odd": [3, 5, 11], "even": [6, 2, 4], "0": [0], "1": [1], "negative": [-2, -1, -3]}
@@ -142,6 +146,13 @@ OPS = (
         matrix_power,
         Matrices("x", _BASES, reach=0.2, iterative=True),
         Choice("n", _POWERS, lambda draw, given: draw.integer(-12, 12), passed="position"),
+        beside_large=lambda fill, shape: [3],
     ),
-    on_matrices(solve, Matrices("x1", INVERTIBLE), _RightSides("x2"), sweep=_hard_solves),
+    on_matrices(
+        solve,
+        Matrices("x1", INVERTIBLE),
+        _RightSides("x2"),
+        sweep=_hard_solves,
+        beside_large=_large_sides,
+    ),
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER, NUMERIC, promote
-from xpmatrix.inputs import Fill
+from xpmatrix.inputs import Fill, large
 from xpmatrix.model import Array, Call, call, dtype_info
 from xpmatrix.ops import declare, require
 from xpmatrix.ops.argument import Chooser
@@ -55,7 +55,26 @@ def _never_negative(fill: Fill, case: Call) -> Call:
 
 def _many_vectors(fill: Fill) -> list[Call]:
     first, second = (fill.between((2731, 3), -7, 7) for _ in range(2))
-    return [_never_negative(fill, call("linalg.cross", first, second))]
+    few = first[:4].copy()
+    return [
+        _never_negative(fill, call("linalg.cross", first, second)),
+        call("linalg.cross", few, few),
+    ]
+
+
+def _large_crosses(fill: Fill, size: int) -> list[Call]:
+    pair = (fill.between((large.PERIODIC_ROWS, 3), -7, 7) for _ in range(2))
+    periods = _never_negative(fill, call("linalg.cross", *pair)).args
+    return [call("linalg.cross", *(large.cycled(x, (*large.line(size // 3), 3)) for x in periods))]
+
+
+def _large_outers(fill: Fill, size: int) -> list[Call]:
+    return [call("linalg.outer", *(np.round(fill.between(n, -11, 11)) for n in large.matrix(size)))]
+
+
+def _outer_square(fill: Fill) -> list[Call]:
+    x = fill.between(5, -11, 11)
+    return [call("linalg.outer", x, x)]
 
 
 def _outer_sides(chooser: Chooser) -> Layout:
@@ -75,7 +94,15 @@ _CROSS = contractions.vector_factors(
 )
 OPS = (
     *contractions.products("linalg.", SECTION),
-    declare("linalg.outer", outer, *_OUTER, dtypes=NUMERIC, section=SECTION),
+    declare(
+        "linalg.outer",
+        outer,
+        *_OUTER,
+        dtypes=NUMERIC,
+        section=SECTION,
+        sweep=_outer_square,
+        large=_large_outers,
+    ),
     declare(
         "linalg.cross",
         cross,
@@ -84,5 +111,7 @@ OPS = (
         section=SECTION,
         constrain=_never_negative,
         sweep=_many_vectors,
+        large=_large_crosses,
+        batched=True,
     ),
 )

@@ -13,6 +13,7 @@ from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Choice
 from xpmatrix.oracle import Expectation, Unspecified, widen
 from xpmatrix.oracle.sums import Estimate, finite_part
+from xpmatrix_suites.math.statistics.large import SQUARED, equal
 from xpmatrix_suites.math.statistics.record import ANY_AXES, reduction, rows_of
 from xpmatrix_suites.math.statistics.values import SQUARED_TERMS
 from .cases import SECTION
@@ -25,10 +26,11 @@ NO_ELEMENTS = "the standard leaves the extremum of no elements open"
 
 def _power_sum(sizes: Array, order: float, limits: "np.finfo[Any]") -> tuple[Array, Any, Any]:
     """``sum(sizes ** p) ** (1 / p)``, its roundings, and where its powers are out of range."""
-    count = max(sizes.shape[-1], 1)
+    # A zero adds no rounding, which matters where half precision has so few digits.
+    count = np.maximum((sizes != 0).sum(-1) if limits.bits == 16 else sizes.shape[-1], 1)
     values = (sizes**order).sum(-1) ** (1 / np.longdouble(order))
     exponents = abs(np.frexp(finite_part(sizes))[1]).max(-1, initial=0) + 1
-    growth = math.log2(count) / min(abs(order), 1)
+    growth = np.log2(count) / min(abs(order), 1)
     roundings = count + 2 * _MODULUS_ULPS
     if order not in (1, 2):
         # Rounding p or 1 / p changes a power by u times its logarithm.
@@ -56,7 +58,7 @@ def lane_norms(rows: Array, order: float) -> Estimate:
     if order < 0:
         unsettled |= np.isnan(rows).any(-1) & (rows == 0).any(-1)
     size = finite_part(np.asarray(values))
-    return Estimate(values, roundings * limits.eps * size, size).opened(unsettled)
+    return Estimate(values, roundings * float(limits.eps) * size, size).opened(unsettled)
 
 
 def vector_norm(
@@ -82,6 +84,7 @@ OPS = (
         SQUARED_TERMS,
         Choice("ord", _ORDERS, lambda draw, given: draw.integer(-8, 12) / 2),
         axis=replace(ANY_AXES, checked=False),
+        large_values=(*SQUARED, equal),
         dtypes=FLOATING,
         section=SECTION,
     ),

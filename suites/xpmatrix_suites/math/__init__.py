@@ -1,5 +1,5 @@
 """The standard's main namespace, and the array's operators and attributes."""
 
-from xpmatrix.ops import records_in
+from xpmatrix.ops import of_a_namespace, records_in
 
-OPS = records_in(__name__)
+OPS = of_a_namespace(records_in(__name__))

@@ -8,6 +8,8 @@ from typing import Any
 
 from xpmatrix.backends.models import Runtime, Session
 from xpmatrix.backends.options import BadOption, count, one_of
+from xpmatrix.model import Shape
+from xpmatrix.model.cyclic import THREADS, is_threaded
 from xpmatrix.script import Script
 
 _LEVELS = {
@@ -36,14 +38,15 @@ class OnnxRuntime(Runtime):
 
     optimisation: str = "all"
     provider: str = _CPU
-    threads: int = 1
+    threads: int = 0
+    """With 0, large inputs get several, and others one."""
 
     @classmethod
     def of(cls, options: Mapping[str, str]) -> "OnnxRuntime":
         return cls(
             one_of("optimisation", options.get("optimisation", cls.optimisation), _LEVELS),
             options.get("provider", cls.provider),
-            count("threads", options.get("threads", str(cls.threads))),
+            count("threads", options["threads"]) if "threads" in options else 0,
         )
 
     def load(self, model: Any) -> Session:
@@ -61,12 +64,18 @@ class OnnxRuntime(Runtime):
 
         options, levels = onnxruntime.SessionOptions(), onnxruntime.GraphOptimizationLevel
         options.graph_optimization_level = getattr(levels, _LEVELS[self.optimisation])
-        options.intra_op_num_threads = self.threads
+        shapes = [[n.dim_value for n in x.type.tensor_type.shape.dim] for x in model.graph.input]
+        options.intra_op_num_threads = self._threads_for(list(map(tuple, shapes)))
+        # Idle threads would keep a core from the other jobs.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.optimized_model_filepath = save_to
         if self.provider != _CPU:
             options.add_session_config_entry(*_NO_FALLBACK)
         content, providers = model.SerializeToString(), [self.provider]
         return onnxruntime.InferenceSession(content, options, providers, enable_fallback=0)
+
+    def _threads_for(self, shapes: list[Shape]) -> int:
+        return self.threads or (THREADS if is_threaded(shapes) else 1)
 
     def checked(self, model: Any) -> "OnnxRuntime":
         """With its provider's full name, once that provider has started for the `model`."""
@@ -94,4 +103,7 @@ class OnnxRuntime(Runtime):
         script.need("import onnxruntime")
         entry = f"    options.add_session_config_entry{_NO_FALLBACK}\n"
         confined = "" if self.provider == _CPU else entry
-        script.need(_RUN.format(level=level, confined=confined, **vars(self)))
+        threads = self._threads_for([x.shape for x in script.program.inputs])
+        script.need(
+            _RUN.format(level=level, confined=confined, threads=threads, provider=self.provider)
+        )

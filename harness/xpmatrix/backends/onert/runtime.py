@@ -18,6 +18,7 @@ from xpmatrix.backends.onert.build import files_of, load_build
 from xpmatrix.backends.onert.errors import OnertError
 from xpmatrix.dtypes._table import NNFW, STORAGE_OF
 from xpmatrix.model import Array
+from xpmatrix.model.cyclic import THREADS, is_threaded
 from xpmatrix.model.errors import Refused
 from xpmatrix.script import Script
 
@@ -27,6 +28,7 @@ _FILLER = 0x5A
 """Every byte in and around a new output: 1.5e16 as float32, and as bool neither 0 nor 1."""
 _BESIDE_INPUT = 0x5B
 _MARGIN = 4096
+_THREADS_VARIABLE = "NUM_THREADS"
 
 _STORAGES = {number: STORAGE_OF.get(name, name) for name, (_, number) in NNFW.items()}
 # The published wheels export this function under its C++ name alone.
@@ -149,7 +151,7 @@ class Onert(CircleRuntime):
         An element that it never wrote holds the filler. An output that it wrote past comes back
         flat, with the excess.
         """
-        with self._prepared(model) as session:
+        with _threads_for(inputs), self._prepared(model) as session:
             held = [_Buffer(array.nbytes, array) for array in inputs]
             for i, buffer in enumerate(held):
                 session.bind("input", i, session.info("input", i), buffer)
@@ -171,6 +173,9 @@ class Onert(CircleRuntime):
             script.need(f"import {module}")
         if not self.library:
             script.need("import importlib.util")
+        if is_threaded([x.shape for x in script.program.inputs]):
+            script.need("import os")
+            script.need(f'os.environ.setdefault("{_THREADS_VARIABLE}", "{THREADS}")')
         home = ascii(self.library) if self.library else _WHEEL
         files, backends = files_of(self.backends), ";".join(self.backends).encode(errors="replace")
         script.need(_RUN.replace("SETTINGS", _SETTINGS.format(home, files, backends)))
@@ -244,6 +249,18 @@ class _Session:
         if status:
             reason = " ".join(os.pread(self._log, 2000, 0).decode(errors="replace").split())
             raise OnertError(stage, reason or f"status {status}")
+
+
+@contextlib.contextmanager
+def _threads_for(inputs: Sequence[Array]) -> Iterator[None]:
+    """A session reads the number from the environment. The user's own stays."""
+    ours = is_threaded([x.shape for x in inputs]) and _THREADS_VARIABLE not in os.environ
+    os.environ.update({_THREADS_VARIABLE: str(THREADS)} if ours else {})
+    try:
+        yield
+    finally:
+        if ours:
+            del os.environ[_THREADS_VARIABLE]
 
 
 @contextlib.contextmanager

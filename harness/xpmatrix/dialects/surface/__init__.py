@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from xpmatrix.dialects import probes_in
-from xpmatrix.dialects.surface import devices, inspection, interchange, members
+from xpmatrix.dialects.surface import devices, inspection, interchange, members, memory
 
-PROBES = probes_in(members, devices, interchange, inspection)
+PROBES = probes_in(members, devices, interchange, inspection, memory)
 
 
 def resolve(name: str, backend: Any) -> Callable[..., Any]:

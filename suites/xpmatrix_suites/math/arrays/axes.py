@@ -3,13 +3,17 @@
 import functools
 from dataclasses import replace
 
+import numpy as np
+
 from xpmatrix.inputs import Draw, Fill, out_of_range
+from xpmatrix.inputs.large import cube, line, matrix
 from xpmatrix.model import Array, Call, Shape, call
 from xpmatrix.ops import Op, ShouldRaise, declare, require
 from xpmatrix.ops.argument import Features, Given
 from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation
 from ..statistics.record import ANY_AXES
+from .large import form, moving, stack_of_matrices
 from .rules import Axes, as_tuple, axes_of, flattened, permuted, picked, reshaped
 
 manipulation = functools.partial(declare, section="manipulation")
@@ -95,12 +99,13 @@ def matrix_transpose(x: Array, /) -> Expectation:
 def matrix_transpose_record(name: str, section: str) -> Op:
     """The same op stands in the main namespace and in the linalg extension."""
     matrices = Data(shapes={**SHAPES, "square": [(4, 4)]}, min_rank=2)
-    return declare(name, matrix_transpose, matrices, section=section)
+    large = moving(name, form(matrix), form(stack_of_matrices))
+    return declare(name, matrix_transpose, matrices, section=section, large=large)
 
 
 def flip(x: Array, /, *, axis: Axes | None = None) -> Expectation:
     for position in range(x.ndim) if axis is None else axes_of(axis, x.ndim):
-        x = picked(x, position, range(x.shape[position] - 1, -1, -1))
+        x = picked(x, position, np.arange(x.shape[position] - 1, -1, -1))
     return Exactly(x)
 
 
@@ -111,7 +116,7 @@ def roll(x: Array, /, shift: Axes, *, axis: Axes | None = None) -> Expectation:
     shifts = shift if isinstance(shift, tuple) else (shift,) * len(axes)
     for position, places in zip(axes, shifts, strict=True):
         side = rolled.shape[position]
-        rolled = picked(rolled, position, [(i - places) % side for i in range(side)])
+        rolled = picked(rolled, position, (np.arange(side) - places % (side or 1)) % (side or 1))
     return Exactly(reshaped(rolled, x.shape))
 
 
@@ -136,8 +141,16 @@ def _any_shift(draw: Draw, given: Given) -> Axes:
 _NEW_AXIS = Axis(added=1, optional=False, several=True)
 OPS = (
     # Older versions take its axis by keyword alone.
-    manipulation("expand_dims", expand_dims, Data(), replace(_NEW_AXIS, required=True)),
-    manipulation("flip", flip, Data(), ANY_AXES),
+    manipulation(
+        "expand_dims",
+        expand_dims,
+        Data(),
+        replace(_NEW_AXIS, required=True),
+        large=moving("expand_dims", form(matrix, axis=1)),
+    ),
+    manipulation(
+        "flip", flip, Data(), ANY_AXES, large=moving("flip", form(line), form(cube, axis=(0, 2)))
+    ),
     manipulation(
         "moveaxis",
         moveaxis,
@@ -145,6 +158,7 @@ OPS = (
         Axis("source", passed="position", optional=False, several=True),
         Choice("destination", _destinations, _any_destination, passed="position"),
         since="2023.12",
+        large=moving("moveaxis", form(matrix, 0, 1), form(cube, 0, -1)),
     ),
     manipulation(
         "permute_dims",
@@ -153,9 +167,15 @@ OPS = (
         Choice(
             "axes", _orders, lambda draw, given: draw.permutation(given["x"].ndim), passed="either"
         ),
+        large=moving("permute_dims", form(matrix, (1, 0)), form(cube, (2, 0, 1))),
     ),
     manipulation(
-        "roll", roll, Data(), ANY_AXES, Choice("shift", _shifts, _any_shift, passed="either")
+        "roll",
+        roll,
+        Data(),
+        ANY_AXES,
+        Choice("shift", _shifts, _any_shift, passed="either"),
+        large=moving("roll", form(line, 70_001), form(matrix, (-3, 517), axis=(0, 1))),
     ),
     manipulation(
         "squeeze",
@@ -164,6 +184,7 @@ OPS = (
         Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)]}, max_rank=5),
         replace(_NEW_AXIS, passed="either"),
         constrain=_squeezable,
+        large=moving("squeeze", form(lambda size: (1, *matrix(size)), axis=0)),
         sweep=lambda fill: [call("squeeze", fill.ordinary((1, 3, 1)), axis=a) for a in (-1, 1)],
     ),
     matrix_transpose_record("matrix_transpose", "linear algebra"),

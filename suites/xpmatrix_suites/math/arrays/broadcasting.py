@@ -1,12 +1,13 @@
 """Ops that broadcast arrays or shapes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import NONE
-from xpmatrix.inputs import Draw
-from xpmatrix.model import Array, Kind, Shape
+from xpmatrix.inputs import Draw, Fill, large
+from xpmatrix.model import Array, Call, Kind, Shape, call
 from xpmatrix.ops import MustRaise, ShouldRaise
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data, blank, choose_broadcast, thinned
@@ -75,6 +76,17 @@ def _any_shapes(draw: Draw, given: Given) -> list[Shape]:
     return [draw.broadcastable(shape) for _ in range(draw.integer(1, 4))]
 
 
+def _large_arrays(fill: Fill, size: int) -> Iterator[Call]:
+    rows, columns = large.matrix(size)
+    yield call("broadcast_arrays", fill.ordinary((rows, 1)), fill.ordinary(columns))
+
+
+def _large_targets(fill: Fill, size: int) -> Iterator[Call]:
+    shape = large.matrix(size)
+    yield call("broadcast_to", fill.ordinary((shape[0], 1)), shape)
+    yield call("broadcast_to", large.ordinary(fill, large.line(size)), (2, *large.line(size)))
+
+
 _SHAPE_LISTS: Features[list[Shape]] = {
     "equal": [[(2, 3), (2, 3)]],
     "one": [[(2, 3)]],
@@ -91,7 +103,7 @@ _TOGETHER = Pieces(
     fitting=lambda chooser, given, shape: choose_broadcast(chooser, "shapes", shape),
 )
 OPS = (
-    manipulation("broadcast_arrays", broadcast_arrays, _TOGETHER),
+    manipulation("broadcast_arrays", broadcast_arrays, _TOGETHER, large=_large_arrays),
     manipulation(
         "broadcast_shapes",
         broadcast_shapes,
@@ -99,5 +111,11 @@ OPS = (
         dtypes=NONE,
         since="2025.12",
     ),
-    manipulation("broadcast_to", broadcast_to, Data(), _Target("shape", passed="either")),
+    manipulation(
+        "broadcast_to",
+        broadcast_to,
+        Data(),
+        _Target("shape", passed="either"),
+        large=_large_targets,
+    ),
 )

@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, partners, promote
-from xpmatrix.inputs import Fill, shrink
+from xpmatrix.inputs import Fill, large, shrink
 from xpmatrix.model import Array, Call, DType, Shape, call, dtype_info
-from xpmatrix.ops import Case, LeftOpen, ShouldRaise, declare, refusable, require
+from xpmatrix.ops import Case, Cost, LeftOpen, ShouldRaise, declare, refusable, require
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
 from xpmatrix.oracle import Close, Exactly, Expectation, is_subnormal, widen
 from xpmatrix.oracle.expectation import Raises
 from .copies import copying, written
+from .large import form, moving
 from .scalars import DEVICE, INFERRED, held, in_dtype
 from .values import telling
 
 _BUFFERED = "surface:buffered"
+_LARGE_SHAPES = (large.line, large.matrix)
 
 
 def _unnested(nested: Any) -> tuple[list[Any], Shape]:
@@ -96,7 +98,8 @@ class _Object(Data):
 def _hard_objects(fill: Fill) -> Iterator[Case]:
     dtype, x = DType(fill.dtype), fill.ordinary(3)
     yield written(call("asarray", x, copy=True), fill)
-    for keywords in ({}, {"device": call(".device", x)}):
+    # The buffer protocol has no code for bfloat16.
+    for keywords in ({}, {"device": call(".device", x)}) if fill.dtype != "bfloat16" else ():
         yield Case(Call(_BUFFERED, (x.tolist(), fill.dtype), keywords), "foreign")
     if fill.dtype in INFERRED:
         lower = [True, 2, 0.5, 1j][: len(INFERRED) - INFERRED.index(fill.dtype)]
@@ -162,6 +165,20 @@ def _hard_casts(fill: Fill) -> Iterator[Call | Case]:
     yield from (written(call("astype", x, own, **copy), fill) for copy in ({}, {"copy": True}))
     narrow = DType("int32" if dtype_info(x).floating else "int8")
     yield call("astype", telling(fill, fill.dtype), narrow)
+    if not dtype_info(x).half:
+        return
+    # The cell of an extension holds the casts to it as well.
+    for source in ("float32", "float64", "int32", "uint8", "bool"):
+        for values in (fill.ordinary(200, source), telling(fill, source, (200,))):
+            yield call("astype", values[has_fixed_cast(values, fill.dtype)], own)
+    every = np.arange(2**16, dtype="uint16").view(fill.dtype)
+    yield Case(call("astype", every, DType("float32")), cost=Cost.EXTRA)
+
+
+def _large_casts(fill: Fill, size: int) -> Iterator[Call]:
+    (target,), *_ = _targets(fill.dtype, {}).values()
+    period = _castable(fill, call("astype", fill.ordinary(large.PERIOD), target)).args[0]
+    yield from (call("astype", large.cycled(period, s(size)), target) for s in _LARGE_SHAPES)
 
 
 _ASARRAY = declare(
@@ -173,6 +190,7 @@ _ASARRAY = declare(
     keyword("copy", None, True, False),
     section="creation",
     sweep=_hard_objects,
+    large=moving("asarray", form(large.matrix, copy=True)),
     tests_transport=True,
 )
 _ASTYPE = declare(
@@ -185,5 +203,7 @@ _ASTYPE = declare(
     section="data types",
     constrain=_castable,
     sweep=_hard_casts,
+    large=_large_casts,
+    batched=True,
 )
 OPS = (_ASARRAY, _ASTYPE)

@@ -20,8 +20,8 @@ SECTION = "data types"
 _LIMIT_TYPES = "surface:limit_types"
 
 
-# IEEE 754 binary32 and binary64: the bits of the significand, and the largest exponent.
-_FORMATS = {"float32": (24, 127), "float64": (53, 1023)}
+# The bits of the significand, and the largest exponent.
+_FORMATS = {"float32": (24, 127), "float64": (53, 1023), "float16": (11, 15), "bfloat16": (8, 127)}
 
 
 def _name(given: DType | Array) -> str:
@@ -32,15 +32,18 @@ def can_cast(from_: DType | Array, to: DType, /) -> Expectation:
     return Equals(common_dtype([_name(from_), to.name]) == to.name)
 
 
+def _is_of(dtype: str, kind: str) -> bool:
+    """The standard lets a library count its own dtypes into a kind, and users expect it to."""
+    return ("float32" if dtype in standard.HALF else dtype) in KINDS[kind]
+
+
 def isdtype(dtype: DType, kind: Any) -> Expectation:
     kinds = kind if isinstance(kind, tuple) else (kind,)
-    return Equals(
-        any(dtype.name in ([k.name] if isinstance(k, DType) else KINDS[k]) for k in kinds)
-    )
+    return Equals(any(dtype == k if isinstance(k, DType) else _is_of(dtype.name, k) for k in kinds))
 
 
 def _kinds(dtype: str, given: Given) -> Features[Any]:
-    foreign = tuple(kind for kind, members in KINDS.items() if dtype not in members)
+    foreign = tuple(kind for kind in KINDS if not _is_of(dtype, kind))
     home = next(kind for kind in KINDS if kind not in foreign)
     unions = (foreign, (*foreign, home), (home, *foreign), (foreign[0], DType(dtype)), ())
     return {repr(kind): [kind] for kind in (*KINDS, *map(DType, standard.ALL), *unions)}

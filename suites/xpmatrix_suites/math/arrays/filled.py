@@ -1,13 +1,13 @@
 """Creation functions that fill a shape with one value, or with none."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs import Fill, extreme_values
-from xpmatrix.model import Array, Call, DType, Shape, dtype_info
+from xpmatrix.inputs import Fill, extreme_values, large
+from xpmatrix.model import Array, Call, DType, Shape, call, dtype_info
 from xpmatrix.ops import Op
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
 from xpmatrix.ops.kinds import SHAPES, Choice, Data, blank
@@ -58,6 +58,10 @@ def _of_another_dtype(fill: Fill, case: Call) -> Call:
     return Call(case.op, (x, *case.args[1:]), case.kwargs)
 
 
+def _ones(fill: Fill, arguments: list[_FillValue]) -> list[Any]:
+    return [np.ones((), fill.dtype).item()] * len(arguments)
+
+
 def _records(name: str, content: Callable[..., Expectation]) -> tuple[Op, Op]:
     value = [_FillValue("fill_value", passed="either")] * (name == "full")
 
@@ -70,14 +74,29 @@ def _records(name: str, content: Callable[..., Expectation]) -> tuple[Op, Op]:
         expectation.judged = 0 if name == "empty" else None
         return expectation
 
+    def large_shapes(fill: Fill, size: int) -> Iterator[Call]:
+        yield call(name, large.matrix(size), *_ones(fill, value), dtype=DType(fill.dtype))
+
+    def large_arrays(fill: Fill, size: int) -> Iterator[Call]:
+        yield call(f"{name}_like", large.ordinary(fill, large.line(size)), *_ones(fill, value))
+
     shape = Size(
         "shape", {**SHAPES, "integer": [5]}, lambda draw, given: draw.shape(), passed="either"
     )
     dtype = CellDType(inferred=INFERRED if value else ("float64",))
     own = Choice("dtype", lambda dtype, given: {"default": [ABSENT, None], "given": [DType(dtype)]})
     return (
-        creation(name, right, shape, *value, dtype, DEVICE),
-        creation(f"{name}_like", like, Data(), *value, own, DEVICE, constrain=_of_another_dtype),
+        creation(name, right, shape, *value, dtype, DEVICE, large=large_shapes),
+        creation(
+            f"{name}_like",
+            like,
+            Data(),
+            *value,
+            own,
+            DEVICE,
+            constrain=_of_another_dtype,
+            large=large_arrays,
+        ),
     )
 
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.inputs import Draw
-from xpmatrix.model import Array, DType
+from xpmatrix.inputs import Draw, large
+from xpmatrix.model import Array, DType, call
 from xpmatrix.ops import Op, require
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, SHAPES, Choice, Data, blank, keyword
 from xpmatrix.oracle import Exactly, Expectation, Parts
+from .large import form, moving, stack_of_matrices
 from .rules import gather, grid, stretched
 from .scalars import DEVICE, CellDType, Size, creation, in_dtype
 
@@ -45,7 +46,13 @@ def _triangle(name: str, side: int) -> Op:
         return Exactly(kept)
 
     x = Data(shapes={**SHAPES, "block": [(6, 4, 5), (4, 4)], "tall": [(5, 3)]}, min_rank=2)
-    return creation(name, right, x, _diagonal(lambda given: given["x"].shape[-2:]))
+    return creation(
+        name,
+        right,
+        x,
+        _diagonal(lambda given: given["x"].shape[-2:]),
+        large=moving(name, form(large.matrix, k=1), form(stack_of_matrices)),
+    )
 
 
 def meshgrid(*arrays: Array, indexing: str = "xy") -> Expectation:
@@ -89,6 +96,7 @@ OPS = (
         _diagonal(lambda given: (given["n_rows"], given.get("n_cols") or 0)),
         CellDType(inferred=("float64",)),
         DEVICE,
+        large=lambda fill, size: [call("eye", *large.matrix(size), k=1, dtype=DType(fill.dtype))],
     ),
     creation(
         "meshgrid",
@@ -100,6 +108,7 @@ OPS = (
         ),
         keyword("indexing", ABSENT, "xy", "ij"),
         dtypes=NUMERIC,
+        large=lambda fill, size: [call("meshgrid", *map(fill.ordinary, large.matrix(size)))],
     ),
     _triangle("tril", -1),
     _triangle("triu", 1),

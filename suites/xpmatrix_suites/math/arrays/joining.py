@@ -1,12 +1,13 @@
 """Ops that join, split or repeat arrays."""
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs import Draw, Fill, Lanes, out_of_range
+from xpmatrix.inputs import Draw, Fill, Lanes, large, out_of_range
 from xpmatrix.model import Array, Call, Shape, call
 from xpmatrix.ops import Capability, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
@@ -14,6 +15,7 @@ from xpmatrix.ops.kinds import Axis, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation, Parts
 from . import rules
 from .axes import manipulation
+from .large import form, moving
 from .pieces import Pieces
 
 _MOST_PIECES = 9
@@ -80,6 +82,8 @@ def repeat(x: Array, repeats: int | Array, /, *, axis: int | None = None) -> Exp
     x, axis = (rules.flattened(x), 0) if axis is None else (x, rules.axis_of(axis, x.ndim))
     counts = rules.stretched(np.asarray(repeats), (x.shape[axis],)).tolist()
     require(min(counts, default=0) >= 0, "a negative count")
+    if isinstance(repeats, int):
+        return Exactly(rules.picked(x, axis, np.arange(len(counts) * repeats) // max(repeats, 1)))
     return Exactly(
         rules.picked(x, axis, [i for i, count in enumerate(counts) for _ in range(count)])
     )
@@ -138,9 +142,23 @@ def _any_repetitions(draw: Draw, given: Given) -> Shape:
     return counts
 
 
+def _large_pieces(name: str, fill: Fill, size: int) -> Iterator[Call]:
+    for shape, axis in ((large.line(size), 0), (large.matrix(size // 2), -1)):
+        yield call(name, [large.ordinary(fill, shape) for _ in range(2)], axis=axis)
+
+
+def _three_columns(size: int) -> Shape:
+    return *large.line(size // 3), 3
+
+
 OPS = (
     manipulation(
-        "concat", concat, Pieces(fitting=_beside), Axis(of="arrays", none=True), sweep=_squares
+        "concat",
+        concat,
+        Pieces(fitting=_beside),
+        Axis(of="arrays", none=True),
+        sweep=_squares,
+        large=functools.partial(_large_pieces, "concat"),
     ),
     manipulation(
         "repeat",
@@ -150,16 +168,30 @@ OPS = (
         _Repeats("repeats"),
         since="2023.12",
         capability=_counted_by_an_array,
+        large=moving("repeat", form(large.line, 2), form(large.matrix, 2, axis=0)),
     ),
-    manipulation("stack", stack, Pieces(), Axis(of="arrays", added=1)),
+    manipulation(
+        "stack",
+        stack,
+        Pieces(),
+        Axis(of="arrays", added=1),
+        large=functools.partial(_large_pieces, "stack"),
+    ),
     manipulation(
         "tile",
         tile,
         Data(),
         Choice("repetitions", _repetitions, _any_repetitions, passed="position"),
         since="2023.12",
+        large=moving("tile", form(large.line, (2,)), form(large.matrix, (1, 2))),
     ),
     manipulation(
-        "unstack", unstack, Data(min_rank=1), Axis(), since="2023.12", constrain=_few_pieces
+        "unstack",
+        unstack,
+        Data(min_rank=1),
+        Axis(),
+        since="2023.12",
+        constrain=_few_pieces,
+        large=moving("unstack", form(_three_columns, axis=1)),
     ),
 )

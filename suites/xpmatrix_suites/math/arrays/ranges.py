@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, REAL
-from xpmatrix.inputs import Draw
-from xpmatrix.model import Array, DType, dtype_info
+from xpmatrix.inputs import Draw, Fill, large
+from xpmatrix.model import Array, Call, DType, call, dtype_info
 from xpmatrix.ops import LeftOpen, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
@@ -23,6 +23,7 @@ _LINSPACE_BUDGET = 8
 
 
 _LONG = 8200
+_LONGEST = 2**25
 
 
 def _counting(count: int) -> Array:
@@ -34,7 +35,7 @@ def arange(
 ) -> Expectation:
     first, end = (0, start) if stop is None else (start, stop)
     steps = (Fraction(end) - Fraction(first)) / Fraction(step)
-    require(steps <= 10 * _LONG, "too long to judge")
+    require(steps <= _LONGEST, "too long to judge")
 
     def right(name: str) -> Expectation:
         if dtype_info(name).floating:
@@ -51,10 +52,11 @@ def _floating_range(
     index = _counting(max(0, math.ceil(steps)))
     values = first + index * step
     eps, largest = float(dtype_info(dtype).limits.eps), max(abs(first), abs(end), abs(step))
-    # Multiples of 1/16 that are small enough leave no formula anything to round.
-    if (
-        all(float(16 * given).is_integer() for given in (first, end, step))
-        and 32 * largest * eps < 1
+    # Whole numbers, or multiples of 1/16, that are small enough leave no formula anything to round.
+    if any(
+        all(float(parts * given).is_integer() for given in (first, end, step))
+        and 2 * parts * largest * eps < 1
+        for parts in (16, 1)
     ):
         return Exactly(values.astype(dtype), zero_sign=False)
     if abs(steps - round(steps)) <= 8 * eps * largest / abs(step):
@@ -79,7 +81,8 @@ def _ranges(dtype: str) -> Features[tuple[Any, ...]]:
         # The wide step leaves the count far from a whole number, even as a float.
         wide = (low, high, (high - low) * 2 // 7)
         return {**ranges, "highest": [(high - 5, high)], "lowest": [(low, low + 5)], "wide": [wide]}
-    huge, tiny = ([(scale, 6.5 * scale, scale)] for scale in (1e30, 1e-30))
+    scales = (1e3, 1e-3) if dtype == "float16" else (1e30, 1e-30)
+    huge, tiny = ([(scale, 6.5 * scale, scale)] for scale in scales)
     fractions = {"exact fractions": [(-1.5, 2.0, 0.25)], "fractions": [(0.1, -2.0, -0.37)]}
     return {**ranges, **fractions, "huge": huge, "tiny": tiny}
 
@@ -138,11 +141,12 @@ class _Ends(Argument):
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
         start, stop = chooser.fill.ordinary(2).tolist()
+        powers = (10, -9) if chooser.dtype == "float16" else (100, -100)
         ends = {
             "ordinary": [(start, stop)],
             "integers": [(3, -2), (0, stop)],
             "equal": [(start, start)],
-            **{f"2**{power}": [(start * 2.0**power, stop * 2.0**power)] for power in (100, -100)},
+            **{f"2**{power}": [(start * 2.0**power, stop * 2.0**power)] for power in powers},
         }
         start, given["stop"] = chooser.choose("values", ends)
         return start
@@ -151,10 +155,28 @@ class _Ends(Argument):
         return np.array([value])
 
 
+def _long_range(fill: Fill, size: int) -> Iterator[Call]:
+    if large.whole_limit(fill.dtype) > 4 * size:
+        yield call("arange", 2, size + 3, dtype=DType(fill.dtype))
+
+
+def _long_space(fill: Fill, size: int) -> Iterator[Call]:
+    yield call("linspace", -1.5, 7.25, size | 1, dtype=DType(fill.dtype))
+
+
 _COUNTS = {"few": [7, 2], "one": [1], "none": [0], LARGE: [_LONG]}
 _STEPS = (Argument("stop", passed="either"), Argument("step", passed="either"))
 OPS = (
-    creation("arange", arange, _Range("start"), *_STEPS, CellDType(), DEVICE, dtypes=REAL),
+    creation(
+        "arange",
+        arange,
+        _Range("start"),
+        *_STEPS,
+        CellDType(),
+        DEVICE,
+        dtypes=REAL,
+        large=_long_range,
+    ),
     creation(
         "linspace",
         linspace,
@@ -165,5 +187,6 @@ OPS = (
         DEVICE,
         keyword("endpoint", True, False),
         dtypes=FLOATING,
+        large=_long_space,
     ),
 )

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from xpmatrix.inputs import Draw
+from xpmatrix.inputs.large import cube
 from xpmatrix.model import Array, Shape, call
 from xpmatrix.ops import refusable, require
 from xpmatrix.ops.argument import Argument, Chooser, Given
@@ -11,6 +12,7 @@ from xpmatrix.ops.kinds import SHAPES, Data, keyword
 from xpmatrix.oracle import Exactly, Expectation
 from .axes import manipulation
 from .copies import copying, written
+from .large import form, moving
 from .rules import replaced, reshaped
 
 
@@ -61,5 +63,6 @@ _RESHAPE = manipulation(
     _NewShape("shape", passed="either"),
     keyword("copy", None, True, False),
     sweep=lambda fill: [written(call("reshape", fill.ordinary((2, 3)), (3, 2), copy=True), fill)],
+    large=moving("reshape", form(cube, (-1,))),
 )
 OPS = (_RESHAPE,)

@@ -108,8 +108,8 @@ def stretched(x: Array, shape: Shape) -> Array:
     return gather(x, shape, lambda *i: unstretched(i, x.shape))
 
 
-def picked(x: Array, axis: int, chosen: Sequence[int]) -> Array:
+def picked(x: Array, axis: int, chosen: Sequence[int] | Array) -> Array:
     """The slices at the `chosen` positions along one axis."""
-    lookup = np.array(chosen, np.intp)
+    lookup = np.asarray(chosen, np.intp)
     shape = replaced(x.shape, axis, len(lookup))
     return gather(x, shape, lambda *i: replaced(i, axis, lookup[i[axis]]))

@@ -3,6 +3,7 @@
 import bisect
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX, REAL, promote
-from xpmatrix.inputs import Fill, shuffled
-from xpmatrix.model import Array, Call, arrays_in, call
+from xpmatrix.inputs import Fill, large, shuffled
+from xpmatrix.model import Array, Call, Shape, arrays_in, call
 from xpmatrix.ops import Capability, LeftOpen, MustRaise, Op, declare, kinds, require
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given, fitted
 from xpmatrix.oracle import Exactly, Expectation, Parts
+from ..statistics.large import along_axes, ranked
 from ..statistics.record import ANY_AXES, KEEPDIMS, rows_of
 from . import values
 from .rules import Axes, common_shape, promoted, stretched
@@ -23,7 +25,7 @@ _searching = functools.partial(declare, section="searching")
 _LONG_LANES = {**kinds.SHAPES, "block": [(3, 4, 20), (4, 4)]}
 
 
-def _position_of(best: Callable[[list[Any]], Any]) -> Op:
+def _position_of(best: Callable[..., Any]) -> Op:
     name = f"arg{best.__name__}"
 
     def right(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Expectation:
@@ -45,7 +47,14 @@ def _position_of(best: Callable[[list[Any]], Any]) -> Op:
 
     x = kinds.Data("x", values.ORDERED, shapes=_LONG_LANES)
     return _searching(
-        name, right, x, kinds.Axis(none=True), KEEPDIMS, dtypes=REAL, sweep=hard_inputs
+        name,
+        right,
+        x,
+        kinds.Axis(none=True),
+        KEEPDIMS,
+        dtypes=REAL,
+        sweep=hard_inputs,
+        large=along_axes(name, ranked(best(1, -1)), several=False),
     )
 
 
@@ -60,9 +69,10 @@ def nonzero(x: Array, /) -> Expectation:
     if not x.ndim:
         raise MustRaise("the array has no axis")
     values.require_comparable(x)
-    everywhere = itertools.product(*map(range, x.shape))
-    found = np.array(list(itertools.compress(everywhere, x.ravel().tolist())), np.int64)
-    return Parts([Exactly(column, INDEX) for column in found.reshape(-1, x.ndim).T])
+    places = np.fromiter(itertools.compress(itertools.count(), x.ravel().tolist()), np.int64)
+    strides = (math.prod(x.shape[axis + 1 :]) or 1 for axis in range(x.ndim))
+    pairs = zip(strides, x.shape, strict=True)
+    return Parts([Exactly(places // stride % (side or 1), INDEX) for stride, side in pairs])
 
 
 def searchsorted(
@@ -158,6 +168,28 @@ class _Alternative(kinds.Operand):
         return super().check(given) or ("broadcast" if len(shapes) > 1 else "")
 
 
+def _mostly_true(fill: Fill, shape: Shape, length: int = 0) -> Array:
+    return large.thinned_units(fill, shape, 0.95)
+
+
+def _large_nonzeros(fill: Fill, size: int) -> Iterator[Call]:
+    return (call("nonzero", _mostly_true(fill, s(size))) for s in (large.line, large.matrix))
+
+
+def _large_searches(fill: Fill, size: int) -> Iterator[Call]:
+    """A few values in a long table, its last among them; then many in a short one."""
+    table = large.ascending(fill, large.line(size))
+    yield call("searchsorted", table, table[np.linspace(0, table.size - 1, 7).astype(int)].copy())
+    sought = large.ordinary(fill, large.matrix(size))
+    yield call("searchsorted", np.sort(sought.flat[:7]), sought, side="right")
+
+
+def _large_choices(fill: Fill, size: int) -> Iterator[Call]:
+    for shape, last in ((large.line(size),) * 2, (large.matrix(size), large.matrix(size)[1:])):
+        operands = large.ordinary(fill, shape), large.ordinary(fill, last)
+        yield call("where", large.ordinary(fill.of("bool"), shape), *operands)
+
+
 _COUNTED = kinds.Data(
     "x",
     replace(values.COMPARED, hard={"zeros": lambda fill, shape: kinds.blank(shape, fill.dtype)}),
@@ -166,12 +198,39 @@ _COUNTED = kinds.Data(
 OPS = (
     _position_of(max),
     _position_of(min),
-    _searching("count_nonzero", count_nonzero, _COUNTED, ANY_AXES, KEEPDIMS, since="2024.12"),
     _searching(
-        "nonzero", nonzero, _COUNTED, capability=lambda call: Capability.DATA_DEPENDENT_SHAPES
+        "count_nonzero",
+        count_nonzero,
+        _COUNTED,
+        ANY_AXES,
+        KEEPDIMS,
+        since="2024.12",
+        large=along_axes("count_nonzero", [_mostly_true]),
     ),
     _searching(
-        "searchsorted", searchsorted, *_SEARCH, dtypes=REAL, since="2023.12", constrain=_searchable
+        "nonzero",
+        nonzero,
+        _COUNTED,
+        capability=lambda call: Capability.DATA_DEPENDENT_SHAPES,
+        large=_large_nonzeros,
     ),
-    _searching("where", where, Argument("condition"), kinds.Data("x1"), _Alternative()),
+    _searching(
+        "searchsorted",
+        searchsorted,
+        *_SEARCH,
+        dtypes=REAL,
+        since="2023.12",
+        constrain=_searchable,
+        large=_large_searches,
+        batched=True,
+    ),
+    _searching(
+        "where",
+        where,
+        Argument("condition"),
+        kinds.Data("x1"),
+        _Alternative(),
+        large=_large_choices,
+        batched=True,
+    ),
 )

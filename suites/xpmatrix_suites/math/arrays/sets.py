@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INTEGER
-from xpmatrix.inputs import Fill
+from xpmatrix.inputs import Fill, large
 from xpmatrix.model import Array, Call, call, dtype_info
 from xpmatrix.ops import Capability, Op, declare
 from xpmatrix.ops.kinds import SHAPES, Data, Operand, is_array, keyword
@@ -36,6 +36,14 @@ def _half_present(fill: Fill, case: Call) -> Call:
     return Call(case.op, (sought, table), case.kwargs)
 
 
+def _large_members(fill: Fill, size: int) -> Iterator[Call]:
+    """A few values in a long table, one of them at its very end; then many in a short one."""
+    table = large.cycled(fill.between(large.PERIOD, 2, 100), large.line(size), [0, -1], [0, 1])
+    yield call("isin", np.array([0, 1, table[1], 101], fill.dtype), table)
+    sought = large.cycled(fill.between(large.PERIOD, 0, 14), large.matrix(size))
+    yield call("isin", sought, np.arange(0, 14, 2, dtype=fill.dtype))
+
+
 def _unique(name: str, *fields: str) -> Op:
     def right(x: Array, /) -> Expectation:
         require_comparable(x)
@@ -57,6 +65,7 @@ def _unique(name: str, *fields: str) -> Op:
         x,
         section="sets",
         sweep=only_nans,
+        large=lambda fill, size: [call(name, large.varied(fill, large.matrix(size)))],
         capability=lambda _: Capability.DATA_DEPENDENT_SHAPES,
     )
 
@@ -72,6 +81,8 @@ OPS = (
         section="sets",
         since="2025.12",
         constrain=_half_present,
+        large=_large_members,
+        batched=True,
     ),
     _unique("unique_all", "values", "indices", "inverse_indices", "counts"),
     _unique("unique_counts", "values", "counts"),

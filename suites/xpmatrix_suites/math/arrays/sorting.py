@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import INDEX, REAL
-from xpmatrix.inputs import Fill, Lanes, shuffled
+from xpmatrix.inputs import Fill, Lanes, large, shuffled
 from xpmatrix.model import Array, Call, Traits, call, dtype_info
 from xpmatrix.model.cases import TIES
 from xpmatrix.model.wanted import Output
@@ -93,9 +93,22 @@ def _record(right: Callable[..., Expectation]) -> Op:
             zeros = shuffled(fill, np.array([0.0, -0.0, 1, -1], fill.dtype), (40,))
             yield call(name, zeros, stable=True)
 
+    def large_inputs(fill: Fill, size: int) -> Iterator[Call]:
+        yield call(name, large.varied(fill, large.line(size)))
+        yield call(name, large.ordinary(fill, large.matrix(size)), axis=0)
+
     x = Data("x", ORDERED, shapes={**SHAPES, "block": [(3, 4, 40), (4, 4)]}, min_rank=1)
     keywords = (Axis(), keyword("descending", False, True), keyword("stable", ABSENT, True, False))
-    return declare(name, right, x, *keywords, dtypes=REAL, section="sorting", sweep=hard_inputs)
+    return declare(
+        name,
+        right,
+        x,
+        *keywords,
+        dtypes=REAL,
+        section="sorting",
+        sweep=hard_inputs,
+        large=large_inputs,
+    )
 
 
 OPS = (_record(argsort), _record(sort))

@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import partners, promote, promote_scalar
-from xpmatrix.inputs import Draw, Fill, extreme_values, shuffled
+from xpmatrix.inputs import Draw, Fill, extreme_values, large, shuffled
 from xpmatrix.model import TOGETHER, Array, Call, Shape, call
 from xpmatrix.ops import Capability, Case, Cost, LeftOpen, MustRaise, declare, refusable
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import Data, blank, is_array, python_scalars
+from xpmatrix.ops.memory import OVERLAP, Customary, view
 from xpmatrix.oracle import Exactly, Expectation
 from .keys import index_arrays, is_mask, is_supported, parts_of, selected
 from .rules import elements, promoted, replaced, stretched
 from .taking import indices_into
 
 _ALL = slice(None)
+_BY_NUMPY = "surface:indexed"
 
 
 _SLICED_SIDE = 5
@@ -34,8 +36,15 @@ def getitem(x: Array, key: Any, /) -> Expectation:
 
 
 def setitem(x: Array, key: Any, value: Any, /) -> Expectation:
+    # The standard leaves these open, yet where no index repeats there is one thing they can mean.
+    if is_array(key) and index_arrays(key) and np.unique(key).size == key.size:
+        return Customary(_assigned(x, key, value))
     if index_arrays(key) or any(part is None for part in parts_of(key)):
         raise LeftOpen("assignment through integer arrays or None")
+    return _assigned(x, key, value)
+
+
+def _assigned(x: Array, key: Any, value: Any) -> Expectation:
     at = selected(x.shape, key)
     result, stored = promoted(x, value)
     if result.dtype != x.dtype:
@@ -206,10 +215,66 @@ def _hard_reads(fill: Fill) -> Iterator[Call | Case]:
         parts = (part for part in slices if (line[part].size == 0) == empty)
         yield Case(call(TOGETHER, *(read(line, part) for part in parts)), cost=cost)
     yield from (read(line, _PAST_THE_START), read(line, _SLICED_SIDE), read(x, 1))
+    yield from _foreign_reads(fill)
     yield read(x, (-1, np.array([2, 0, 2], "int32")))
     yield Case(read(fill.ordinary((2, 4100)), (slice(0), ...)), cost=Cost.EXTRA)
     for key in ((np.array([0, 1]), np.array([0, 1, 2])), (np.array(1), np.array(-1))):
         yield Case(read(x, key), cost=Cost.EXTRA)
+
+
+def _foreign_reads(fill: Fill) -> Iterator[Case]:
+    """Runs across the chunks of a lazy array, which hold more elements than a byte counts."""
+    for number, length in enumerate(range(470, 1000, 53)):
+        x, run = fill.ordinary(length), range(10, 267 + 4 * number)
+        keys = [([i in run for i in range(length)], "bool"), ([*run][::-1], "int64")]
+        cost = Cost.BASIC if number < 4 else Cost.EXTRA
+        yield Case(call(_BY_NUMPY, x, *keys[number % 3 == 2]), "numpy-index", cost)
+
+
+def _by_numpy(x: Array, key: list[int], dtype: str) -> Expectation:
+    """The standard knows only a library's own arrays. An answer to NumPy's must still be right."""
+    right = refusable(getitem(x, np.array(key, dtype)))
+    right.foreign_operand = True
+    return right
+
+
+def _large_keys(fill: Fill, size: int, *, reading: bool) -> Iterator[tuple[Array, Any]]:
+    line, matrix = (large.ordinary(fill, shape(size)) for shape in (large.line, large.matrix))
+    yield line, slice(1, None, 2)
+    yield matrix, (slice(None, None, -1), slice(1, None))
+    yield line, large.cycled(_mask((large.PERIOD,), fill), line.shape, [-1], True)
+    if reading:
+        yield matrix, tuple(large.indices(fill, line.shape, side) for side in matrix.shape)
+
+
+def _large_reads(fill: Fill, size: int) -> Iterator[Call]:
+    return (call("__getitem__", *pair) for pair in _large_keys(fill, size, reading=True))
+
+
+def _large_writes(fill: Fill, size: int) -> Iterator[Call]:
+    for x, key in _large_keys(fill, size, reading=False):
+        value = fill.ordinary(()) if is_mask(key) else large.ordinary(fill, x[key].shape)
+        yield call("__setitem__", x, key, value)
+
+
+def _overlapping_writes(fill: Fill) -> Iterator[Case]:
+    """The array itself, or a view of it, as the value or as the index."""
+    x, square = fill.ordinary(33), fill.ordinary((4, 4))
+    head, tail, backwards = np.s_[:-1, 1:, ::-1]
+    writes: list[tuple[Any, ...]] = [
+        (x, tail, view(x, head)),
+        (x, head, view(x, tail)),
+        (x, slice(1, None, 2), view(x, slice(16))),
+        (x, backwards, x),
+        (square, ..., call("matrix_transpose", square)),
+        (square, (_ALL, 1), view(square, (0, _ALL))),
+    ]
+    if fill.dtype == "bool":
+        writes += [(x, x, False), (x, view(x, backwards), True), (x, view(x, backwards), False)]
+    if fill.dtype == "int64":
+        order = fill.rng.permutation(33)
+        writes += [(order, order, np.arange(33)), (order, view(order, backwards), order)]
+    return (Case(call("__setitem__", *write), OVERLAP) for write in writes)
 
 
 def _all_empty(case: Call) -> str:
@@ -228,6 +293,7 @@ def _hard_writes(fill: Fill) -> Iterator[Case]:
     for number, key in enumerate(keys):
         write = call("__setitem__", line, key, fill.ordinary(line[key].shape))
         yield Case(write, cost=Cost.BASIC if number < 2 or number % 3 == 1 else Cost.EXTRA)
+    yield from _overlapping_writes(fill)
 
 
 def _masking(made: Call) -> Capability | None:
@@ -237,7 +303,15 @@ def _masking(made: Call) -> Capability | None:
 
 _indexing = functools.partial(declare, section="indexing", capability=_masking)
 OPS = (
-    _indexing("__getitem__", getitem, Data(), _Key(), sweep=_hard_reads, own_check=_all_empty),
+    _indexing(
+        "__getitem__",
+        {"__getitem__": getitem, _BY_NUMPY: _by_numpy},
+        Data(),
+        _Key(),
+        sweep=_hard_reads,
+        own_check=_all_empty,
+        large=_large_reads,
+    ),
     _indexing(
         "__setitem__",
         setitem,
@@ -245,6 +319,7 @@ OPS = (
         _Key(reading=False),
         _Value("value"),
         sweep=_hard_writes,
+        large=_large_writes,
         mutates=True,
     ),
 )

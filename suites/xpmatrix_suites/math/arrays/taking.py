@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.inputs import Fill, shuffled
+from xpmatrix.inputs import Fill, large, shuffled
 from xpmatrix.model import Array, Call, Shape, call, dtype_info
 from xpmatrix.ops import LeftOpen, Op, declare, refusable, require
 from xpmatrix.ops.argument import Argument, Chooser, Given
@@ -41,7 +41,7 @@ def take(x: Array, indices: Array, /, *, axis: int | None = None) -> Expectation
     require(indices.ndim == 1 and (axis is not None or x.ndim == 1), "one axis of indices")
     require(-x.ndim <= (axis or 0) < x.ndim, "no such axis")
     axis = (axis or 0) % x.ndim
-    taken = picked(x, axis, from_start(indices, x.shape[axis]).tolist())
+    taken = picked(x, axis, from_start(indices, x.shape[axis]))
     return Exactly(taken).needing("2024.12" if (indices < 0).any() else "")
 
 
@@ -102,6 +102,11 @@ def _taking(right: Callable[..., Expectation], axis: Axis, indices: _Indices, si
         square = indices_into(4, (4, 4)[: 1 + indices.along], fill)
         yield call(name, fill.ordinary((4, 4)), square, axis=-1)
 
+    def large_inputs(fill: Fill, size: int) -> Iterator[Call]:
+        for shape in (large.line(size), large.matrix(size)):
+            chosen = large.indices(fill, shape if indices.along else shape[:1], shape[0])
+            yield call(name, large.ordinary(fill, shape), chosen, axis=0)
+
     return declare(
         name,
         right,
@@ -111,6 +116,7 @@ def _taking(right: Callable[..., Expectation], axis: Axis, indices: _Indices, si
         section="indexing",
         since=since,
         sweep=hard_inputs,
+        large=large_inputs,
         # A kernel that mistakes a negative index reads beside the array, and fails by chance.
         own_check=lambda case: "negative-index" if (case.args[1] < 0).any() else "",
     )

@@ -84,8 +84,11 @@ def _either_floor(truth: Truth, operands: Sequence[Array]) -> None:
     # A quotient that underflows may be flushed to zero before its floor is taken.
     flushed = abs(quotient) < dtype_info(dtype).limits.tiny
     truth.also = np.floor(np.where(flushed, quotient * 0, quotient))
-    large = np.isfinite(quotient) & (ulp(quotient, dtype) >= 1 / 8)
-    truth.allowed[large] = _LARGE_QUOTIENT + 1 / ulp(quotient[large], dtype)
+    # Half precision may be computed in single, but Python's steps are not allowed its errors.
+    working = np.dtype("float32") if dtype_info(dtype).half else dtype
+    large = np.isfinite(quotient) & (ulp(quotient, working) >= 1 / 8)
+    allowed = _LARGE_QUOTIENT + 1 / ulp(quotient[large], dtype)
+    truth.allowed[large] = allowed if working == dtype else 1
     truth.fixed[large] = False
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from xpmatrix.dtypes._standard import partners
-from xpmatrix.inputs import Fill, Values, special_values
-from xpmatrix.inputs.fill import BLOCK_SIZES
+from xpmatrix.inputs import Fill, Values, large, special_values
+from xpmatrix.inputs.fill import BLOCK_SIZES, QUICK
 from xpmatrix.model import Array, Shape, dtype_info
 from xpmatrix.ops import Cost, LeftOpen
 from xpmatrix.ops.kinds import SHAPES, is_array
 from .function import Function
-from .hard_values import by_check, hard_values, mixed_integers, saturating
+from .hard_values import by_check, every_value, hard_values, mixed_integers, saturating
 from .operands import Operands, Spread, with_elements
 
 OPERAND_SHAPES = {
@@ -52,8 +52,24 @@ def hard_operands(function: Function, fill: Fill) -> Iterator[tuple[Cost, Operan
         # A broadcasting kernel is often a separate one, with special cases of its own.
         values = np.append(special_values(fill.dtype), fill.ordinary(3))
         yield Cost.EXTRA, made_safe(function, (values[:, None].copy(), values))
+    if fill.depth > QUICK:
+        groups = every_value(fill.dtype, function.arity)
+        yield from ((Cost.EXTRA, operands) for operands in _set_apart(function, groups))
     for size in BLOCK_SIZES[:-1]:
         yield Cost.THOROUGH, _ordinary(function, fill, *[(size,)] * function.arity)
+
+
+def large_operands(function: Function, fill: Fill, size: int) -> Iterator[Operands]:
+    """Along one axis; then along two, where a second operand is one row for all."""
+    periods = _ordinary(function, fill, *[(large.PERIOD,)] * function.arity)
+    yield tuple(large.cycled(period, large.line(size)) for period in periods)
+    shape = large.matrix(size)
+    if function.arity != 2:
+        yield tuple(large.cycled(period, shape) for period in periods)
+        return
+    rows = np.resize(periods[0], (large.PERIODIC_ROWS, shape[1]))
+    first, second = made_safe(function, (rows, function.ordinary(1, fill, shape[1:])))
+    yield large.cycled(periods[0] if first is rows else first, shape), second
 
 
 def _ordinary(function: Function, fill: Fill, *shapes: Shape) -> Operands:

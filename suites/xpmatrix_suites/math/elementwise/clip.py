@@ -113,6 +113,8 @@ _CLIP = declare(
     since="2023.12",
     constrain=_in_order,
     sweep=_hard_inputs,
+    large=Spelling(BETWEEN).large,
+    batched=True,
     # NumPy takes both bounds by position or neither, which must hide no other fault.
     own_check=lambda case: "positional-min" if len(case.args) == 2 else "",
 )

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 import gmpy2
 import numpy as np
 
-from xpmatrix.dtypes._standard import COMPLEX, INTEGER, REAL_FLOATING, real_of
+from xpmatrix.dtypes._standard import COMPLEX, INTEGER, REAL_FLOATING, real_of, with_half
 from xpmatrix.inputs import Fill
 from xpmatrix.inputs.fill import ORDINARY_RANGE
 from xpmatrix.model import Array, DTypeInfo, Shape, dtype_info
@@ -16,6 +16,7 @@ from xpmatrix.ops import LeftOpen
 from xpmatrix.ops.kinds import is_array
 from xpmatrix.oracle import Exactly, Expectation, parts_of
 from xpmatrix.oracle.elementwise import Computed, Predicate
+from xpmatrix.oracle.expectation import Either
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
 from .operands import Operands, Spread, with_elements
@@ -61,10 +62,28 @@ class Function:
     @property
     def dtypes(self) -> tuple[str, ...]:
         kinds = ((self.exact, INTEGER), (self.real, REAL_FLOATING), (self.complex, COMPLEX))
-        return self.takes or tuple(name for known, names in kinds if known for name in names)
+        known = tuple(name for reference, names in kinds if reference for name in names)
+        return with_half(self.takes or known)
 
     def expect(self, operands: Operands) -> Expectation:
         spread = Spread.of(operands)
+        right = self._expect(operands, spread)
+        rounded = (x for x in operands if not is_array(x) and x == x)
+        if dtype_info(spread.common).half and any(_held(x, spread.common) != x for x in rounded):
+            return Either(right, self._in_single(operands, spread))
+        return right
+
+    def _in_single(self, operands: Operands, spread: Spread) -> Expectation:
+        """A library that computes in float32 need not round a scalar to half precision first."""
+        single = Spread.of([x.astype("float32") if is_array(x) else x for x in operands])
+        if not self.real:
+            return Predicate(self.evaluate, single.flat, single.shape)
+        formula = self.real.for_dtype(spread.common)
+        # Rounding twice is harmless only to operands of half precision.
+        formula = replace(formula, budget=max(formula.budget, 1.0))
+        return Computed(formula, single.flat, single.common, single.shape, spread.common)
+
+    def _expect(self, operands: Operands, spread: Spread) -> Expectation:
         for why, _ in self.left_open(
             (spread if all(spread.shape) else with_elements(operands)).promoted
         ):
@@ -79,6 +98,7 @@ class Function:
             return Exactly(values, (dtype, *REAL_FLOATING) if self.name == "real" else dtype)
         formula = self.complex if common.complex else self.real
         assert formula
+        formula = formula.for_dtype(common.name)
         if common.complex and not all(map(np.iscomplexobj, operands)):
             # A real operand may or may not be given an imaginary zero, which changes signs of zero.
             formula = replace(formula, signed=False)
@@ -140,6 +160,10 @@ class Function:
         return fill.ordinary(shape)
 
 
+def _held(scalar: float, dtype: str) -> float:
+    return float(np.array(scalar, dtype))
+
+
 class Unary(Function):
     arity = 1
 
@@ -173,6 +197,7 @@ def transcendental(
     screen: Callable[..., Array] | None = None,
     precise: Callable[..., Any] | None = None,
     earlier: tuple[str, float] | None = None,
+    half_budget: float = Formula.half_budget,
     **fields: Any,
 ) -> Function:
     """One that NumPy and MPFR have by this name. Complex operands may need other formulas.
@@ -180,7 +205,7 @@ def transcendental(
     `earlier` is the version that set the real `budget`, and the budget before it.
     """
     wide, mpfr = getattr(np, name), getattr(gmpy2, name)
-    real = Formula(wide, mpfr, budget, Table.of(real_cases))
+    real = Formula(wide, mpfr, budget, Table.of(real_cases), half_budget=half_budget)
     if earlier:
         real = real.before(earlier[0], budget=earlier[1])
     complex_ = Formula(screen or wide, precise or mpfr, COMPLEX_FUNCTION, complex_cases)

@@ -30,6 +30,23 @@ def hard_values(dtype: str, arity: int, count: int) -> dict[str, list[Array]]:
     return by_check(_distinct([np.concatenate(x, axis=None).astype(dtype) for x in columns]))
 
 
+@functools.lru_cache(maxsize=8)
+def every_value(dtype: str, arity: int) -> list[list[Array]]:
+    """Flat operands: all values of up to 16 bits, or all pairs of 8-bit integers."""
+    info = dtype_info(dtype)
+    if not info.numeric or bits(dtype) > 16:
+        return []
+    if arity == 1:
+        grids = [[np.arange(2 ** bits(dtype)).astype(f"uint{bits(dtype)}").view(dtype)]]
+    elif arity == 2:
+        bytes_ = ["int8"] * (not info.unsigned) + ["uint8"] * (not info.signed)
+        lines = (np.arange(256).astype(name).astype(dtype) for name in bytes_)
+        grids = [[x.ravel() for x in np.meshgrid(line, line)] for line in lines]
+    else:
+        return []
+    return [group for grid in grids for group in by_check(grid).values()]
+
+
 def by_check(operands: list[Array]) -> dict[str, list[Array]]:
     """By the rules of `value_class`. A call of one class alone lets no fault hide another's."""
     info = dtype_info(operands[0])

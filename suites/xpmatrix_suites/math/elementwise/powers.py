@@ -177,13 +177,18 @@ FUNCTIONS = (
             _LOGADDEXP_BUDGET,
             Table.of("nan any -> nan;  any nan -> nan;  +inf any -> +inf;  any +inf -> +inf"),
             adjust=_absolute_below_one,
+            half_budget=_LOGADDEXP_BUDGET,
         ),
         hard=_hard_exponents,
     ),
     Binary(
         "pow",
         Formula(
-            np.pow, lambda x, y: gmpy2.mpfr(x) ** gmpy2.mpfr(y), published(opencl=16), _POW_CASES
+            np.pow,
+            lambda x, y: gmpy2.mpfr(x) ** gmpy2.mpfr(y),
+            published(opencl=16),
+            _POW_CASES,
+            half_budget=4,
         ),
         Formula(
             lambda x, y: np.exp(y * np.log(x)),

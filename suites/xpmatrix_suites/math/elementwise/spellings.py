@@ -1,6 +1,7 @@
 """The ways to call a function: by name, or as a plain, reflected or in-place operator."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -64,6 +65,8 @@ class Spelling:
             sweep_is_sorted=True,
             own_check=self._own_check,
             mutates=self.style == "in-place",
+            large=self.large,
+            batched=True,
         )
 
     def sweep(self, fill: Fill) -> Iterator[Case]:
@@ -71,6 +74,12 @@ class Spelling:
             args = self._reordered(operands)
             if args[0].dtype == fill.dtype and self._is_defined(operands):
                 yield Case(Call(self.name, args), cost=cost)
+
+    def large(self, fill: Fill, size: int) -> Iterator[Call]:
+        every = cases.large_operands(self.function, fill, size)
+        # A reflected operator only swaps its operands.
+        for operands in itertools.islice(every, 1 if self.style == "reflected" else None):
+            yield Call(self.name, self._reordered(operands))
 
     def _constrain(self, fill: Fill, call: Call) -> Call:
         operands = self._reordered(call.args)

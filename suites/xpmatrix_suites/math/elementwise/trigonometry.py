@@ -108,7 +108,11 @@ FUNCTIONS = (
     _circular(_SINH, published(opencl=4, numpy=2), "nan -> nan;  0 -> x1;  inf -> nan"),
     _circular(_COSH, published(opencl=4, numpy=2), "nan -> nan;  0 -> 1;  inf -> nan"),
     _circular(
-        _TANH, published(opencl=5, numpy=4), "nan -> nan;  0 -> x1;  inf -> nan", precise=_tan
+        _TANH,
+        published(opencl=5, numpy=4),
+        "nan -> nan;  0 -> x1;  inf -> nan",
+        precise=_tan,
+        half_budget=2.5,
     ),
     _circular(
         _ASINH,

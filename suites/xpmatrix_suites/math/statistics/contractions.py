@@ -2,20 +2,22 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, NUMERIC, promote
-from xpmatrix.inputs import Draw, Fill, Lanes
+from xpmatrix.inputs import Draw, Fill, Lanes, large
 from xpmatrix.model import Array, Call, Shape, call, dtype_info
-from xpmatrix.ops import LeftOpen, MustRaise, Op, ShouldRaise, declare, require
+from xpmatrix.ops import Case, LeftOpen, MustRaise, Op, ShouldRaise, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features
 from xpmatrix.ops.kinds import LARGE
+from xpmatrix.ops.memory import OVERLAP
 from xpmatrix.oracle import Expectation, integer_sums, sums
 from .factors import Factors, Layout, choose_stacks, side
+from .large import equal, exact_room, exact_share
 
 FIRST = Argument("x1")
 """`Factors` settles it."""
@@ -178,13 +180,56 @@ def vector_factors(layout: Callable[[Chooser], Layout]) -> tuple[Argument, ...]:
     return FIRST, Factors("x2", layout, stack_of=tuple), Argument("axis", passed="keyword")
 
 
+def _large_factors(fill: Fill, first: Shape, second: Shape, terms: int) -> tuple[Array, Array]:
+    share = exact_share(fill.dtype, exact_room(fill.dtype), terms)
+    return large.thinned_units(fill, first, share), large.thinned_units(fill, second, 1)
+
+
+def _large_products(name: str, fill: Fill, size: int) -> Iterator[Call]:
+    """Matrices with three long sides, and one long sum."""
+    (rows, terms, columns), line = large.product_sides(size), large.line(size)
+    shapes = [((rows, terms), (terms, columns), terms), (line, line, line[0])]
+    if name == "__imatmul__":
+        shapes = [((rows, terms), (terms, terms), terms)]
+    elif name.endswith("vecdot"):
+        shapes[0] = (matrix := large.matrix(size), matrix, matrix[1])
+    pairs = [_large_factors(fill, *each) for each in shapes]
+    if len(pairs) > 1 and (same := equal(fill, line, 0)) is not None:
+        pairs.append((same, large.cycled(np.ones(1, fill.dtype), line)))
+    keywords = {"axes": 1} if name.endswith("tensordot") else {}
+    for pair in pairs:
+        yield Call(name, pair[:: -1 if name == "__rmatmul__" else 1], keywords)
+
+
+def with_itself(name: str, fill: Fill) -> Iterator[Call | Case]:
+    """One array as both factors, and beside its own transpose: BLAS has a routine for that."""
+    x = fill.between((4, 4), -3, 3)
+    yield call(name, x, x)
+    for pair in ((x, call("matrix_transpose", x)), (call("matrix_transpose", x), x)):
+        if name != "__imatmul__" or pair[0] is x:
+            yield Case(call(name, *pair), OVERLAP)
+
+
+def _product(
+    name: str, right: Any, *arguments: Argument, sweep: Any = lambda fill: (), **fields: Any
+) -> Op:
+    return declare(
+        name,
+        right,
+        *arguments,
+        sweep=lambda fill: [*sweep(fill), *with_itself(name, fill)],
+        large=functools.partial(_large_products, name),
+        **{"dtypes": NUMERIC} | fields,
+    )
+
+
 _MATRICES = Factors("x2", _matrices, stack_of=lambda shape: shape[:-2])
 
 
 def products(prefix: str, section: str) -> tuple[Op, ...]:
     """The functions that both the main namespace and the linalg extension have."""
     tensors = (FIRST, Factors("x2", _tensors), Argument("axes", passed="keyword"))
-    product = functools.partial(declare, dtypes=NUMERIC, section=section)
+    product = functools.partial(_product, section=section)
 
     def no_terms(fill: Fill) -> list[Call]:
         x1, x2 = fill.ordinary((0, 1, 2)), fill.ordinary((0, 2, 2))
@@ -201,7 +246,7 @@ def products(prefix: str, section: str) -> tuple[Op, ...]:
     )
 
 
-_operator = functools.partial(declare, dtypes=NUMERIC, section="operators")
+_operator = functools.partial(_product, section="operators")
 _SQUARES = replace(_MATRICES, layout=functools.partial(_matrices, square=True))
 OPS = (
     *products("", "linear algebra"),

@@ -1,13 +1,14 @@
 """The record of ``diff``."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
-from xpmatrix.inputs import Fill, Lanes, Values, out_of_range
-from xpmatrix.model import Array, Call, Shape, arrays_in, dtype_info
+from xpmatrix.inputs import Fill, Lanes, Values, large, out_of_range
+from xpmatrix.model import Array, Call, Shape, arrays_in, call, dtype_info
 from xpmatrix.model.calls import with_arrays
 from xpmatrix.ops import LeftOpen, declare
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
@@ -77,7 +78,9 @@ def _extreme(fill: Fill, shape: Shape) -> Array:
     lanes = TERMS.extreme(fill, shape)
     # Clear of the subnormals, where a difference may be flushed.
     floating = dtype_info(lanes).floating
-    return np.where(abs(lanes) < 2.0**-60, lanes * 2.0**40, lanes) if floating else lanes
+    if not floating or fill.dtype == "float16":
+        return lanes
+    return np.where(abs(lanes) < 2.0**-60, lanes * 2.0**40, lanes).astype(fill.dtype)
 
 
 def _signed_zeros(fill: Fill, shape: Shape) -> Array:
@@ -101,6 +104,14 @@ def _axis(given: Given) -> Any:
     return given.get("axis", -1)
 
 
+def _large(fill: Fill, size: int) -> Iterator[Call]:
+    for shape in (large.line(size), large.matrix(size)):
+        if dtype_info(fill.dtype).unsigned:
+            yield call("diff", large.ascending(fill, shape), axis=0)
+        else:
+            yield call("diff", large.cycled(fill.between(large.PERIOD, -60, 60), shape), axis=0)
+
+
 _VALUES = Values(Fill.ordinary, _extreme, TERMS.special, {"zeros": _signed_zeros})
 _DIFF = declare(
     "diff",
@@ -113,6 +124,7 @@ _DIFF = declare(
     section="utility",
     since="2024.12",
     constrain=_without_overflow,
+    large=_large,
 )
 
 

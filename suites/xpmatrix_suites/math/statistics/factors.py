@@ -13,7 +13,7 @@ from xpmatrix.model import Array, Shape, dtype_info
 from xpmatrix.ops import require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import partner_dtypes
-from .values import hides_a_term
+from .values import few_terms, hides_a_term
 
 _MOST_ELEMENTS = 110_000
 
@@ -67,6 +67,8 @@ def _ordinary(fill: Fill, layout: Layout, other: str) -> tuple[Array, Array]:
     if dtype_info(other).integer:
         return _integers(fill, layout, other, 100)
     left, right = fill.ordinary(layout.first), fill.ordinary(layout.second, other)
+    if dtype_info(fill.dtype).half:
+        return few_terms(fill, layout.first, layout.terms), right
     if hides_a_term(fill.dtype, layout.terms):
         # Whole numbers add up exactly.
         return np.round(left + np.sign(left)) + 0, np.round(right + np.sign(right)) + 0
@@ -80,9 +82,10 @@ def _extreme(fill: Fill, layout: Layout, other: str) -> tuple[Array, Array]:
             return np.resize(edges, layout.first), np.ones(layout.second, other)
         return _integers(fill, layout, other, 2**32)
     left, right = _ordinary(fill, layout, other)
-    top = min(dtype_info(x).limits.maxexp for x in (left, right)) - 28
+    top = max(min(dtype_info(x).limits.maxexp for x in (left, right)) - 28, 6)
     # One huge and one tiny factor, or else a huge product.
-    return left * 2.0**top, right * 2.0 ** (0 if layout.terms == 1 else -top)
+    scaled = left * 2.0**top, right * 2.0 ** (0 if layout.terms == 1 else -top)
+    return np.asarray(scaled[0], fill.dtype), np.asarray(scaled[1], other)
 
 
 def _lopsided(fill: Fill, layout: Layout, other: str) -> tuple[Array, Array]:

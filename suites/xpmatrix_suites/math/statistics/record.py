@@ -1,6 +1,6 @@
 """The record of an op that works along axes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from xpmatrix.ops.argument import ABSENT, Argument, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Axis, Choice, Data, keyword
 from xpmatrix.oracle import Expectation
+from .large import SUMMED, LaneMaker, along_axes
 from .values import SPECIAL_PATTERNS
 
 ANY_AXES = Axis(none=True, several=True)
@@ -68,6 +69,7 @@ def reduction(
     axis: Axis = ANY_AXES,
     flag: Choice = KEEPDIMS,
     extreme_lanes: int = 24,
+    large_values: Sequence[LaneMaker] = SUMMED,
     **fields: Any,
 ) -> Op:
     """`options` are its keywords beside `axis` and the `flag` that changes the result's shape."""
@@ -96,4 +98,5 @@ def reduction(
 
     x = Data("x", values, along=lambda given: given.get("axis"))
     fields = {"section": "statistics", "sweep": hard_inputs, "constrain": _fitting} | fields
-    return declare(name, right, x, axis, flag, *options, **fields)
+    large = along_axes(name, large_values, several=axis.several)
+    return declare(name, right, x, axis, flag, *options, large=large, **fields)

@@ -13,7 +13,7 @@ from xpmatrix.ops import LeftOpen, Op, require
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Axis, Choice, keyword
 from xpmatrix.oracle import Exactly, Expectation, integer_sums, sums
-from . import values
+from . import large, values
 from .record import RESULT_DTYPE, lanes_of, reduction, rows_of
 
 _KEEPS_PRECISION_SINCE = "2023.12"
@@ -78,15 +78,17 @@ def _folds(name: str, terms: Values, running_since: str) -> tuple[Op, Op]:
         arrange = lanes.resized(rows.shape[1]).scatter
         return accumulate(rows, dtype, arrange, multiply=multiply, running=True)
 
-    return reduction(name, whole, terms, RESULT_DTYPE, dtypes=NUMERIC), reduction(
+    fields: dict[str, Any] = {"dtypes": NUMERIC}
+    fields["large_values"] = (large.factors,) if multiply else large.SUMMED
+    return reduction(name, whole, terms, RESULT_DTYPE, **fields), reduction(
         f"cumulative_{name}",
         running,
         terms,
         RESULT_DTYPE,
         axis=Axis(optional="for a vector"),
         flag=keyword("include_initial", False, True),
-        dtypes=NUMERIC,
         since=running_since,
+        **fields,
     )
 
 
@@ -100,7 +102,14 @@ def _extremum(pick: Callable[[list[Any]], Any], sign: int) -> Op:
             winners[np.isnan(rows).any(-1)] = np.nan
         return Exactly(arrange(winners), zero_sign=False)
 
-    return reduction(pick.__name__, right, values.ranked(sign), dtypes=REAL, extreme_lanes=240)
+    return reduction(
+        pick.__name__,
+        right,
+        values.ranked(sign),
+        dtypes=REAL,
+        extreme_lanes=240,
+        large_values=large.ranked(sign),
+    )
 
 
 def _truth(decide: Callable[[list[Any]], bool], **fields: Any) -> Op:
@@ -110,7 +119,8 @@ def _truth(decide: Callable[[list[Any]], bool], **fields: Any) -> Op:
             raise LeftOpen("a subnormal may be flushed to zero")
         return Exactly(arrange(np.array([decide(row) for row in rows.tolist()], bool)))
 
-    return reduction(decide.__name__, right, values.truths(decide([])), section="utility", **fields)
+    fields |= {"section": "utility", "large_values": large.truths(decide([]))}
+    return reduction(decide.__name__, right, values.truths(decide([])), **fields)
 
 
 def _mean(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Expectation:
@@ -145,7 +155,14 @@ def _spread(name: str, squared: Op | None = None) -> Op:
     fields: dict[str, Any] = {"dtypes": REAL_FLOATING, "own_check": _no_freedom}
     if squared:
         fields["explain"] = squared.with_same_arguments
-    return reduction(name, right, values.DEVIATIONS, correction, **fields)
+    return reduction(
+        name,
+        right,
+        values.DEVIATIONS,
+        correction,
+        large_values=large.SQUARED,
+        **fields,
+    )
 
 
 _VAR, _ALL = _spread("var"), _truth(all)
@@ -154,7 +171,7 @@ OPS = (
     *_folds("sum", values.TERMS, "2023.12"),
     _extremum(max, 1),
     _extremum(min, -1),
-    reduction("mean", _mean, values.TERMS, dtypes=FLOATING),
+    reduction("mean", _mean, values.TERMS, dtypes=FLOATING, large_values=large.AVERAGED),
     _spread("std", _VAR),
     _VAR,
     _ALL,

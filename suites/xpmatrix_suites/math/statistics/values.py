@@ -7,6 +7,7 @@ import numpy as np
 from xpmatrix.inputs import Fill, Maker, Values, extreme_values, inwards, rounded, special_values
 from xpmatrix.model import Array, Shape, dtype_info
 
+_HALF_TERMS = 6
 SPECIAL_PATTERNS = 12
 """So many lanes more than their length hold a nan in every position, and every other pattern."""
 
@@ -52,13 +53,24 @@ def _planted(fill: Fill, lanes: Array, values: Array) -> Array:
 
 def _scales(fill: Fill, count: int, share: float) -> Array:
     """Powers of two from both ends of this share of the exponent range inwards."""
-    top = int(dtype_info(fill.dtype).limits.maxexp * share) - 12
+    # float16 has hardly any range to spare.
+    top = max(int(dtype_info(fill.dtype).limits.maxexp * share) - 12, 1)
     exponents = fill.rng.integers(-top, top, count)
-    exponents[:4] = (top, -top, 24, -24)[:count]
+    exponents[:4] = (top, -top, min(24, top), -min(24, top))[:count]
     return np.asarray(np.ldexp(1.0, exponents))[:, None]
 
 
+def few_terms(fill: Fill, shape: Shape, terms: int) -> Array:
+    """For half precision, whose bound hides a term of a long sum: the others are zeros."""
+    kept = fill.rng.random(shape) * terms < _HALF_TERMS
+    if kept.ndim:
+        kept[..., -1:] = True
+    return np.where(kept, fill.ordinary(shape), np.zeros((), fill.dtype))
+
+
 def _terms(fill: Fill, shape: Shape) -> Array:
+    if dtype_info(fill.dtype).half:
+        return few_terms(fill, shape, shape[1])
     if not hides_a_term(fill.dtype, shape[1]):
         return fill.ordinary(shape)
     # Whole numbers add up exactly, and a heavy last term cannot get lost in a mean.

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from xpmatrix.inputs import MAX_RANK, Fill
+from xpmatrix.inputs.large import matrix
 from xpmatrix.model import Array, Call, DType, Kind, Shape, Traits, call
 from xpmatrix.ops import Op, ShouldRaise
 from xpmatrix.ops.argument import ABSENT, Features
@@ -11,6 +12,7 @@ from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.oracle import Equals, Expectation, Holds, Remark
 from xpmatrix.oracle.expectation import within
 from ..arrays.axes import matrix_transpose
+from ..arrays.large import form, moving
 from .record import ANY_ARRAY, NoProblems, probe, surface_op
 
 _MATRICES: Features[Shape] = {
@@ -54,7 +56,9 @@ def _transpose_op(name: str, max_rank: int) -> Op:
                 yield call(f".{name}", fill.ordinary(shape))
 
     x = Data(shapes=_MATRICES, min_rank=2, max_rank=max_rank)
-    return surface_op(name, {f".{name}": right}, x, sweep=other_ranks)
+    return surface_op(
+        name, {f".{name}": right}, x, sweep=other_ranks, large=moving(f".{name}", form(matrix))
+    )
 
 
 def _own_namespace(x: Array, *, version: str = "") -> Expectation:

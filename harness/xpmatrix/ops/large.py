@@ -1,0 +1,37 @@
+"""The check `large`: libraries change algorithm, use threads and overflow counters only there."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+from xpmatrix.inputs import Fill, seed_of
+from xpmatrix.inputs.fill import DEFAULT, THOROUGH
+from xpmatrix.model import Call
+from xpmatrix.ops.case import Case, Cost
+from xpmatrix.ops.checks import LARGE
+
+LargeCalls: TypeAlias = Callable[[Fill, int], Iterable[Call]]
+"""An op's calls on about so many elements. It gives the same calls, in order, at every size."""
+
+SIZES = {DEFAULT: [2**20 + 2**13], THOROUGH: [2**20 + 2**13, 20_000_000]}
+"""A float32 counter stops at 2**24, and is a sixth short at the second size."""
+_USUAL_SIZES = (500, 8000)
+"""Other checks reach these, so a fault that shows here is not of large arrays."""
+
+
+def large_cases(calls: LargeCalls, name: str, fill: Fill) -> Iterator[Case]:
+    """Unprepared. Each shrinks to the same call at a smaller size."""
+
+    def at(size: int) -> Iterable[Call]:
+        return calls(Fill(fill.dtype, seed_of(LARGE, name, fill.dtype), fill.depth), size)
+
+    def smaller(number: int, size: int) -> Iterator[Case]:
+        halves = [size >> shift for shift in range(12, 0, -1) if size >> shift > 2**14]
+        for less in (*_USUAL_SIZES, *halves):
+            for made in itertools.islice(at(less), number, number + 1):
+                yield Case(made, LARGE * (less in halves))
+
+    for size in SIZES.get(fill.depth, ()):
+        for number, made in enumerate(at(size)):
+            yield Case(made, LARGE, Cost.EXTRA, simpler=functools.partial(smaller, number, size))

@@ -1,0 +1,150 @@
+"""Cases about memory, which follow from a plain call of any op.
+
+The backend makes each view itself, so the check holds on whatever memory that library has.
+"""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.model import TOGETHER, Array, Call, Topic, Traits, arrays_in, call, map_leaves
+from xpmatrix.model.calls import calls_in, map_arguments, with_arrays
+from xpmatrix.ops.case import Case
+from xpmatrix.ops.reference import Reference, refusable, require
+from xpmatrix.oracle import Advice, Expectation, Fault, Note, Parts, Remark, Unspecified, wrong
+from xpmatrix.oracle.expectation import Raises
+
+ZERO_STRIDE, OVERLAP, LATER_CALL, SHARED = "zero-stride", "overlap", "later-call", "shared-memory"
+CHECKS = (ZERO_STRIDE, OVERLAP, LATER_CALL, SHARED)
+_PROBE = "surface:shared_results"
+_VIEWS = {"__getitem__": np.ndarray.__getitem__, "broadcast_to": np.broadcast_to}
+_VIEWS |= {"matrix_transpose": np.matrix_transpose}
+VOCABULARY = frozenset([_PROBE, *_VIEWS])
+_HEAD, _TAIL, _BACKWARDS = ((part, ...) for part in np.s_[:-1, 1:, ::-1])
+
+
+def view(array: Array, key: Any) -> Call:
+    return call("__getitem__", array, key)
+
+
+def views_in(made: Call) -> list[Call]:
+    return [node for node in calls_in(made)[:-1] if node.op in _VIEWS]
+
+
+def viewed(node: Call) -> Array:
+    """The elements of a view."""
+    return np.array(_VIEWS[node.op](*node.args))  # type: ignore[operator]
+
+
+def without_views(made: Call) -> Call:
+    """The same call on arrays of their own."""
+
+    def copied(leaf: Any) -> Any:
+        if isinstance(leaf, Call) and leaf.op in _VIEWS:
+            return viewed(leaf)
+        return leaf.copy() if isinstance(leaf, np.ndarray) else leaf
+
+    return map_arguments(made, copied)
+
+
+def plainer(case: Case) -> Iterator[Case]:
+    """The calls of a case, with nothing shared."""
+    if case.named_check in (ZERO_STRIDE, OVERLAP):
+        yield Case(without_views(case.call))
+    else:
+        yield from map(Case, case.call.args)
+
+
+def expectation_of(case: Case, reference: Reference, mutates: bool) -> Expectation:
+    made = case.call
+    if case.named_check in (ZERO_STRIDE, OVERLAP):
+        right = reference(without_views(made))
+        if case.named_check == ZERO_STRIDE or not mutates or isinstance(right, Unspecified):
+            return right
+        # Whether an index gives a view is the library's choice, and so is a write through one.
+        # An answer of an in-place operator must still equal that of the plain one.
+        plain = made.op == "__setitem__" and not isinstance(right, Customary)
+        return refusable(Customary(right) if plain else right)
+    parts = [reference(part) for part in made.args]
+    require(not any(isinstance(part, Raises | Unspecified) for part in parts), "needs own call")
+    both = Parts(parts) if case.named_check == LATER_CALL else _Apart()
+    # A result may be a view of its own call's input, which a write to it then changes.
+    both.changes_inputs = mutates or case.named_check == SHARED
+    both.refusable = any(part.refusable for part in parts)
+    return both.needing(max(part.since for part in parts))
+
+
+@dataclass(eq=False)
+class Customary(Expectation):
+    """An assignment that the standard leaves open. Users expect its operands to be read first."""
+
+    right: Expectation
+    judged = 0
+    refusable = True
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        for remark in self.right.judge(value, traits):
+            if isinstance(remark, Fault):
+                yield Advice(OVERLAP, f"not as if its operands were read first: {remark.message}")
+
+
+class _Apart(Expectation):
+    judged = 0
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        if value:
+            yield wrong("; ".join(value), value=[])
+        elif value is None:
+            yield Note("its results could not be read after a write", Topic.COVERAGE)
+
+
+def candidates(first: Call, second: Call, mutates: bool) -> Iterator[list[Case]]:
+    """From two plain calls of one shape. Of each list, the first specified case is wanted."""
+    yield [Case(call(TOGETHER, first, second), LATER_CALL)]
+    # Equal arguments too, for which a library may keep a result.
+    twin = map_leaves(first, lambda leaf: leaf.copy() if isinstance(leaf, np.ndarray) else leaf)
+    yield [Case(call(_PROBE, first, twin), SHARED)]
+    arrays = arrays_in(first)
+    readable = [i for i, array in enumerate(arrays) if array.ndim and not (mutates and i == 0)]
+    if readable:
+        # One operand alone as well: a kernel may take it for a scalar.
+        subsets = (readable, readable[:1], readable[-1:])
+        yield [_stretching(first, chosen, 0) for chosen in subsets]
+        yield [_stretching(first, chosen, -1) for chosen in subsets[::-1]]
+    for one, other in itertools.islice(_alike(arrays), 1):
+        yield from _overlapping(first, one, other)
+
+
+def _stretching(made: Call, chosen: list[int], axis: int) -> Case:
+    def stretched(array: Array) -> Call:
+        return call("broadcast_to", array.take([0], axis), array.shape)
+
+    arrays = [stretched(x) if i in chosen else x for i, x in enumerate(arrays_in(made))]
+    return Case(with_arrays(made, arrays), ZERO_STRIDE)
+
+
+def _alike(arrays: list[Array]) -> Iterator[tuple[int, int]]:
+    for one, other in itertools.combinations(range(len(arrays)), 2):
+        first, second = arrays[one], arrays[other]
+        if first.ndim and (first.dtype, first.shape) == (second.dtype, second.shape):
+            yield one, other
+
+
+def _overlapping(made: Call, one: int, other: int) -> Iterator[list[Case]]:
+    arrays = arrays_in(made)
+    first, second = arrays[one], arrays[other]
+    # Small values suit every place in every op, and these make a run that rises.
+    small = np.resize(np.array([1, 2, 3, 1, 3, 2, 2]), (len(first) + 1, *first.shape[1:]))
+    bases = [np.concatenate([x, y[-1:]]) for x, y in ((first, second), (second, first))]
+    bases += [small.astype(first.dtype), np.sort(small, 0).astype(first.dtype)]
+
+    def case(keys: tuple[Any, Any], base: Array) -> Case:
+        views = dict(zip((one, other), (view(base, key) for key in keys), strict=True))
+        return Case(with_arrays(made, [views.get(i, x) for i, x in enumerate(arrays)]), OVERLAP)
+
+    for keys in ((_TAIL, _HEAD), (_HEAD, _TAIL), ((...,), _BACKWARDS)):
+        yield list(map(functools.partial(case, keys), bases))
