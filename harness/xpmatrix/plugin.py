@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         add(f"--xpm-{part}", action="append", default=[], metavar="NAME", help=text)
     add("--xpm-skip-dtype", action="append", default=[], metavar="NAME", help="dtype to leave out")
     add("--xpm-option", action="append", default=[], metavar="KEY=VALUE", help="a backend's option")
-    add("--xpm-profile", metavar="NAME", help="quick, default or thorough")
+    add("--xpm-profile", metavar="NAME", help="quick, default, thorough or exhaustive")
     add("--xpm-seed", type=int, metavar="N", help="seed of the random cases")
     add("--xpm-python", metavar="PATH", help="interpreter that runs the backend")
     add("--xpm-api-version", metavar="YYYY.MM", help="version of the standard to judge by")

@@ -5,14 +5,13 @@ import sys
 import tomllib
 from pathlib import Path
 
-from made_results import cell, finding
 from xpmatrix.session.options import build_plan, with_defaults
 from xpmatrix.session.progress import progress
 
 
-def test_a_resumed_run_counts_its_earlier_red_cells(capsys):
-    with progress(3, [cell(finding()), cell(op="sin")]) as advance:
-        advance(cell(finding(), op="tan"))
+def test_a_resumed_run_counts_its_earlier_cells(capsys):
+    with progress(3, 2, "cells") as advance:
+        advance("math/tan", "2 red")
     assert capsys.readouterr().err == "3/3 cells, 2 red\n"
 
 
@@ -20,8 +19,8 @@ def test_a_terminal_gets_a_bar(capsys, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    with progress(3, [cell()]) as advance:
-        advance(cell(op="tan"))
+    with progress(3, 1, "cells") as advance:
+        advance("math/tan", "0 red")
     assert "math/tan" in capsys.readouterr().err
 
 

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_selection(parser)
     add_skip(parser)
     add = parser.add_argument
-    add("--profile", metavar="NAME", help="quick, default or thorough")
+    add("--profile", metavar="NAME", help="quick, default, thorough or exhaustive")
     add("--seed", type=int, metavar="N", help="seed of the random cases (default: 0)")
     add("--cases", type=int, metavar="N", help="random cases per cell, in place of the profile's")
     option = "for each selected backend that knows the key; repeatable"

@@ -33,6 +33,7 @@ class Gauge:
         self._found: Accuracy | None = None
         self._errors = np.full(4 * _BINS_EACH_WAY + 1, -1.0)
         self._inputs = np.zeros(self._errors.shape)
+        self.exhaustive = False
         self._seen: Array | None = None
         """Of a unary function in half precision: a mark for each input."""
 
@@ -40,12 +41,12 @@ class Gauge:
         with np.errstate(all="ignore"):
             errors = case.expectation.errors(answer.value)
         if errors and (errors.dtype == self._dtype or (not errors.dtype and self._is_own(answer))):
-            self.add(errors, case)
+            self._add(errors, case)
 
     def _is_own(self, answer: Answer) -> bool:
         return real_of(self._dtype) in {real_of(array.dtype.name) for array in answer.arrays}
 
-    def add(self, errors: Errors, case: Case | None = None) -> None:
+    def _add(self, errors: Errors, case: Case) -> None:
         sizes, operands = errors.sizes, errors.operands
         if len(operands) == 1 and dtype_info(operands[0]).half:
             self._seen = np.zeros(2**16, bool) if self._seen is None else self._seen
@@ -54,7 +55,7 @@ class Gauge:
             return
 
         def text(at: int) -> str:
-            if operands or not case:
+            if operands:
                 return ", ".join(str(operand[at]) for operand in operands)
             return show(case.call)[:_LONGEST_AT]
 
@@ -69,13 +70,6 @@ class Gauge:
             first = operands[0]
             with np.errstate(all="ignore"):
                 self._plot((abs(first) if dtype_info(first).complex else first), finite)
-
-    def merge(self, other: Accuracy) -> None:
-        found = self._found = self._found or Accuracy(-1, other.measure, "", other.budget)
-        found.not_finite_at = found.not_finite_at or other.not_finite_at
-        if other.worst > found.worst:
-            found.worst, found.at = other.worst, other.at
-        self._plot(*np.array(other.points).reshape(-1, 2).T)
 
     def _plot(self, inputs: Array, errors: Array) -> None:
         inputs = inputs.astype(np.float64)
@@ -97,7 +91,7 @@ class Gauge:
             found.budget,
             found.not_finite_at,
             [(_rounded(x, 6), _rounded(error, 3)) for x, error in pairs],
-            exhaustive=self._seen is not None and bool(self._seen.all()),
+            exhaustive=self.exhaustive or (self._seen is not None and bool(self._seen.all())),
         )
 
 

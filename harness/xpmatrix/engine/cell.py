@@ -1,12 +1,13 @@
 """Running one cell."""
 
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from msgspec import structs
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, HALF, NONE
+from xpmatrix.engine import exhaustive
 from xpmatrix.engine.accuracy import Gauge
 from xpmatrix.engine.advisories import advisories_of
 from xpmatrix.engine.case_log import CaseRecorder, beyond, whole_if_empty
@@ -17,7 +18,7 @@ from xpmatrix.engine.findings import findings_of, unsupported
 from xpmatrix.engine.judge import COMPLEX_SINCE, Judge, budget_for
 from xpmatrix.engine.omissions import Omissions
 from xpmatrix.engine.partners import Partners, dtypes_met
-from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.plan import EXHAUSTIVE, Plan, Stretch
 from xpmatrix.engine.profile import Profile
 from xpmatrix.engine.runner import Reply, Runner, Unavailable, faults_in
 from xpmatrix.engine.tally import Counterexample, Tally
@@ -91,6 +92,13 @@ class Address:
         return self.cell({finding.check: verdict}, [finding])
 
 
+def runner_for(address: Address, worker: Worker, plan: Plan) -> Runner:
+    traits = replace(worker.traits, api_version=plan.api_version or worker.traits.api_version)
+    budget = budget_for(plan.budgets, address.op.name, address.dtype, address.backend)
+    known = plan.known.get(str(address).casefold(), [])
+    return Runner(worker, Judge(address.op, traits, budget), address.dtype, known)
+
+
 def run_cell(address: Address, worker: Worker, transport: Transport, plan: Plan) -> Cell:
     try:
         return _CellRun(address, worker, transport, plan).run()
@@ -104,10 +112,9 @@ class _CellRun:
     def __init__(self, address: Address, worker: Worker, transport: Transport, plan: Plan) -> None:
         self.address, self.op, self.plan = address, address.op, plan
         self.transport = transport
-        traits = replace(worker.traits, api_version=plan.api_version or worker.traits.api_version)
-        self.budget = budget_for(plan.budgets, self.op.name, address.dtype, address.backend)
+        self.runner = runner_for(address, worker, plan)
+        traits, self.budget = self.runner.judge.traits, self.runner.judge.budget
         self.known = plan.known.get(str(address).casefold(), [])
-        self.runner = Runner(worker, Judge(self.op, traits, self.budget), address.dtype, self.known)
         self.omissions, self.partners = Omissions(self.runner), Partners(self.runner)
         self.skipped: set[str] = set()
         self.tally, self.gauge = Tally(), Gauge(address.dtype)
@@ -129,6 +136,8 @@ class _CellRun:
             self._try(self.profile.random())
             with self.runner.patient():
                 self._try(self.profile.large())
+            if self.plan.profile == EXHAUSTIVE and exhaustive.is_swept(op, dtype):
+                self._try(exhaustive.cases_of(op, self._stretches()))
         self._replay()
         cell = self._conclude()
         cell.calls, cell.values = self.runner.calls, self.tally.values
@@ -140,6 +149,16 @@ class _CellRun:
         for kernel, tensor_type in sorted(self.tally.kernels_right):
             cell.kernels_right.setdefault(kernel, []).append(tensor_type)
         return cell
+
+    def _stretches(self) -> Iterator[Stretch]:
+        """The command line sweeps ahead, for all backends at once. Plain pytest leaves it here."""
+        address, whole = str(self.address), True
+        for number in range(exhaustive.STRETCHES):
+            stretch = self.plan.swept.get(address, {}).get(number)
+            stretch = stretch or exhaustive.sweep(self.op, number, {address: self.runner})[0]
+            whole &= stretch.whole
+            yield stretch
+        self.gauge.exhaustive = whole
 
     def _unasked(self, obstacle: Obstacle) -> Cell:
         if fatal := obstacle.fatal:

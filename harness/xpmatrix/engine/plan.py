@@ -7,8 +7,10 @@ from msgspec import Struct
 from xpmatrix.model.baseline import Entry
 from xpmatrix.model.results import Budget
 
-PROFILES = ("quick", "default", "thorough")
-_RANDOM_CASES = {"quick": 1, "default": 24, "thorough": 240}
+EXHAUSTIVE = "exhaustive"
+PROFILES = ("quick", "default", "thorough", EXHAUSTIVE)
+_RANDOM_CASES = (1, 24, 240)
+"""By depth."""
 
 
 class Selection(Struct, frozen=True):
@@ -25,6 +27,20 @@ class NamedBackend(Struct, frozen=True):
 
     base: str
     options: dict[str, str] = {}
+
+
+class Stretch(Struct, omit_defaults=True):
+    """What 2**24 inputs of the exhaustive profile left for one cell. Inputs are given as bits."""
+
+    stretch_of: str
+    """The cell's address."""
+    number: int
+    whole: bool = True
+    """Each input was answered."""
+    inputs: list[int] = []
+    """Some that fail, and those with the worst errors."""
+    span: tuple[int, int] | None = None
+    """The first of a run of inputs that fail only together, and their number."""
 
 
 class Plan(Struct):
@@ -56,6 +72,10 @@ class Plan(Struct):
     """Likewise, for each cell with a crash, its cases that died or were left out."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
+    swept: dict[str, dict[int, Stretch]] = {}
+    """By address and number, those that are done."""
+    sweeping: bool = False
+    """The work at hand is the remaining stretches, and not the cells."""
 
     def base_of(self, backend: str) -> str:
         return self.named[backend].base if backend in self.named else backend
@@ -65,11 +85,11 @@ class Plan(Struct):
 
     @property
     def depth(self) -> int:
-        return PROFILES.index(self.profile)
+        return min(PROFILES.index(self.profile), len(_RANDOM_CASES) - 1)
 
     @property
     def random_cases(self) -> int:
-        return _RANDOM_CASES[self.profile] if self.cases is None else self.cases
+        return _RANDOM_CASES[self.depth] if self.cases is None else self.cases
 
     def random_cases_of(self, share: float) -> int:
         return math.ceil(self.random_cases * share)

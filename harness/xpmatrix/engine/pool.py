@@ -8,8 +8,9 @@ from pathlib import Path
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import entry_points, target_of
 from xpmatrix.engine.catalog import Suite, load_suite
-from xpmatrix.engine.cell import Address, run_cell
-from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.cell import Address, run_cell, runner_for
+from xpmatrix.engine.exhaustive import sweep
+from xpmatrix.engine.plan import Plan, Stretch
 from xpmatrix.engine.stall import Pulse
 from xpmatrix.engine.transport import Transport
 from xpmatrix.engine.watch import Watch
@@ -26,6 +27,7 @@ class Pool:
         self._plan = plan
         self._open: dict[str, tuple[Launch, Worker, Transport, Watch]] = {}
         self._failed: dict[str, LaunchError] = {}
+        self._hanging: set[str] = set()
         self._pulse = functools.cache(Pulse)
 
     def worker(self, backend: str, suite: Suite) -> Worker:
@@ -75,6 +77,19 @@ class Pool:
             verdict = Verdict.UNAVAILABLE if error.missing else Verdict.ERROR
             return address.unjudged(verdict, str(launch_advice(base, error)))
         return cell
+
+    def sweep(self, addresses: list[Address], number: int) -> list[Stretch]:
+        """One stretch of the cells of one op. What keeps a backend from it shows in its cell."""
+        runners, first = {}, addresses[0]
+        suite = load_suite(first.suite, tuple(self._plan.records), self._plan.root)
+        for address in (each for each in addresses if str(each) not in self._hanging):
+            with contextlib.suppress(LaunchError):
+                worker = self.worker(address.backend, suite)
+                worker.begin_cell()
+                runners[str(address)] = runner_for(address, worker, self._plan)
+        swept = {each.stretch_of: each for each in sweep(first.op, number, runners)}
+        self._hanging.update(address for address, runner in runners.items() if runner.hung)
+        return [swept.get(str(each), Stretch(str(each), number, whole=False)) for each in addresses]
 
     def close(self) -> None:
         while self._open:

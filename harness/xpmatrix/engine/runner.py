@@ -33,7 +33,7 @@ def faults_in(remarks: list[Remark]) -> list[Fault]:
 class Runner:
     def __init__(self, worker: Worker, judge: Judge, dtype: str, known: list[Entry]) -> None:
         self.worker, self.judge, self.op, self.dtype = worker, judge, judge.op, dtype
-        self.calls = 0
+        self.calls, self.hung = 0, False
         hangs = any(entry.verdict is Verdict.HANG for entry in known)
         self._patience: float = _PATIENCE if known and not hangs else 1
 
@@ -60,6 +60,7 @@ class Runner:
             raise Unavailable(outcome.message)
         if isinstance(outcome, HarnessError):
             raise RuntimeError(f"in the worker:\n{outcome.traceback}")
+        self.hung |= isinstance(outcome, Death) and outcome.hang
         return outcome
 
     def run(

@@ -15,6 +15,8 @@ RANDOM_MARK = "#"
 """Begins the id of a random case, which is its number in the run."""
 LARGE_MARK = "^"
 """Begins the id of a fixed case of the check `large`."""
+STRETCH_MARK = "!"
+"""Begins the id of a stretch of the exhaustive profile: the first byte of its inputs."""
 TIES = "order of ties"
 """The part of a failure that follows the CPU in whether it shows on a given case."""
 ALL_ELEMENTS = -1

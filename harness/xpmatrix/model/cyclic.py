@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.model.calls import Array, Shape
 
-THREADED_SIZE = 2**17
+THREADED_SIZE = 2**18
 """A call with a larger input gets several threads."""
 THREADS = 3
 """Odd, so that their shares are uneven."""

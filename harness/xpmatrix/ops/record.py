@@ -26,6 +26,7 @@ from xpmatrix.ops.neighbours import among_neighbours, has_scalar
 from xpmatrix.ops.pairs import PlannedChooser, Sweep
 from xpmatrix.ops.reference import Invalid, Reference, Right, by_arguments
 from xpmatrix.oracle import Expectation
+from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.large import by_period, of_large_call
 
 T = TypeVar("T")
@@ -100,6 +101,8 @@ class Op:
     large: LargeCalls = lambda fill, size: ()
     batched: bool = False
     """In its `large` calls, the first axis of each array of the highest rank is a batch."""
+    screen: Formula | None = None
+    """Of a unary function, which the exhaustive profile then gives every float32."""
     checks_memory: bool = False
     """It gets the cases of `ops/memory.py`."""
 

@@ -8,7 +8,7 @@ from xpmatrix.engine.cases import fixed_cases, large_cases, random_cases
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.plan import PROFILES, Plan
 from xpmatrix.gate.changes import Change
-from xpmatrix.model.cases import LARGE_MARK, RANDOM_MARK, split_variant
+from xpmatrix.model.cases import LARGE_MARK, RANDOM_MARK, STRETCH_MARK, split_variant
 from xpmatrix.model.results import Cell
 from xpmatrix.model.text import show
 from xpmatrix.ops import Case
@@ -22,6 +22,8 @@ def case_text(change: Change, profile: str, seed: int, cases: int | None) -> str
     plan = Plan(profile=profile, seed=seed, cases=cases, records=settings.get("records", []))
     plan.root = settings.get("root", str(Path.cwd()))
     name, variant = split_variant(change.case)
+    if name.startswith(STRETCH_MARK):
+        return f"the float32 inputs whose bits begin with 0x{name[1:]}"
     case = _find(change.cell, name, plan)
     text = show(case.call) if case else f"the case {name}, which this installation lacks"
     text += f" ({variant})" if variant else ""

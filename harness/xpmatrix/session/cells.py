@@ -4,6 +4,7 @@ import contextlib
 import difflib
 import functools
 import importlib.machinery
+import itertools
 import sys
 from collections.abc import Collection
 
@@ -11,7 +12,8 @@ from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import entry_points
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address
-from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.exhaustive import STRETCHES, is_swept
+from xpmatrix.engine.plan import EXHAUSTIVE, Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.inputs import seed_of
@@ -85,3 +87,14 @@ def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
         index, count = plan.shard
         return [c for c in cells if seed_of(c.suite, c.op.name, c.dtype) % count == index - 1]
     return cells
+
+
+def open_stretches(plan: Plan, cells: list[Address]) -> list[tuple[list[Address], int]]:
+    """Each stretch that is yet to be swept: the cells of one op that lack it, and its number."""
+    swept = [c for c in cells if plan.profile == EXHAUSTIVE and is_swept(c.op, c.dtype)]
+    groups = [list(group) for _, group in itertools.groupby(swept, lambda cell: cell.op)]
+    return [
+        (lacking, number)
+        for group, number in itertools.product(groups, range(STRETCHES))
+        if (lacking := [cell for cell in group if number not in plan.swept.get(str(cell), {})])
+    ]

@@ -6,24 +6,26 @@ import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import pytest
 
-from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.plan import Plan, Stretch
 from xpmatrix.engine.pool import Pool
 from xpmatrix.errors import UsageError
 from xpmatrix.model.results import Cell
-from xpmatrix.session.items import CELL_PROPERTY, POOL, STALL_PROPERTY
+from xpmatrix.session.items import CELL_PROPERTY, POOL, STALL_PROPERTY, STRETCHES_PROPERTY
 from xpmatrix.session.pytest_config import PLAN
 
+Collect: TypeAlias = Callable[[Cell | list[Stretch]], None]
 _UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "debugging", "doctest", "faulthandler", "junitxml", "logging"),
     *("pastebin", "stepwise", "threadexception", "unittest", "unraisableexception", "warnings"),
     "tmpdir",
 )
 _ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
+_REPORTED: dict[str, Any] = {CELL_PROPERTY: Cell, STRETCHES_PROPERTY: list[Stretch]}
 _TAIL = 2000
 """Characters to keep of a traceback."""
 
@@ -31,7 +33,7 @@ _TAIL = 2000
 class _Controller:
     """Hands the plan to each pytest process, and their cells to `collect`."""
 
-    def __init__(self, plan: Plan, pool: Pool, collect: Callable[[Cell], None]) -> None:
+    def __init__(self, plan: Plan, pool: Pool, collect: Collect) -> None:
         # Unlike msgspec's, this JSON can hold a path that is not UTF-8.
         self._plan = json.dumps(msgspec.to_builtins(plan))
         self._pool = pool
@@ -50,9 +52,9 @@ class _Controller:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         for name, text in report.user_properties if report.when == "call" else ():
-            if name == CELL_PROPERTY:
+            if name in _REPORTED:
                 try:
-                    self._collect(msgspec.json.decode(str(text), type=Cell))
+                    self._collect(msgspec.json.decode(str(text), type=_REPORTED[name]))
                 except UsageError as error:
                     self.refusal = error
                     raise KeyboardInterrupt from error
@@ -80,7 +82,7 @@ class _Controller:
 
 
 def drive(
-    plan: Plan, pool: Pool, suites: list[str], spread: list[str], collect: Callable[[Cell], None]
+    plan: Plan, pool: Pool, suites: list[str], spread: list[str], collect: Collect
 ) -> list[str]:
     """Run the plan, with xdist's options `spread` if any. Returns what went wrong in pytest."""
     controller = _Controller(plan, pool, collect)

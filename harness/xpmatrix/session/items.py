@@ -20,13 +20,14 @@ from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
 from xpmatrix.selection import SUITES
 from xpmatrix.session.case_text import case_text
-from xpmatrix.session.cells import select_cells
+from xpmatrix.session.cells import open_stretches, select_cells
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.preflight import preflight
 from xpmatrix.session.pytest_config import STALLED, own_options
 from xpmatrix.store.strict_json import to_json
 
 CELL_PROPERTY = "xpmatrix_cell"
+STRETCHES_PROPERTY = "xpmatrix_stretches"
 STALL_PROPERTY = "xpmatrix_stall"
 POOL = pytest.StashKey[Pool]()
 """Workers that the command line has started already."""
@@ -54,8 +55,10 @@ class Items:
         except UsageError as error:
             pytest.exit(f"xpmatrix: {error}", returncode=2)
 
-    def of_suite(self, suite: str) -> list["Item"]:
-        chosen = (address for address in self._addresses if address.suite == suite)
+    def of_suite(self, suite: str) -> list["Item"] | list["StretchItem"]:
+        chosen = [address for address in self._addresses if address.suite == suite]
+        if self.plan.sweeping:
+            return [StretchItem(self, *each) for each in open_stretches(self.plan, chosen)]
         return [Item(self, address) for address in chosen if str(address) not in self.plan.finished]
 
 
@@ -87,11 +90,25 @@ class Item:
             pytest.skip(f"{cell.verdict}: {cell.findings[0].message}")
 
 
+@dataclass(frozen=True)
+class StretchItem:
+    items: Items
+    addresses: list[Address]
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.addresses[0].op.name}, stretch {self.number}"
+
+    def check(self, request: pytest.FixtureRequest) -> None:
+        stretches = self.items.pool.sweep(self.addresses, self.number)
+        request.node.user_properties.append((STRETCHES_PROPERTY, to_json(stretches).decode()))
+
+
 def suite_test(suite: str) -> Callable[..., None]:
     """The test of a suite's pytest module, which runs once for each cell."""
 
     @pytest.mark.xpm_suite(suite)
-    def test_cell(cell: Item, request: pytest.FixtureRequest) -> None:
+    def test_cell(cell: Item | StretchItem, request: pytest.FixtureRequest) -> None:
         cell.check(request)
 
     return test_cell

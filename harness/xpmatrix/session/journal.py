@@ -1,18 +1,20 @@
 """Finished cells, one a line, so that a run that was killed can go on where it stopped.
 
-Between them, the workers note each module that a backend imports on first use.
+Between them, the workers note each module that a backend imports on first use, and the
+exhaustive profile its stretches.
 """
 
 import contextlib
 import hashlib
 import json
 import sys
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
-from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.plan import Plan, Stretch
 from xpmatrix.errors import UsageError
 from xpmatrix.model import Traits, Verdict
 from xpmatrix.model.results import Cell
@@ -37,16 +39,25 @@ class Journal:
     def __init__(self, path: Path, stamp: str, *, resume: bool) -> None:
         self._path = path
         imports, earlier = _read(path, stamp) if resume else ([], [])
-        self.cells = {cell.address: cell for cell in earlier}
+        self.cells: dict[str, Cell] = {}
         """By address."""
+        self.swept: dict[str, dict[int, Stretch]] = {}
+        self._hold(earlier)
         lines = [stamp.encode(), *imports, *map(to_json, earlier)]
         write_atomically(path, b"".join(line + b"\n" for line in lines))
 
-    def append(self, cell: Cell) -> None:
-        self.cells[cell.address] = cell
+    def _hold(self, done: Sequence[Cell | Stretch]) -> None:
+        for each in done:
+            if isinstance(each, Cell):
+                self.cells[each.address] = each
+            else:
+                self.swept.setdefault(each.stretch_of, {})[each.number] = each
+
+    def append(self, *done: Cell | Stretch) -> None:
+        self._hold(done)
         try:
             with self._path.open("ab") as file:
-                file.write(to_json(cell) + b"\n")
+                file.write(b"".join(to_json(each) + b"\n" for each in done))
         except OSError as error:
             raise UsageError(
                 f"cannot write {self._path}: {error.strerror}\n"
@@ -54,19 +65,22 @@ class Journal:
             ) from error
 
 
-def _read(path: Path, stamp: str) -> tuple[list[bytes], list[Cell]]:
-    """The lines about imports, and the cells; none if an import has changed."""
+def _read(path: Path, stamp: str) -> tuple[list[bytes], list[Cell | Stretch]]:
+    """The lines about imports, and what was done; none if an import has changed."""
     imports: dict[bytes, str] = {}
-    cells = []
+    cells: list[Cell] = []
+    stretches: list[Stretch] = []
     # The last line may have been cut short.
     with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError), path.open("rb") as lines:
         if path.is_file() and lines.readline().strip() == stamp.encode():
             for line in map(bytes.strip, lines):
-                if line.startswith(b"{"):
+                if line.startswith(b'{"stretch_of"'):
+                    stretches.append(msgspec.json.decode(line, type=Stretch))
+                elif line.startswith(b"{"):
                     cells.append(msgspec.json.decode(line, type=Cell))
                 elif line not in imports:
                     imports[line] = changed_import(line)
     if changed := next(filter(None, imports.values()), None):
         print(f"starting anew, since {changed!r} has changed", file=sys.stderr)
         return [], []
-    return list(imports), [cell for cell in cells if cell.verdict is not Verdict.ERROR]
+    return list(imports), [*stretches, *(c for c in cells if c.verdict is not Verdict.ERROR)]

@@ -4,27 +4,33 @@ import contextlib
 import signal
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
 import xpmatrix
 from xpmatrix.engine.catalog import catalogue_of
+from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.gate.reasons import add_reasons
 from xpmatrix.model import Traits
 from xpmatrix.model.baseline import Baseline
-from xpmatrix.model.results import SCHEMA, Cell, Results, Run, RuntimeInfo
-from xpmatrix.session.cells import select_backends, select_cells
-from xpmatrix.session.driver import drive
+from xpmatrix.model.results import SCHEMA, Results, Run, RuntimeInfo
+from xpmatrix.session.cells import open_stretches, select_backends, select_cells
+from xpmatrix.session.driver import Collect, drive
 from xpmatrix.session.journal import JOURNAL_NAME, Journal, fingerprint
 from xpmatrix.session.preflight import preflight
 from xpmatrix.session.progress import progress
 from xpmatrix.session.provenance import provenance
 from xpmatrix.session.spread import check_remotes, xdist_options
 from xpmatrix.store.results import RESULTS_NAME, write_results
+
+_CELLS_PER_STRETCH = 10
+"""As a measure of work."""
 
 
 def run_plan(
@@ -39,12 +45,11 @@ def run_plan(
     """Run, and write the results to `out`: incomplete ones, if the run was interrupted."""
     check_remotes(remotes)
     plan = structs.replace(plan, journal=str((out / JOURNAL_NAME).absolute()))
-    addresses = [str(address) for address in select_cells(plan)]
-    suites = list(dict.fromkeys(address.partition("/")[0] for address in addresses))
+    cells = select_cells(plan)
     with contextlib.ExitStack() as stack:
         pool = stack.enter_context(contextlib.closing(Pool(plan)))
         stack.enter_context(terminate_as_interrupt())
-        traits = preflight(plan, pool, suites)
+        traits = preflight(plan, pool, _suites_of(cells))
         for line in provenance(plan, traits):
             print(line, file=sys.stderr)
         journal = Journal(out / JOURNAL_NAME, fingerprint(plan, traits), resume=resume)
@@ -52,10 +57,9 @@ def run_plan(
         write_results(out / RESULTS_NAME, _results(plan, traits, journal, complete=False))
         if done := len(journal.cells):
             print(f"resuming after {done} cells; --no-resume starts anew", file=sys.stderr)
-        if done < len(addresses):
-            spread = xdist_options(plan, jobs, remotes, len(addresses) - done)
-            _run_rest(plan, pool, suites, spread, journal, len(addresses))
-    complete = all(address in journal.cells for address in addresses)
+        if done < len(cells):
+            _Rest(plan, pool, journal, jobs, remotes).run(cells)
+    complete = all(str(cell) in journal.cells for cell in cells)
     results = _results(plan, traits, journal, complete=complete)
     if baseline:
         add_reasons(results, baseline)
@@ -65,22 +69,62 @@ def run_plan(
     return results
 
 
-def _run_rest(
-    plan: Plan, pool: Pool, suites: list[str], spread: list[str], journal: Journal, total: int
-) -> None:
-    """Add the cells that the journal lacks, until all are there or the user interrupts."""
-    if spread:
-        # Each process of xdist starts workers of its own.
-        pool.close()
-    rest = structs.replace(plan, finished=set(journal.cells))
-    with contextlib.suppress(KeyboardInterrupt), progress(total, journal.cells.values()) as advance:
+@dataclass(frozen=True)
+class _Rest:
+    """Adds what the journal lacks, until all is there or the user interrupts."""
 
-        def collect(cell: Cell) -> None:
-            journal.append(cell)
-            advance(cell)
+    plan: Plan
+    pool: Pool
+    journal: Journal
+    jobs: int | None
+    remotes: list[str]
 
-        for problem in drive(rest, pool, suites, spread, collect):
+    def run(self, cells: list[Address]) -> None:
+        with contextlib.suppress(KeyboardInterrupt):
+            if self._sweep(cells):
+                self._judge(cells)
+
+    def _sweep(self, cells: list[Address]) -> bool:
+        """Whether no stretch is left."""
+        plan = structs.replace(self.plan, swept=self.journal.swept, sweeping=True)
+        total, left = (len(open_stretches(each, cells)) for each in (self.plan, plan))
+        if left < total:
+            print(f"resuming after {total - left} stretches of 2**24 inputs", file=sys.stderr)
+        if left:
+            with progress(total, total - left, "stretches") as advance:
+
+                def collect(stretches: Any) -> None:
+                    self.journal.append(*stretches)
+                    op = stretches[0].stretch_of.split("/")[1]
+                    advance(op, f"now of {op}")
+
+                self._drive(plan, cells, left * _CELLS_PER_STRETCH, collect)
+        return not open_stretches(plan, cells)
+
+    def _judge(self, cells: list[Address]) -> None:
+        done = self.journal.cells
+        plan = structs.replace(self.plan, finished=set(done), swept=self.journal.swept)
+        red = sum(cell.verdict.red for cell in done.values())
+        with progress(len(cells), len(done), "cells") as advance:
+
+            def collect(cell: Any) -> None:
+                nonlocal red
+                self.journal.append(cell)
+                red += cell.verdict.red
+                advance(f"{cell.suite}/{cell.op}", f"{red} red")
+
+            self._drive(plan, cells, len(cells) - len(done), collect)
+
+    def _drive(self, plan: Plan, cells: list[Address], work: int, collect: Collect) -> None:
+        if spread := xdist_options(plan, self.jobs, self.remotes, work):
+            # Each process of xdist starts workers of its own.
+            self.pool.close()
+        for problem in drive(plan, self.pool, _suites_of(cells), spread, collect):
             print(f"xpmatrix: {problem}", file=sys.stderr)
+
+
+def _suites_of(cells: list[Address]) -> list[str]:
+    return list(dict.fromkeys(cell.suite for cell in cells))
 
 
 def _results(plan: Plan, traits: dict[str, Traits], journal: Journal, *, complete: bool) -> Results:

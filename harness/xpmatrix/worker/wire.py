@@ -16,8 +16,8 @@ from xpmatrix.model.dtype import storage_dtype, storage_name
 _LENGTH = struct.Struct("<Q")
 
 
-def _array(dtype: str, shape: tuple[int, ...], raw: bytes) -> Array:
-    return np.ndarray(shape, storage_dtype(dtype), bytearray(raw))
+def _array(dtype: str, shape: tuple[int, ...], raw: bytearray) -> Array:
+    return np.ndarray(shape, storage_dtype(dtype), raw)
 
 
 def _texts(dtype: str, shape: tuple[int, ...], texts: list[str]) -> Array:
@@ -39,7 +39,8 @@ class _Pickler(pickle.Pickler):
             if issubclass(obj.dtype.type, np.void):
                 return _void, (obj.itemsize, obj.shape, obj.tobytes())
             native = obj.astype(obj.dtype.newbyteorder("="), copy=False)
-            return _array, (storage_name(native.dtype), obj.shape, native.tobytes())
+            raw = bytearray(np.ascontiguousarray(native).reshape(-1).view(np.uint8).data)
+            return _array, (storage_name(native.dtype), obj.shape, raw)
         if isinstance(obj, np.generic | np.dtype):
             raise TypeError(f"{obj!r} is no node of a call: use a Python scalar or a DType")
         return NotImplemented
@@ -47,8 +48,12 @@ class _Pickler(pickle.Pickler):
 
 def pack(message: Any) -> bytes:
     buffer = io.BytesIO()
+    buffer.seek(_LENGTH.size)
     _Pickler(buffer, protocol=5).dump(message)
-    return _LENGTH.pack(buffer.tell()) + buffer.getvalue()
+    length = buffer.tell() - _LENGTH.size
+    buffer.seek(0)
+    buffer.write(_LENGTH.pack(length))
+    return buffer.getvalue()
 
 
 def send(channel: socket.socket, message: Any) -> None:

@@ -65,6 +65,13 @@ class Function:
         known = tuple(name for reference, names in kinds if reference for name in names)
         return with_half(self.takes or known)
 
+    @property
+    def screen(self) -> Formula | None:
+        """Of a unary function on floats. A predicate has NumPy's own, on doubles."""
+        if self.arity > 1 or "float32" not in self.dtypes:
+            return None
+        return self.real or Formula(getattr(np, self.name), None)
+
     def expect(self, operands: Operands) -> Expectation:
         spread = Spread.of(operands)
         right = self._expect(operands, spread)

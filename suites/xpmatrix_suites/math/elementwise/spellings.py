@@ -67,6 +67,7 @@ class Spelling:
             mutates=self.style == "in-place",
             large=self.large,
             batched=True,
+            screen=function.screen if by_name else None,
         )
 
     def sweep(self, fill: Fill) -> Iterator[Case]:
