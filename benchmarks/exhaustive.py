@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.measure import print_header, print_row
 from xpmatrix.backends.models import ModelBackend
 from xpmatrix.backends.registry import load_backend
+from xpmatrix.backends.stray_memory import reuse_freed_memory
 from xpmatrix.engine.catalog import load_suite
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.exhaustive import CALL_SIZE, DTYPE, STRETCH_SIZE, STRETCHES, inputs
@@ -54,6 +55,7 @@ def main() -> None:
     parser.add_argument("--backend", default="numpy,ndonnx,onert")
     parser.add_argument("--stretches", type=int, default=8, help=f"of {STRETCHES}, evenly spread")
     args = parser.parse_args()
+    reuse_freed_memory()
     step = STRETCHES // args.stretches
     numbers = range(step // 2, STRETCHES, step)
     print_header("function", "backend", "bare ns", "xpmatrix ns", "ratio")

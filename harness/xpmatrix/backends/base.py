@@ -42,6 +42,8 @@ _EXPORTS: dict[str, Callable[[Any], Array]] = {
     "__dlpack__": np.from_dlpack,
 }
 """Ways to read an array, by the member that offers each."""
+_MANY_ELEMENTS = 2**15
+"""From so many on, a copy costs more than a call of NumPy."""
 _SAMPLE = np.zeros(1, "float32")
 
 
@@ -275,8 +277,14 @@ class Backend:
 
 def _changed_inputs(before: Sequence[Array], after: list[Array]) -> Iterator[tuple[int, Array]]:
     for position, (old, new) in enumerate(zip(before, after, strict=True)):
-        if (old.shape, old.dtype) != (new.shape, new.dtype) or old.tobytes() != new.tobytes():
+        if (old.shape, old.dtype) != (new.shape, new.dtype) or not _same_bits(old, new):
             yield position, new
+
+
+def _same_bits(one: Array, other: Array) -> bool:
+    if one.size < _MANY_ELEMENTS or one.itemsize not in (1, 2, 4, 8):
+        return one.tobytes() == other.tobytes()
+    return np.array_equal(one.view(f"u{one.itemsize}"), other.view(f"u{one.itemsize}"))
 
 
 def installed_versions(distributions: tuple[str, ...]) -> dict[str, str]:

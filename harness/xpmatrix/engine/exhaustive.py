@@ -22,7 +22,7 @@ DTYPE = "float32"
 STRETCHES = 256
 STRETCH_SIZE = 2**32 // STRETCHES
 CALL_SIZE = 2**18
-_BLOCK = 2**14
+_BLOCK = 2**15
 """The screen's arrays stay in the processor's cache."""
 _BINADE = 2**23
 _WIDTH = 64
@@ -79,7 +79,7 @@ class _Sweep:
         self._stretch.span = self._narrowed(x)
 
     def judge(self, screen: Screen, x: Array, got: Array) -> None:
-        if not screen.fits(got):
+        if got.dtype != screen.dtype:
             self._give_up(x)
             return
         screened = screen(got)
@@ -98,8 +98,7 @@ class _Sweep:
             errors[counted] = own
         at = int(np.argmax(errors))
         if not np.isfinite(errors[at]):
-            errors[~(errors < np.inf)] = 0
-            at = int(np.argmax(errors))
+            at = int(np.argmax(errors := np.where(errors < np.inf, errors, 0)))
         self._keep(float(errors[at]), x[at])
 
     def _keep(self, error: float, x: np.float32) -> None:

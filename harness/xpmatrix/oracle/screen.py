@@ -1,5 +1,6 @@
 """A fast look at the answers of a unary function on float32. It clears, and never convicts."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,9 @@ from xpmatrix.oracle.formula import EXACT, ROUNDED, Formula
 
 _SINGLE = np.finfo(np.float32)
 _EXPONENT_BITS = np.uint64(0x7FF << 52)
+_LOWEST, _HIGHEST = (np.uint64((1023 + e) << 52) for e in (_SINGLE.minexp, _SINGLE.maxexp - 1))
+_RECIPROCAL = np.uint64((2046 + _SINGLE.nmant) << 52)
+"""Less the exponent bits of a double, it gives one over the ULP of float32 there."""
 
 
 @dataclass(frozen=True)
@@ -25,30 +29,35 @@ class Screen:
     def __init__(self, formula: Formula, x: Array) -> None:
         self._budget = formula.budget
         self._right = formula.screen(x.astype(np.float64))
-        self._rounded = self._right if self._right.dtype == bool else self._right.astype(x.dtype)
+        self.dtype = self._right.dtype if self._right.dtype == bool else x.dtype
         if self._budget != EXACT:
-            binades = (self._right.view(np.uint64) & _EXPONENT_BITS).view(np.float64)
-            top = 2.0 ** (_SINGLE.maxexp - 1)
-            self._per_ulp = 2.0**_SINGLE.nmant / np.clip(binades, float(_SINGLE.tiny), top)
+            # In place and on the bits: this is most of what the whole profile does.
+            exponents = self._right.view(np.uint64) & _EXPONENT_BITS
+            exponents.clip(_LOWEST, _HIGHEST, out=exponents)
+            self._per_ulp = np.subtract(_RECIPROCAL, exponents, out=exponents).view(np.float64)
+
+    @functools.cached_property
+    def _rounded(self) -> Array:
+        return self._right.astype(self.dtype)
 
     def __call__(self, got: Array) -> Screened:
         errors = None
         if self._budget != EXACT:
-            errors = got - self._right
+            errors = got.astype(np.float64)
+            errors -= self._right
             np.abs(errors, out=errors)
             errors *= self._per_ulp
         if errors is not None and self._budget > ROUNDED:
-            doubtful = ~(errors <= self._budget)
+            if errors.max() <= self._budget:
+                return Screened(np.zeros(0, int), errors)
+            cleared = errors <= self._budget
         else:
             bits = f"u{got.itemsize}"
-            doubtful = got.view(bits) != self._rounded.view(bits)
-        if doubtful.any():
-            doubtful &= ~(np.isnan(got) & np.isnan(self._rounded))
-            doubtful &= ~(np.isinf(got) & (got == self._rounded))
-        return Screened(np.flatnonzero(doubtful), errors)
-
-    def fits(self, got: object) -> bool:
-        return isinstance(got, np.ndarray) and got.dtype == self._rounded.dtype
+            cleared = got.view(bits) == self._rounded.view(bits)
+        if not cleared.all():
+            cleared |= np.isnan(got) & np.isnan(self._rounded)
+            cleared |= np.isinf(got) & (got == self._rounded)
+        return Screened(np.flatnonzero(~cleared), errors)
 
     def is_normal(self, positions: Array) -> Array:
         """Whether the results there are ones that no backend may flush."""

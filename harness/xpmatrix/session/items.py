@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from xpmatrix.backends.forking import collect_seldom
+from xpmatrix.backends.stray_memory import reuse_freed_memory
 from xpmatrix.engine.catalog import catalogue_of
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
@@ -50,6 +51,7 @@ class Items:
             self._addresses = select_cells(self.plan, self.pool)
             if self.report_only:
                 collect_seldom()
+                reuse_freed_memory()
             elif self.plan.selection.backend or self.plan.options or self.plan.named:
                 preflight(self.plan, self.pool, ["math"])
         except UsageError as error:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.forking import can_fork, collect_seldom
+from xpmatrix.backends.stray_memory import reuse_freed_memory
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
 from xpmatrix.worker.launch import launch
@@ -29,6 +30,7 @@ def main(descriptor: int) -> None:
     os.dup2(silence, 1)
     os.dup2(silence, 2)
     collect_seldom()
+    reuse_freed_memory()
     forks = can_fork()
     wire.send(control, forks)
     if forks:

@@ -15,6 +15,7 @@ from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Axis, Choice, Data, blank
 from xpmatrix.oracle import Exactly, Expectation, is_subnormal
+from xpmatrix.oracle.expectation import Either
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
 from .record import lanes_of
 from .values import TERMS
@@ -33,16 +34,25 @@ def _diff(
         raise LeftOpen("the standard's formula gives the result a negative length")
     if n == 0 and len(pieces) > 1:
         raise LeftOpen("no difference is computed, so the ends may be left off")
-    rows = lanes.gather(joined)
-    for _ in range(n):
+    rows, arrange = lanes.gather(joined), lanes.resized(lanes.length - n).scatter
+    stepwise = Exactly(arrange(_differences(rows, n)))
+    if n < 2 or not dtype_info(x).half:
+        return stepwise
+    return Either(
+        stepwise, Exactly(arrange(_differences(rows.astype("float32"), n)).astype(x.dtype))
+    )
+
+
+def _differences(rows: Array, order: int) -> Array:
+    for _ in range(order):
         # Python's own subtraction. Rounding a double difference to single rounds only once.
         exact = rows[:, 1:].astype(object) - rows[:, :-1].astype(object)
-        if dtype_info(x).integer and not Reach(exact, exact, exact).fits(x.dtype.name):
+        if dtype_info(rows).integer and not Reach(exact, exact, exact).fits(rows.dtype.name):
             raise LeftOpen(OVERFLOW)
-        before, rows = rows, exact.astype(x.dtype)
+        before, rows = rows, exact.astype(rows.dtype)
         if is_subnormal(before).any() or is_subnormal(rows).any():
             raise LeftOpen("a subnormal may be flushed to zero")
-    return Exactly(lanes.resized(lanes.length - n).scatter(rows))
+    return rows
 
 
 def _integers(fill: Fill, shape: Shape, order: int, extreme: bool) -> Array:
