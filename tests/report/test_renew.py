@@ -7,32 +7,71 @@ from pathlib import Path
 
 import pytest
 
+from xpmatrix.engine.catalog import load_suite
+
 ROOT = Path(__file__).parents[2]
 BACKENDS = ("numpy", "ndonnx", "onert")
+TOOL = """#!/bin/sh
+echo "$@"
+case "$*" in *--notest*) exit "${INSTALL_STATUS-0}" ;; *--profile*) exit "${RUN_STATUS-0}" ;; esac
+"""
 
 
 @pytest.fixture
 def renew(tmp_path):
     (tmp_path / "reports").mkdir()
     script = shutil.copy(ROOT / "reports/renew", tmp_path / "reports")
-    for name in ("toxw", *(f".tox/{backend}/bin/xpmatrix" for backend in BACKENDS)):
+    for name in ("toxw", *(f".tox/{env}/bin/xpmatrix" for env in (*BACKENDS, "bench"))):
         tool = tmp_path / name
         tool.parent.mkdir(parents=True, exist_ok=True)
-        tool.write_text('#!/bin/sh\necho "$@"\n')
+        tool.write_text(TOOL)
         tool.chmod(0o755)
     return lambda *words: subprocess.run([script, *words], capture_output=True, text=True)
 
 
 def test_every_table_comes_from_the_default_profile(renew):
     sources = [f"xpmatrix-results/default/{backend}" for backend in BACKENDS]
-    commands = [line.split() for line in renew("tables").stdout.splitlines()]
+    accuracy, *commands = [line.split() for line in renew("tables").stdout.splitlines()]
+    assert accuracy == ["report", *sources, "--view", "accuracy", "--output", "reports/accuracy.md"]
     for backend in BACKENDS:
         sources += ["--baseline", f"reports/baselines/{backend}/"]
     assert all(words[:-4] == ["report", *sources] for words in commands)
     committed = {f"reports/{page.name}" for page in (ROOT / "reports").glob("*.md")}
     made_otherwise = {"reports/README.md", "reports/dtype-mapping.md"}
-    written = {words[-1] for words in commands}
-    assert written == committed - made_otherwise | {"reports/bugs.md", "reports/kernels.md"}
+    written = {words[-1] for words in (accuracy, *commands)}
+    assert written == committed - made_otherwise | {"reports/accuracy.md"}
+
+
+def test_the_exhaustive_run_feeds_the_accuracy_table_alone(renew, tmp_path):
+    words = renew("run", "exhaustive").stdout.splitlines()[-1].split()
+    assert words[:5] == ["run", "--backend", ",".join(BACKENDS), "--profile", "exhaustive"]
+    ops = words[words.index("--op") + 1].split(",")
+    assert set(ops) < {op.name for op in load_suite("math").ops}
+    (tmp_path / words[-1]).mkdir(parents=True)
+    (tmp_path / words[-1] / "results.json").touch()
+    [line] = [line for line in renew("tables").stdout.splitlines() if words[-1] in line]
+    assert line.endswith("reports/accuracy.md")
+
+
+@pytest.mark.parametrize(
+    ("known", "failure", "status"),
+    [
+        (True, ("RUN_STATUS", "1"), 0),
+        (True, ("RUN_STATUS", "2"), 2),
+        (True, ("RUN_STATUS", "3"), 3),
+        (True, ("INSTALL_STATUS", "1"), 1),
+        (False, ("RUN_STATUS", "1"), 1),
+    ],
+)
+def test_only_a_failed_gate_lets_a_run_go_on(renew, tmp_path, monkeypatch, known, failure, status):
+    baseline = Path("reports/baselines/numpy/quick.json")
+    if known:
+        (tmp_path / baseline).parent.mkdir(parents=True)
+        (tmp_path / baseline).touch()
+    assert (f"--baseline {baseline} " in renew("run", "quick", "numpy").stdout) == known
+    monkeypatch.setenv(*failure)
+    done = renew("run", "quick", "numpy", "numpy")
+    assert (done.returncode, done.stdout.count("--notest")) == (status, 1 if status else 2)
 
 
 def test_the_whole_is_its_steps(renew):
@@ -41,7 +80,17 @@ def test_the_whole_is_its_steps(renew):
     assert renew("accept", "quick").stdout.count("gate xpmatrix-results/quick/") == len(BACKENDS)
 
 
-@pytest.mark.parametrize("words", [["run"], ["run", "numpy"], ["tables", "quick"], ["all"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run"],
+        ["run", "numpy"],
+        ["tables", "quick"],
+        ["all"],
+        ["accept", "exhaustive"],
+        ["run", "exhaustive", "numpy"],
+    ],
+)
 def test_other_words_get_the_usage(renew, words):
     done = renew(*words)
     assert (done.returncode, done.stdout, done.stderr[:6]) == (2, "", "usage:")
