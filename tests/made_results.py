@@ -6,6 +6,7 @@ from pathlib import Path
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.model.results import (
     SCHEMA,
+    Accuracy,
     Advisory,
     Cell,
     Culprit,
@@ -56,6 +57,12 @@ def cell(*findings, suite="math", op="cos", dtype="float64", backend="lib", verd
     return Cell(suite, op, dtype, backend, overall, 5, 50, checks, list(findings), **more)
 
 
+def measured(worst, *findings, at="1.5", budget=4.0, measure="ULP", **more):
+    """A cell with its accuracy."""
+    own = {name: more.pop(name) for name in Accuracy.__struct_fields__ if name in more}
+    return cell(*findings, accuracy=Accuracy(worst, measure, at, budget, **own), **more)
+
+
 def results(*cells, version="1.0", **run):
     versions = {one.backend: {one.backend: version} for one in cells}
     run = {"seed": 7, "profile": "quick", "complete": True, "versions": versions, **run}
@@ -92,6 +99,7 @@ def hostile(text=HOSTILE):
             route=text,
             advisories=[Advisory(text, text, example)],
             kernels=[f"{text}?"],
+            accuracy=Accuracy(99, text, text, 4, text, [(1, 99)]),
         ),
         cell(refusal, op=text, dtype="none", backend=text, suite=text, since=text),
         cell(op=text, dtype="none", backend=text, suite="upstream", **ties(text, text)),

@@ -1,12 +1,14 @@
 """The HTML report, in headless Chromium."""
 
+import math
 import os
 import shutil
+import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from made_results import HOSTILE, cell, finding, hostile, large, results
+from made_results import HOSTILE, cell, finding, hostile, large, measured, results
 from xpmatrix.model.results import Advisory, Example
 from xpmatrix.report import render
 from xpmatrix.report.wording import visible
@@ -88,11 +90,51 @@ def test_a_link_opens_a_cell_with_its_input_plot_and_script(opened):
         expect(detail).to_contain_text(text)
     assert detail.locator("pre").text_content() == SCRIPT.format(op="cos")
     budget = float(detail.locator("line.budget").get_attribute("y1"))
-    dots = detail.locator("circle").evaluate_all(
-        "all => all.map(c => [c.cx.baseVal.value, c.cy.baseVal.value])"
-    )
+    dots = dots_of(detail)
     assert dots == sorted(dots)
     assert [height < budget for _, height in dots] == [error > 4 for _, error in POINTS]
+
+
+def dots_of(detail):
+    return detail.locator("circle").evaluate_all(
+        "all => all.map(c => [c.cx.baseVal.value, c.cy.baseVal.value])"
+    )
+
+
+def test_the_plot_of_a_cell_spans_the_whole_range(opened):
+    sizes = [5e-324, 1e-300, 1e-10, 0.1, 1.0, 10.0, 1e10, 1e300, sys.float_info.max]
+    inputs = sorted(sign * size for size in sizes for sign in (-1, 1))
+    points = list(zip(inputs, [0, 0.5, 3, 9, 1e8, 1e30] * 3, strict=True))
+    inexact = finding(verdict="inexact", error=1e8, budget=4, measure="ULP", points=[(1.0, 1e8)])
+    sample = results(measured(1e30, inexact, at="1e+300", not_finite_at="7e+38", points=points))
+    detail = opened(sample, "#math/cos/float64/lib").locator("#detail")
+    for text in ("1e30 ULP, budget 4; over the budget", "1e+300", "7e+38", "samples"):
+        expect(detail.locator(".accuracy dl")).to_contain_text(text)
+    expect(detail).not_to_contain_text("at worst")
+    expect(detail.locator("svg")).to_have_count(1)
+    dots, budget = dots_of(detail), float(detail.locator("line.budget").get_attribute("y1"))
+    across = [x for x, _ in dots]
+    assert across == sorted(set(across))
+    assert all(0 < x < 520 and 0 < y < 190 for x, y in dots)
+    assert across[inputs.index(10)] - across[inputs.index(0.1)] > 20
+    assert [y < budget for _, y in dots] == [error > 4 for _, error in points]
+
+
+def test_a_passing_cell_has_its_worst_error_and_plot_and_no_red(opened):
+    points = [(0.5, 0.25), (3.0, 0.5), (90.0, 6.0)]
+    sample = results(measured(6, at="90.0", points=points, exhaustive=True))
+    page = opened(sample, "#math/cos/float64/lib")
+    expect(page.locator("#detail .accuracy dd")).to_contain_text(["no fault", "90.0", "every one"])
+    expect(page.locator("#detail circle.within")).to_have_count(3)
+    expect(page.locator("#accuracy")).to_contain_text("6 (allowed) (all)")
+
+
+@pytest.mark.parametrize("size", [0.0, -1.0, 5e-324, sys.float_info.max, math.inf, math.nan])
+def test_no_number_breaks_the_plot(opened, size):
+    sample = results(measured(size, budget=size, points=[(size, size), (-size, 0), (1, size)]))
+    detail = opened(sample, "#math/cos/float64/lib").locator("#detail")
+    expect(detail.locator(".accuracy")).to_be_visible()
+    assert "NaN" not in detail.inner_html()
 
 
 def test_a_cell_shows_its_bug_and_warning_and_an_advisory_is_not_red(opened):
@@ -137,12 +179,17 @@ def test_the_keyboard_reaches_everything(opened):
 def test_a_backend_s_text_stays_text(opened):
     page = opened(hostile(), script=HOSTILE)
     page.locator(".grid a.wrong").dispatch_event("click")
-    expect(page.locator("#detail dd").first).to_have_text(visible(HOSTILE))
+    for name in ("at", "input"):
+        field = page.locator(f"#detail dt:text-is('{name}') + dd")
+        expect(field.first).to_have_text(visible(HOSTILE))
     assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
 
 
 def test_a_full_run_loads_whole_and_stays_small(opened, tmp_path):
     sample = large()
+    for number, one in enumerate(sample.cells[::16]):
+        points = [((-1.37) ** n * (1 + number / 999), n / 71) for n in range(-35, 35)]
+        one.accuracy = measured(0.5, points=[(x, abs(y)) for x, y in points]).accuracy
     script = "".join(f"# line {number} of what all scripts share\n" for number in range(20))
     page = opened(sample, script=script + SCRIPT)
     assert page.locator(".grid a").count() == len(sample.cells) > 11_000

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 
-from made_results import HOSTILE, baseline_text, cell, finding, results
+from made_results import HOSTILE, baseline_text, cell, finding, measured, results
 from xpmatrix.report import render
 from xpmatrix.report.wording import one_line
 from xpmatrix.store.results import write_results
@@ -23,17 +23,19 @@ def build(source, page=None):
 
 def test_the_table_follows_the_results(tmp_path):
     path = tmp_path / "results.json"
-    write_results(path, results(cell(finding()), cell(op="tanh")))
+    write_results(path, results(measured(7.25, finding(), at=HOSTILE[:99]), cell(op="tanh")))
     odd = cell(finding(message=HOSTILE), op=HOSTILE[:12], dtype="int8", notes=[HOSTILE])
     write_results(tmp_path / "odd name.json", results(odd))
     directives = ".. xpmatrix:: results.json\n   :op: cos\n\n.. xpmatrix:: /odd\\ name.json\n\n"
-    directives += ".. xpmatrix:: results.json\n   :view: bugs, kernels\n   :baseline: .\n\n"
+    directives += ".. xpmatrix:: results.json\n   :view: bugs, kernels, accuracy\n"
+    directives += "   :baseline: .\n\n"
     (tmp_path / "quick.json").write_text(baseline_text("<b>Known</b> -- *so*"))
     done, page = build(tmp_path, directives + render([results(cell())], "rst", fragment=True))
     assert done.returncode == 0, done.stderr
     assert "<strong>wrong</strong> [1]" in page
     assert "Summary of bugs" in page
     assert "Summary of kernels" in page
+    assert "<strong>7.25</strong>" in page
     assert "tanh" not in page
     assert re.sub("<.*?>", "", page).count(html.escape("<b>Known</b> -- *so*")) == 1
     assert "<img src=x" not in page

@@ -19,7 +19,7 @@ PIECES = [
     *HOSTILE.split(" "),
     *("-", "* x", "1. x", "A. x", "(a) x", "#. x", "----", ">>> x", "| x", ":f: x", "x::", "x__"),
     *("`", "``", "\\", "a\\", "`` x", "*", "a@b.org", "www.x.org", "http://x.org", "[1]", "$x$"),
-    *("-f  option", "\ud800", "\ufffe", "__add__", "x` y", "&lt;", "a  b", "![i](x)", "~~s~~"),
+    *("-f  option", "\ud800", "\ufffe", "__any__", "x` y", "&lt;", "a  b", "![i](x)", "~~s~~"),
 ]
 TEXTS = pytest.mark.parametrize("text", [HOSTILE[:110], *PIECES], ids=lambda text: ascii(text[:12]))
 OUR_TAGS = {"h1", "h2", "h3", "p", "ul", "ol", "li", "code", "strong"}

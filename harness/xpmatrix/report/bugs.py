@@ -7,12 +7,12 @@ from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.model.results import Cell
 from xpmatrix.report.cause_text import (
     case_of,
+    errors_of,
     quote,
     reach_of,
     reason_quotes,
     symptom_of,
     with_reasons,
-    worst_error,
 )
 from xpmatrix.report.causes import Group, group_findings, grouped
 from xpmatrix.report.document import (
@@ -127,8 +127,8 @@ def _facts(group: Group, survey: Survey) -> Iterator[Line]:
     finding = shown.finding
     symptom = symptom_of(group).capitalize() + reach_of(group)
     yield [f"{symptom}, as in ", Code(shown.cell.address), ": ", *case_of(finding), "."]
-    if worst := worst_error(group):
-        yield [f"Inexact results are off by {worst}."]
+    if errors := errors_of(group):
+        yield [*errors, "."]
     if finding.warnings:
         yield ["Warning: ", quote(finding.warnings[0])]
     dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))

@@ -2,10 +2,11 @@
 
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.precision import is_single_precision
-from xpmatrix.model.results import Finding
+from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.causes import Group
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list, joined
 from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.figures import BOUNDS, exceeds, number, value_faults
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import BASELINE_REASON, cause_of, gist, listed, sentence, shorten
 
@@ -64,8 +65,8 @@ def evidence(group: Group) -> Line:
     elif len({m.finding.message for m in group.members}) > 1:
         line += ["For ", Code(cell.op), ": " if cell.dtype == "none" else f" on {cell.dtype}: "]
     line += [quote(gist(finding)), "."]
-    if worst := worst_error(group):
-        line += [f" Inexact results are off by {worst}."]
+    if errors := errors_of(group):
+        line += [" ", *errors, "."]
     if cause := shared_cause(group):
         line += [f" Cause: {sentence(cause)}"]
     if group.id:
@@ -105,15 +106,45 @@ def scope_of(group: Group, survey: Survey) -> str:
     return f"{suite}{f' on {dtypes}' if dtypes else ''}{checks}"
 
 
-def worst_error(group: Group) -> str:
-    measured = [member.finding for member in group.members if member.finding.error]
-    if not measured:
-        return ""
-    worst = max(measured, key=lambda finding: (finding.error or 0) / (finding.budget or 1))
-    budget = "" if worst.budget is None else f" (budget {worst.budget:.3g})"
+def errors_of(group: Group) -> Line:
+    """How far off a bug with inexact results gets. It claims no more than was measured."""
+    inexact = [member.finding for member in group.members if member.finding.error]
+    if not inexact:
+        return []
     single = any(is_single_precision(each.finding, each.cell.dtype) for each in group.members)
-    hint = ", and only as precise as float32" * single
-    return f"up to {worst.error:.3g} {worst.measure}".strip() + budget + hint
+    hint = ", and results are only as precise as float32" * single
+    worst = max(inexact, key=lambda finding: _share(finding.error or 0, finding.budget))
+    error = worst.error or 0
+    # The worst error of a cell is this bug's only if no other bug changes values there.
+    gauged = [
+        (member.cell, accuracy)
+        for member in group.members
+        if (accuracy := member.cell.accuracy) and exceeds(accuracy) and _owns(group, member.cell)
+    ]
+    if gauged:
+        cell, top = max(gauged, key=lambda pair: _share(pair[1].worst, pair[1].budget))
+        if _share(top.worst, top.budget) >= _share(error, worst.budget):
+            size = _size(top.worst, top.measure, top.budget)
+            where = f" on {cell.dtype} at "
+            return [f"Errors reach {size} in ", Code(cell.op), where, quote(top.at), hint]
+    wrong = any(m.finding.verdict is Verdict.WRONG for m in group.members)
+    size = _size(error, worst.measure, worst.budget)
+    return [f"Errors reach {size}{', not counting the wrong results' * wrong}{hint}"]
+
+
+def _owns(group: Group, cell: Cell) -> bool:
+    return {finding.bug for finding in value_faults(cell)} == {group.id}
+
+
+def _share(error: float, budget: float | None) -> float:
+    return error / (budget or 1)
+
+
+def _size(error: float, measure: str, budget: float | None) -> str:
+    if measure == BOUNDS and budget == 1:
+        return f"{number(error, budget)} times the error bound"
+    allowed = "" if budget is None else f" (budget {budget:.3g})"
+    return f"{number(error, budget)} {measure}".strip() + allowed
 
 
 def quote(text: str, most: int = _LONGEST_QUOTE) -> Code:

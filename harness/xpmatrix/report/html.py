@@ -1,12 +1,14 @@
 """The HTML report: one file that works offline."""
 
 import json
+import math
 from collections.abc import Callable, Hashable, Sequence
 from importlib import resources
 from typing import Any, TypeAlias
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
+from xpmatrix.report.accuracy import accuracy_tables, has_accuracy
 from xpmatrix.report.advisories import advisories
 from xpmatrix.report.bugs import summary
 from xpmatrix.report.cause_text import evidence, headline
@@ -14,6 +16,7 @@ from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.coverage import coverage
 from xpmatrix.report.disagreement import disagreement
 from xpmatrix.report.dtype_names import dtype_order
+from xpmatrix.report.figures import exceeds, is_allowed, number
 from xpmatrix.report.html_fragment import write_fragment, write_line
 from xpmatrix.report.kernels import has_kernels, kernels
 from xpmatrix.report.lawful import lawful
@@ -67,8 +70,15 @@ def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
         coverage=write_fragment([*coverage(survey), *disagreement(survey), *lawful(survey)], 2),
         advisories=write_fragment(advisories(survey), 2),
         kernels=write_fragment(kernels(survey), 2) if has_kernels(survey) else "",
+        accuracy=write_fragment(accuracy_tables(survey), 2) if has_accuracy(survey) else "",
         provenance=write_fragment(provenance(survey), 2),
     )
+
+
+def _short(value: float) -> str:
+    text = f"{value:.4g}"
+    # The largest double rounds up to inf.
+    return (text if math.isfinite(float(text)) else repr(value)).replace("e+", "e")
 
 
 class _Packer:
@@ -82,8 +92,8 @@ class _Packer:
         self.survey, self.script_of = survey, script_of
         self.pool: dict[Hashable, int] = {}
         self.causes = {
-            (member.column, id(member.finding)): (number, group.id)
-            for number, group in enumerate(groups, start=1)
+            (member.column, id(member.finding)): (cause, group.id)
+            for cause, group in enumerate(groups, start=1)
             for member in group.members
         }
 
@@ -126,11 +136,27 @@ class _Packer:
             self._share(tuple(map(visible, cell.notes))),
             self._share(tuple(tuple(map(visible, texts)) for texts in advised)),
             [self._finding(column, cell, finding) for finding in cell.findings],
+            *self._accuracy(cell),
         ]
+
+    def _accuracy(self, cell: Cell) -> list[int]:
+        if not (found := cell.accuracy):
+            return []
+        # As one text, which is shorter than JSON's numbers. The plot needs no more digits.
+        points = " ".join(
+            f"{_short(x)} {_short(y)}"
+            for x, y in found.points
+            if math.isfinite(x) and 0 <= y < math.inf
+        )
+        worst = number(found.worst, found.budget)
+        texts = (worst, found.measure, found.at, found.not_finite_at, points)
+        budget = found.budget if math.isfinite(found.budget or 0) else None
+        marks = (found.exhaustive, exceeds(found), is_allowed(cell))
+        return [self._share((tuple(map(self._text, texts)), budget, *marks))]
 
     def _finding(self, column: Column, cell: Cell, finding: Finding) -> int:
         example = finding.example
-        number, bug = self.causes[column, id(finding)]
+        cause, bug = self.causes[column, id(finding)]
         texts = (
             *(finding.check, finding.verdict, finding.kind, finding.message, cause_of(finding)),
             *(example.text, example.variant, example.returned, example.right, finding.measure),
@@ -142,7 +168,7 @@ class _Packer:
         return self._share(
             (
                 tuple(map(self._text, texts)),
-                *(finding.error, finding.budget, number),
+                *(finding.error, finding.budget, cause),
                 self._share(tuple(p for p in points if abs(p[0]) + abs(p[1]) < float("inf"))),
                 self._share(tuple(map(self._share, script.split("\n") if script else ()))),
             )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from xpmatrix.errors import unknown_name
+from xpmatrix.report.accuracy import accuracy
 from xpmatrix.report.advisories import advisories
 from xpmatrix.report.bugs import bugs
 from xpmatrix.report.coverage import coverage
@@ -23,9 +24,10 @@ VIEWS: dict[str, Sequence[Callable[[Survey], Iterable[Block]]]] = {
     "upstream": [disagreement],
     "bugs": [bugs, advisories],
     "kernels": [kernels],
+    "accuracy": [accuracy],
 }
 """The sections of each. One that two chosen views share is shown once."""
-_PAGES_OF_THEIR_OWN = {"bugs": "Bugs", "kernels": "Kernels"}
+_PAGES_OF_THEIR_OWN = {"bugs": "Bugs", "kernels": "Kernels", "accuracy": "Accuracy"}
 DEFAULT_VIEWS = tuple(view for view in VIEWS if view not in _PAGES_OF_THEIR_OWN)
 
 
@@ -40,6 +42,9 @@ def page(survey: Survey, views: Sequence[str] = ()) -> list[Block]:
         if view.casefold() not in VIEWS:
             raise unknown_name("view", view, VIEWS)
     sections = dict.fromkeys(s for view in views or DEFAULT_VIEWS for s in VIEWS[view.casefold()])
+    if list(sections) == [accuracy]:
+        # So that the provenance has the columns of the tables.
+        survey = survey.by_release
     body = [block for section in sections for block in section(survey)] if survey.columns else []
     body = body or [Paragraph(["These results hold nothing to show here."])]
     return [*map(Paragraph, warnings(survey)), *body, *provenance(survey)]

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
-from xpmatrix.model.results import Budget, Run
+from xpmatrix.model.results import Budget, Cell, Run
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
+from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.wording import counted
 
 POLICY = (
     "The standard asks for correct rounding of basic arithmetic and sets no other numeric limit. "
     "Every other error budget is the policy of xpmatrix, not a requirement of the standard."
 )
+_MOST_OPS = 24
 
 
 def warnings(survey: Survey) -> list[Line]:
@@ -49,12 +52,29 @@ def settings_of(run: Run) -> str:
     return f"profile {run.profile}, seed {run.seed}{cases}{harness}{search}{skipped}"
 
 
+def _extents(column: Column) -> str:
+    """What each setting covered, lest a narrow run lend its profile to the whole column."""
+    by_settings: dict[str, dict[str, Cell]] = {}
+    for run, cells in column.parts:
+        by_settings.setdefault(settings_of(run), {}).update({c.address: c for c in cells})
+    if len(by_settings) == 1:
+        return next(iter(by_settings))
+    parts = []
+    for settings, own in by_settings.items():
+        ops = sorted({cell.op for cell in own.values()})
+        named = ", ".join(ops) if len(ops) <= _MOST_OPS else counted(len(ops), "op")
+        dtypes = ", ".join(fold_dtypes({cell.dtype for cell in own.values()}))
+        parts.append(f"{settings} ({counted(len(own), 'cell')}: {named} on {dtypes})")
+    return "; ".join(parts)
+
+
 def provenance(survey: Survey) -> Iterator[Block]:
     yield Heading("How this was measured")
     rows: list[list[Line]] = []
     for column in survey.columns:
         standards = {run.api_versions.get(column.backend, "") for run in column.runs} - {""}
         settings = "; ".join(dict.fromkeys(map(settings_of, column.runs)))
+        settings = _extents(column) if survey.pooled else settings
         standard = ", ".join(sorted(standards))
         rows.append([[Code(column.label)], [versions_of(column)], [standard], [settings]])
     if rows:

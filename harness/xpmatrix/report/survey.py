@@ -1,6 +1,7 @@
 """Results files side by side: one column for each backend and release."""
 
 import collections
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -40,6 +41,8 @@ class Column:
     options: dict[str, str] = field(default_factory=dict)
     rows: dict[tuple[str, str], Row] = field(default_factory=dict)
     """By suite and op."""
+    parts: list[tuple[Run, list[Cell]]] = field(default_factory=list)
+    """Each run with the cells that it gave."""
     _sources: dict[str, Run] = field(default_factory=dict)
 
     def row(self, suite: str, op: str) -> Row:
@@ -49,6 +52,10 @@ class Column:
         for suite, op in sorted(self.rows, key=_row_order):
             row = self.rows[suite, op]
             yield from (row[dtype] for dtype in sorted(row, key=dtype_order))
+
+    def every_cell(self) -> Iterator[Cell]:
+        """A cell that several runs hold comes once for each."""
+        return (cell for _, cells in self.parts for cell in cells)
 
     def run_of(self, cell: Cell) -> Run:
         return self._sources[cell.address]
@@ -70,16 +77,18 @@ class Column:
     def totals(self) -> collections.Counter[Verdict]:
         return collections.Counter(cell.verdict for cell in self.cells())
 
-    def continues_with(self, run: Run, cells: list[Cell]) -> bool:
-        """Whether these are further cells of the same release, as from a run of another suite."""
+    def is_release_of(self, run: Run) -> bool:
         versions = run.versions.get(self.backend, {})
         same = all(self.versions.get(name, own) == own for name, own in versions.items())
         same &= self.options == run.options.get(self.backend, {})
-        same &= self.base == run.bases.get(self.backend, self.backend)
-        return same and not any(cell.dtype in self.row(cell.suite, cell.op) for cell in cells)
+        return same and self.base == run.bases.get(self.backend, self.backend)
+
+    def holds_any(self, cells: list[Cell]) -> bool:
+        return any(cell.dtype in self.row(cell.suite, cell.op) for cell in cells)
 
     def add(self, run: Run, cells: list[Cell]) -> None:
         self.runs.append(run)
+        self.parts.append((run, cells))
         self.base = run.bases.get(self.backend, self.backend)
         self.options = run.options.get(self.backend, {})
         self.versions |= run.versions.get(self.backend, {})
@@ -91,9 +100,10 @@ class Column:
 class Survey:
     """The order of cells within a file changes nothing here, and so nothing in any report."""
 
-    def __init__(self, results: Sequence[Results]) -> None:
+    def __init__(self, results: Sequence[Results], *, pooled: bool = False) -> None:
+        self._results, self.pooled = results, pooled
         self.runs = [one.run for one in results]
-        self.columns = _columns(results)
+        self.columns = _columns(results, pooled)
         self.ops: dict[str, list[str]] = {}
         """By suite."""
         for suite, op in sorted({key for c in self.columns for key in c.rows}, key=_row_order):
@@ -102,6 +112,11 @@ class Survey:
         self.extensions = {cell.dtype for cell in cells if cell.extension}
         present = {cell.verdict for cell in cells}
         self.verdicts = [verdict for verdict in Verdict if verdict in present]
+
+    @functools.cached_property
+    def by_release(self) -> "Survey":
+        """With one column for all runs of a release, even those that hold the same cells."""
+        return self if self.pooled else Survey(self._results, pooled=True)
 
     def columns_of(self, suite: str) -> list[Column]:
         return [c for c in self.columns if any(c.row(suite, op) for op in self.ops[suite])]
@@ -113,7 +128,7 @@ def _row_order(key: tuple[str, str]) -> tuple[int, str, bool, str]:
     return rank, suite, op.startswith("_"), op
 
 
-def _columns(results: Sequence[Results]) -> list[Column]:
+def _columns(results: Sequence[Results], pooled: bool) -> list[Column]:
     by_backend: dict[str, list[Column]] = {}
     for one in results:
         cells_of: dict[str, list[Cell]] = {}
@@ -124,7 +139,8 @@ def _columns(results: Sequence[Results]) -> list[Column]:
             bases, key=lambda n: (bases[n] != "numpy", bases[n], n != bases[n], n)
         ):
             cells, releases = cells_of[backend], by_backend.setdefault(backend, [])
-            column = next((c for c in releases if c.continues_with(one.run, cells)), None)
+            same = (c for c in releases if c.is_release_of(one.run))
+            column = next((c for c in same if pooled or not c.holds_any(cells)), None)
             if column is None:
                 releases.append(column := Column(backend))
             column.add(one.run, cells)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Results
 from xpmatrix.report.advisories import advisory_lines
-from xpmatrix.report.cause_text import reach_of, scope_of, shared_cause, symptom_of, worst_error
+from xpmatrix.report.cause_text import errors_of, reach_of, scope_of, shared_cause, symptom_of
 from xpmatrix.report.causes import Group, Member, group_findings, qualified_op
 from xpmatrix.report.document import text_of
 from xpmatrix.report.grid import WIDTH, Grid, Paint, wrap
@@ -112,7 +112,7 @@ def _worst_of_each(groups: list[Group]) -> list[Group]:
 
 def _details(group: Group, *, every: bool) -> Iterator[str]:
     yield from _finding(group.representative)
-    yield from _field("inexact", worst_error(group))
+    yield from _field("size", text_of(errors_of(group)))
     yield from _field("cause", shared_cause(group))
     if group.verdict.red:
         yield from _field("bug", group.id + (reach_of(group) and f",{reach_of(group)}"))

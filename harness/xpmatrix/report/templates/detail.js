@@ -22,6 +22,27 @@ const fieldList = (fields) => element("dl", {}, Object.entries(fields).filter(([
 const advisoryBlock = ([topic, message, input, returned]) => element("section", { class: "advisory" },
   element("h3", {}, `Advisory, not a fault: ${topic}`), fieldList({ input, returned, why: message }));
 
+function accuracyBlock(accuracy) {
+  const { worst, measure, budget, notFiniteAt, points } = accuracy;
+  const size = measure === "bounds" ? `${worst} times the error bound for that input`
+    : `${worst} ${measure}${budget === null ? "" : `, budget ${brief(budget)}`}`;
+  const judged = accuracy.allowed ? "; no fault, since a wider budget applies here"
+    : accuracy.over ? "; over the budget" : "";
+  const hasFinite = worst !== "0" || !notFiniteAt;
+  const fields = {
+    worst: hasFinite && size + judged,
+    at: hasFinite && accuracy.at,
+    "nan or inf": notFiniteAt && `for a finite result, or the reverse, at ${notFiniteAt}`,
+    inputs: accuracy.exhaustive ? "every one of the dtype" : "samples, so another may be worse",
+  };
+  const caption = "The worst finite error in each stretch of the first operand, or of its modulus";
+  return element("section", { class: "accuracy" },
+    element("h3", {}, "Accuracy, over all checks"),
+    fieldList(fields),
+    points.length > 0 && element("figure", {},
+      element("figcaption", { class: "hint" }, caption), plot(accuracy, rangeScale, errorScale)));
+}
+
 function findingBlock(finding, isFirst, isPlotted, isFirstOfBug) {
   const { verdict, error, budget, measure } = finding;
   const red = isRed(verdict);
@@ -33,7 +54,7 @@ function findingBlock(finding, isFirst, isPlotted, isFirstOfBug) {
     returned: red && finding.returned,
     right: red && finding.right,
     why: !(red && finding.message === finding.returned) && finding.message,
-    error: error !== null && `at worst ${brief(error)} ${measure}${allowed}`,
+    error: error !== null && `reaches ${brief(error)} ${measure} in this finding${allowed}`,
     warning: finding.warning,
     raised: finding.traceback,
     cause: finding.cause,
@@ -57,8 +78,9 @@ function cellBlocks(cell) {
     cell.route && `${cell.route} route`,
     data.extensions.includes(cell.dtype) && "an extension dtype",
   ];
-  // The broadest plot describes the whole cell, and comes before any one finding.
-  const plotted = cell.findings.filter((finding) => finding.points.length);
+  const { accuracy } = cell;
+  // Without a plot of the whole cell, that of the broadest finding comes first.
+  const plotted = accuracy?.points.length ? [] : cell.findings.filter((one) => one.points.length);
   const overview = plotted.find((finding) => finding.check === "ordinary") ?? plotted[0];
   const firstOfBug = ({ group, reason }) =>
     cell.findings.find((other) => other.group === group && other.reason === reason);
@@ -70,6 +92,7 @@ function cellBlocks(cell) {
     element("ul", { class: "legend", "aria-label": "Checks" }, cell.checks.map(([check, verdict]) =>
       element("li", {}, mark(verdict), ` ${check}: ${verdict}`))),
     ...cell.notes.map((note) => element("p", {}, `Note: ${note}`)),
+    ...(accuracy ? [accuracyBlock(accuracy)] : []),
     ...(overview ? [figure(overview)] : []),
     ...cell.findings.map((finding, position) => findingBlock(finding, position === 0,
       finding !== overview && plotted.includes(finding), finding === firstOfBug(finding))),

@@ -31,16 +31,25 @@ function unpackFinding(position) {
   };
 }
 
+function unpackAccuracy(position) {
+  const [texts, budget, exhaustive, over, allowed] = pool[position];
+  const [worst, measure, at, notFiniteAt, pairs] = texts.map((text) => pool[text]);
+  const numbers = pairs ? pairs.split(" ").map(Number) : [];
+  const points = numbers.flatMap((input, i) => (i % 2 ? [] : [[input, numbers[i + 1]]]));
+  return { worst, measure, at, notFiniteAt, budget, exhaustive, over, allowed, points };
+}
+
 const cellAt = new Map();
 
 function unpackCell(suite, op, backend, packed) {
-  const [dtype, verdict, route, calls, values, checks, notes, advisories, findings] = packed;
+  const [dtype, verdict, route, calls, values, checks, notes, advisories, findings, accuracy] = packed;
   const cell = {
     address: [suite, op, pool[dtype], backend].join("/"),
     backend, calls, values,
     dtype: pool[dtype], verdict: pool[verdict], route: pool[route],
     checks: pool[checks], notes: pool[notes], advisories: pool[advisories],
     findings: findings.map(unpackFinding),
+    get accuracy() { return accuracy === undefined ? null : unpackAccuracy(accuracy); },
   };
   cellAt.set(cell.address, cell);
   return cell;

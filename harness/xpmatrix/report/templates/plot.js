@@ -20,17 +20,63 @@ function scale(values, from, to, logarithmic) {
   const share = (v) => (high > low ? (bend(v) / 2 - low / 2) / (high / 2 - low / 2) : 0.5);
   const ticks = [0, 0.25, 0.5, 0.75, 1].map((t) => unbend(low * (1 - t) + high * t));
   return {
-    isLog,
+    name: isLog ? "input (log scale)" : "input",
     place: (value) => from + (to - from) * share(value),
     ticks: [...new Set(ticks)].filter((tick) => Math.abs(share(tick) - 0.5) <= 0.53),
   };
 }
 
-function plot({ points, budget, measure }) {
+// Those of `candidates`, the first preferred, that leave `room` between each other.
+function spaced(candidates, place, room) {
+  const kept = [];
+  for (const value of candidates) {
+    if (kept.every((other) => Math.abs(place(other) - place(value)) >= room)) kept.push(value);
+  }
+  return kept;
+}
+
+const power = (exponent) => Number(`1e${exponent}`);
+
+// A dtype's whole range, a half for each sign. On a plain log scale of 600 decades, all everyday
+// inputs would share one pixel, so the exponent is itself compressed away from 0.
+function rangeScale(values, from, to) {
+  const bend = (size) => Math.asinh(Math.log10(size));
+  const bent = values.filter(Boolean).map((value) => bend(Math.abs(value)));
+  const low = bent.reduce((a, b) => Math.min(a, b), bend(0.1));
+  const high = bent.reduce((a, b) => Math.max(a, b), bend(10));
+  const signs = [-1, 1].filter((sign) => values.some((value) => Math.sign(value) === sign));
+  const zero = signs.length === 1 ? (signs[0] > 0 ? from : to) : (from + to) / 2;
+  const gap = 10;
+  const length = Math.max(zero - from, to - zero) - gap;
+  const place = (value) => (value === 0 ? zero
+    : zero + Math.sign(value) * (gap + length * (bend(Math.abs(value)) - low) / (high - low)));
+  const sizes = [0, 300, 30, 4, 100, 10, -300, -30, -10, -4, 1, -1, 2, -2].map(power)
+    .filter((size) => bend(size) >= low && bend(size) <= high);
+  const ticks = [0, ...sizes.flatMap((size) => signs.map((sign) => sign * size))];
+  return {
+    name: "input (signed log scale, stretched around ±1)",
+    place, ticks: spaced(ticks, place, 40), ruled: true,
+  };
+}
+
+// From no error up: linear while all is near the budget, else logarithmic above 1.
+function errorScale(values, from, to) {
+  const most = values.reduce((a, b) => Math.max(a, b), 0) || 1;
+  const isLog = most > 50;
+  const bend = (value) => (isLog ? Math.log10(1 + value) : value);
+  const place = (value) => from + (to - from) * (bend(Math.max(value, 0)) / bend(most));
+  const decades = Math.floor(Math.log10(most));
+  const step = isLog ? [1, 2, 5, 10, 20, 50, 100].find((one) => decades / one <= 6)
+    : [0.2, 0.5, 1, 2].map((one) => one * power(decades)).find((one) => most / one <= 5);
+  const ticks = [1, 2, 3, 4, 5, 6].map((n) => (isLog ? power(n * step) : n * step));
+  return { place, ticks: spaced([0, ...ticks.filter((tick) => tick <= most)], place, 13) };
+}
+
+function plot({ points, budget, measure, allowed: isLawful }, inputScale = scale, outputScale = scale) {
   const { width, height, left, top } = PLOT;
   const [right, bottom] = [width - PLOT.right, height - PLOT.bottom];
-  const x = scale(points.map(([input]) => input), left + 8, right - 8, false);
-  const y = scale([0, budget ?? 0, ...points.map(([, error]) => error)], bottom, top + 6, true);
+  const x = inputScale(points.map(([input]) => input), left + 8, right - 8, false);
+  const y = outputScale([0, budget ?? 0, ...points.map(([, error]) => error)], bottom, top + 6, true);
   const isOver = (error) => budget !== null && error > budget;
   const label = (text, atX, atY, anchor, more) =>
     shape("text", { x: atX, y: atY, "text-anchor": anchor, ...more }, text);
@@ -43,11 +89,13 @@ function plot({ points, budget, measure }) {
     { class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": summary },
     y.ticks.flatMap((tick) => [level(tick), label(brief(tick), left - 6, y.place(tick) + 4, "end")]),
     x.ticks.map((tick) => label(brief(tick), x.place(tick), bottom + 16, "middle")),
-    label(x.isLog ? "input (log scale)" : "input", (left + right) / 2, height - 4, "middle"),
+    x.ruled ? x.ticks.map((tick) =>
+      shape("line", { x1: x.place(tick), x2: x.place(tick), y1: top, y2: bottom + 4 })) : [],
+    label(x.name, (left + right) / 2, height - 4, "middle"),
     label(`error in ${measure}`, -(top + bottom) / 2, 10, "middle", { transform: "rotate(-90)" }),
     points.map(([input, error]) => shape(
       "circle",
-      { cx: x.place(input), cy: y.place(error), r: 2.5, class: isOver(error) ? "over" : "within" },
+      { cx: x.place(input), cy: y.place(error), r: 2.5, class: isOver(error) && !isLawful ? "over" : "within" },
       shape("title", {}, `${input}: ${brief(error)} ${measure}`),
     )),
     budget === null ? [] : [
