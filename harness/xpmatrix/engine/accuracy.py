@@ -1,5 +1,7 @@
 """The worst error of a cell, and its errors across the range, whether or not they pass."""
 
+import textwrap
+
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
@@ -57,7 +59,7 @@ class Gauge:
         def text(at: int) -> str:
             if operands:
                 return ", ".join(str(operand[at]) for operand in operands)
-            return show(case.call)[:_LONGEST_AT]
+            return textwrap.shorten(show(case.call), _LONGEST_AT, placeholder=" ...")
 
         found = self._found = self._found or Accuracy(-1, errors.measure, "", errors.budget)
         unbounded = np.isinf(sizes)

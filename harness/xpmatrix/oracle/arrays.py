@@ -15,12 +15,21 @@ WRONG_SHARE = 0.01
 """An error over its budget is `wrong`, not `inexact`, past this share of the result's scale."""
 MARGINAL = 2
 """Up to so many times a limit, an error may be under that limit on another CPU."""
+_MANY = 2**17
 FLUSHED = Note("subnormals are flushed to zero", Topic.SUBNORMALS)
 
 
 def widen(array: Array) -> Array:
     """The same values in the widest floating type of this machine."""
     return array.astype(np.clongdouble if dtype_info(array).complex else np.longdouble)
+
+
+def _beside(right: Array, answer: Array) -> Array:
+    """`right` in a type wider than the answer's. Many long doubles are slow, and nans most so."""
+    info = dtype_info(answer)
+    if answer.size > _MANY and info.floating and info.limits.bits < 64:
+        return right.astype(complex if dtype_info(right).complex else float)
+    return widen(right)
 
 
 def is_floating_like(value: Any, shape: tuple[int, ...]) -> bool:
@@ -124,7 +133,7 @@ class Close(Expectation):
         return np.ndim(self.values)
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
-        right = widen(np.asarray(self.values))
+        right = np.asarray(self.values)
         if misformed := list(Form(right.shape, self.dtype).judge(value, traits)):
             return misformed
         with np.errstate(all="ignore"):
@@ -134,21 +143,25 @@ class Close(Expectation):
         right = np.asarray(self.values)
         if not is_floating_like(value, right.shape):
             return None
-        limits, error = dtype_info(value).limits, abs(widen(value) - right)
-        tolerance = self.tolerance + np.longdouble(float(limits.smallest_subnormal))
+        right, limits = _beside(right, value), dtype_info(value).limits
+        error, tolerance = abs(_beside(value, value) - right), self._tolerance(value)
+        tolerance = tolerance + float(limits.smallest_subnormal)
         normal = (abs(right) >= float(limits.tiny)) | (value != 0)
         measured = normal & (abs(right) + tolerance <= float(limits.max))
         shares = np.where(np.isfinite(value), np.fmin(error / tolerance, 1e300), np.inf)
         return Errors(np.where(measured, shares, np.nan).astype(np.float64).ravel())
 
+    def _tolerance(self, value: Array) -> Array:
+        return _beside(np.asarray(self.tolerance), value)
+
     def _compare(self, value: Array, right: Array) -> Iterator[Remark]:
-        got = widen(value)
+        got, right, tolerance = _beside(value, value), _beside(right, value), self._tolerance(value)
         error = abs(got - right)
-        if (error <= self.tolerance).all():
+        if (error <= tolerance).all():
             return
         limits = dtype_info(value if dtype_info(value).floating else np.float64).limits
         # No result can be nearer than the spacing of its subnormals.
-        tolerance = np.broadcast_to(self.tolerance, right.shape) + limits.smallest_subnormal
+        tolerance = np.broadcast_to(tolerance, right.shape) + float(limits.smallest_subnormal)
         same = (got == right) | (np.isnan(got) & np.isnan(right))
         outward = np.sign(got) == np.sign(right) if dtype_info(got).real_floating else True
         overflows = np.isinf(got) & outward & (abs(right) + tolerance > limits.max)
@@ -157,7 +170,7 @@ class Close(Expectation):
         if flushed.any():
             yield FLUSHED
         missed = missed & ~flushed
-        scale = abs(right) if self.scale is None else self.scale
+        scale = abs(right) if self.scale is None else _beside(np.asarray(self.scale), value)
         wrong = missed & ~(np.isfinite(error) & (error <= WRONG_SHARE * scale))
         ratio = np.where(missed & ~wrong, error / tolerance, 0)
         stored = right.astype(np.complex128 if dtype_info(right).complex else np.float64)

@@ -50,6 +50,11 @@ def _dtypes(dtype: str, given: Given) -> Features[Any]:
     return {"default": [ABSENT, None] if dtype == "float64" else [], "given": [DType(dtype)]}
 
 
+def _spacings(dtype: str, given: Given) -> Features[Any]:
+    extreme = [2.0**-12, 2.0**9] if dtype == "float16" else [1e-20, 1e20]
+    return {"default": [ABSENT, 1.0], "ordinary": [0.1, 3.7], "extreme": extreme}
+
+
 _WINDOW = (
     Choice(
         "n",
@@ -59,7 +64,7 @@ _WINDOW = (
     ),
     Choice(
         "d",
-        {"default": [ABSENT, 1.0], "ordinary": [0.1, 3.7], "extreme": [1e-20, 1e20]},
+        _spacings,
         lambda draw, given: float(abs(draw.ordinary((), "float64"))),
     ),
     Choice("dtype", _dtypes),
