@@ -10,9 +10,10 @@ from typing import Any
 from xpmatrix.inputs import Fill, seed_of
 from xpmatrix.inputs.fill import THOROUGH
 from xpmatrix.inputs.search import Search
-from xpmatrix.model import Origin, codec
+from xpmatrix.model import Origin, arrays_in, codec
 from xpmatrix.model.baseline import Entry
 from xpmatrix.model.cases import ID_LENGTH, LARGE_MARK, RANDOM_MARK
+from xpmatrix.model.cyclic import recipe_of
 from xpmatrix.ops import Case, Op
 
 _BATCH = 24
@@ -89,6 +90,8 @@ def replayed_cases(op: Op, entries: list[Entry]) -> Iterator[tuple[Case, str]]:
         try:
             call, check = codec.decode(entry.call), entry.check
         except ValueError:
+            continue
+        if any(map(recipe_of, arrays_in(call))):
             continue
         # For an input that is valid no longer, the gate lists the entry as stale. A check that
         # follows from the call is left unnamed, so that shrinking can lead out of it.

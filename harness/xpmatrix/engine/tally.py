@@ -52,9 +52,9 @@ class Advised:
     advice: Advice
 
     @property
-    def preference(self) -> tuple[int, int]:
+    def preference(self) -> tuple[int, float, int]:
         """Fixed cases come first here too, so that the example does not follow the seed."""
-        return list(Origin).index(self.case.origin), self.case.size
+        return list(Origin).index(self.case.origin), -self.advice.share, self.case.size
 
 
 class Tally:
@@ -71,7 +71,7 @@ class Tally:
         self.hangs = 0
         self.notes: set[Note] = set()
         self.advised: dict[str, Advised] = {}
-        """The smallest case for each topic."""
+        """The worst case for each topic, and of those the smallest."""
         self.routes: set[str] = set()
         self.values = 0
         self.kernels: set[str] = set()

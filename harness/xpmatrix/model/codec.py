@@ -15,14 +15,12 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model.calls import Array, Call, DType, walk
-from xpmatrix.model.cyclic import Recipe, from_recipe, recipe_of
+from xpmatrix.model.cyclic import Recipe, recipe_of, unexpanded
 from xpmatrix.model.dtype import storage_dtype, storage_name
 from xpmatrix.model.program import Input, Program, Result
 from xpmatrix.model.wanted import Output, Wanted
 
 MAX_ARRAY_BYTES = 64 * 2**20
-_CYCLIC_SHARE = 64
-"""An array that is stored by its recipe counts as this many times smaller."""
 _MAX_CYCLIC_BYTES = 2**30
 _HEX_BYTES = 128
 _OP = re.compile(r"\(\)|([a-z_]+:)?\.?[A-Za-z_]\w*(\.[A-Za-z_]\w*)*(\(\))?", re.ASCII)
@@ -184,7 +182,7 @@ def _checked(pattern: re.Pattern[str], name: str, what: str) -> str:
 
 
 def unpacked_size(data: dict[str, Any]) -> int:
-    """The bytes of an encoded array; 0 for any other object."""
+    """The bytes of an encoded array; 0 for a recipe, which stays one, or any other object."""
     name, shape = data.get("array"), data.get("shape")
     if not (isinstance(name, str) and isinstance(shape, list)):
         return 0
@@ -195,7 +193,7 @@ def unpacked_size(data: dict[str, Any]) -> int:
         # An empty array still takes a list for each row once it is printed.
         if type(length) is int and length > 0:
             size = min(size * length, 2**63)
-    return size // _CYCLIC_SHARE if "cycle" in data else size
+    return 0 if "cycle" in data else size
 
 
 def _decode_array(name: str, shape: list[int], data: dict[str, Any]) -> Array:
@@ -226,5 +224,5 @@ def _decode_cyclic(dtype: np.dtype[Any], shape: tuple[int, ...], parts: Any) -> 
             and planted.shape == (len(places),)
             and all(type(place) is int and -size <= place < size for place in places)
         ):
-            return from_recipe(Recipe(period, shape, step, places, planted))
+            return unexpanded(Recipe(period, shape, step, places, planted))
     raise ValueError(f"no recipe of a {dtype} array of shape {shape}")

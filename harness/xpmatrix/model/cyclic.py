@@ -44,19 +44,22 @@ class _Cyclic(np.ndarray[Any, Any]):
 
 def from_recipe(recipe: Recipe) -> Array:
     """Read-only, so that its recipe stays true."""
-    array = cycle(*recipe).view(_Cyclic)
+    return _with_recipe(cycle(*recipe), recipe)
+
+
+def unexpanded(recipe: Recipe) -> Array:
+    """Its dtype, shape and recipe without its elements: all that a script needs of a file's."""
+    return _with_recipe(np.broadcast_to(recipe.period[0], recipe.shape), recipe)
+
+
+def _with_recipe(elements: Array, recipe: Recipe) -> Array:
+    array = elements.view(_Cyclic)
     array.recipe, array.flags.writeable = recipe, False
     return array
 
 
 def recipe_of(array: Array) -> Recipe | None:
     return array.recipe if isinstance(array, _Cyclic) else None
-
-
-def stored_size(array: Array) -> int:
-    """In bytes."""
-    recipe = recipe_of(array)
-    return recipe.period.nbytes + recipe.planted.nbytes if recipe else array.nbytes
 
 
 def is_threaded(shapes: Sequence[Shape]) -> bool:

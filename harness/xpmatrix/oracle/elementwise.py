@@ -120,6 +120,7 @@ class Computed(Expectation):
             own = (abs(got - truth.unrounded) / ulp(truth.scale, self._dtype)).astype(np.float64)
             sizes = np.where(sizes == 0, np.fmin(own, ROUNDED) * ~truth.fixed, sizes)
         counted = misses.value | ((misses.error <= truth.allowed) & np.isfinite(truth.allowed))
+        counted &= misses.value | (got != 0) | (truth.unrounded == 0) | truth.fixed
         finite = np.isfinite(got) & (abs(truth.right) <= dtype_info(self._dtype).limits.max)
         sizes = np.where(finite, np.fmin(sizes, 1e300), np.where(misses.value, np.inf, np.nan))
         worst = np.fmax.reduce(np.where(counted, sizes, np.nan), axis=1)

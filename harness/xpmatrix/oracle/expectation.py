@@ -87,6 +87,8 @@ class Advice:
     message: str
     since: str = ""
     """The later version of the standard by which it would be a fault, if there is one."""
+    share: float = 0
+    """How far off the answer is. A cell keeps the worst."""
 
     @classmethod
     def ahead_of(cls, version: str, fault: Fault) -> "Advice":

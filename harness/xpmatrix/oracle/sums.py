@@ -61,7 +61,9 @@ class Bounded(Close):
             at = position_of(shares)
             exact = right.astype(complex if dtype_info(right).complex else float)[at]
             message = f"{value[at]!s} in place of {exact:.9g}, {float(shares[at]):.2%} off"
-            yield Advice("drift", f"{message}, which some order of summation allows")
+            yield Advice(
+                "drift", f"{message}, which some order of summation allows", share=float(shares[at])
+            )
 
     def _judge_parts(self, value: Array, right: Array, traits: Traits) -> Iterator[Remark]:
         for name in ("real", "imag"):

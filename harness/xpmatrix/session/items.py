@@ -45,7 +45,7 @@ class Items:
             if plan_json is None:
                 self.plan, self.gate = _from_options(config)
             else:
-                self.plan = msgspec.convert(json.loads(plan_json), Plan)
+                self.plan = msgspec.convert(json.loads(plan_json), Plan, str_keys=True)
             self.pool = config.stash.get(POOL, None) or Pool(self.plan)
             config.add_cleanup(self.pool.close)
             self._addresses = select_cells(self.plan, self.pool)

@@ -20,7 +20,10 @@ def working_eps(x: Array) -> float:
 
 def singular_value_error(x: Array) -> float:
     """How far a lawful singular value may lie from the true one, as a share of the largest."""
-    return SINGULAR * int(max(x.shape[-2:])) * working_eps(x)
+    if dtype_info(x).half:
+        # Rounding each value once does not grow with the matrix.
+        return SINGULAR * int(max(x.shape[-2:])) * eps_of("float32") + 2 * eps_of(x)
+    return SINGULAR * int(max(x.shape[-2:])) * eps_of(x)
 
 
 def elimination_error(x: Array) -> float:
