@@ -174,7 +174,8 @@ def test_the_script_of_a_large_fault_is_short_and_exits_1_until_it_is_fixed(proj
     project.xpmatrix("run", "--backend", "mylib", *selection)
     for cell in read_results(project.root / "xpmatrix-results").cells:
         (finding,) = cell.findings
-        assert len(script := script_for(cell, finding)) < 30_000
+        script = script_for(cell, finding)
+        assert len(script) < 30_000
         project.write(f"bug_{cell.op}.py", script)
     for status in (1, 0):
         assert [project.python(f"bug_{op}.py").status for op in ("exp", "flip")] == [status] * 2
