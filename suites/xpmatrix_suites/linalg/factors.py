@@ -1,13 +1,15 @@
 """Cholesky, QR and singular value decompositions, judged by residuals and structure."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import real_of
-from xpmatrix.inputs import matrices
-from xpmatrix.model import Array
+from xpmatrix.inputs import Fill, matrices
+from xpmatrix.model import Array, Call, call, dtype_info
+from xpmatrix.ops import Case, Op, refusable, require
 from xpmatrix.ops.kinds import keyword
 from xpmatrix.oracle import Close, Expectation, Form, Parts, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
@@ -109,6 +111,39 @@ def qr(x: Array, /, *, mode: str = "reduced") -> Expectation:
     return Satisfies(Parts(forms, ("Q", "R")), residuals, implied)
 
 
+def _with_real_diagonal(op: Op) -> Op:
+    """`op` is qr. Its ``R`` alone gets a check, which the other residuals cannot hide."""
+
+    def factor(made: Call) -> Expectation:
+        require(made.op == op.name and isinstance(op.reference(made), Satisfies), "no factors")
+        (x,), complete = made.args, made.kwargs.get("mode") == "complete"
+        *stack, rows, columns = x.shape
+
+        def residuals(r: Term) -> Iterator[Residual]:
+            imaginary = r.apply("diagonal", 0, -2, -1).apply("imag").largest()
+            relative, unit = imaginary.over(known(x).norm()), rows * working_eps(x) / 2
+            yield Residual("|imag(diag R)|", relative, unit, LINEAR, part="diagonal")
+
+        form = Form((*stack, rows if complete else min(rows, columns), columns), x.dtype.name)
+        return refusable(Satisfies(form, residuals))
+
+    def sweep(fill: Fill) -> Iterator[Case]:
+        own = Fill(fill.dtype, 0, fill.depth)
+        shapes = (
+            ((1, 1), (3, 3), (4, 2), (2, 4), (2, 3, 3)) if dtype_info(fill.dtype).complex else ()
+        )
+        for shape, mode in itertools.product(shapes, ({}, {"mode": "complete"})):
+            made = call(op.name, matrices.general(own, shape), **mode)
+            yield Case(call(".R", made), "real-diagonal")
+
+    return replace(
+        op,
+        reference=lambda node: factor(*node.args) if node.op == ".R" else op.reference(node),
+        sweep=sweep,
+        vocabulary=op.vocabulary | {".R"},
+    )
+
+
 def svd(x: Array, /, *, full_matrices: bool = True) -> Expectation:
     *stack, rows, columns = x.shape
     count, dtype, eps = min(rows, columns), x.dtype.name, working_eps(x)
@@ -159,7 +194,11 @@ _DEFINITE = {
 
 OPS = (
     on_matrices(cholesky, Matrices("x", _DEFINITE), keyword("upper", False, True)),
-    on_matrices(qr, Matrices("x", FULL_RANK, square=False), keyword("mode", "reduced", "complete")),
+    _with_real_diagonal(
+        on_matrices(
+            qr, Matrices("x", FULL_RANK, square=False), keyword("mode", "reduced", "complete")
+        )
+    ),
     on_matrices(svd, Matrices("x", ANY_RANK, square=False), keyword("full_matrices", True, False)),
     on_matrices(svdvals, Matrices("x", ANY_RANK, square=False, iterative=True)),
 )

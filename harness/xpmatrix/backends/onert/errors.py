@@ -40,6 +40,14 @@ class InvalidIndex(Invalid, IndexError):
     pass
 
 
+class InvalidAttribute(Invalid, AttributeError):
+    pass
+
+
+class InvalidBuffer(Invalid, BufferError):
+    pass
+
+
 def guarded(function: Callable[_P, _R]) -> Callable[_P, _R]:
     """`function`, with every exception that it does not mean turned into a `HarnessBug`."""
 

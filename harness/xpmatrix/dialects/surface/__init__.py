@@ -9,9 +9,17 @@ from collections.abc import Callable
 from typing import Any
 
 from xpmatrix.dialects import probes_in
-from xpmatrix.dialects.surface import devices, inspection, interchange, members, memory
+from xpmatrix.dialects.surface import (
+    copies,
+    devices,
+    inspection,
+    interchange,
+    members,
+    memory,
+    protocols,
+)
 
-PROBES = probes_in(members, devices, interchange, inspection, memory)
+PROBES = probes_in(members, devices, interchange, inspection, memory, copies, protocols)
 
 
 def resolve(name: str, backend: Any) -> Callable[..., Any]:

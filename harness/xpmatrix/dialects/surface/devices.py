@@ -33,3 +33,19 @@ def tour(xp: Any, x: Any, dtype: str) -> tuple[list[str], Any]:
         if x.device != device:
             amiss.append(f"on {x.device} in place of {device}")
     return amiss, x
+
+
+def kept_device(xp: Any, name: str, x: Any, args: Any, keywords: Any) -> tuple[list[str], Any]:
+    """Whether a result is on the device of its input, wherever that is. Then the result for `x`."""
+    function, info = getattr(xp, name), getattr(xp, "__array_namespace_info__", None)
+    result, amiss = function(x, *args, **keywords), []
+    for device in [x.device, *(device for device in (info().devices() if info else ()) if device)]:
+        for unset in ({}, {"device": None}):
+            try:
+                moved = x.to_device(device) if hasattr(x, "to_device") else x.to(device)
+                got = function(moved, *args, **keywords, **unset).device
+            except Exception:
+                continue  # A device need not have every dtype.
+            if got != moved.device:
+                amiss.append(f"on {got}, though its input is on {moved.device}")
+    return list(dict.fromkeys(amiss)), result

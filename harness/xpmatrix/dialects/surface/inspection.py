@@ -60,3 +60,20 @@ def listed_dtypes(xp: Any, names: tuple[str, ...], **keywords: Any) -> list[str]
         made = (xp.asarray(sample).dtype for sample in (True, 1, 1.0))
         amiss += [f"{dtype!r} is left out" for dtype in made if dtype not in found.values()]
     return amiss
+
+
+def usable_dtypes(xp: Any) -> list[str]:
+    """A dtype that is listed for a device must be no alias of another there."""
+    info, amiss = xp.__array_namespace_info__(), []
+    for device in info.devices():
+        try:
+            listed = info.dtypes(device=device, kind=None)
+            made = {name: xp.zeros(1, dtype=listed[name], device=device).dtype for name in listed}
+        except Exception:
+            continue  # Other checks hold these calls.
+        amiss += [
+            f"{name!r} is listed, but gives {made[name]}"
+            for name in made
+            if made[name] != listed[name]
+        ]
+    return list(dict.fromkeys(amiss))

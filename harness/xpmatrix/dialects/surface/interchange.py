@@ -28,12 +28,67 @@ def imported(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
 def exported(xp: Any, x: Any, **keywords: Any) -> tuple[str, tuple[int, ...], Any]:
     """What NumPy reads from the array's capsule."""
 
+    import ctypes
+
+    relabelled = []
+
     class Producer:
         def __dlpack__(self, **asked: Any) -> Any:
-            return x.__dlpack__(**{**asked, **keywords})
+            capsule = x.__dlpack__(**{**asked, **keywords})
+            # NumPy cannot read bfloat16, whose code is 4, but it can read its bits as uint16.
+            shape = (ctypes.py_object, ctypes.c_char_p)
+            pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, *shape)(
+                ("PyCapsule_GetPointer", ctypes.pythonapi)
+            )
+            for label, start in ((b"dltensor", 0), (b"dltensor_versioned", 32)):
+                if f'"{label.decode()}"' in repr(capsule):
+                    code = ctypes.c_uint8.from_address(pointer(capsule, label) + start + 20)
+                    if code.value == 4:
+                        code.value = 1
+                        relabelled.append("bfloat16")
+            return capsule
 
     array = np.from_dlpack(Producer())
+    if relabelled:
+        return (
+            "bfloat16",
+            array.shape,
+            np.asarray(array.astype("uint32") << np.uint32(16)).view("float32").tolist(),
+        )
     return array.dtype.name, array.shape, array.tolist()
+
+
+def export_flags(xp: Any, x: Any) -> list[str]:
+    """Only a capsule of DLPack 1 has flags, after its version, its owner and its deleter."""
+    import ctypes
+
+    capsule = x.__dlpack__(max_version=(1, 0), copy=True)
+    if '"dltensor_versioned"' not in repr(capsule):
+        return []
+    shape = (ctypes.py_object, ctypes.c_char_p)
+    pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, *shape)(("PyCapsule_GetPointer", ctypes.pythonapi))
+    flags = ctypes.c_uint64.from_address(pointer(capsule, b"dltensor_versioned") + 24).value
+    return [] if flags & 2 else ["copy=True did not set DLPACK_FLAG_BITMASK_IS_COPIED"]
+
+
+def failed_import(xp: Any, x: Any) -> tuple[list[str], Any]:
+    """From a producer that cannot export. Then the result for `x`."""
+
+    class Producer:
+        def __dlpack__(self, **asked: Any) -> Any:
+            raise BufferError("no export")
+
+        def __dlpack_device__(self) -> tuple[int, int]:
+            return 1, 0
+
+    result = xp.from_dlpack(x)
+    try:
+        xp.from_dlpack(Producer())
+    except BufferError:
+        return [], result
+    except Exception as error:
+        return [f"{type(error).__name__} in place of the producer's BufferError"], result
+    return ["no error in place of the producer's BufferError"], result
 
 
 def export_copies(xp: Any, x: Any, copy: bool) -> list[str]:

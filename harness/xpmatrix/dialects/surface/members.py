@@ -28,6 +28,24 @@ def extent(xp: Any, x: Any, name: str) -> tuple[Any, bool]:
     return shape if name == "shape" else plain(getattr(x, name)), None in shape
 
 
+def frozen_shape(xp: Any, x: Any) -> list[str]:
+    shape = x.shape
+    try:
+        shape[0] = shape[0]
+    except Exception:
+        return []
+    return [f"the shape is a {type(shape).__name__}, which can be changed"]
+
+
+def dtype_equality(xp: Any, x: Any, own: str, names: tuple[str, ...]) -> list[str]:
+    dtypes = {name: getattr(xp, name) for name in names if hasattr(xp, name)}
+    return [
+        f"{own} == {name} is {x.dtype == dtype}, and != is {x.dtype != dtype}"
+        for name, dtype in dtypes.items()
+        if (x.dtype == dtype, x.dtype != dtype) != (name == own, name != own)
+    ]
+
+
 def limit_types(xp: Any, name: str, dtype: Any, types: dict[str, str]) -> list[str]:
     import builtins
 

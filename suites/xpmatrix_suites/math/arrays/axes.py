@@ -1,6 +1,7 @@
 """Ops that add, drop, reorder, reverse or rotate axes."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from xpmatrix.inputs import Draw, Fill, out_of_range
 from xpmatrix.inputs.large import cube, line, matrix
 from xpmatrix.model import Array, Call, Shape, call
-from xpmatrix.ops import Op, ShouldRaise, declare, require
+from xpmatrix.ops import Case, Op, ShouldRaise, declare, require
 from xpmatrix.ops.argument import Features, Given
 from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation
 from ..statistics.record import ANY_AXES
 from .large import form, moving, stack_of_matrices
+from .probed import SIZE, raising, recommended_error, sample
 from .rules import Axes, as_tuple, axes_of, flattened, permuted, picked, reshaped
 
 manipulation = functools.partial(declare, section="manipulation")
@@ -30,6 +32,11 @@ def expand_dims(x: Array, /, axis: Axes) -> Expectation:
     return Exactly(reshaped(x, _expanded(x.shape, axis))).needing(since)
 
 
+def _axes_beyond(fill: Fill) -> Iterator[Case]:
+    expanded = functools.partial(call, "expand_dims", sample(fill.dtype, SIZE))
+    return (raising("IndexError", expanded(axis=0), expanded(axis=axis)) for axis in (2, -3))
+
+
 def squeeze(x: Array, /, axis: Axes) -> Expectation:
     dropped = axes_of(axis, x.ndim)
     if any(x.shape[position] != 1 for position in dropped):
@@ -42,6 +49,12 @@ def _squeezable(fill: Fill, case: Call) -> Call:
     x, axis = case.args[0], case.kwargs.get("axis", case.args[-1])
     named = 0 if out_of_range(axis, x.ndim + len(as_tuple(axis))) else axis
     return Call(case.op, (x.reshape(_expanded(x.shape, named)), *case.args[1:]), case.kwargs)
+
+
+def _hard_squeezes(fill: Fill) -> Iterator[Call | Case]:
+    yield from (call("squeeze", fill.ordinary((1, 3, 1)), axis=axis) for axis in (-1, 1))
+    squeezed = functools.partial(call, "squeeze", sample(fill.dtype, (1, SIZE)))
+    yield raising("ValueError", squeezed(axis=0), squeezed(axis=1))
 
 
 def permute_dims(x: Array, /, axes: tuple[int, ...]) -> Expectation:
@@ -143,9 +156,10 @@ OPS = (
     # Older versions take its axis by keyword alone.
     manipulation(
         "expand_dims",
-        expand_dims,
+        {"expand_dims": expand_dims, **recommended_error("2022.12")},
         Data(),
         replace(_NEW_AXIS, required=True),
+        sweep=_axes_beyond,
         large=moving("expand_dims", form(matrix, axis=1)),
     ),
     manipulation(
@@ -179,13 +193,13 @@ OPS = (
     ),
     manipulation(
         "squeeze",
-        squeeze,
+        {"squeeze": squeeze, **recommended_error("2022.12")},
         # The axes of length one that are not named must stay.
         Data(shapes={**SHAPES, "block": [(3, 1, 4), (4, 5)]}, max_rank=5),
         replace(_NEW_AXIS, passed="either"),
         constrain=_squeezable,
         large=moving("squeeze", form(lambda size: (1, *matrix(size)), axis=0)),
-        sweep=lambda fill: [call("squeeze", fill.ordinary((1, 3, 1)), axis=a) for a in (-1, 1)],
+        sweep=_hard_squeezes,
     ),
     matrix_transpose_record("matrix_transpose", "linear algebra"),
 )

@@ -8,12 +8,13 @@ import numpy as np
 from xpmatrix.dtypes._standard import NONE
 from xpmatrix.inputs import Draw, Fill, large
 from xpmatrix.model import Array, Call, Kind, Shape, call
-from xpmatrix.ops import MustRaise, ShouldRaise
+from xpmatrix.ops import Case, MustRaise, ShouldRaise
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data, blank, choose_broadcast, thinned
 from xpmatrix.oracle import Equals, Exactly, Expectation, Parts
 from .axes import manipulation
 from .pieces import Pieces
+from .probed import as_a_tuple, raising, recommended_error, tupled
 from .rules import common_shape, stretched
 
 
@@ -76,6 +77,10 @@ def _any_shapes(draw: Draw, given: Given) -> list[Shape]:
     return [draw.broadcastable(shape) for _ in range(draw.integer(1, 4))]
 
 
+def _unfit_shapes(fill: Fill) -> Iterator[Case]:
+    yield raising("ValueError", *(call("broadcast_shapes", (2,), (side,)) for side in (2, 3)))
+
+
 def _large_arrays(fill: Fill, size: int) -> Iterator[Call]:
     rows, columns = large.matrix(size)
     yield call("broadcast_arrays", fill.ordinary((rows, 1)), fill.ordinary(columns))
@@ -103,11 +108,18 @@ _TOGETHER = Pieces(
     fitting=lambda chooser, given, shape: choose_broadcast(chooser, "shapes", shape),
 )
 OPS = (
-    manipulation("broadcast_arrays", broadcast_arrays, _TOGETHER, large=_large_arrays),
+    manipulation(
+        "broadcast_arrays",
+        {"broadcast_arrays": broadcast_arrays, **as_a_tuple("2025.12")},
+        _TOGETHER,
+        sweep=tupled("broadcast_arrays", 2),
+        large=_large_arrays,
+    ),
     manipulation(
         "broadcast_shapes",
-        broadcast_shapes,
+        {"broadcast_shapes": broadcast_shapes, **recommended_error()},
         _Shapes("shapes", _SHAPE_LISTS, _any_shapes, passed="spread"),
+        sweep=_unfit_shapes,
         dtypes=NONE,
         since="2025.12",
     ),

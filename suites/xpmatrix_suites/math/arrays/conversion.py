@@ -15,8 +15,19 @@ from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
 from xpmatrix.oracle import Close, Exactly, Expectation, is_subnormal, widen
 from xpmatrix.oracle.expectation import Raises
-from .copies import copying, written
+from .copies import buffer, copying, shared, sharing, written
 from .large import form, moving
+from .probed import (
+    SIZE,
+    Obeys,
+    RaisesRightly,
+    on_its_device,
+    probed,
+    raising,
+    rule,
+    sample,
+    staying,
+)
 from .scalars import DEVICE, INFERRED, held, in_dtype
 from .values import telling
 
@@ -108,6 +119,26 @@ def _hard_objects(fill: Fill) -> Iterator[Case]:
         yield Case(call("asarray", [1, -2], dtype=dtype), "scalar")
     for other in partner_dtypes(fill.dtype, ALL)["narrower"][-1:]:
         yield Case(call("asarray", fill.ordinary(3, other), dtype=dtype, copy=False))
+    yield from _rules_of_asarray(fill)
+
+
+def _rules_of_asarray(fill: Fill) -> Iterator[Case]:
+    name, dtype, x = fill.dtype, DType(fill.dtype), sample(fill.dtype)
+    yield from shared(call("asarray", x), False, None)
+    yield from shared(call("asarray", x, dtype=dtype), False)
+    yield from (staying(call("asarray", x, **copy)) for copy in ({}, {"copy": True}))
+    if name == "bfloat16":
+        return
+    yield from shared(call("asarray", buffer(name), dtype=dtype), True, False, None)
+    yield from shared(call("asarray", buffer(name, bare=True), dtype=dtype), True, False)
+    yield raising(
+        "ValueError", call("asarray", buffer(name)), call("asarray", buffer(name), copy=False)
+    )
+    others = partner_dtypes(name, ALL)
+    promotions = [*((o, name) for o in others["narrower"]), *((name, o) for o in others["wider"])]
+    for narrow, wide in promotions[:1]:
+        for source in (sample(narrow), buffer(narrow)):
+            yield probed("copy-false", "needed_copy", source, DType(wide))
 
 
 def has_fixed_cast(x: Array, target: str) -> Array:
@@ -165,8 +196,24 @@ def _hard_casts(fill: Fill) -> Iterator[Call | Case]:
     yield from (written(call("astype", x, own, **copy), fill) for copy in ({}, {"copy": True}))
     narrow = DType("int32" if dtype_info(x).floating else "int8")
     yield call("astype", telling(fill, fill.dtype), narrow)
-    if not dtype_info(x).half:
-        return
+    if dtype_info(x).half:
+        yield from _casts_to_half(fill)
+    yield from _rules_of_astype(fill)
+
+
+def _rules_of_astype(fill: Fill) -> Iterator[Case]:
+    x, own = sample(fill.dtype), DType(fill.dtype)
+    yield probed("copy-false", "same_array", x, own)
+    yield from (staying(call("astype", x, target)) for target in (own, DType("bool")))
+    if dtype_info(x).integer:
+        # The bits would serve as they are, and still the array must be a new one.
+        twin = DType(own.name[1:] if own.name[0] == "u" else f"u{own.name}")
+        small = np.arange(SIZE, dtype=own.name)
+        yield written(call("astype", small, twin, copy=False), fill, "copy-false")
+
+
+def _casts_to_half(fill: Fill) -> Iterator[Call | Case]:
+    own = DType(fill.dtype)
     # The cell of an extension holds the casts to it as well.
     for source in ("float32", "float64", "int32", "uint8", "bool"):
         for values in (fill.ordinary(200, source), telling(fill, source, (200,))):
@@ -183,7 +230,14 @@ def _large_casts(fill: Fill, size: int) -> Iterator[Call]:
 
 _ASARRAY = declare(
     "asarray",
-    {**copying(asarray), _BUFFERED: lambda *given, **_: Exactly(np.array(*given))},
+    {
+        **copying(asarray),
+        _BUFFERED: lambda *given, **_: Exactly(np.array(*given)),
+        **sharing(),
+        **on_its_device(),
+        **rule("needed_copy", lambda *_: RaisesRightly(Obeys())),
+        **rule("error_type", lambda *_: RaisesRightly(Obeys())),
+    },
     Choice("dtype", lambda dtype, _: {"default": [ABSENT], "given": [DType(dtype)]}, required=True),
     _Object("obj"),
     DEVICE,
@@ -195,7 +249,7 @@ _ASARRAY = declare(
 )
 _ASTYPE = declare(
     "astype",
-    copying(astype),
+    {**copying(astype), **on_its_device("2023.12"), **rule("same_array", lambda *_: Obeys())},
     Data(),
     Choice("dtype", _targets, passed="position"),
     keyword("copy", True, False),

@@ -8,10 +8,11 @@ import numpy as np
 
 from xpmatrix.inputs import Fill, extreme_values, large
 from xpmatrix.model import Array, Call, DType, Shape, call, dtype_info
-from xpmatrix.ops import Op
+from xpmatrix.ops import Case, Op
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Given
 from xpmatrix.ops.kinds import SHAPES, Choice, Data, blank
 from xpmatrix.oracle import Exactly, Expectation, Form
+from .probed import on_its_device, sample, staying
 from .rules import Axes, as_tuple
 from .scalars import DEVICE, INFERRED, CellDType, Size, creation, held, in_dtype
 
@@ -80,6 +81,10 @@ def _records(name: str, content: Callable[..., Expectation]) -> tuple[Op, Op]:
     def large_arrays(fill: Fill, size: int) -> Iterator[Call]:
         yield call(f"{name}_like", large.ordinary(fill, large.line(size)), *_ones(fill, value))
 
+    def placed(fill: Fill) -> Iterator[Case]:
+        for keywords in ({}, {"dtype": DType(fill.dtype)}):
+            yield staying(call(f"{name}_like", sample(fill.dtype), *_ones(fill, value), **keywords))
+
     shape = Size(
         "shape", {**SHAPES, "integer": [5]}, lambda draw, given: draw.shape(), passed="either"
     )
@@ -95,6 +100,8 @@ def _records(name: str, content: Callable[..., Expectation]) -> tuple[Op, Op]:
             own,
             DEVICE,
             constrain=_of_another_dtype,
+            sweep=placed,
+            rules=on_its_device(),
             large=large_arrays,
         ),
     )

@@ -13,6 +13,7 @@ from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, SHAPES, Choice, Data, blank, keyword
 from xpmatrix.oracle import Exactly, Expectation, Parts
 from .large import form, moving, stack_of_matrices
+from .probed import as_a_tuple, tupled
 from .rules import gather, grid, stretched
 from .scalars import DEVICE, CellDType, Size, creation, in_dtype
 
@@ -108,6 +109,8 @@ OPS = (
         ),
         keyword("indexing", ABSENT, "xy", "ij"),
         dtypes=NUMERIC,
+        sweep=tupled("meshgrid", 2),
+        rules=as_a_tuple("2025.12"),
         large=lambda fill, size: [call("meshgrid", *map(fill.ordinary, large.matrix(size)))],
     ),
     _triangle("tril", -1),

@@ -17,6 +17,7 @@ from . import rules
 from .axes import manipulation
 from .large import form, moving
 from .pieces import Pieces
+from .probed import as_a_tuple, tupled
 
 _MOST_PIECES = 9
 _MOST_TILED = 200_000
@@ -187,11 +188,12 @@ OPS = (
     ),
     manipulation(
         "unstack",
-        unstack,
+        {"unstack": unstack, **as_a_tuple()},
         Data(min_rank=1),
         Axis(),
         since="2023.12",
         constrain=_few_pieces,
+        sweep=tupled("unstack"),
         large=moving("unstack", form(_three_columns, axis=1)),
     ),
 )

@@ -1,22 +1,26 @@
 """`reshape`: the same elements in the same order, in another shape."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
-from xpmatrix.inputs import Draw
+from xpmatrix.inputs import Draw, Fill
 from xpmatrix.inputs.large import cube
 from xpmatrix.model import Array, Shape, call
-from xpmatrix.ops import refusable, require
+from xpmatrix.ops import Case, MustRaise, refusable, require
 from xpmatrix.ops.argument import Argument, Chooser, Given
 from xpmatrix.ops.kinds import SHAPES, Data, keyword
 from xpmatrix.oracle import Exactly, Expectation
 from .axes import manipulation
-from .copies import copying, written
+from .copies import copying, shared, sharing, written
 from .large import form, moving
+from .probed import SIZE, raising, recommended_error, sample
 from .rules import replaced, reshaped
 
 
 def reshape(x: Array, /, shape: Shape, *, copy: bool | None = None) -> Expectation:
+    if shape.count(-1) > 1:
+        raise MustRaise("two sides are to be inferred")
     known = math.prod(side for side in shape if side != -1)
     require(shape.count(-1) <= (known > 0), "a side cannot be inferred")
     result = reshaped(x, tuple(x.size // known if side == -1 else side for side in shape))
@@ -56,13 +60,28 @@ class _NewShape(Argument):
         return tuple(-1 if was == -1 else side for was, side in zip(old, new, strict=True))
 
 
+def _rules(fill: Fill) -> Iterator[Case]:
+    yield written(call("reshape", fill.ordinary((2, 3)), (3, 2), copy=True), fill)
+    x, flat = sample(fill.dtype), (SIZE,)
+    yield from shared(call("reshape", sample(fill.dtype, SIZE), (2, 3)), False, None)
+    # In strided memory, one of these two needs a copy.
+    turned = call("permute_dims", x, (1, 0))
+    for source in (x, turned):
+        yield from shared(call("reshape", source, flat), False)
+    yield raising(
+        "ValueError", call("reshape", turned, flat), call("reshape", turned, flat, copy=False)
+    )
+    yield Case(call("reshape", x, (-1, -1)), "required-error")
+
+
 _RESHAPE = manipulation(
     "reshape",
-    copying(reshape),
+    {**copying(reshape), **sharing(), **recommended_error("2022.12")},
     Data(shapes={**SHAPES, "one element": [(1, 1)]}),
     _NewShape("shape", passed="either"),
     keyword("copy", None, True, False),
-    sweep=lambda fill: [written(call("reshape", fill.ordinary((2, 3)), (3, 2), copy=True), fill)],
+    sweep=_rules,
+    vocabulary=["permute_dims"],
     large=moving("reshape", form(cube, (-1,))),
 )
 OPS = (_RESHAPE,)

@@ -28,9 +28,10 @@ INFERRED = tuple(widest for _, _, widest in _ROLES.values())
 
 
 def creation(name: str, right: Right, *arguments: Argument, **fields: Any) -> Op:
-    """The device changes no element, so `right` is not told it."""
+    """The device changes no element, so `right` is not told it. `rules` judge its probes."""
     fields["section"] = "creation"
-    return declare(name, lambda *a, device=None, **k: right(*a, **k), *arguments, **fields)
+    rights = {name: lambda *a, device=None, **k: right(*a, **k), **fields.pop("rules", {})}
+    return declare(name, rights, *arguments, **fields)
 
 
 def in_dtype(

@@ -19,6 +19,7 @@ from xpmatrix.ops.memory import OVERLAP, Customary, view
 from xpmatrix.oracle import Exactly, Expectation
 from .keys import index_arrays, is_mask, is_supported, parts_of, selected
 from .rules import elements, promoted, replaced, stretched
+from .subscript_rules import cases_of_rules, rules_of
 from .taking import indices_into
 
 _ALL = slice(None)
@@ -220,6 +221,7 @@ def _hard_reads(fill: Fill) -> Iterator[Call | Case]:
     yield Case(read(fill.ordinary((2, 4100)), (slice(0), ...)), cost=Cost.EXTRA)
     for key in ((np.array([0, 1]), np.array([0, 1, 2])), (np.array(1), np.array(-1))):
         yield Case(read(x, key), cost=Cost.EXTRA)
+    yield from cases_of_rules("__getitem__", fill)
 
 
 def _foreign_reads(fill: Fill) -> Iterator[Case]:
@@ -294,6 +296,7 @@ def _hard_writes(fill: Fill) -> Iterator[Case]:
         write = call("__setitem__", line, key, fill.ordinary(line[key].shape))
         yield Case(write, cost=Cost.BASIC if number < 2 or number % 3 == 1 else Cost.EXTRA)
     yield from _overlapping_writes(fill)
+    yield from cases_of_rules("__setitem__", fill)
 
 
 def _masking(made: Call) -> Capability | None:
@@ -305,7 +308,7 @@ _indexing = functools.partial(declare, section="indexing", capability=_masking)
 OPS = (
     _indexing(
         "__getitem__",
-        {"__getitem__": getitem, _BY_NUMPY: _by_numpy},
+        {"__getitem__": getitem, _BY_NUMPY: _by_numpy, **rules_of(getitem)},
         Data(),
         _Key(),
         sweep=_hard_reads,
@@ -314,7 +317,7 @@ OPS = (
     ),
     _indexing(
         "__setitem__",
-        setitem,
+        {"__setitem__": setitem, **rules_of(setitem)},
         Data(),
         _Key(reading=False),
         _Value("value"),

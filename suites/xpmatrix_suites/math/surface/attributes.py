@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs import MAX_RANK, Fill
 from xpmatrix.inputs.large import matrix
 from xpmatrix.model import Array, Call, DType, Kind, Shape, Traits, call
-from xpmatrix.ops import Op, ShouldRaise
+from xpmatrix.ops import Case, Op, Right, ShouldRaise
 from xpmatrix.ops.argument import ABSENT, Features
 from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.oracle import Equals, Expectation, Holds, Remark
 from xpmatrix.oracle.expectation import within
 from ..arrays.axes import matrix_transpose
 from ..arrays.large import form, moving
-from .record import ANY_ARRAY, NoProblems, probe, surface_op
+from ..arrays.probed import sample
+from .record import ANY_ARRAY, NoProblems, no_problems, probe, surface_op
 
 _MATRICES: Features[Shape] = {
     "oblong": [(2, 3)],
@@ -41,7 +43,16 @@ def _extent(x: Array, name: str) -> Expectation:
 
 def _extent_op(name: str) -> Op:
     attribute = Choice("name", {name: [name]}, passed="position")
-    return surface_op(name, {":extent": _extent}, ANY_ARRAY, attribute)
+    rights: dict[str, Right] = {":extent": _extent, ":frozen_shape": no_problems}
+
+    def sweep(fill: Fill) -> list[Case]:
+        return [Case(probe("frozen_shape", sample(fill.dtype)), "tuple")] * (name == "shape")
+
+    return surface_op(name, rights, ANY_ARRAY, attribute, sweep=sweep)
+
+
+def _compared_dtypes(fill: Fill) -> Iterator[Case]:
+    yield Case(probe("dtype_equality", sample(fill.dtype), fill.dtype, ALL), "equality")
 
 
 def _transpose_op(name: str, max_rank: int) -> Op:
@@ -70,7 +81,15 @@ def _own_namespace(x: Array, *, version: str = "") -> Expectation:
 _VERSIONS = {"default": [ABSENT], "None": ["none"], "declared": ["declared"]}
 
 OPS = (
-    surface_op("dtype", {".dtype": lambda x: Equals(DType(x.dtype.name), Kind.DTYPE)}, ANY_ARRAY),
+    surface_op(
+        "dtype",
+        {
+            ".dtype": lambda x: Equals(DType(x.dtype.name), Kind.DTYPE),
+            ":dtype_equality": no_problems,
+        },
+        ANY_ARRAY,
+        sweep=_compared_dtypes,
+    ),
     *map(_extent_op, ("ndim", "shape", "size")),
     _transpose_op("T", 2),
     _transpose_op("mT", MAX_RANK),

@@ -12,10 +12,25 @@ from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.kinds import Choice, Data, keyword
 from xpmatrix.oracle import Equals, Exactly, Expectation, Holds, Parts, Remark
 from xpmatrix.oracle.expectation import Raises
+from ..arrays.copies import buffer, shared, sharing
+from ..arrays.probed import (
+    ERROR_TYPE,
+    Obeys,
+    RaisesRightly,
+    on_its_device,
+    probed,
+    raising,
+    recommended_error,
+    rule,
+    sample,
+    staying,
+)
 from .record import ANY_ARRAY, NoProblems, no_problems, probe, surface_op
 from .standard import keyword_since
 
 _DLPACK_1 = "2023.12"
+_NOT_IN_NUMPY = "bfloat16"
+"""NumPy's DLPack neither gives nor takes it, so there is no second library to exchange it with."""
 _STREAM = Choice("stream", {"default": [ABSENT], "None": [None]})
 
 
@@ -79,9 +94,15 @@ def _imported(elements: list[Any], dtype: str, **keywords: Any) -> Expectation:
 def _hard_imports(fill: Fill) -> Iterator[Case]:
     elements = np.vstack([fill.ordinary(3), np.zeros(3, fill.dtype), np.ones(3, fill.dtype)])
     elements[0, 0] = 0
-    for copy in ({}, {"copy": True}, {"copy": False}):
-        yield Case(probe("imported", elements.tolist(), fill.dtype, **copy), "foreign")
+    if fill.dtype != _NOT_IN_NUMPY:
+        for copy in ({}, {"copy": True}, {"copy": False}):
+            yield Case(probe("imported", elements.tolist(), fill.dtype, **copy), "foreign")
+        yield from shared(call("from_dlpack", buffer(fill.dtype)), None)
     yield Case(call("from_dlpack", [1, 2]), "required-error")
+    x = sample(fill.dtype)
+    yield raising("AttributeError", call("from_dlpack", x), call("from_dlpack", [1, 2]))
+    yield probed(ERROR_TYPE, "failed_import", x)
+    yield staying(call("from_dlpack", x))
 
 
 def _exported(x: Array, stream: None = None, **later: Any) -> Expectation:
@@ -92,9 +113,10 @@ def _exported(x: Array, stream: None = None, **later: Any) -> Expectation:
 
 def _hard_exports(fill: Fill) -> Iterator[Case]:
     x = fill.ordinary((2, 3))
-    for copy in (True, False):
+    for copy in (True, False) if fill.dtype != _NOT_IN_NUMPY else ():
         yield Case(probe("export_copies", x, copy), "keywords")
     yield Case(probe("export_elsewhere", x), "required-error")
+    yield Case(probe("export_flags", x), "copied-flag")
 
 
 OPS = (
@@ -116,7 +138,14 @@ OPS = (
     ),
     surface_op(
         "from_dlpack",
-        {"from_dlpack": _from_dlpack, ":imported": _imported},
+        {
+            "from_dlpack": _from_dlpack,
+            ":imported": _imported,
+            **sharing(_DLPACK_1),
+            **on_its_device(_DLPACK_1),
+            **recommended_error(),
+            **rule("failed_import", lambda x: RaisesRightly(Obeys()).needing(_DLPACK_1)),
+        },
         Data(),
         _own_device("device", ".device"),
         keyword("copy", None, True),
@@ -129,6 +158,7 @@ OPS = (
         {
             ":exported": _exported,
             ":export_copies": lambda x, copy: NoProblems().needing(_DLPACK_1),
+            ":export_flags": lambda x: NoProblems().needing(_DLPACK_1),
             ":export_elsewhere": lambda x: NoProblems().needing("2024.12"),
         },
         Data(),

@@ -29,6 +29,7 @@ def _inspection_sweep(fill: Fill) -> Iterator[Case]:
     for keys in (("boolean indexing", "data-dependent shapes"), _RANK):
         yield Case(probe("capabilities", keys), "capabilities")
     yield Case(probe("default_device"), "default_device")
+    yield Case(probe("usable_dtypes"), "aliased-dtypes")
     for flag in (False, True):
         yield Case(probe("devices", as_tuple=flag), "devices")
         yield Case(probe("default_dtypes", _DEFAULTS, placed=flag), "default_dtypes")
@@ -45,7 +46,9 @@ def _inspection_sweep(fill: Fill) -> Iterator[Case]:
 _INSPECTION: dict[str, Right] = {
     ":capabilities": lambda keys: NoProblems().needing("2024.12" if keys == _RANK else ""),
     ":devices": lambda as_tuple: NoProblems().needing("2025.12" if as_tuple else ""),
-    **dict.fromkeys((":default_device", ":default_dtypes", ":listed_dtypes"), no_problems),
+    **dict.fromkeys(
+        (":default_device", ":default_dtypes", ":listed_dtypes", ":usable_dtypes"), no_problems
+    ),
 }
 
 OPS = (

@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.onert.array import DataType, Tracer, check_device, emit
-from xpmatrix.backends.onert.errors import InvalidType, InvalidValue, NoRoute
+from xpmatrix.backends.onert.errors import (
+    InvalidAttribute,
+    InvalidBuffer,
+    InvalidType,
+    InvalidValue,
+    NoRoute,
+)
 from xpmatrix.model import Shape, dtype_info
 from .checks import array, integer, name_of, scalar_dtype, shape_of
 from .elementwise import where
@@ -30,8 +36,12 @@ def asarray(
 
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> Tracer:
     if not hasattr(x, "__dlpack__"):
-        raise InvalidType(f"{type(x).__name__} has no __dlpack__")
-    return asarray(x if isinstance(x, Tracer) else np.from_dlpack(x), device=device, copy=copy)
+        raise InvalidAttribute(f"{type(x).__name__} has no __dlpack__")
+    try:
+        source = x if isinstance(x, Tracer) else np.from_dlpack(x)
+    except BufferError as error:
+        raise InvalidBuffer(str(error)) from error
+    return asarray(source, device=device, copy=copy)
 
 
 def _number_dtype(value: Any) -> str:
