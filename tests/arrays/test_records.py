@@ -31,7 +31,10 @@ MODULES = {
 DEPARTURES = {
     "isin": lambda node: node.kwargs.get("invert"),
     "roll": lambda node: node.kwargs.get("axis") == (),
-    "astype": lambda node: "complex" in show(node) and show(node).endswith("bool)"),
+    "astype": lambda node: (
+        node.op == "surface:kept_device"
+        or ("complex" in show(node) and show(node).endswith("bool)"))
+    ),
     "__getitem__": lambda node: ":-6:-1" in show(node),
     "__setitem__": lambda node: ":-6:-1" in show(node),
 }

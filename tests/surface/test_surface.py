@@ -31,7 +31,9 @@ def red_checks(name, backend, dtype="none"):
 def test_the_strict_library_passes(op):
     for dtype in {op.dtypes[0], op.dtypes[-1]}:
         cell = judge(op, dtype, "array_api_strict")
-        assert cell.verdict == "pass", cell.findings
+        # Its devices are all the CPU to DLPack, so an import loses them.
+        departures = {"keeps-device"} if op.name == "from_dlpack" else set()
+        assert {check for check, got in cell.checks.items() if got != "pass"} <= departures
 
 
 @pytest.mark.parametrize("op", OPS, ids=list(BY_NAME))

@@ -47,5 +47,6 @@ def kept_device(xp: Any, name: str, x: Any, args: Any, keywords: Any) -> tuple[l
             except Exception:
                 continue  # A device need not have every dtype.
             if got != moved.device:
-                amiss.append(f"on {got}, though its input is on {moved.device}")
-    return list(dict.fromkeys(amiss)), result
+                given = " with device=None" if unset else ""
+                amiss.append(f"on {got}{given}, though its input is on {moved.device}")
+    return amiss[:1], result

@@ -10,6 +10,11 @@ def buffered(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
     return xp.asarray(np.array(elements, dtype), **keywords)
 
 
+def from_memoryview(xp: Any, elements: list[Any], name: str, dtype: Any) -> Any:
+    """From an object that offers nothing but the buffer protocol."""
+    return xp.asarray(np.array(elements, name).data, dtype=dtype)
+
+
 def imported(xp: Any, elements: list[Any], dtype: str, **keywords: Any) -> Any:
     """From NumPy. With `copy` set, the source is then reversed, which only a view shows."""
     source = np.array(elements, dtype)

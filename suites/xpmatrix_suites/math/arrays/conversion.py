@@ -122,23 +122,32 @@ def _hard_objects(fill: Fill) -> Iterator[Case]:
     yield from _rules_of_asarray(fill)
 
 
+def _from_memoryview(elements: list[Any], name: str, dtype: DType) -> Expectation:
+    right = Exactly(np.array(elements, name))
+    right.foreign_operand = True
+    return right
+
+
 def _rules_of_asarray(fill: Fill) -> Iterator[Case]:
     name, dtype, x = fill.dtype, DType(fill.dtype), sample(fill.dtype)
     yield from shared(call("asarray", x), False, None)
-    yield from shared(call("asarray", x, dtype=dtype), False)
+    yield from shared(call("asarray", x, dtype=dtype), True, False)
     yield from (staying(call("asarray", x, **copy)) for copy in ({}, {"copy": True}))
     if name == "bfloat16":
         return
-    yield from shared(call("asarray", buffer(name), dtype=dtype), True, False, None)
-    yield from shared(call("asarray", buffer(name, bare=True), dtype=dtype), True, False)
+    if not dtype_info(x).half:
+        yield probed("buffer", "from_memoryview", x.tolist(), name, dtype)
+    for source in (buffer(name), buffer(name, bare=True)):
+        yield from shared(call("asarray", source), True)
+        yield from shared(call("asarray", source, dtype=dtype), True, False, None)
     yield raising(
         "ValueError", call("asarray", buffer(name)), call("asarray", buffer(name), copy=False)
     )
     others = partner_dtypes(name, ALL)
     promotions = [*((o, name) for o in others["narrower"]), *((name, o) for o in others["wider"])]
     for narrow, wide in promotions[:1]:
-        for source in (sample(narrow), buffer(narrow)):
-            yield probed("copy-false", "needed_copy", source, DType(wide))
+        for given in (sample(narrow), buffer(narrow)):
+            yield probed("copy-false", "needed_copy", given, DType(wide))
 
 
 def has_fixed_cast(x: Array, target: str) -> Array:
@@ -233,6 +242,7 @@ _ASARRAY = declare(
     {
         **copying(asarray),
         _BUFFERED: lambda *given, **_: Exactly(np.array(*given)),
+        **rule("from_memoryview", _from_memoryview),
         **sharing(),
         **on_its_device(),
         **rule("needed_copy", lambda *_: RaisesRightly(Obeys())),

@@ -35,11 +35,13 @@ class Obeys(Expectation):
         if self.feature and traits.capabilities.get(self.feature) is False:
             return
         advises = self.advice and traits.api_version > self.required_until
-        for remark in self._remarks(*value, traits):
-            excused = advises and isinstance(remark, Fault)
-            yield Advice(self.advice, getattr(remark, "message", "")) if excused else remark
+        problems, result = value
+        for remark in self._remarks(problems, result, traits):
+            if advises and isinstance(remark, Fault):
+                remark = Advice(self.advice, remark.message)
+            yield remark
 
-    def _remarks(self, problems: Any, result: Any, traits: Traits, /) -> Iterator[Remark]:
+    def _remarks(self, problems: Any, result: Any, traits: Traits) -> Iterator[Remark]:
         if problems is None:
             yield Note("whether its result shares memory could not be seen", Topic.COVERAGE)
         elif problems:

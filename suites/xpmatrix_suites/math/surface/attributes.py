@@ -51,6 +51,10 @@ def _extent_op(name: str) -> Op:
     return surface_op(name, rights, ANY_ARRAY, attribute, sweep=sweep)
 
 
+def _dtype(x: Array) -> Expectation:
+    return Equals(DType(x.dtype.name), Kind.DTYPE)
+
+
 def _compared_dtypes(fill: Fill) -> Iterator[Case]:
     yield Case(probe("dtype_equality", sample(fill.dtype), fill.dtype, ALL), "equality")
 
@@ -84,7 +88,7 @@ OPS = (
     surface_op(
         "dtype",
         {
-            ".dtype": lambda x: Equals(DType(x.dtype.name), Kind.DTYPE),
+            ".dtype": _dtype,
             ":dtype_equality": no_problems,
         },
         ANY_ARRAY,
