@@ -5,6 +5,7 @@ import operator
 import sys
 
 import array_api_strict as strict
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -283,7 +284,7 @@ def test_bfloat16_is_exchanged_without_numpys_help(name):
         return np.from_dlpack(x.view(np.ndarray).view("uint16"), **keywords).view(x.dtype)
 
     library = arrays_with(__dlpack__=export)
-    library.bfloat16 = np.dtype("bfloat16")
+    library.bfloat16 = np.dtype(ml_dtypes.bfloat16)
     library.from_dlpack = lambda x, **k: (take if hasattr(x, "view") else np.from_dlpack)(x, **k)
     cell = judge(name, "bfloat16", library)
     assert cell.verdict == "pass", cell.findings
