@@ -136,7 +136,7 @@ def _rules_of_asarray(fill: Fill) -> Iterator[Case]:
     if name == "bfloat16":
         return
     if not dtype_info(x).half:
-        yield probed("buffer", "from_memoryview", x.tolist(), name, dtype)
+        yield probed("buffer", "from_memoryview", x.ravel().tolist(), name, dtype)
     for source in (buffer(name), buffer(name, bare=True)):
         yield from shared(call("asarray", source), True)
         yield from shared(call("asarray", source, dtype=dtype), True, False, None)

@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.dtypes._standard import ALL
 from xpmatrix.inputs import Fill
 from xpmatrix.model import Array, call
-from xpmatrix.ops import Capability, Case, Right
+from xpmatrix.ops import Capability, Case, Right, require
 from xpmatrix.ops.kinds import partner_dtypes
 from xpmatrix.oracle import Expectation
 from .keys import is_mask, parts_of
@@ -52,9 +52,9 @@ def rules_of(right: Right) -> dict[str, Right]:
         return obeys
 
     def index_error(op: str, valid: Any, *rest: Any) -> Expectation:
-        return RaisesRightly(
-            Obeys(feature=Capability.BOOLEAN_INDEXING if is_mask(valid[0][1]) else None)
-        )
+        x, key, *_ = valid[0]
+        require(not is_mask(key) or key.shape == x.shape[:1], "the valid mask does not fit")
+        return RaisesRightly(Obeys(feature=Capability.BOOLEAN_INDEXING if is_mask(key) else None))
 
     return {
         **rule("index_objects", by_objects),

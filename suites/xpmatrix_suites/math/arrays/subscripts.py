@@ -322,6 +322,7 @@ OPS = (
         _Key(reading=False),
         _Value("value"),
         sweep=_hard_writes,
+        vocabulary=["__getitem__", "matrix_transpose"],
         large=_large_writes,
         mutates=True,
     ),
