@@ -177,7 +177,10 @@ def test_asarray_must_infer_the_dtype_of_a_buffer():
         foreign = type(obj) is np.ndarray and dtype is None
         return np.asarray(obj.tolist() if foreign else obj, dtype, **keywords).view(Own)
 
-    cell = judge("asarray", "float32", namespace(asarray=asarray), cases=0)
+    def view(x, shape):
+        return np.broadcast_to(x, shape, subok=True)
+
+    cell = judge("asarray", "float32", namespace(asarray=asarray, broadcast_to=view), cases=0)
     assert [(f.check, f.kind) for f in cell.findings] == [("foreign", "dtype")]
 
 

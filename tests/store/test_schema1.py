@@ -17,6 +17,7 @@ from xpmatrix.engine.forms import form_of
 from xpmatrix.model.cases import CaseLog
 from xpmatrix.model.results import SCHEMA, Reason
 from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict
+from xpmatrix.ops import Case
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.selection import STANDARD_SUITES
 from xpmatrix.store.baseline import read_baseline
@@ -239,7 +240,7 @@ def test_a_fault_is_new_if_the_release_had_no_case_of_its_form(project, fails, s
 
 def test_forms_are_made_as_those_on_record_were():
     case = call("sum", np.ones((3, 4), "float32"), axis=-1, keepdims=True)
-    assert form_of(case, "keywords", "float32") == "UUv"
+    assert form_of(checked(case, "keywords"), "float32") == "UUv"
 
 
 @pytest.mark.parametrize("uses", [1, 2])
@@ -248,6 +249,12 @@ def test_large_programs_share_one_form(uses):
         y = np.ones(3, "float32")
         for _ in range(steps):
             y = call("add", y, y if uses == 2 else 1.0)
-        return form_of(y, "ordinary", "float32")
+        return form_of(checked(y, "ordinary"), "float32")
 
     assert form(2) != form(3) != form(500) == form(1000)
+
+
+def checked(made, check):
+    case = Case(made)
+    case.check = check
+    return case

@@ -152,7 +152,7 @@ FAULTS = [
     ),
     ("__setitem__", "keeps-form", arrays_with(__setitem__=retyping)),
     *((name, "tuple", listing(name)) for name in ("broadcast_arrays", "meshgrid", "unstack")),
-    ("signatures", "nonzero", listing("nonzero"), "none"),
+    ("nonzero", "tuple", listing("nonzero"), "bool"),
     ("shape", "tuple", arrays_with(shape=property(lambda self: list(np.asarray(self).shape)))),
     ("dtype", "equality", namespace(float64=np.float32)),
     ("__array_namespace_info__", "aliased-dtypes", namespace(zeros=aliased), "none"),

@@ -40,7 +40,7 @@ class CaseRecorder:
         name = with_variant(case.id, variant)
         if erratic:
             self._erratic[check].append(name)
-        form = form_of(case.call, case.check, self._dtype) if faults else ""
+        form = form_of(case, self._dtype) if faults else ""
         for fault in faults:
             self._failures += _failures(fault, name, check, form)
 

@@ -11,27 +11,19 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model import Call, DType
-from xpmatrix.model.calls import walk
 from xpmatrix.model.dtype import storage_name
-from xpmatrix.model.program import Program
+from xpmatrix.ops import Case
 from xpmatrix.ops.checks import HIGH_RANK, value_class
 
 # No case on record is larger, and an outline doubles with each result that is used twice.
 _MOST_CALLS = 200
 
 
-def form_of(call: Call, check: str, dtype: str) -> str:
+def form_of(case: Case, dtype: str) -> str:
     """`dtype` is the cell's, so that an op's cells share their forms."""
-    text = f"{check} {_outline(call, dtype) if _calls_as_tree(call) <= _MOST_CALLS else 'graph'}"
+    small = case.program.calls_as_tree() <= _MOST_CALLS
+    text = f"{case.check} {_outline(case.call, dtype) if small else 'graph'}"
     return base64.urlsafe_b64encode(hashlib.blake2b(text.encode()).digest()).decode()[:3]
-
-
-def _calls_as_tree(call: Call) -> int:
-    def count(node: Call) -> int:
-        return 1 + sum(leaf for leaf in walk(node) if isinstance(leaf, int))
-
-    program = Program.of(call)
-    return int(program.evaluate([0] * len(program.inputs), count, lambda constant: 0)[-1])
 
 
 def _outline(node: Any, dtype: str) -> object:

@@ -74,12 +74,15 @@ class Program:
 
     def is_small_tree(self) -> bool:
         """Whether nested calls can spell it: nothing is shared, and it is not deep."""
+        return self.calls_as_tree(max) <= _MAX_TREE_DEPTH and not self.shared()
 
-        def depth(node: Call) -> int:
-            return 1 + max((leaf for leaf in walk(node) if isinstance(leaf, int)), default=0)
+    def calls_as_tree(self, join: Callable[[list[int]], int] = sum) -> int:
+        """How many calls it has once nothing is shared; with `max`, how deep they nest."""
 
-        depths = self.evaluate([0] * len(self.inputs), depth, lambda constant: 0)
-        return depths[-1] <= _MAX_TREE_DEPTH and not self.shared()
+        def count(node: Call) -> int:
+            return 1 + join([0, *(leaf for leaf in walk(node) if isinstance(leaf, int))])
+
+        return int(self.evaluate([0] * len(self.inputs), count, lambda constant: 0)[-1])
 
     def as_call(self) -> Call:
         """The inverse of `of`."""

@@ -19,6 +19,7 @@ from xpmatrix.oracle import Exactly, Expectation, Parts
 from ..statistics.large import along_axes, ranked
 from ..statistics.record import ANY_AXES, KEEPDIMS, rows_of
 from . import values
+from .probed import as_a_tuple, tupled
 from .rules import Axes, common_shape, promoted, stretched
 
 _searching = functools.partial(declare, section="searching")
@@ -209,9 +210,10 @@ OPS = (
     ),
     _searching(
         "nonzero",
-        nonzero,
+        {"nonzero": nonzero, **as_a_tuple()},
         _COUNTED,
         capability=lambda call: Capability.DATA_DEPENDENT_SHAPES,
+        sweep=tupled("nonzero"),
         large=_large_nonzeros,
     ),
     _searching(

@@ -9,7 +9,6 @@ import numpy as np
 from xpmatrix.inputs import Fill
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Expectation
-from ..arrays.probed import as_a_tuple, probed, sample
 from .record import NoProblems, probe, surface_op
 from .standard import PARAMETERS, keyword_since
 
@@ -64,7 +63,6 @@ def _sweep(fill: Fill) -> Iterator[Case]:
             # A check each, so that the gate tells one function's mismatch from another's.
             check = name.rpartition("().")[2].lstrip(".")
             yield Case(probe("signature", owner, name.lstrip("."), forms, own), check)
-    yield probed("nonzero", "in_a_tuple", "nonzero", sample("bool"))
 
 
 def _form_since(name: str, form: _Form) -> str:
@@ -82,4 +80,4 @@ def _signature(owner: Any, name: str, forms: list[_Form], defaults: Any) -> Expe
     return NoProblems().needing(max(_form_since(name, form) for form in forms))
 
 
-OPS = (surface_op("signatures", {":signature": _signature, **as_a_tuple()}, sweep=_sweep),)
+OPS = (surface_op("signatures", {":signature": _signature}, sweep=_sweep),)
