@@ -3,8 +3,10 @@
 import argparse
 import collections
 import contextlib
+import fnmatch
 import functools
 import itertools
+import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -13,18 +15,23 @@ import numpy as np
 from benchmarks.measure import print_header, print_row
 from benchmarks.mutants import unit_rules
 from benchmarks.mutants.calls import FUNCTION_FORMS, OPERATOR_FORMS
-from benchmarks.mutants.catalog import mutants
+from benchmarks.mutants.catalog import Mutant, mutants
+from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.kinds import KINDS, OPS, candidates, sampled
 from benchmarks.mutants.namespace import numpy_with, right_function
+from benchmarks.mutants.patterns import mutations
 from benchmarks.mutants.quantized import quantization_mutants
 from benchmarks.mutants.samples import arrays_of
 from benchmarks.mutants.unit_catalog import unit_mutants
 from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
+from xpmatrix.errors import UsageError
 from xpmatrix.model.results import Cell
 from xpmatrix.selection import matching
 
-FAMILIES = ("standard", "operators", "units", "quantization")
+FAMILIES = ("standard", "operators", "units", "quantization", *KINDS)
+_USUAL = ("float32", "int64", "float64")
 
 
 @dataclass(frozen=True)
@@ -37,20 +44,36 @@ class Planted:
     backend: Callable[[], contextlib.AbstractContextManager[Backend]]
     only: bool = False
     """It counts as caught on `likely_dtype` alone."""
+    control: Function | None = None
+    """If given, it is caught at the first case that is red with the mutant and not with this."""
+    refuses: bool = False
+    """A finding of a refusal is a catch too."""
 
 
 def _as_it_is(backend: Backend) -> contextlib.AbstractContextManager[Backend]:
     return contextlib.nullcontext(backend)
 
 
+def _planted(mutant: Mutant, *, by_case: bool = False) -> Planted:
+    op, mutation = mutant.op, mutant.mutation
+    # A condition says nothing of the cell.
+    arrays = arrays_of(mutant.witness)[op == "where" :]
+    dtype = mutation.dtype or next((array.dtype.name for array in arrays), "")
+    return Planted(
+        mutant.name,
+        mutation.pattern,
+        mutant.suite,
+        op,
+        dtype,
+        lambda: _as_it_is(Backend(numpy_with({op: mutation.function}))),
+        only=bool(mutation.dtype),
+        control=(mutation.right or right_function(op)) if by_case else None,
+        refuses=mutation.refuses,
+    )
+
+
 def of_the_standard(ops: Iterable[str]) -> Iterator[Planted]:
-    for mutant in mutants(ops):
-        dtype = next((array.dtype.name for array in arrays_of(mutant.witness)), "")
-        backend = Backend(numpy_with({mutant.op: mutant.mutation.function}))
-        planting = functools.partial(_as_it_is, backend)
-        yield Planted(
-            mutant.name, mutant.mutation.pattern, mutant.suite, mutant.op, dtype, planting
-        )
+    return map(_planted, mutants(ops))
 
 
 def of_units() -> Iterator[Planted]:
@@ -76,7 +99,8 @@ def of_quantization() -> Iterator[Planted]:
 
 
 class Catcher:
-    def __init__(self, profile: str, seed: int = 0) -> None:
+    def __init__(self, profile: str, seed: int = 0, cells: int | None = None) -> None:
+        self._cells = cells
         self._judge = functools.partial(Judge, profile=profile, seed=seed)
         self._unchanged = functools.cache(self._unchanged_cell)
 
@@ -88,8 +112,15 @@ class Catcher:
 
     def catches(self, planted: Planted) -> bool:
         suite, op = planted.suite, planted.op
-        dtypes = sorted(dtypes_of(suite, op), key=lambda name: name != planted.likely_dtype)
-        for dtype in dtypes[:1] if planted.only else dtypes:
+        own = dtypes_of(suite, op)
+        likeliest = [planted.likely_dtype, *(() if planted.only else (*_USUAL, *own))]
+        dtypes = [name for name in dict.fromkeys(likeliest) if name in own][: self._cells]
+        if planted.control:
+            control = self._judge(Backend(numpy_with({op: planted.control})))
+            with planted.backend() as backend:
+                first = functools.partial(self._judge(backend).first_fault, control, suite, op)
+                return any(first(dtype, refusals=planted.refuses) for dtype in dtypes)
+        for dtype in dtypes:
             # Shrinking only tells a new fault from an old one, so a clean cell does without it.
             shrinks = self._unchanged(suite, op, dtype, shrinks=False).verdict.red
             unchanged = self._unchanged(suite, op, dtype, shrinks=shrinks)
@@ -100,40 +131,63 @@ class Catcher:
         return False
 
 
-def main() -> None:
+def _drawn(family: str, ops: list[str], args: argparse.Namespace) -> Iterator[Planted]:
+    def is_chosen(pattern: str) -> bool:
+        return any(fnmatch.fnmatchcase(pattern, glob) for glob in args.pattern or ["*"])
+
+    if family in ("units", "quantization"):
+        every = of_units() if family == "units" else of_quantization()
+        own = [planted for planted in every if is_chosen(planted.pattern)]
+        yield from random.Random(args.seed).sample(own, min(args.sample or len(own), len(own)))
+        return
+    if family not in KINDS:
+        ops = [
+            op for op in ops if op in (FUNCTION_FORMS if family == "standard" else OPERATOR_FORMS)
+        ]
+    found = candidates(KINDS.get(family, mutations), ops)
+    for pattern in filter(is_chosen, found):
+        for mutant in sampled(pattern, found, args.sample, args.seed):
+            yield _planted(mutant, by_case=family in KINDS)
+
+
+def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--profile", action="append", help="quick and default unless given")
     parser.add_argument("--op", action="append", help="only this function or operator")
     parser.add_argument("--family", action="append", choices=FAMILIES)
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    catchers = {name: Catcher(name, args.seed) for name in args.profile or ("quick", "default")}
-    counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    ops = matching("op", args.op or (), [*FUNCTION_FORMS, *OPERATOR_FORMS])
-    families = {
-        "standard": of_the_standard(op for op in ops if op in FUNCTION_FORMS),
-        "operators": of_the_standard(op for op in ops if op in OPERATOR_FORMS),
-        "units": of_units(),
-        "quantization": of_quantization(),
-    }
-    chosen = args.family or (["standard", "operators"] if args.op else families)
-    planted_faults = itertools.chain.from_iterable(families[name] for name in chosen)
-    for _, group in itertools.groupby(planted_faults, key=lambda each: each.op):
-        of_one_op = sorted(group, key=lambda each: each.likely_dtype)
-        for profile, catcher in catchers.items():
-            for planted in of_one_op:
+    parser.add_argument("--pattern", action="append", help="only this pattern: a name or a glob")
+    parser.add_argument("--sample", type=int, help="this many mutants of each pattern")
+    parser.add_argument("--cells", type=int, help="try this many dtypes, the witness's first")
+    parser.add_argument("--seed", type=int, default=0, help="of the sample and the random cases")
+    return parser.parse_args()
+
+
+def main() -> None:
+    args = _arguments()
+    profiles = args.profile or ("quick", "default")
+    catchers = {name: Catcher(name, args.seed, args.cells) for name in profiles}
+    counts: dict[tuple[str, str], collections.Counter[str]]
+    counts = collections.defaultdict(collections.Counter)
+    ops = list(matching("op", args.op or (), OPS))
+    for family in args.family or (("standard", "operators", *KINDS) if args.op else FAMILIES):
+        # Mutants that meet in a cell run in turn, and so share its cases.
+        drawn = sorted(_drawn(family, ops, args), key=lambda each: (each.op, each.likely_dtype))
+        for _, group in itertools.groupby(drawn, key=lambda each: each.op):
+            for (profile, catcher), planted in itertools.product(catchers.items(), group):
                 caught = catcher.catches(planted)
-                counts[planted.pattern][profile] += caught
+                counts[family, planted.pattern][profile] += caught
                 if not caught:
                     print(f"missed at {profile}: {planted.name}", flush=True)
-        for planted in of_one_op:
-            counts[planted.pattern]["mutants"] += 1
+        for planted in drawn:
+            counts[family, planted.pattern]["mutants"] += 1
     total = sum(counts.values(), collections.Counter[str]())
-    print_header("pattern", "mutants", *catchers)
-    for pattern, count in sorted(counts.items()):
-        print_row(pattern, count["mutants"], *(count[profile] for profile in catchers))
+    if not total:
+        raise UsageError("no mutant fits this choice of family, op and pattern")
+    print_header("family", "pattern", "mutants", *catchers)
+    for names, count in sorted(counts.items()):
+        print_row(*names, count["mutants"], *(count[profile] for profile in catchers))
     shares = (f"{total[name]} ({total[name] / total['mutants']:.1%})" for name in catchers)
-    print_row("all", total["mutants"], *shares)
+    print_row("all", "", total["mutants"], *shares)
 
 
 if __name__ == "__main__":

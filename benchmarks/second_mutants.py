@@ -21,6 +21,7 @@ from benchmarks.planted.fault import Fault
 from benchmarks.planted.judging import PlantedBackends
 from benchmarks.planted.second import SECOND_BUGS
 from xpmatrix.backends.base import Backend
+from xpmatrix.dtypes._standard import HALF
 from xpmatrix.engine.plan import PROFILES, Plan
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.compare import Gate
@@ -94,7 +95,8 @@ class Trial:
         self.caught = False
         self.false_alarms: list[str] = []
         """The dtypes on which the first, run again, fails its own gate."""
-        dtypes = dtypes_of(first.suite, first.op)
+        # The basic patterns have no witnesses in half precision.
+        dtypes = [name for name in dtypes_of(first.suite, first.op) if name not in HALF]
         for dtype in sorted(dtypes, key=lambda name: seed_of(plan.seed, first.name, name)):
             if unsettled := [pair for pair in self.pairs if not (pair.stopped and pair.shared)]:
                 self._run(dtype, unsettled)

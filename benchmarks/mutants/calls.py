@@ -50,6 +50,8 @@ BINARY = """add atan2 bitwise_and bitwise_or bitwise_xor copysign divide equal f
 greater_equal hypot less less_equal logaddexp logical_and logical_or logical_xor maximum minimum
 multiply nextafter not_equal remainder subtract""".split()  # noqa: SIM905
 
+ELEMENTWISE_BINARY = (*BINARY, "pow", "bitwise_left_shift", "bitwise_right_shift")
+
 _AXES = ({"axis": -1}, {"axis": 0})
 _REDUCING = (*_AXES, {"keepdims": True})
 _WIDER = {"dtype": np.dtype("float64")}

@@ -3,19 +3,16 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from benchmarks.mutants.calls import Arguments
+from benchmarks.mutants.differences import differ
 from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.namespace import right_function
 from benchmarks.mutants.patterns import Mutation, mutations
 from benchmarks.mutants.quiet import without_native_output
 from benchmarks.mutants.samples import arrays_of, map_arrays, samples
-
-_FAR = 1000
-"""A witness is off by this many units of rounding, which is beyond every budget."""
 
 
 @dataclass(frozen=True)
@@ -34,39 +31,28 @@ class Mutant:
 
 
 def mutants(ops: Iterable[str]) -> Iterator[Mutant]:
-    for op in ops:
-        right = right_function(op)
-        for mutation in mutations(op, right):
-            candidates = (call for regime in mutation.regimes for call in samples(op, regime))
-            with without_native_output():
-                witness = next((c for c in candidates if _shows(right, mutation, c)), None)
-            if witness:
-                yield Mutant(op, mutation, witness)
+    """By the basic patterns, which every profile should catch."""
+    found = (witnessed(op, each) for op in ops for each in mutations(op, right_function(op)))
+    return filter(None, found)
+
+
+def witnessed(op: str, mutation: Mutation) -> Mutant | None:
+    right = mutation.right or right_function(op)
+    usual = (call for regime in mutation.regimes for call in samples(op, regime))
+    with without_native_output(), np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        candidates = mutation.calls() if mutation.calls else usual
+        witness = next((c for c in candidates if _shows(right, mutation, c)), None)
+    return Mutant(op, mutation, witness) if witness else None
 
 
 def _shows(right: Function, mutation: Mutation, arguments: Arguments) -> bool:
     own = map_arrays(arguments, np.copy) if mutation.pattern == "changed input" else arguments
-    with np.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            good = [*arrays_of(right(*arguments[0], **arguments[1])), *arrays_of(arguments)]
-            bad = [*arrays_of(mutation.function(*own[0], **own[1])), *arrays_of(own)]
-        except Exception:
-            return False
-        signed = mutation.pattern == "lost sign of zero"
-        return len(good) != len(bad) or any(
-            _differs(np.asarray(a), np.asarray(b), signed) for a, b in zip(good, bad, strict=True)
-        )
-
-
-def _differs(good: Any, bad: Any, signed: bool) -> bool:
-    if (good.shape, good.dtype) != (bad.shape, bad.dtype):
-        return True
-    if good.dtype.kind not in "fc":
-        return bool((good != bad).any())
-    if signed and good.dtype.kind == "f":
-        return bool(((good == 0) & (np.signbit(good) != np.signbit(bad))).any())
-    finite = np.isfinite(good)
-    scale = abs(good[finite]).max(initial=0)
-    near = abs(good - bad) <= _FAR * np.finfo(good.dtype).eps * scale
-    return bool((finite & ~near).any() or (np.isnan(good) & np.isfinite(bad)).any())
+    try:
+        if mutation.shows:
+            return mutation.shows(right, mutation.function, arguments)
+        good = [*arrays_of(right(*arguments[0], **arguments[1])), *arrays_of(arguments)]
+        bad = [*arrays_of(mutation.function(*own[0], **own[1])), *arrays_of(own)]
+    except Exception:
+        return False
+    return differ(good, bad, signed=mutation.pattern == "lost sign of zero")

@@ -4,6 +4,7 @@ import operator
 import types
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from benchmarks.mutants import formulas
@@ -27,7 +28,7 @@ def right_function(op: str) -> Function:
 
 def numpy_with(replaced: dict[str, Function]) -> Any:
     top, extensions = _view(np), {"linalg": _view(np.linalg), "fft": _view(np.fft)}
-    vars(top).update(extensions)
+    vars(top).update(extensions, bfloat16=ml_dtypes.bfloat16)
     operators = {op: function for op, function in replaced.items() if is_operator(op)}
     functions = {op: function for op, function in replaced.items() if op not in operators}
     if operators:

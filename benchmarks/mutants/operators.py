@@ -43,6 +43,11 @@ def is_operator(op: str) -> bool:
     return op.startswith("__")
 
 
+def function_name(op: str) -> str:
+    """``add`` for ``__radd__``, and ``matmul`` for ``linalg.matmul``."""
+    return FUNCTION_OF.get(op, op).rpartition(".")[2]
+
+
 def as_function(op: str, xp: Any = np) -> Function:
     """One that works in place does so on a copy, and returns that."""
 

@@ -1,13 +1,14 @@
 """General ways to break any function."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from benchmarks.mutants import formulas
+from benchmarks.mutants.calls import Arguments
 from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.operators import FUNCTION_OF, in_operand_order
 from benchmarks.mutants.samples import arrays_of, map_arrays, samples
@@ -20,7 +21,7 @@ log1p multiply pow remainder round sin sinh sqrt tan tanh trunc astype broadcast
 expand_dims flip matrix_transpose moveaxis permute_dims repeat reshape roll squeeze stack take
 take_along_axis tile unstack where __getitem__ __setitem__""".split()  # noqa: SIM905
 # It leaves their treatment of nan open.
-_NAN_IS_OPEN = ("sort", "argsort", "argm", "searchsorted", "linalg", "fft", "signbit", "copysign")
+NAN_IS_OPEN = ("sort", "argsort", "argm", "searchsorted", "linalg", "fft", "signbit", "copysign")
 _NARROWER = {"float64": "float32", "complex128": "complex64"}
 _WIDER = {"float32": "float64", "int8": "int64", "int32": "int64", "bool": "uint8"}
 _WIDER |= {"complex64": "complex128"}
@@ -35,9 +36,19 @@ class Mutation:
     """Where to look for a witness."""
     replaces: bool = False
     """It is a formula of its own, and does not call the right function."""
+    calls: Callable[[], Iterable[Arguments]] | None = None
+    """Where to look for a witness, in place of the regimes."""
+    shows: Callable[[Function, Function, Arguments], bool] | None = None
+    """Tells the right function from this one, where comparing their results does not."""
+    right: Function | None = None
+    """What it departs from, where that is not NumPy's function."""
+    dtype: str = ""
+    """The only one that it touches."""
+    refuses: bool = False
+    """Its fault is to raise on a valid call."""
 
 
-def _around(right: Function, before: Change = np.asarray, after: Change = np.asarray) -> Function:
+def around(right: Function, before: Change = np.asarray, after: Change = np.asarray) -> Function:
     def changed(*args: Any, **kwargs: Any) -> Any:
         return map_arrays(right(*map_arrays(args, before), **kwargs), after)
 
@@ -58,7 +69,7 @@ def _twelve_bits_fewer(a: Any) -> Any:
     return np.where(np.isfinite(a), cut, a)
 
 
-def _spoil_last(a: Any) -> Any:
+def spoil_last(a: Any) -> Any:
     spoilt = np.array(a, order="C")
     if spoilt.size:
         last = spoilt.flat[-1]
@@ -66,11 +77,19 @@ def _spoil_last(a: Any) -> Any:
     return spoilt
 
 
+def spoiling(right: Function, condition: Callable[[Arguments], bool]) -> Function:
+    def changed(*args: Any, **kwargs: Any) -> Any:
+        result = right(*args, **kwargs)
+        return map_arrays(result, spoil_last) if condition((args, kwargs)) else result
+
+    return changed
+
+
 def _when(right: Function, condition: Callable[[Any], bool]) -> Function:
     def changed(*args: Any, **kwargs: Any) -> Any:
         result = right(*args, **kwargs)
         involved = arrays_of(args) or arrays_of(result)
-        return map_arrays(result, _spoil_last) if any(map(condition, involved)) else result
+        return map_arrays(result, spoil_last) if any(map(condition, involved)) else result
 
     return changed
 
@@ -94,7 +113,7 @@ def _changing_input(right: Function) -> Function:
         result = map_arrays(right(*args, **kwargs), np.array)
         for array in arrays_of(args)[-1:]:
             if isinstance(array, np.ndarray) and array.flags.writeable:
-                array[...] = _spoil_last(array)
+                array[...] = spoil_last(array)
         return result
 
     return changed
@@ -119,21 +138,21 @@ def _as_if_c_ordered(a: Any) -> Any:
 def mutations(op: str, right: Function) -> Iterator[Mutation]:
     """Every pattern applied to one op. Those without a witness are dropped later."""
     for detail, after in (("float32", _detour(_NARROWER)), ("12 bits fewer", _twelve_bits_fewer)):
-        yield Mutation("lower precision", detail, _around(right, after=after))
+        yield Mutation("lower precision", detail, around(right, after=after))
     through_floats = _detour({"int64": "float64", "uint64": "float64"})
-    yield Mutation("integers through floats", "", _around(right, through_floats), ("wide",))
+    yield Mutation("integers through floats", "", around(right, through_floats), ("wide",))
     if FUNCTION_OF.get(op, op) in _SIGNED_ZEROS:
-        unsigned = _around(right, after=lambda a: a + 0.0 if a.dtype.kind == "f" else a)
+        unsigned = around(right, after=lambda a: a + 0.0 if a.dtype.kind == "f" else a)
         yield Mutation("lost sign of zero", "", unsigned, ("zeros",))
-    if not op.startswith(_NAN_IS_OPEN):
-        swallowing = _around(right, lambda a: np.where(a != a, np.zeros_like(a), a))
+    if not op.startswith(NAN_IS_OPEN):
+        swallowing = around(right, lambda a: np.where(a != a, np.zeros_like(a), a))
         yield Mutation("swallowed nan", "", swallowing, ("nan",))
     for keyword in sorted({key for _, kwargs in samples(op, "ordinary") for key in kwargs}):
         yield Mutation("ignored keyword", keyword, _ignoring(right, keyword), ("ordinary", "equal"))
     yield Mutation("wrong negative axis", "", _from_wrong_end(right), ("ordinary", "equal"))
     # An assignment has no result.
     if op != "__setitem__":
-        widening = _around(right, after=lambda a: a.astype(_WIDER.get(a.dtype.name, a.dtype)))
+        widening = around(right, after=lambda a: a.astype(_WIDER.get(a.dtype.name, a.dtype)))
         yield Mutation("wrong result dtype", "", widening)
     yield Mutation("changed input", "", _changing_input(right))
     yield from _conditional(op, right)
@@ -145,11 +164,11 @@ def _conditional(op: str, right: Function) -> Iterator[Mutation]:
     size, rank = (16, 100, 1000, 4096)[pick % 4], (3, 4)[pick // 4 % 2]
     yield Mutation("past a size", str(size), _when(right, lambda a: a.size > size), ("long",))
     yield Mutation("past a rank", str(rank), _when(right, lambda a: a.ndim > rank), ("deep",))
-    yield Mutation("past a magnitude", "", _around(right, _clamped), ("huge", "wide"))
+    yield Mutation("past a magnitude", "", around(right, _clamped), ("huge", "wide"))
     # That reorders the elements, and the order of this result is free.
     if op != "unique_values":
-        yield Mutation("one layout", "Fortran", _around(right, _as_if_c_ordered), ("fortran",))
-    yield Mutation("one layout", "strided", _around(right, _as_if_contiguous), ("strided",))
+        yield Mutation("one layout", "Fortran", around(right, _as_if_c_ordered), ("fortran",))
+    yield Mutation("one layout", "strided", around(right, _as_if_contiguous), ("strided",))
 
 
 def _rewritten(op: str) -> Iterator[Mutation]:

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import operator
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import array_api_strict
@@ -64,7 +64,7 @@ def _samples(op: str, regime: str) -> Iterator[Arguments]:
         # array-api-strict takes integers here, which the standard does not.
         if integral and op.endswith("vecdot"):
             continue
-        x, y = (_array(dtype, regime, seed) for seed in (1, 2))
+        x, y = (sample_array(dtype, regime, seed) for seed in (1, 2))
         for form in FORMS[op]:
             # An error here only says that this form does not suit these arrays.
             with contextlib.suppress(Exception):
@@ -73,8 +73,26 @@ def _samples(op: str, regime: str) -> Iterator[Arguments]:
                     yield arguments
 
 
-def _array(dtype: str, regime: str, seed: int) -> Any:
-    rng, shape = np.random.default_rng(seed), _SHAPES.get(regime, (3, 4))
+def valid(op: str, makers: Iterable[Callable[[], Arguments]]) -> Iterator[Arguments]:
+    """The calls that can be made, and that the standard allows and defines."""
+    for make in makers:
+        defined = False
+        with contextlib.suppress(Exception), np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            arguments = make()
+            integral = all(a.dtype.kind in "iub" for a in arrays_of(arguments))
+            defined = _is_defined(op, arguments, integral) and not (integral and "vecdot" in op)
+        if defined:
+            yield arguments
+
+
+def calls_on(op: str, x: Any, y: Any) -> Iterator[Arguments]:
+    return valid(op, (functools.partial(form, x, y) for form in FORMS[op]))
+
+
+def sample_array(dtype: str, regime: str, seed: int, shape: tuple[int, ...] | None = None) -> Any:
+    rng = np.random.default_rng(seed)
+    shape = _SHAPES.get(regime, (3, 4)) if shape is None else shape
     values = rng.uniform(1, 4, shape) * rng.choice([-1, 1], shape)
     if np.dtype(dtype).kind in "fc":
         values[..., ::2] /= 4

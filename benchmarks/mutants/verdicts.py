@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
+from benchmarks.mutants.first_fault import UntilAFault
 from benchmarks.mutants.quiet import without_native_output
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
@@ -47,6 +48,16 @@ class Judge:
         if cell.verdict is Verdict.ERROR:
             raise RuntimeError(f"{cell.address}: {cell.findings[0].message}")
         return cell
+
+    def first_fault(
+        self, control: "Judge", suite: str, op: str, dtype: str, *, refusals: bool = False
+    ) -> str:
+        """The check of the first case that is red here and not on the `control`, if any is."""
+        address = Address(suite, _record(suite, op, False), dtype, "numpy")
+        run = UntilAFault(address, (self._worker, control._worker), self._plan, refusals=refusals)
+        with without_native_output():
+            example = run.first()
+        return example.check if example else ""
 
     def difference(self, other: "Judge", suite: str, op: str, dtype: str) -> str:
         """The first of a cell's cases that the two backends answer differently, in any layout."""
