@@ -86,7 +86,7 @@ def _stepwise_quotient(x: Any, y: Any) -> Any:
     """The usual way to floor a quotient, which needs more bits than its operands have."""
     half = half_of((x, y), {})
     x, y = np.asarray(x, half), np.asarray(y, half)
-    stepwise, usual = np.floor((x - np.remainder(x, y)) / y), np.floor_divide(x, y)
+    stepwise, usual = np.round((x - np.remainder(x, y)) / y), np.floor_divide(x, y)
     return np.where(np.isfinite(stepwise) & (usual != 0), stepwise, usual)
 
 
@@ -95,7 +95,7 @@ def _wrong_at(right: Function, point: tuple[Any, ...]) -> Function:
         result = right(*args)
         if any(array.dtype != point[0].dtype for array in arrays_of(args)):
             return result
-        at = functools.reduce(np.logical_and, map(np.equal, args, point))
+        at = functools.reduce(np.logical_and, map(np.equal, args, (a[0] for a in point)))
         return np.where(at, spoil_last(np.asarray(right(*point))).ravel()[0], result)
 
     return changed
