@@ -153,6 +153,9 @@ def mutations(op: str, right: Function) -> Iterator[Mutation]:
         pair = [_FEATURES[each] for each in names]
         if "nan" in names and op.startswith(NAN_IS_OPEN):
             continue
+        # An assignment has no result whose shape could be wrong.
+        if "empty" in names and op == "__setitem__":
+            continue
         if all(name in feature.ops for feature in pair if feature.ops):
             calls = functools.partial(_calls, op, pair)
             yield Mutation(" and ".join(names), "", _where_both(right, pair), calls=calls)

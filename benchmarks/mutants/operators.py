@@ -76,7 +76,7 @@ def _as_method(op: str, function: Function) -> Function:
         # On plain arrays, or the function would call this method again.
         x, *rest = (np.asarray(a) if isinstance(a, np.ndarray) else a for a in (self, *others))
         result = function(x, *rest)
-        if op in IN_PLACE and result.dtype == x.dtype:
+        if op in IN_PLACE and (result.dtype, result.shape) == (x.dtype, x.shape):
             x[...] = result
             return self
         return result

@@ -1,16 +1,30 @@
 """Right implementations that differ from NumPy's wherever the standard lets them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from benchmarks.mutants import formulas
+from benchmarks.mutants import formulas, orders, storage
+from benchmarks.mutants.calls import ELEMENTWISE_BINARY, FORMS, FUNCTION_FORMS
 from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.namespace import right_function
+from benchmarks.mutants.operators import function_name
 from benchmarks.mutants.samples import map_arrays
+from benchmarks.mutants.single import HALVES, NOT_IN_SINGLE, in_single
 
 _TRANSCENDENTAL = "acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2 sin sinh tan tanh".split()  # noqa: E501, SIM905
 _ARITHMETIC = ("add", "subtract", "multiply", "divide", "square", "sqrt", "reciprocal", "hypot")
+
+
+@dataclass(frozen=True)
+class Variant:
+    functions: dict[str, Function]
+    ops: tuple[str, ...] = ()
+    """Those whose cells show it, if not its functions."""
+    dtypes: tuple[str, ...] = ()
+    """If any, the only ones that it changes."""
 
 
 def _flush(a: Any) -> Any:
@@ -65,8 +79,9 @@ def _svd(x: Any, full_matrices: bool = True) -> Any:
 
 def _qr(x: Any, mode: Any = "reduced") -> Any:
     found = np.linalg.qr(x, mode)
-    turn = _phases(found.Q.shape[-1], x)
-    return found._replace(Q=found.Q * turn, R=found.R * turn.conj()[:, None])
+    # The diagonal of R must stay real.
+    turn = _phases(found.Q.shape[-1], x.real)
+    return found._replace(Q=found.Q * turn, R=found.R * turn[:, None])
 
 
 def _eigh(x: Any) -> Any:
@@ -127,10 +142,10 @@ def _textbook_quotient(x: Any, y: Any) -> Any:
 
 
 def _each(change: Callable[[Function], Function], *ops: str) -> dict[str, Function]:
-    return {op: change(getattr(np, op)) for op in ops}
+    return {op: change(right_function(op)) for op in ops}
 
 
-VARIANTS: dict[str, dict[str, Function]] = {
+_OTHER_ANSWERS: dict[str, dict[str, Function]] = {
     "flushed subnormals": _each(_flushing, *_ARITHMETIC, *_TRANSCENDENTAL, "pow", "atan2"),
     "another rounding": _each(_another_rounding, *_TRANSCENDENTAL),
     "another order of summation": {
@@ -161,4 +176,28 @@ VARIANTS: dict[str, dict[str, Function]] = {
         "argmax": lambda x, **keywords: np.argmax(np.where(x != x, x.dtype.type(), x), **keywords),
         "empty": lambda shape, **keywords: np.ones(shape, **keywords),
     },
+}
+
+
+def _in_single(op: str) -> Function:
+    return in_single(right_function(op), rounds_scalars=function_name(op) in ELEMENTWISE_BINARY)
+
+
+_SCALED = [op for op in FORMS if function_name(op) in (*_ARITHMETIC[:4], "pow")]
+_WRITES = tuple(storage.WRITING)
+
+VARIANTS = {
+    **{name: Variant(functions) for name, functions in _OTHER_ANSWERS.items()},
+    "half computed in single": Variant(
+        {op: _in_single(op) for op in FORMS if op not in (*NOT_IN_SINGLE, *storage.VIEWING)},
+        dtypes=tuple(HALVES),
+    ),
+    "half with its scalar in single": Variant(_each(in_single, *_SCALED), dtypes=tuple(HALVES)),
+    **{f"order: {name}": Variant(orders.in_order(name)) for name in orders.ORDERS},
+    "copies for views": Variant(_each(storage.copying, *storage.VIEWING)),
+    "views for copies": Variant(storage.VIEWS),
+    "immutable results": Variant(_each(storage.immutable, *FUNCTION_FORMS)),
+    "in-place operators that rebind": Variant({"asarray": storage.REBINDING}, _WRITES),
+    "refused overlapping writes": Variant({"asarray": storage.REFUSING_OVERLAP}, _WRITES),
+    "assignment in turn": Variant({"asarray": storage.ASSIGNING_IN_TURN}, ("__setitem__",)),
 }

@@ -1,0 +1,83 @@
+"""Libraries that hold their arrays otherwise than NumPy: copied, immutable or shared."""
+
+from typing import Any
+
+import numpy as np
+
+from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.memory import overlap
+from benchmarks.mutants.operators import IN_PLACE
+from benchmarks.mutants.samples import map_arrays
+
+VIEWING = """__getitem__ broadcast_arrays broadcast_to expand_dims flip imag matrix_transpose moveaxis
+permute_dims real reshape squeeze unstack linalg.diagonal""".split()  # noqa: SIM905
+WRITING = sorted(IN_PLACE)
+
+
+def copying(right: Function) -> Function:
+    def copied(*args: Any, **kwargs: Any) -> Any:
+        result = right(*args, **kwargs)
+        return result if kwargs.get("copy") is False else map_arrays(result, np.array)
+
+    return copied
+
+
+def _frozen(a: Any) -> Any:
+    view = np.asarray(a).view()
+    view.flags.writeable = False
+    return view
+
+
+def immutable(right: Function) -> Function:
+    """Equal results are one array, which nothing can tell from two."""
+    last: list[Any] = [None, None]
+
+    def interned(a: Any) -> Any:
+        if (key := (a.shape, a.dtype, a.tobytes())) != last[0]:
+            last[:] = key, _frozen(np.array(a))
+        return last[1]
+
+    def frozen(*args: Any, **kwargs: Any) -> Any:
+        result = right(*args, **kwargs)
+        return result if kwargs.get("copy") is False else map_arrays(result, interned)
+
+    return frozen
+
+
+def _asarray_of(methods: dict[str, Function]) -> Function:
+    subclass = type("ndarray", (np.ndarray,), methods)
+    return lambda *args, **kwargs: np.asarray(*args, **kwargs).view(subclass)
+
+
+def _rebinding(op: str) -> Function:
+    return lambda x, y: getattr(np.array(x), op)(y)
+
+
+def _refusing_overlap(op: str) -> Function:
+    def method(x: Any, *others: Any) -> Any:
+        if any(overlap(x, other) for other in others):
+            raise RuntimeError("the operand shares memory with the array that is written to")
+        return getattr(np.ndarray, op)(x, *others)
+
+    return method
+
+
+def _assigning_in_turn(x: Any, key: Any, value: Any) -> None:
+    if overlap(x, value) and isinstance(part := np.asarray(x)[key], np.ndarray):
+        if np.may_share_memory(part, x) and part.shape == value.shape:
+            for index in np.ndindex(*part.shape):
+                part[index] = value[index]
+            return
+    np.ndarray.__setitem__(x, key, value)
+
+
+REBINDING = _asarray_of({op: _rebinding(op) for op in WRITING if op != "__setitem__"})
+REFUSING_OVERLAP = _asarray_of({op: _refusing_overlap(op) for op in WRITING})
+ASSIGNING_IN_TURN = _asarray_of({"__setitem__": _assigning_in_turn})
+
+VIEWS: dict[str, Function] = {
+    "positive": lambda x: x,
+    "conj": lambda x: np.conj(x) if np.iscomplexobj(x) else x,
+    "meshgrid": lambda *arrays, **keywords: tuple(np.meshgrid(*arrays, copy=False, **keywords)),
+    "ceil": lambda x: x if x.dtype.kind in "iu" else np.ceil(x),
+}
