@@ -81,20 +81,26 @@ def _scan(split: Split) -> Function:
 
 def _vecdot(split: Split) -> Function:
     def vecdot(x: Any, y: Any, /, *, axis: int = -1) -> Any:
-        like = np.vecdot(x, y, axis=axis)
-        x, y = (np.moveaxis(a, axis, -1).astype(like.dtype) for a in (x, y))
+        np.vecdot(x, y, axis=axis)
+        dtype = np.result_type(x, y)
+        x, y = (np.moveaxis(a, axis, -1).astype(dtype) for a in (x, y))
         return _folded(split, np.add, (x.conj() if np.iscomplexobj(x) else x) * y)
 
     return vecdot
+
+
+def _product(x: Any, y: Any) -> Any:
+    """NumPy's gives float32 for bfloat16."""
+    return np.matmul(x, y).astype(np.result_type(x, y))
 
 
 def _matmul(split: Split) -> Function:
     def matmul(x: Any, y: Any, /) -> Any:
         count = x.shape[-1] if x.ndim and y.ndim else 0
         if count < 2 or count != y.shape[max(y.ndim - 2, 0)] or count > 4096:
-            return np.matmul(x, y)
+            return _product(x, y)
         blocks = [block[block >= 0] for block in split(np.arange(count), -1)]
-        parts = (x[..., k] @ y.take(k, max(y.ndim - 2, 0)) for k in blocks)
+        parts = (_product(x[..., k], y.take(k, max(y.ndim - 2, 0))) for k in blocks)
         return sum(parts, next(parts))
 
     return matmul

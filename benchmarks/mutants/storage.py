@@ -9,8 +9,8 @@ from benchmarks.mutants.memory import overlap
 from benchmarks.mutants.operators import IN_PLACE
 from benchmarks.mutants.samples import map_arrays
 
-VIEWING = """__getitem__ broadcast_arrays broadcast_to expand_dims flip imag matrix_transpose moveaxis
-permute_dims real reshape squeeze unstack linalg.diagonal""".split()  # noqa: SIM905
+VIEWING = """__getitem__ broadcast_arrays broadcast_to expand_dims flip imag matrix_transpose
+moveaxis permute_dims real reshape squeeze unstack linalg.diagonal""".split()  # noqa: SIM905
 WRITING = sorted(IN_PLACE)
 
 
@@ -63,12 +63,12 @@ def _refusing_overlap(op: str) -> Function:
 
 
 def _assigning_in_turn(x: Any, key: Any, value: Any) -> None:
-    if overlap(x, value) and isinstance(part := np.asarray(x)[key], np.ndarray):
-        if np.may_share_memory(part, x) and part.shape == value.shape:
-            for index in np.ndindex(*part.shape):
-                part[index] = value[index]
-            return
-    np.ndarray.__setitem__(x, key, value)
+    part = np.asarray(x)[key] if isinstance(value, np.ndarray) else None
+    if part is not None and overlap(part, value) and part.shape == value.shape:
+        for index in np.ndindex(*part.shape):
+            part[index] = value[index]
+    else:
+        np.ndarray.__setitem__(x, key, value)
 
 
 REBINDING = _asarray_of({op: _rebinding(op) for op in WRITING if op != "__setitem__"})

@@ -10,7 +10,7 @@ from benchmarks.mutants import formulas, orders, storage
 from benchmarks.mutants.calls import ELEMENTWISE_BINARY, FORMS, FUNCTION_FORMS
 from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.namespace import right_function
-from benchmarks.mutants.operators import function_name
+from benchmarks.mutants.operators import REFLECTED, function_name
 from benchmarks.mutants.samples import map_arrays
 from benchmarks.mutants.single import HALVES, NOT_IN_SINGLE, in_single
 
@@ -179,20 +179,39 @@ _OTHER_ANSWERS: dict[str, dict[str, Function]] = {
 }
 
 
-def _in_single(op: str) -> Function:
-    return in_single(right_function(op), rounds_scalars=function_name(op) in ELEMENTWISE_BINARY)
+def _power(op: str) -> Function:
+    """NumPy's float32 takes a square root for a power of 0.5, which is wrong at -0 and -inf."""
+
+    def power(*args: Any) -> Any:
+        x, y = args[::-1] if op in REFLECTED else args
+        result = right_function(op)(*args)
+        if result.dtype != "float32":
+            return result
+        return np.where((y == 0.5) & ((x == 0) | (x == -np.inf)), np.float32(abs(x)), result)
+
+    return power
+
+
+def _in_single(op: str, *, rounds_scalars: bool) -> Function:
+    name = function_name(op)
+    rounds_scalars &= name in (*ELEMENTWISE_BINARY, "searchsorted")
+    right = _power(op) if name == "pow" else right_function(op)
+    return in_single(right, rounds_scalars=rounds_scalars)
 
 
 _SCALED = [op for op in FORMS if function_name(op) in (*_ARITHMETIC[:4], "pow")]
+_COMPUTED = [op for op in FORMS if op not in (*NOT_IN_SINGLE, *storage.VIEWING)]
 _WRITES = tuple(storage.WRITING)
 
 VARIANTS = {
     **{name: Variant(functions) for name, functions in _OTHER_ANSWERS.items()},
     "half computed in single": Variant(
-        {op: _in_single(op) for op in FORMS if op not in (*NOT_IN_SINGLE, *storage.VIEWING)},
+        {op: _in_single(op, rounds_scalars=True) for op in _COMPUTED},
         dtypes=tuple(HALVES),
     ),
-    "half with its scalar in single": Variant(_each(in_single, *_SCALED), dtypes=tuple(HALVES)),
+    "half with its scalar in single": Variant(
+        {op: _in_single(op, rounds_scalars=False) for op in _SCALED}, dtypes=tuple(HALVES)
+    ),
     **{f"order: {name}": Variant(orders.in_order(name)) for name in orders.ORDERS},
     "copies for views": Variant(_each(storage.copying, *storage.VIEWING)),
     "views for copies": Variant(storage.VIEWS),
