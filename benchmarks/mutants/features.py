@@ -15,7 +15,9 @@ from benchmarks.mutants.patterns import NAN_IS_OPEN, Change, Mutation, spoil_las
 from benchmarks.mutants.samples import arrays_of, map_arrays, sample_array, samples, valid
 
 _BROADCASTING = (*ELEMENTWISE_BINARY, "where")
-_PROMOTING = (*_BROADCASTING, "matmul", "vecdot", "tensordot", "cross", "outer")
+# The operands of `nextafter` should have one dtype.
+_PROMOTING = (*(name for name in _BROADCASTING if name != "nextafter"), "matmul", "vecdot")
+_PROMOTING += ("tensordot", "cross", "outer")
 _NARROWER = {"float64": "float32", "int64": "int16"}
 
 

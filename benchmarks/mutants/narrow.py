@@ -133,8 +133,8 @@ def _one_bad_pair(op: str, right: Function, dtype: str) -> Iterator[Mutation]:
     fits = right(*operands) == right(*(a.astype("int64") for a in operands))
     point = tuple(a[fits][:1] for a in operands)
     detail = f"{dtype} {point[0][0]}, {point[1][0]}"
-    calls = functools.partial(list, [(point, dict[str, Any]())])
-    yield Mutation("one bad pair", detail, _wrong_at(right, point), calls=calls, dtype=dtype)
+    calls: list[Arguments] = [(point, {})]
+    yield Mutation("one bad pair", detail, _wrong_at(right, point), calls=calls.copy, dtype=dtype)
 
 
 def _in_half(op: str, right: Function, half: Any) -> Iterator[tuple[str, Function, float]]:

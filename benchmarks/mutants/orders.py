@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.namespace import right_function
 
 Split = Callable[[Any, int], Any]
 """Arranges the terms, padded with a neutral one, as a row for each partial result."""
@@ -81,7 +82,7 @@ def _scan(split: Split) -> Function:
 
 def _vecdot(split: Split) -> Function:
     def vecdot(x: Any, y: Any, /, *, axis: int = -1) -> Any:
-        np.vecdot(x, y, axis=axis)
+        right_function("vecdot")(x, y, axis=axis)
         dtype = np.result_type(x, y)
         x, y = (np.moveaxis(a, axis, -1).astype(dtype) for a in (x, y))
         return _folded(split, np.add, (x.conj() if np.iscomplexobj(x) else x) * y)

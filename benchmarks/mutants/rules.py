@@ -75,7 +75,9 @@ _IN_TYPE = _unlike(lambda outcome, _: type(outcome))
 _IN_SHARING = _unlike(np.shares_memory)
 
 
-def _with_copy(right: Function, asked: bool, instead: Function, like: Any = None) -> Function:
+def _with_copy(
+    right: Function, asked: bool | None, instead: Function, like: Any = None
+) -> Function:
     """Calls `instead` where `copy` is as `asked`, on objects that are arrays if `like` is one."""
 
     def changed(x: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -107,6 +109,9 @@ def _copying(op: str, right: Function) -> Iterator[Mutation]:
             wrong, calls = _with_copy(right, False, _refuse, args[0]), _calls(args, copy=False)
             pattern = "copy=False raises needlessly"
             yield Mutation(pattern, detail, wrong, calls=calls, shows=_IN_TYPE, refuses=True)
+        if op != "astype":
+            wrong = _with_copy(right, None, copied, args[0])
+            yield Mutation("copy=None copies", detail, wrong, calls=_calls(args), shows=_IN_SHARING)
     if op in _NEEDS_A_COPY:
         wrong, detail = _with_copy(right, False, if_needed), "where it should raise"
         yield Mutation("copy=False copies", detail, wrong, calls=_NEEDS_A_COPY[op], shows=_IN_TYPE)

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.mutants.calls import ELEMENTWISE_BINARY, Arguments
 from benchmarks.mutants.formulas import Function
-from benchmarks.mutants.operators import REFLECTED, function_name
+from benchmarks.mutants.operators import REFLECTED, function_name, is_operator
 from benchmarks.mutants.patterns import Mutation
 from benchmarks.mutants.samples import arrays_of, valid
 
@@ -22,7 +22,9 @@ def _forms(op: str, dtype: Any) -> list[Arguments]:
         pairs = [(near, _WIDE), (_WIDE, near), (small, _WIDE), (_WIDE, small)]
         if name == "pow" or "shift" in name:
             pairs = pairs[3:]
-        return [(pair[::-1] if op in REFLECTED else pair, {}) for pair in pairs]
+        pairs = [pair[::-1] if op in REFLECTED else pair for pair in pairs]
+        # An operator is a method of its first argument.
+        return [(pair, {}) for pair in pairs if not (is_operator(op) and pair[0] is _WIDE)]
     others: dict[str, Arguments] = {
         "where": ((near % 2 == 0, near, _WIDE), {}),
         "clip": ((near,), {"min": _WIDE}),

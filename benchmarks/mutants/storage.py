@@ -16,8 +16,9 @@ WRITING = sorted(IN_PLACE)
 
 def copying(right: Function) -> Function:
     def copied(*args: Any, **kwargs: Any) -> Any:
-        result = right(*args, **kwargs)
-        return result if kwargs.get("copy") is False else map_arrays(result, np.array)
+        if kwargs.get("copy") is False:
+            raise ValueError("a library without views needs a copy")
+        return map_arrays(right(*args, **kwargs), np.array)
 
     return copied
 
@@ -39,7 +40,10 @@ def immutable(right: Function) -> Function:
 
     def frozen(*args: Any, **kwargs: Any) -> Any:
         result = right(*args, **kwargs)
-        return result if kwargs.get("copy") is False else map_arrays(result, interned)
+        if kwargs.get("copy") is False:
+            return result
+        # `reshape` must avoid a copy where it can.
+        return map_arrays(result, _frozen if right is np.reshape else interned)
 
     return frozen
 
