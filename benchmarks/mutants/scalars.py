@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.mutants.calls import ELEMENTWISE_BINARY, Arguments
 from benchmarks.mutants.formulas import Function
+from benchmarks.mutants.namespace import right_function
 from benchmarks.mutants.operators import REFLECTED, function_name, is_operator
 from benchmarks.mutants.patterns import Mutation
 from benchmarks.mutants.samples import arrays_of, valid
@@ -19,9 +20,9 @@ def _forms(op: str, dtype: Any) -> list[Arguments]:
     near, small = 2**60 + np.arange(8, dtype=dtype), np.ones(2, dtype)
     name = function_name(op)
     if name in (*ELEMENTWISE_BINARY, "searchsorted", "isin"):
-        pairs = [(near, _WIDE), (_WIDE, near), (small, _WIDE), (_WIDE, small)]
+        pairs = [(near, _WIDE), (near * 2, _WIDE), (_WIDE, near), (small, _WIDE), (_WIDE, small)]
         if name == "pow" or "shift" in name:
-            pairs = pairs[3:]
+            pairs = pairs[-1:]
         pairs = [pair[::-1] if op in REFLECTED else pair for pair in pairs]
         # An operator is a method of its first argument.
         return [(pair, {}) for pair in pairs if not (is_operator(op) and pair[0] is _WIDE)]
@@ -37,10 +38,11 @@ def _forms(op: str, dtype: Any) -> list[Arguments]:
 
 
 def _calls(op: str, dtype: str) -> Iterator[Arguments]:
-    """Valid in int64, whose overflow `valid` can tell."""
+    """Valid in int64, whose overflow `valid` can tell, and with no result that `dtype` lacks."""
     for signed, own in zip(_forms(op, np.dtype("int64")), _forms(op, np.dtype(dtype)), strict=True):
-        if any(valid(op, [functools.partial(tuple, signed)])):  # type: ignore[list-item]
-            yield own
+        for args, kwargs in valid(op, [lambda: signed]):  # noqa: B023
+            if dtype == "int64" or np.all(right_function(op)(*args, **kwargs) >= 0):
+                yield own
 
 
 def _is_wide(value: Any) -> bool:
