@@ -88,6 +88,24 @@ def test_a_buffer_that_a_later_call_uses_again():
     assert failing("exp", "float32", xp) == {"later-call", "shared-memory"}
 
 
+def test_a_result_that_is_kept_by_the_address_of_its_input():
+    kept = {}
+
+    def exp(x):
+        return kept.setdefault(id(x), (x, np.exp(x)))[1].copy()
+
+    assert failing("exp", "float32", namespace(exp=exp)) == {"rewritten-input"}
+
+
+def test_one_array_for_two_equal_results():
+    def unique_all(x):
+        right = np.unique_all(x)
+        same = np.array_equal(right.indices, right.inverse_indices)
+        return right._replace(inverse_indices=right.indices) if same else right
+
+    assert failing("unique_all", "int32", namespace(unique_all=unique_all)) == {"shared-memory"}
+
+
 def test_a_result_that_is_kept_for_the_next_call():
     kept = functools.cache(lambda shape, dtype: np.ones(shape, dtype))
     xp = namespace(ones=lambda shape, dtype=None, device=None: kept(shape, dtype))

@@ -37,13 +37,12 @@ class Omissions:
             right = Exactly(memory.viewed(view))
             if not faults_in(list(right.judge(outcome.value, traits))):
                 return None
-        return Note(f"cases on views were left out: {view.op} fails by itself", Topic.COVERAGE)
+        text = f"cases about memory were left out: {view.op} fails by itself"
+        return Note(text, Topic.COVERAGE)
 
     def _excuse(self, case: Case, refusal: Refusal) -> Note | None:
-        made = case.call.args[0] if case.named_check == memory.SHARED else case.call
-        needed = self._op.capability(
-            made.args[0] if case.named_check == memory.LATER_CALL else made
-        )
+        paired = case.named_check in (memory.SHARED, memory.LATER_CALL, memory.REWRITTEN)
+        needed = self._op.capability(case.call.args[0] if paired else case.call)
         if needed is Capability.PYTHON_SCALARS:
             if refusal.exception in self._lazy_errors:
                 return _omitted(needed, "its arrays are lazy, and give no Python scalars")

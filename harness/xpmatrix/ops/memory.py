@@ -5,26 +5,58 @@ The backend makes each view itself, so the check holds on whatever memory that l
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from xpmatrix.model import TOGETHER, Array, Call, Topic, Traits, arrays_in, call, map_leaves
+from xpmatrix.model import TOGETHER, Array, Call, Shape, Topic, Traits, arrays_in, call
 from xpmatrix.model.calls import calls_in, map_arguments, with_arrays
 from xpmatrix.ops.case import Case
 from xpmatrix.ops.reference import Reference, refusable, require
-from xpmatrix.oracle import Advice, Expectation, Fault, Note, Parts, Remark, Unspecified, wrong
+from xpmatrix.oracle import (
+    Advice,
+    Close,
+    Exactly,
+    Expectation,
+    Fault,
+    Form,
+    Holds,
+    Note,
+    Parts,
+    Remark,
+    Unspecified,
+    wrong,
+)
+from xpmatrix.oracle.elementwise import Computed, Predicate
 from xpmatrix.oracle.expectation import Raises
 
 ZERO_STRIDE, OVERLAP, LATER_CALL, SHARED = "zero-stride", "overlap", "later-call", "shared-memory"
-CHECKS = (ZERO_STRIDE, OVERLAP, LATER_CALL, SHARED)
+REWRITTEN = "rewritten-input"
+CHECKS = (ZERO_STRIDE, OVERLAP, LATER_CALL, SHARED, REWRITTEN)
 _PROBE = "surface:shared_results"
-_VIEWS = {"__getitem__": np.ndarray.__getitem__, "broadcast_to": np.broadcast_to}
-_VIEWS |= {"matrix_transpose": np.matrix_transpose}
+_HEAD, _TAIL, _BACKWARDS, _FIRST_ROW = ((part, ...) for part in np.s_[:-1, 1:, ::-1, :1])
+_LONG = 3001
+"""A loop may read a whole block before it writes."""
+_ONE_ARRAY = (Exactly, Close, Form, Computed, Predicate)
+_ANYTHING = Holds(lambda value, traits: ())
+
+
+def _rewritten(array: Array, key: Any, value: Any) -> Array:
+    array = array.copy()
+    array[key] = value
+    return array
+
+
+_VIEWS: dict[str, Callable[..., Any]] = {
+    "__getitem__": np.ndarray.__getitem__,
+    "__setitem__": _rewritten,
+    "broadcast_to": np.broadcast_to,
+    "matrix_transpose": np.matrix_transpose,
+}
+"""The steps that prepare an input, and what each must give."""
 VOCABULARY = frozenset([_PROBE, *_VIEWS])
-_HEAD, _TAIL, _BACKWARDS = ((part, ...) for part in np.s_[:-1, 1:, ::-1])
 
 
 def view(array: Array, key: Any) -> Call:
@@ -37,7 +69,7 @@ def views_in(made: Call) -> list[Call]:
 
 def viewed(node: Call) -> Array:
     """The elements of a view."""
-    return np.array(_VIEWS[node.op](*node.args))  # type: ignore[operator]
+    return np.array(_VIEWS[node.op](*node.args))
 
 
 def without_views(made: Call) -> Call:
@@ -56,7 +88,7 @@ def plainer(case: Case) -> Iterator[Case]:
     if case.named_check in (ZERO_STRIDE, OVERLAP):
         yield Case(without_views(case.call))
     else:
-        yield from map(Case, case.call.args)
+        yield from (Case(without_views(part)) for part in case.call.args)
 
 
 def expectation_of(case: Case, reference: Reference, mutates: bool) -> Expectation:
@@ -69,11 +101,12 @@ def expectation_of(case: Case, reference: Reference, mutates: bool) -> Expectati
         # An answer of an in-place operator must still equal that of the plain one.
         plain = made.op == "__setitem__" and not isinstance(right, Customary)
         return refusable(Customary(right) if plain else right)
-    parts = [reference(part) for part in made.args]
+    parts = [reference(without_views(part)) for part in made.args]
     require(not any(isinstance(part, Raises | Unspecified) for part in parts), "needs own call")
-    both = Parts(parts) if case.named_check == LATER_CALL else _Apart()
-    # A result may be a view of its own call's input, which a write to it then changes.
-    both.changes_inputs = mutates or case.named_check == SHARED
+    # A result may be a view of its call's input, so that a write to either changes the other.
+    rights = {LATER_CALL: Parts(parts), REWRITTEN: Parts([_ANYTHING, parts[1]]), SHARED: _Apart()}
+    both = rights[case.named_check]
+    both.changes_inputs = mutates or case.named_check != LATER_CALL
     both.refusable = any(part.refusable for part in parts)
     return both.needing(max(part.since for part in parts))
 
@@ -102,13 +135,18 @@ class _Apart(Expectation):
             yield Note("its results could not be read after a write", Topic.COVERAGE)
 
 
-def candidates(first: Call, second: Call, mutates: bool) -> Iterator[list[Case]]:
+def candidates(plain: Case, second: Call, mutates: bool) -> Iterator[list[Case]]:
     """From two plain calls of one shape. Of each list, the first specified case is wanted."""
+    first, arrays = plain.call, plain.arrays
     yield [Case(call(TOGETHER, first, second), LATER_CALL)]
-    # Equal arguments too, for which a library may keep a result.
-    twin = map_leaves(first, lambda leaf: leaf.copy() if isinstance(leaf, np.ndarray) else leaf)
-    yield [Case(call(_PROBE, first, twin), SHARED)]
-    arrays = arrays_in(first)
+    yield [_twice(first)]
+    if len(arrays) == 1 and not isinstance(plain.expectation, _ONE_ARRAY):
+        # Here some results equal others, and one array might stand for both.
+        for x in (np.eye(3), np.arange(3), np.ones(1), np.ones((1, 1))):
+            yield [_twice(with_arrays(first, [x.astype(arrays[0].dtype)]))]
+    if arrays and not mutates and len(others := arrays_in(second)) == len(arrays):
+        writes = [call("__setitem__", x, ..., y) for x, y in zip(arrays, others, strict=True)]
+        yield [Case(call(TOGETHER, first, with_arrays(second, writes)), REWRITTEN)]
     readable = [i for i, array in enumerate(arrays) if array.ndim and not (mutates and i == 0)]
     if readable:
         # One operand alone as well: a kernel may take it for a scalar.
@@ -117,6 +155,24 @@ def candidates(first: Call, second: Call, mutates: bool) -> Iterator[list[Case]]
         yield [_stretching(first, chosen, -1) for chosen in subsets[::-1]]
     for one, other in itertools.islice(_alike(arrays), 1):
         yield from _overlapping(first, one, other)
+    if mutates and len(arrays) == len(first.args) == 2:
+        square, line = (_small(shape, arrays[0]) for shape in ((4, 4), (_LONG,)))
+        for pair in (
+            (square, call("matrix_transpose", square)),
+            (square, view(square, _FIRST_ROW)),
+            (view(line, _TAIL), view(line, _HEAD)),
+        ):
+            yield [Case(with_arrays(first, pair), OVERLAP)]
+
+
+def _twice(made: Call) -> Case:
+    """With equal arguments, for which a library may keep a result."""
+    return Case(call(_PROBE, made, without_views(made)), SHARED)
+
+
+def _small(shape: Shape, like: Array) -> Array:
+    """Such values suit any place in nearly every op."""
+    return np.resize(np.array([1, 2, 3, 1, 3, 2, 2]), shape).astype(like.dtype)
 
 
 def _stretching(made: Call, chosen: list[int], axis: int) -> Case:
@@ -137,10 +193,10 @@ def _alike(arrays: list[Array]) -> Iterator[tuple[int, int]]:
 def _overlapping(made: Call, one: int, other: int) -> Iterator[list[Case]]:
     arrays = arrays_in(made)
     first, second = arrays[one], arrays[other]
-    # Small values suit every place in every op, and these make a run that rises.
-    small = np.resize(np.array([1, 2, 3, 1, 3, 2, 2]), (len(first) + 1, *first.shape[1:]))
+    small = _small((len(first) + 1, *first.shape[1:]), first)
     bases = [np.concatenate([x, y[-1:]]) for x, y in ((first, second), (second, first))]
-    bases += [small.astype(first.dtype), np.sort(small, 0).astype(first.dtype)]
+    # An unsigned difference needs a run that rises.
+    bases += [small, np.sort(small, 0)]
 
     def case(keys: tuple[Any, Any], base: Array) -> Case:
         views = dict(zip((one, other), (view(base, key) for key in keys), strict=True))

@@ -20,7 +20,7 @@ from xpmatrix.ops import memory
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.capability import Capability
 from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.checks import ERRORS, LARGE, UNSPECIFIED, classify
+from xpmatrix.ops.checks import ERRORS, LARGE, UNSPECIFIED, classify, is_own
 from xpmatrix.ops.large import LargeCalls, large_cases
 from xpmatrix.ops.neighbours import among_neighbours, has_scalar
 from xpmatrix.ops.pairs import PlannedChooser, Sweep
@@ -128,21 +128,24 @@ class Op:
         for case in Sweep(self.case_from, fill, self._partners(fill.dtype)):
             yield case
             if case.cost is Cost.BASIC and has_scalar(case) and self.arguments_of(case.call):
-                calls = among_neighbours(case, self.arguments, fill.dtype)
-                yield from self._specified(map(Case, calls))
+                wide = self._first_specified(among_neighbours(case, self.arguments, fill.dtype))
+                # A shift by so much, say, has a check of its own, and no neighbour matters to it.
+                yield from (each for each in wide if not is_own(each.rank))
 
     def _about_memory(self, fill: Fill) -> Iterator[Case]:
         fills = (Fill(fill.dtype, seed_of("memory", number), fill.depth) for number in (1, 2))
         try:
-            first, second = (self.case_from(PlannedChooser(f, self.dtypes, {})).call for f in fills)
+            first, second = (self.case_from(PlannedChooser(f, self.dtypes, {})) for f in fills)
         except Invalid:
             return
-        for options in () if first.dialect else memory.candidates(first, second, self.mutates):
-            yield from itertools.islice(self._specified(options), 1)
+        if not first.call.dialect:
+            yield from self._first_specified(memory.candidates(first, second.call, self.mutates))
 
-    def _specified(self, cases: Iterable[Case]) -> Iterator[Case]:
-        valid = filter(None, map(self.valid_case, cases))
-        return (case for case in valid if case.check not in (UNSPECIFIED, ERRORS))
+    def _first_specified(self, lists: Iterable[list[Case]]) -> Iterator[Case]:
+        for options in lists:
+            valid = filter(None, map(self.valid_case, options))
+            specified = (case for case in valid if case.check not in (UNSPECIFIED, ERRORS))
+            yield from itertools.islice(specified, 1)
 
     def random_case(self, draw: Draw) -> Case | None:
         """None where the draws do not go together."""

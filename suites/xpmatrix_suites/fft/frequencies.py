@@ -110,7 +110,7 @@ OPS = (
             *_SPECTRUM,
             dtypes=FLOATING,
             sweep=partial(_hard_shifts, name),
-            large=moving(name, form(line), form(matrix)),
+            large=moving(name, form(line), form(matrix), form(matrix, axes=0)),
         )
         for name in ("fft.fftshift", "fft.ifftshift")
     ),

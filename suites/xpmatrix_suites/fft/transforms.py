@@ -159,9 +159,12 @@ def _hard_inputs(name: str, fill: Fill) -> Iterator[Call | Case]:
 
 def _many_signals(name: str, fill: Fill, size: int) -> Iterator[Call]:
     """The reference of one long signal would not be linear, but that of many short ones is."""
-    keywords = {"axes": (-1,)} if TRANSFORMS[name].many else {}
-    (period,) = _suited(fill, call(name, fill.ordinary((large.PERIODIC_ROWS, 33)), **keywords)).args
-    yield call(name, large.cycled(period, (*large.line(size // 33), 33)), **keywords)
+    for sides, axes in (((33,), (-1,)), ((9, 5), (2, 1))):
+        keywords = {"axes": axes} if TRANSFORMS[name].many else {"axis": axes[-1]}
+        signals = fill.ordinary((large.PERIODIC_ROWS, *sides))
+        (period,) = _suited(fill, call(name, signals, **keywords)).args
+        shape = (*large.line(size // math.prod(sides)), *sides)
+        yield call(name, large.cycled(period, shape), **keywords)
 
 
 def _record(name: str, transform: Transform) -> Op:

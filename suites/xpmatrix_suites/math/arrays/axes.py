@@ -14,7 +14,7 @@ from xpmatrix.ops.argument import Features, Given
 from xpmatrix.ops.kinds import SHAPES, Axis, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation
 from ..statistics.record import ANY_AXES
-from .large import form, moving, stack_of_matrices
+from .large import along_both, form, moving, stack_of_matrices
 from .probed import SIZE, raising, recommended_error, sample
 from .rules import Axes, as_tuple, axes_of, flattened, permuted, picked, reshaped
 
@@ -163,7 +163,11 @@ OPS = (
         large=moving("expand_dims", form(matrix, axis=1)),
     ),
     manipulation(
-        "flip", flip, Data(), ANY_AXES, large=moving("flip", form(line), form(cube, axis=(0, 2)))
+        "flip",
+        flip,
+        Data(),
+        ANY_AXES,
+        large=moving("flip", form(line), *along_both(), form(cube, axis=(0, 2))),
     ),
     manipulation(
         "moveaxis",
@@ -189,7 +193,9 @@ OPS = (
         Data(),
         ANY_AXES,
         Choice("shift", _shifts, _any_shift, passed="either"),
-        large=moving("roll", form(line, 70_001), form(matrix, (-3, 517), axis=(0, 1))),
+        large=moving(
+            "roll", form(line, 70_001), *along_both(517), form(matrix, (-3, 517), axis=(0, 1))
+        ),
     ),
     manipulation(
         "squeeze",

@@ -15,7 +15,7 @@ from xpmatrix.ops.kinds import Axis, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation, Parts
 from . import rules
 from .axes import manipulation
-from .large import form, moving
+from .large import along_both, form, moving
 from .pieces import Pieces
 from .probed import as_a_tuple, tupled
 
@@ -144,7 +144,7 @@ def _any_repetitions(draw: Draw, given: Given) -> Shape:
 
 
 def _large_pieces(name: str, fill: Fill, size: int) -> Iterator[Call]:
-    for shape, axis in ((large.line(size), 0), (large.matrix(size // 2), -1)):
+    for shape, axis in ((large.line(size), 0), (large.matrix(size), 0), (large.matrix(size), -1)):
         yield call(name, [large.ordinary(fill, shape) for _ in range(2)], axis=axis)
 
 
@@ -169,7 +169,7 @@ OPS = (
         _Repeats("repeats"),
         since="2023.12",
         capability=_counted_by_an_array,
-        large=moving("repeat", form(large.line, 2), form(large.matrix, 2, axis=0)),
+        large=moving("repeat", form(large.line, 2), *along_both(2)),
     ),
     manipulation(
         "stack",
@@ -184,7 +184,7 @@ OPS = (
         Data(),
         Choice("repetitions", _repetitions, _any_repetitions, passed="position"),
         since="2023.12",
-        large=moving("tile", form(large.line, (2,)), form(large.matrix, (1, 2))),
+        large=moving("tile", form(large.line, (2,)), form(large.matrix, (2, 2))),
     ),
     manipulation(
         "unstack",
@@ -194,6 +194,8 @@ OPS = (
         since="2023.12",
         constrain=_few_pieces,
         sweep=tupled("unstack"),
-        large=moving("unstack", form(_three_columns, axis=1)),
+        large=moving(
+            "unstack", form(_three_columns, axis=1), form(lambda size: _three_columns(size)[::-1])
+        ),
     ),
 )

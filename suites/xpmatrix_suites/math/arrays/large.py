@@ -16,6 +16,11 @@ def form(shape: Callable[[int], Shape], *args: Any, **keywords: Any) -> Form:
     return shape, args, keywords
 
 
+def along_both(*args: Any) -> list[Form]:
+    """A matrix along each axis: the last is contiguous, and the first is not."""
+    return [form(large.matrix, *args, axis=axis) for axis in (0, -1)]
+
+
 def moving(name: str, *forms: Form) -> LargeCalls:
     def calls(fill: Fill, size: int) -> Iterator[Call]:
         for shape, args, keywords in forms:

@@ -103,9 +103,11 @@ def _taking(right: Callable[..., Expectation], axis: Axis, indices: _Indices, si
         yield call(name, fill.ordinary((4, 4)), square, axis=-1)
 
     def large_inputs(fill: Fill, size: int) -> Iterator[Call]:
-        for shape in (large.line(size), large.matrix(size)):
-            chosen = large.indices(fill, shape if indices.along else shape[:1], shape[0])
-            yield call(name, large.ordinary(fill, shape), chosen, axis=0)
+        line, matrix = large.line(size), large.matrix(size)
+        for shape, along in ((line, 0), (matrix, 0), (matrix, -1)):
+            side = shape[along]
+            chosen = large.indices(fill, shape if indices.along else (side,), side)
+            yield call(name, large.ordinary(fill, shape), chosen, axis=along)
 
     return declare(
         name,

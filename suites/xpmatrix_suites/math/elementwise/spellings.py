@@ -1,7 +1,6 @@
 """The ways to call a function: by name, or as a plain, reflected or in-place operator."""
 
 import contextlib
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -77,9 +76,7 @@ class Spelling:
                 yield Case(Call(self.name, args), cost=cost)
 
     def large(self, fill: Fill, size: int) -> Iterator[Call]:
-        every = cases.large_operands(self.function, fill, size)
-        # A reflected operator only swaps its operands.
-        for operands in itertools.islice(every, 1 if self.style == "reflected" else None):
+        for operands in cases.large_operands(self.function, fill, size):
             yield Call(self.name, self._reordered(operands))
 
     def _constrain(self, fill: Fill, call: Call) -> Call:

@@ -115,11 +115,11 @@ def _axis(given: Given) -> Any:
 
 
 def _large(fill: Fill, size: int) -> Iterator[Call]:
-    for shape in (large.line(size), large.matrix(size)):
+    for shape, axis in ((large.line(size), 0), (large.matrix(size), 0), (large.matrix(size), -1)):
         if dtype_info(fill.dtype).unsigned:
-            yield call("diff", large.ascending(fill, shape), axis=0)
+            yield call("diff", large.ascending(fill, shape), axis=axis)
         else:
-            yield call("diff", large.cycled(fill.between(large.PERIOD, -60, 60), shape), axis=0)
+            yield call("diff", large.cycled(fill.between(large.PERIOD, -60, 60), shape), axis=axis)
 
 
 _VALUES = Values(Fill.ordinary, _extreme, TERMS.special, {"zeros": _signed_zeros})

@@ -50,6 +50,14 @@ def terms(fill: Fill, shape: Shape, length: int) -> Array:
     return large.thinned_units(fill, shape, exact_share(fill.dtype, room, length))
 
 
+def uneven(fill: Fill, shape: Shape, length: int) -> Array:
+    """Lanes of units would all have one norm, and could change places unseen."""
+    if dtype_info(fill.dtype).half:
+        return terms(fill, shape, length)
+    sizes = fill.rng.choice(np.array([1, 2, 9], fill.dtype), large.PERIOD)
+    return large.cycled(large.units(fill, large.PERIOD) * sizes, shape)
+
+
 def heavy(fill: Fill, shape: Shape, length: int, weight: int = 4096) -> Array:
     """Three terms alone: the bound of a long mean is too wide to show one among many."""
     places = [0, math.prod(shape) // 2, -1]
@@ -94,5 +102,5 @@ def truths(common: bool) -> tuple[LaneMaker, ...]:
 
 SUMMED = (terms, equal)
 AVERAGED = (terms, heavy, equal)
-SQUARED = (terms, functools.partial(heavy, weight=16))
+SQUARED = (uneven, functools.partial(heavy, weight=16))
 """Their squares fit float16."""
