@@ -29,7 +29,9 @@ def in_single(right):
 
 
 @pytest.mark.parametrize("dtype", HALF)
-@pytest.mark.parametrize("op", ["exp", "sqrt", "multiply", "floor_divide", "less", "diff"])
+@pytest.mark.parametrize(
+    "op", ["exp", "sqrt", "multiply", "floor_divide", "remainder", "less", "diff"]
+)
 def test_computing_in_single_and_rounding_once_passes(op, dtype):
     cell = judge(op, dtype, with_half(**{op: in_single(getattr(np, op))}))
     assert not cell.verdict.red

@@ -42,6 +42,10 @@ def last_block_repeats(right):
     return changed
 
 
+def past(right, other):
+    return lambda x, **keywords: (other if x.size > PAST else right)(x, **keywords)
+
+
 def narrow_index(x, **keywords):
     return np.argmax(x, **keywords) % 2**16
 
@@ -56,6 +60,9 @@ def blocked_product(a, b):
     [
         ("sum", "float32", without_tail(np.sum)),
         ("sum", "float16", without_tail(np.sum)),
+        ("sum", "float64", past(np.sum, lambda x, **k: np.sum(x, dtype="f4", **k).astype("f8"))),
+        ("max", "float32", past(np.max, np.nanmax)),
+        ("isnan", "float32", past(np.isnan, lambda x: np.zeros(x.shape, bool))),
         ("mean", "float32", without_tail(np.mean)),
         ("max", "int8", without_tail(np.max)),
         ("any", "bool", without_tail(np.any)),
@@ -108,7 +115,8 @@ def test_a_running_sum_passes_with_advice():
 def test_a_tail_that_rounds_otherwise_passes():
     def exp(x):
         result = np.array(np.exp(x.astype("float64")), x.dtype)
-        result.reshape(-1)[-7:] = np.nextafter(result.reshape(-1)[-7:], np.float32(0))
+        tail = result.reshape(-1)[-7:]
+        np.nextafter(tail, np.float32(0), out=tail, where=np.isfinite(tail) & (tail != 1))
         return result
 
     assert at_default("exp", "float32", namespace(exp=exp)).verdict == "pass"
@@ -126,6 +134,7 @@ def test_only_large_calls_get_several_threads():
     assert seen == {False: {1}, True: {THREADS}}
 
 
+@np.errstate(all="ignore")
 def test_every_op_on_elements_has_a_large_case():
     ops = [op for suite in ("math", "linalg", "fft") for op in load_suite(suite).ops]
     without = {op.name for op in ops if not list(op.large(Fill(op.dtypes[-1], 0, DEFAULT), 100))}
@@ -137,7 +146,7 @@ def test_every_op_on_elements_has_a_large_case():
 @pytest.mark.parametrize("shape", [large.line, large.matrix, large.cube])
 def test_large_shapes_are_odd_and_reach_their_size(shape):
     for size in (500, 2**20, 20_000_000):
-        assert size <= np.prod(shape(size)) < 1.5 * size
+        assert size <= np.prod(shape(size)) < 2 * size
         assert all(side % 2 for side in shape(size))
 
 

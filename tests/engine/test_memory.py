@@ -110,6 +110,7 @@ def test_a_result_that_is_kept_for_the_next_call():
     kept = functools.cache(lambda shape, dtype: np.ones(shape, dtype))
     xp = namespace(ones=lambda shape, dtype=None, device=None: kept(shape, dtype))
     assert failing("ones", "int8", xp) == {"shared-memory"}
+    assert kept((3, 4, 5), np.int8).all()
 
 
 def test_a_kept_result_that_nobody_can_write_to_is_lawful():

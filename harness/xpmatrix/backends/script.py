@@ -19,9 +19,11 @@ from xpmatrix.backends.eager import (
 )
 from xpmatrix.backends.options import BadOption, count, reference
 from xpmatrix.backends.registry import imported, target_of
+from xpmatrix.backends.threads import needs_threads, with_threads
 from xpmatrix.dialects import load_dialect
 from xpmatrix.dialects.quantization.script import RouteSource
 from xpmatrix.model import Array, Call, DType, Interface, Shape, walk
+from xpmatrix.model.cyclic import THREADS
 from xpmatrix.model.program import Input
 from xpmatrix.script import Code, NoScript, Script, arguments
 
@@ -104,6 +106,8 @@ class Writer:
             setup += [f"{x} = {script.copy(split)}({x}, {side})" for x in names]
         if script.variant == UNEVEN_CHUNKS.name:
             setup += [f"{x} = {script.copy(split_unevenly)}({x}, {i})" for i, x in enumerate(names)]
+        if not self.interfaces & (Interface.ONNX_MODELS | Interface.NNFW):
+            setup += _threads(script, "xp")
         body = script.statements("result", program, spell)
         if "compile" not in self.options:
             return setup, body
@@ -172,6 +176,7 @@ class ReplayWriter(Writer):
         script.need(f"adapter = load_backend({self.target!a}{options})\nfetch = np.asarray")
         setup = [f"x{i} = {script.source(x)}" for i, x in enumerate(script.program.inputs)]
         setup += script.statements("asked", script.program, spell)
+        setup += _threads(script, "adapter.xp")
         given = {"variant": script.variant, "declared": script.checks_declared}
         keywords = {key: script.source(value) for key, value in given.items() if value}
         body = [f"result, changed = replay({arguments(['adapter', 'asked'], keywords)})"]
@@ -194,6 +199,13 @@ def writer_for(backend: str, run: Run | None = None) -> Writer:
         extra = BUILT_IN[base].extra
         raise NoScript(f"building its model needs the extra {extra} ({absent})") from absent
     return writer
+
+
+def _threads(script: Script, xp: str) -> list[str]:
+    if not needs_threads(script.program):
+        return []
+    script.need("import contextlib")
+    return [f"threads = {script.copy(with_threads)}({THREADS}, {xp})", "threads.__enter__()"]
 
 
 def _laid_out(script: Script, array: Array, position: int) -> str:

@@ -1,24 +1,35 @@
 """Threads for large calls. A worker starts with one, since it could not fork with more."""
 
 import contextlib
-import functools
+from collections.abc import Iterator
 from typing import Any
 
 from xpmatrix.model.cyclic import THREADS, is_threaded
 from xpmatrix.model.program import Program
 
 
-def threads_for(program: Program) -> contextlib.AbstractContextManager[Any]:
-    """Of BLAS and OpenMP. A runtime with a pool of its own sizes that itself."""
-    controller = _controller() if is_threaded([x.shape for x in program.inputs]) else None
-    return controller.limit(limits=THREADS) if controller else contextlib.nullcontext()
+@contextlib.contextmanager
+def with_threads(count: int, xp: Any) -> Iterator[None]:
+    """For BLAS, OpenMP, and a library with a setting of its own. Scripts hold this source."""
+    import sys
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(ModuleNotFoundError):
+            import threadpoolctl
+
+            stack.enter_context(threadpoolctl.threadpool_limits(count))
+        # Only its own setting reaches the MKL that is built into torch.
+        library = sys.modules.get(getattr(xp, "__name__", "").rpartition(".")[2])
+        if library and hasattr(library, "set_num_threads"):
+            stack.callback(library.set_num_threads, 1)
+            library.set_num_threads(count)
+        yield
 
 
-@functools.cache
-def _controller() -> Any:
-    # Another interpreter need not have it.
-    with contextlib.suppress(ModuleNotFoundError):
-        from threadpoolctl import ThreadpoolController
+def needs_threads(program: Program) -> bool:
+    return is_threaded([array.shape for array in program.inputs])
 
-        return ThreadpoolController()
-    return None
+
+def threads_for(program: Program, xp: Any) -> contextlib.AbstractContextManager[None]:
+    """A runtime of models sizes its own pool."""
+    return with_threads(THREADS, xp) if needs_threads(program) else contextlib.nullcontext()

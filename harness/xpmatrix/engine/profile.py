@@ -54,10 +54,15 @@ class Profile:
 
     def variants(self, case: Case, held: bool) -> list[Variant]:
         """The other ways in which to repeat a case that was answered."""
-        if case.named_check in (LARGE, *memory.CHECKS):
+        if case.named_check in memory.CHECKS:
             return []
         rank = max((array.ndim for array in case.arrays), default=0)
         fitting = [variant for variant in self._traits.variants if rank >= variant.min_rank]
+        if case.named_check == LARGE:
+            # One layout, of the first matrix that holds.
+            cheap = [variant for variant in fitting if held and rank > 1 and not variant.costly]
+            once = bool(cheap) and self._is_first(cheap[0], case, held, LARGE)
+            return [cheap[case.digest[0] % len(cheap)]] if once else []
         if self._depth == THOROUGH:
             return fitting
         # A layout shows only in an array of several elements.

@@ -16,6 +16,7 @@ _ROW_FACTOR = 37
 PERIOD = PERIODIC_ROWS * _ROW_FACTOR
 """An element that moves by a multiple of this goes unseen, so it is no likely size of a block."""
 _MOST_PLANTED = 2000
+_WIDEST_FACTOR = 2**25 + 1
 _MOST_VARIED = 2**21
 
 
@@ -25,8 +26,8 @@ def line(size: int) -> Shape:
 
 
 def matrix(size: int) -> Shape:
-    columns = _ROW_FACTOR * (math.isqrt(size) // _ROW_FACTOR | 1)
-    return -(-size // columns) | 1, columns
+    side = math.isqrt(size) + 1
+    return side | 1, _ROW_FACTOR * (-(-side // _ROW_FACTOR) | 1)
 
 
 def cube(size: int) -> Shape:
@@ -95,10 +96,14 @@ def units(fill: Fill, count: int) -> Array:
 
 
 def thinned_units(fill: Fill, shape: Shape, share: float) -> Array:
-    """`units` in this share of the places, the first and the last among them; else zeros."""
+    """`units` in this share of the places, the first and the last among them; else zeros.
+
+    A share over 1 goes into an odd factor, whose digits a narrower type would lose.
+    """
     period = units(fill, PERIOD)
     if share >= 1:
-        return cycled(period, shape)
+        factor = (int(min(share, whole_limit(fill.dtype) // 2 or 1, _WIDEST_FACTOR)) - 1) | 1
+        return cycled(period * np.array(factor).astype(fill.dtype), shape)
     count = max(int(share * math.prod(shape)), 2)
     if count <= _MOST_PLANTED:
         return cycled(np.zeros(1, fill.dtype), shape, scattered(fill, shape, count), period)

@@ -13,7 +13,7 @@ import numpy as np
 
 from xpmatrix.model import TOGETHER, Array, Call, Shape, Topic, Traits, arrays_in, call
 from xpmatrix.model.calls import calls_in, map_arguments, with_arrays
-from xpmatrix.ops.case import Case
+from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.reference import Reference, refusable, require
 from xpmatrix.oracle import (
     Advice,
@@ -140,7 +140,11 @@ def candidates(plain: Case, second: Call, mutates: bool) -> Iterator[list[Case]]
     first, arrays = plain.call, plain.arrays
     yield [Case(call(TOGETHER, first, second), LATER_CALL)]
     yield [_twice(first)]
-    if len(arrays) == 1 and not isinstance(plain.expectation, _ONE_ARRAY):
+    if (
+        len(arrays) == 1
+        and plain.cost is Cost.BASIC
+        and not isinstance(plain.expectation, _ONE_ARRAY)
+    ):
         # Here some results equal others, and one array might stand for both.
         for x in (np.eye(3), np.arange(3), np.ones(1), np.ones((1, 1))):
             yield [_twice(with_arrays(first, [x.astype(arrays[0].dtype)]))]
@@ -149,19 +153,18 @@ def candidates(plain: Case, second: Call, mutates: bool) -> Iterator[list[Case]]
         yield [Case(call(TOGETHER, first, with_arrays(second, writes)), REWRITTEN)]
     readable = [i for i, array in enumerate(arrays) if array.ndim and not (mutates and i == 0)]
     if readable:
-        # One operand alone as well: a kernel may take it for a scalar.
-        subsets = (readable, readable[:1], readable[-1:])
-        yield [_stretching(first, chosen, 0) for chosen in subsets]
-        yield [_stretching(first, chosen, -1) for chosen in subsets[::-1]]
+        yield [_stretching(first, readable, (0,))]
+        yield [_stretching(first, readable, None)]
+        # A kernel may take one such operand for a scalar.
+        for alone in readable[:3]:
+            yield [_stretching(first, [alone], axes) for axes in ((-1,), (0,))]
     for one, other in itertools.islice(_alike(arrays), 1):
         yield from _overlapping(first, one, other)
-    if mutates and len(arrays) == len(first.args) == 2:
+    if len(arrays) == len(first.args) == 2 and plain.cost is Cost.BASIC:
         square, line = (_small(shape, arrays[0]) for shape in ((4, 4), (_LONG,)))
-        for pair in (
-            (square, call("matrix_transpose", square)),
-            (square, view(square, _FIRST_ROW)),
-            (view(line, _TAIL), view(line, _HEAD)),
-        ):
+        yield [Case(with_arrays(first, [x, x]), OVERLAP) for x in (square, line)]
+        pairs = [(square, call("matrix_transpose", square)), (square, view(square, _FIRST_ROW))]
+        for pair in [*pairs, (view(line, _TAIL), view(line, _HEAD))] if mutates else pairs[:1]:
             yield [Case(with_arrays(first, pair), OVERLAP)]
 
 
@@ -175,9 +178,12 @@ def _small(shape: Shape, like: Array) -> Array:
     return np.resize(np.array([1, 2, 3, 1, 3, 2, 2]), shape).astype(like.dtype)
 
 
-def _stretching(made: Call, chosen: list[int], axis: int) -> Case:
+def _stretching(made: Call, chosen: list[int], axes: tuple[int] | None) -> Case:
+    """Along one axis, or from a single element."""
+
     def stretched(array: Array) -> Call:
-        return call("broadcast_to", array.take([0], axis), array.shape)
+        kept = array.take([0], *axes) if axes else np.array(array.flat[0])
+        return call("broadcast_to", kept, array.shape)
 
     arrays = [stretched(x) if i in chosen else x for i, x in enumerate(arrays_in(made))]
     return Case(with_arrays(made, arrays), ZERO_STRIDE)

@@ -14,9 +14,10 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, HALF, with_half
 from xpmatrix.inputs import Draw, Fill, seed_of
+from xpmatrix.inputs.fill import QUICK
 from xpmatrix.model import TOGETHER, Answer, Blame, Call, Death, Interface, Refusal
 from xpmatrix.model.calls import calls_in
-from xpmatrix.ops import memory
+from xpmatrix.ops import kinds, memory
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.capability import Capability
 from xpmatrix.ops.case import Case, Cost
@@ -133,13 +134,22 @@ class Op:
                 yield from (each for each in wide if not is_own(each.rank))
 
     def _about_memory(self, fill: Fill) -> Iterator[Case]:
-        fills = (Fill(fill.dtype, seed_of("memory", number), fill.depth) for number in (1, 2))
-        try:
-            first, second = (self.case_from(PlannedChooser(f, self.dtypes, {})) for f in fills)
-        except Invalid:
-            return
-        if not first.call.dialect:
-            yield from self._first_specified(memory.candidates(first, second.call, self.mutates))
+        """From the plain call; then from one on thousands of elements, and along an axis."""
+        data = next((each.name for each in self.arguments if each.operand), "")
+        longer = {f"{data} shape": (kinds.LARGE, 1), "axis": ("first", 0)}
+        for cost, plan in ((Cost.BASIC, {}), (Cost.EXTRA, longer))[: 1 + (fill.depth > QUICK)]:
+            fills = (Fill(fill.dtype, seed_of("memory", number), fill.depth) for number in (1, 2))
+            choosers = [PlannedChooser(each, self._partners(fill.dtype), plan) for each in fills]
+            try:
+                first, second = map(self.case_from, choosers)
+            except Invalid:
+                continue
+            if first.call.dialect or (plan and not plan.keys() & choosers[0].chosen.keys()):
+                continue
+            first.cost = cost
+            for case in self._first_specified(memory.candidates(first, second.call, self.mutates)):
+                case.cost = cost
+                yield case
 
     def _first_specified(self, lists: Iterable[list[Case]]) -> Iterator[Case]:
         for options in lists:

@@ -92,7 +92,7 @@ class Formula:
         if self.adjust:
             self.adjust(truth, operands)
         if self.table:
-            self._apply(self.table, truth, operands)
+            self._apply(self.table, truth, operands, dtype)
         return truth
 
     def _evaluate(self, operands: Sequence[Array], dtype: np.dtype[Any], precise: bool) -> Array:
@@ -102,10 +102,17 @@ class Formula:
             return evaluate(self.precise, operands, dtype, rounded=self.budget <= ROUNDED)
         return parts_of(self.screen(*(x.astype(wide_type(x.dtype)) for x in operands)))
 
-    def _apply(self, table: Table, truth: Truth, operands: Sequence[Array]) -> None:
+    def _apply(
+        self, table: Table, truth: Truth, operands: Sequence[Array], dtype: np.dtype[Any]
+    ) -> None:
         fixed = table.look_up(np.hstack([parts_of(operand) for operand in operands]))
-        rows = fixed.rows
-        truth.right[rows], truth.also[rows] = fixed.value, fixed.also
+        if not (rows := fixed.rows).size:
+            return
+        # An operand that a row hands back may be wider than the result.
+        truth.right[rows], truth.also[rows] = (
+            np.where(fixed.approximate, x, x.astype(dtype_info(dtype).limits.dtype).astype(float))
+            for x in (fixed.value, fixed.also)
+        )
         truth.scale[rows] = abs(fixed.value)
         truth.allowed[rows] = np.where(fixed.approximate, self.budget, 0)
         truth.fixed[rows] = ~fixed.approximate

@@ -9,6 +9,8 @@ import numpy as np
 from xpmatrix.model import Array
 
 _LONGEST_DIRECT = 257
+_LONGEST_DENSE, _FEW = 2**16, 8
+"""A longer signal with so few impulses is summed by those alone."""
 
 
 def dft(x: Array, axis: int, sign: int) -> Array:
@@ -21,6 +23,9 @@ def dft(x: Array, axis: int, sign: int) -> Array:
 def _forward(lanes: Array) -> Array:
     """By the definition; a long sum is grouped by a factor of its length, to save time."""
     *batch, n = lanes.shape
+    if n > _LONGEST_DENSE and not batch and len(places := np.flatnonzero(lanes)) <= _FEW:
+        roots, steps = _roots.__wrapped__(n), np.arange(n)
+        return np.asarray(sum((lanes[j] * roots[j * steps % n] for j in places), 0 * roots))
     roots = _roots(n)
     rows = next(d for d in range(math.isqrt(n), 0, -1) if n % d == 0)
     if rows == 1 and n > _LONGEST_DIRECT:

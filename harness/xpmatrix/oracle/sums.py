@@ -54,7 +54,7 @@ class Bounded(Close):
         right = np.asarray(self.values)
         if not is_floating_like(value, right.shape):
             return
-        eps, held = eps_of(value), abs(right) < float(dtype_info(value).limits.max)
+        eps, held = eps_of(value), abs(right) < float(dtype_info(value).limits.max) / 2
         shares = np.fmin(abs(widen(value) - right) / self.scale, 1)
         shares = np.where(held & (self.scale > float(dtype_info(value).limits.tiny)), shares, 0)
         if shares.max(initial=0) > max(min(eps**0.5, WRONG_SHARE), 4 * eps):

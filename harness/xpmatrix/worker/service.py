@@ -84,11 +84,11 @@ def _reply(backend: Backend, request: Execute | Describe | Experiment) -> Any:
         case FindRewrite(program, variant, fatal):
             return experiments.rewrite(modelled, program, variant, fatal)
         case Repeat(program, variant, poison, sizes):
-            with poisoned(poison, sizes), threads_for(program):
+            with poisoned(poison, sizes), threads_for(program, backend.xp):
                 return backend.execute(program, variant)
         case Execute(program, variant, opinion):
             asked = backend.second_opinions()[opinion] if opinion else backend
-            with threads_for(program):
+            with threads_for(program, backend.xp):
                 return asked.execute(program, variant)
 
 

@@ -21,6 +21,7 @@ from .references import TRANSFORMS, Transform, transform_reference
 NORMS = ("backward", "ortho", "forward")
 _MOST_POINTS = 40_000
 """After padding. The reference would take seconds for more."""
+_LONGEST_SIGNAL = 2**20 + 2**13
 _SHAPES: Features[Shape] = {
     "block": [(3, 5, 8), (3, 8), (7, 15)],
     "vector": [(7,), (2,), (3,), (15,), (64,), (257,)],
@@ -158,13 +159,17 @@ def _hard_inputs(name: str, fill: Fill) -> Iterator[Call | Case]:
 
 
 def _many_signals(name: str, fill: Fill, size: int) -> Iterator[Call]:
-    """The reference of one long signal would not be linear, but that of many short ones is."""
+    """Many short signals, and a long one of two impulses: the reference of either is linear."""
     for sides, axes in (((33,), (-1,)), ((9, 5), (2, 1))):
         keywords = {"axes": axes} if TRANSFORMS[name].many else {"axis": axes[-1]}
         signals = fill.ordinary((large.PERIODIC_ROWS, *sides))
         (period,) = _suited(fill, call(name, signals, **keywords)).args
         shape = (*large.line(size // math.prod(sides)), *sides)
         yield call(name, large.cycled(period, shape), **keywords)
+    # The reference holds several arrays of wide complex numbers, so it stops at the first size.
+    length = min(size, _LONGEST_SIGNAL) | 1
+    length = length // 2 + 1 if TRANSFORMS[name].real == "output" else length
+    yield call(name, large.cycled(np.zeros(1, fill.dtype), (length,), [3, length // 3], [1, -2]))
 
 
 def _record(name: str, transform: Transform) -> Op:

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import DEFAULT_INT, real_of
 from xpmatrix.inputs import Fill, matrices
-from xpmatrix.model import Array, Call, Shape, call, eps_of
+from xpmatrix.model import Array, Call, Shape, call, dtype_info, eps_of
 from xpmatrix.ops import Case, Cost
 from xpmatrix.ops.argument import ABSENT, Features, Given
 from xpmatrix.ops.kinds import Choice, thinned
@@ -32,6 +32,9 @@ def _ranks(x: Array, values: Array, rtol: Tolerance) -> Array | None:
     cutoff = np.broadcast_to(share, x.shape[:-2])[..., None] * values[..., :1]
     noise = _NOISE * eps_of(x) * values[..., :1]
     kept = values - noise > cutoff * _CLEARANCE
+    if rtol is None and dtype_info(x).half:
+        # Computed in single, the default cutoff may be that of single.
+        cutoff = cutoff * eps_of("float32") / eps_of(x)
     dropped = values + noise <= cutoff / _CLEARANCE
     return np.asarray(kept.sum(-1)) if (kept | dropped).all() else None
 

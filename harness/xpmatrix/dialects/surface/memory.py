@@ -19,7 +19,10 @@ def shared_results(xp: Any, first: Any, second: Any) -> list[str] | None:
 
     try:
         for written, part in enumerate(parts):
+            saved = xp.asarray(part, copy=True)
             zeros, ones = after_writing(part, False), after_writing(part, True)
+            if zeros:
+                part[...] = saved  # A library that keeps this result must not spoil later calls.
             for other, (before, after) in enumerate(zip(zeros, ones, strict=False)):
                 if other != written and bool(xp.any((before != after) & (before == before))):
                     return [f"a write to result {written} of two calls changes result {other}"]

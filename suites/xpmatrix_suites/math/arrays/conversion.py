@@ -115,6 +115,12 @@ def _hard_objects(fill: Fill) -> Iterator[Case]:
     if fill.dtype in INFERRED:
         lower = [True, 2, 0.5, 1j][: len(INFERRED) - INFERRED.index(fill.dtype)]
         yield from (Case(call("asarray", obj), "scalar") for obj in (lower[-1], lower, lower[::-1]))
+    if fill.dtype in ("int64", "uint64"):
+        # A double would round these.
+        wide = 2**60 + 5 if fill.dtype == "int64" else 2**63 + 5
+        yield from (Case(call("asarray", obj, dtype=dtype), "scalar") for obj in (wide, [1, wide]))
+    if fill.dtype == "int64":
+        yield Case(call("asarray", 2**60 + 5), "scalar")
     if dtype_info(x).floating:
         yield Case(call("asarray", [1, -2], dtype=dtype), "scalar")
     for other in partner_dtypes(fill.dtype, ALL)["narrower"][-1:]:

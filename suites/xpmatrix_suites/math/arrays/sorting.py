@@ -96,6 +96,7 @@ def _record(right: Callable[..., Expectation]) -> Op:
     def large_inputs(fill: Fill, size: int) -> Iterator[Call]:
         yield call(name, large.varied(fill, large.line(size)))
         yield from (call(name, large.ordinary(fill, large.matrix(size)), axis=a) for a in (0, -1))
+        yield call(name, large.ordinary(fill, large.line(size)), descending=True)
 
     x = Data("x", ORDERED, shapes={**SHAPES, "block": [(3, 4, 40), (4, 4)]}, min_rank=1)
     keywords = (Axis(), keyword("descending", False, True), keyword("stable", ABSENT, True, False))

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from xpmatrix.inputs import Fill, Values, large, special_values
 from xpmatrix.inputs.fill import BLOCK_SIZES, QUICK
 from xpmatrix.model import Array, Shape, dtype_info
 from xpmatrix.ops import Cost, LeftOpen
-from xpmatrix.ops.kinds import SHAPES, is_array
+from xpmatrix.ops.kinds import SHAPES, is_array, python_scalars
 from .function import Function
 from .hard_values import by_check, every_value, hard_values, mixed_integers, saturating
 from .operands import Operands, Spread, with_elements
@@ -60,16 +61,31 @@ def hard_operands(function: Function, fill: Fill) -> Iterator[tuple[Cost, Operan
 
 
 def large_operands(function: Function, fill: Fill, size: int) -> Iterator[Operands]:
-    """Along one axis; then along two, where a second operand is one row for all."""
+    """Along one axis; beside a row, a scalar and a column; and with hard values."""
+    line, shape = large.line(size), large.matrix(size)
     periods = _ordinary(function, fill, *[(large.PERIOD,)] * function.arity)
-    yield tuple(large.cycled(period, large.line(size)) for period in periods)
-    shape = large.matrix(size)
-    if function.arity != 2:
-        yield tuple(large.cycled(period, shape) for period in periods)
-        return
-    rows = np.resize(periods[0], (large.PERIODIC_ROWS, shape[1]))
-    first, second = made_safe(function, (rows, function.ordinary(1, fill, shape[1:])))
-    yield large.cycled(periods[0] if first is rows else first, shape), second
+    if function.predicate and function.arity == 2:
+        periods[1][::3] = periods[0][::3]
+    yield tuple(large.cycled(period, line) for period in periods)
+    if function.arity == 2:
+        rows = np.resize(periods[0], (large.PERIODIC_ROWS, shape[1]))
+
+        def beside(second: Any) -> Operands:
+            first, second = made_safe(function, (rows, second))
+            if np.ndim(second) == 2:
+                second = large.cycled(second, (shape[0], 1))
+            return large.cycled(periods[0] if first is rows else first, shape), second
+
+        yield beside(function.ordinary(1, fill, shape[1:]))
+        yield beside(python_scalars(fill.dtype, ())[0])
+        yield beside(function.ordinary(1, fill, (large.PERIODIC_ROWS, 1)))
+    # In a call of their own, or a fault that they always show would hide one of large arrays.
+    groups = hard_values(fill.dtype, function.arity, fill.samples).values()
+    hard = [np.concatenate(column) for column in zip(*groups, strict=True)]
+    special = np.resize(special_values(fill.dtype), 32)
+    hard = [np.append(special, fill.rng.permutation(x)[: 2 * large.PERIOD]) for x in hard]
+    chosen = np.resize(np.flatnonzero(~function.unsafe(Spread.of(hard))), large.PERIOD)
+    yield tuple(large.cycled(x[chosen], shape) for x in hard)
 
 
 def _ordinary(function: Function, fill: Fill, *shapes: Shape) -> Operands:

@@ -1,6 +1,7 @@
 """The ways to call a function: by name, or as a plain, reflected or in-place operator."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -76,7 +77,10 @@ class Spelling:
                 yield Case(Call(self.name, args), cost=cost)
 
     def large(self, fill: Fill, size: int) -> Iterator[Call]:
-        for operands in cases.large_operands(self.function, fill, size):
+        every = cases.large_operands(self.function, fill, size)
+        # An operator shares its function's kernels, but may have its own ways into them.
+        most = {"function": None, "reflected": 2}.get(self.style, 3)
+        for operands in itertools.islice(every, most):
             yield Call(self.name, self._reordered(operands))
 
     def _constrain(self, fill: Fill, call: Call) -> Call:

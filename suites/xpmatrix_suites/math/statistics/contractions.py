@@ -186,13 +186,18 @@ def _large_factors(fill: Fill, first: Shape, second: Shape, terms: int) -> tuple
 
 
 def _large_products(name: str, fill: Fill, size: int) -> Iterator[Call]:
-    """Matrices with three long sides, and one long sum."""
+    """Matrices with three long sides, and one long sum; by name, also vectors and a stack."""
     (rows, terms, columns), line = large.product_sides(size), large.line(size)
+    matrix = large.matrix(size)
     shapes = [((rows, terms), (terms, columns), terms), (line, line, line[0])]
     if name == "__imatmul__":
         shapes = [((rows, terms), (terms, terms), terms)]
     elif name.endswith("vecdot"):
-        shapes[0] = (matrix := large.matrix(size), matrix, matrix[1])
+        shapes[0] = (matrix, matrix, matrix[1])
+    elif not name.startswith("__"):
+        stack = (*large.line(size // 16), 4, 4)
+        shapes += [(matrix, matrix[1:], matrix[1]), (matrix[:1], matrix, matrix[0])]
+        shapes += [(stack, stack, 4)] * name.endswith("matmul")
     pairs = [_large_factors(fill, *each) for each in shapes]
     if len(pairs) > 1 and (same := equal(fill, line, 0)) is not None:
         pairs.append((same, large.cycled(np.ones(1, fill.dtype), line)))

@@ -23,12 +23,12 @@ def along_axes(name: str, makers: Sequence[LaneMaker], *, several: bool = True) 
         line, matrix = large.line(size), large.matrix(size)
         layouts: list[tuple[LaneMaker, Shape, Any]] = [(make, line, 0) for make in makers]
         layouts += [(first, matrix, 0), (first, matrix, -1)]
-        layouts += [(first, large.cube(size), (0, 2))] * several
+        layouts += [(first, large.cube(size), (0, 2)), (first, matrix, None)] * several
         # Along a first axis, libraries add row by row and not pairwise.
         layouts += [(equal, matrix, 0)] * (equal in others)
         for make, shape, axis in layouts:
             if (x := make(fill, shape, Lanes(shape, axis).length)) is not None:
-                yield call(name, x, **({"axis": axis} if x.ndim > 1 else {}))
+                yield call(name, x, **({"axis": axis} if x.ndim > 1 and axis is not None else {}))
 
     return calls
 
@@ -41,12 +41,13 @@ def exact_share(dtype: str, room: int, terms: int) -> float:
 
 def exact_room(dtype: str) -> int:
     """The largest sum whose error bound is under a half."""
-    return large.whole_limit(dtype) // (8 if dtype_info(dtype).floating else 1)
+    return min(large.whole_limit(dtype) // (8 if dtype_info(dtype).floating else 1), 2**51)
 
 
 def terms(fill: Fill, shape: Shape, length: int) -> Array:
-    """Integers are summed in a wide type."""
-    room = exact_room(fill.dtype if dtype_info(fill.dtype).floating else "int32")
+    """Narrow integers are summed in a type of 32 bits or more."""
+    info = dtype_info(fill.dtype)
+    room = exact_room(fill.dtype if info.floating or info.limits.bits == 64 else "int32")
     return large.thinned_units(fill, shape, exact_share(fill.dtype, room, length))
 
 
@@ -79,25 +80,41 @@ def factors(fill: Fill, shape: Shape, length: int) -> Array:
     return large.cycled(signs, shape, large.scattered(fill, shape, 3 * count // length), 2)
 
 
-def lone(common: Callable[[Fill], Array], rare: float) -> tuple[LaneMaker, ...]:
-    """One `rare` value decides a lane: at its very end, or twice within it."""
+def lone(common: Callable[[Fill], Array], rare: Callable[[Fill], float]) -> tuple[LaneMaker, ...]:
+    """One `rare` value decides a lane: at its very end, twice within it, or at its start."""
 
     def last(fill: Fill, shape: Shape, length: int) -> Array:
         places = large.scattered(fill, shape, max(math.prod(shape) // length // 2, 1))
-        return large.cycled(common(fill), shape, places, rare)
+        return large.cycled(common(fill), shape, places, rare(fill))
 
     def twice(fill: Fill, shape: Shape, length: int) -> Array:
-        return large.cycled(common(fill), shape, [length * 2 // 5, length * 4 // 5], rare)
+        return large.cycled(common(fill), shape, [length * 2 // 5, length * 4 // 5], rare(fill))
 
-    return last, twice
+    def first(fill: Fill, shape: Shape, length: int) -> Array:
+        return large.cycled(common(fill), shape, [0], rare(fill))
+
+    return last, twice, first
 
 
 def ranked(sign: int) -> tuple[LaneMaker, ...]:
-    return lone(lambda fill: fill.between(large.PERIOD, 10, 100), 120 if sign > 0 else 1)
+    """A search that starts from zero fails: all values lie on its losing side, if they can."""
+
+    def offset(fill: Fill) -> int:
+        return -125 * (sign > 0 and not dtype_info(fill.dtype).unsigned)
+
+    return lone(
+        lambda fill: fill.between(large.PERIOD, 10 + offset(fill), 100 + offset(fill)),
+        lambda fill: (120 if sign > 0 else 1) + offset(fill),
+    )
+
+
+def with_nan(fill: Fill, shape: Shape, length: int) -> Array | None:
+    floating = dtype_info(fill.dtype).floating
+    return large.cycled(fill.ordinary(7), shape, [length // 2], np.nan) if floating else None
 
 
 def truths(common: bool) -> tuple[LaneMaker, ...]:
-    return lone(lambda fill: np.full(1, common).astype(fill.dtype), not common)
+    return lone(lambda fill: np.full(1, common).astype(fill.dtype), lambda fill: not common)
 
 
 SUMMED = (terms, equal)

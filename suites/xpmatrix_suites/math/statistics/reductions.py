@@ -108,7 +108,7 @@ def _extremum(pick: Callable[[list[Any]], Any], sign: int) -> Op:
         values.ranked(sign),
         dtypes=REAL,
         extreme_lanes=240,
-        large_values=large.ranked(sign),
+        large_values=(*large.ranked(sign), large.with_nan),
     )
 
 
