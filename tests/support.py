@@ -1,5 +1,7 @@
 """Running real cells from tests, in this process."""
 
+import dataclasses
+import functools
 import types
 
 import numpy as np
@@ -35,9 +37,16 @@ def known_fault(op, dtype, check, stored):
     return {address: [Entry(address, check, Verdict.WRONG, Kind.VALUE, call=codec.encode(stored))]}
 
 
-def judge(op, dtype, backend="numpy", suite="math", **plan):
+@functools.cache
+def _without_large_cases(op):
+    return dataclasses.replace(op, large=lambda fill, size: ())
+
+
+def judge(op, dtype, backend="numpy", suite="math", *, large=False, **plan):
     """The cell of a record or an op's name, on a backend's name, a Backend or a namespace."""
     op = record(suite, op) if isinstance(op, str) else op
+    # They take a second a cell, and some planted functions loop in Python.
+    op = op if large or plan.get("profile", "quick") == "quick" else _without_large_cases(op)
     if isinstance(backend, str):
         name, source = backend, Launch(backend)
     else:

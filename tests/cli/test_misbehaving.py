@@ -35,11 +35,17 @@ def every(n):
 THREAD = "threading.Thread(target=time.sleep, args=[600], daemon=True).start()"
 
 
+PAIRED = ("later-call", "shared-memory", "rewritten-input")
+
+
 def run(project, changes, ops, *more, dtypes="float32"):
     project.library(TOOLS + "\n".join(changes))
     finished = project.xpmatrix(*RUN, "--op", ops, "--dtype", dtypes, *more)
     assert finished.status == 0, finished.err
     cells = read_results(project.root / "xpmatrix-results").cells
+    for cell in cells:
+        # These make two calls in one, and so meet a fault of every second call by themselves.
+        cell.findings = [f for f in cell.findings if f.check not in PAIRED]
     return {cell.op if dtypes == "float32" else (cell.op, cell.dtype): cell for cell in cells}
 
 

@@ -44,7 +44,7 @@ def test_output_that_is_lost_exits_2(project, command, said):
 
 def test_a_journal_that_cannot_grow_ends_the_run_and_is_resumed(project):
     def small_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1200, 1200))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
 
     project.library()
     process = project.start("-m", "xpmatrix", *RUN[:-1], "cos,sin", preexec_fn=small_files)

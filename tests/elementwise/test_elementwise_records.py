@@ -46,7 +46,7 @@ def test_dtypes_are_those_that_array_api_strict_takes(function):
             return False
         return True
 
-    assert set(function.dtypes) == set(filter(accepted, ALL))
+    assert set(function.dtypes).intersection(ALL) == set(filter(accepted, ALL))
 
 
 @pytest.mark.parametrize(

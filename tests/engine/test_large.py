@@ -25,7 +25,9 @@ def at_default(op, dtype, xp, suite="math"):
     plain = next(iter(whole.fixed_cases(Fill(dtype, 0, 0)))).call
     short = dataclasses.replace(whole, sweep=lambda fill: [plain], checks_memory=False)
     short = dataclasses.replace(short, arguments=())
-    return judge(short, dtype, xp, suite, profile="default", cases=0, api_version="2025.12")
+    return judge(
+        short, dtype, xp, suite, large=True, profile="default", cases=0, api_version="2025.12"
+    )
 
 
 def without_tail(right):

@@ -19,7 +19,8 @@ TRANSFORM_NAMES = [name.removeprefix("fft.") for name in TRANSFORMS]
 def planted(name, function, dtype=None, **plan):
     op = replace(record("fft", f"fft.{name}"), shrinks=False)
     backend = namespace(**{f"fft__{name}": function})
-    return judge(op, dtype or op.dtypes[-1], backend, suite="fft", **plan)
+    widest = "complex128" if "complex128" in op.dtypes else "float64"
+    return judge(op, dtype or widest, backend, suite="fft", **plan)
 
 
 def test_every_function_has_a_record():

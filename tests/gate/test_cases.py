@@ -263,7 +263,7 @@ def test_other_garbage_from_empty_input_in_another_layout_is_no_second_fault():
 def test_another_seed_fails_only_with_another_kind_of_fault(gated):
     known = {"cos": where(lambda x: x > 0, np.negative)}
     assert gated.change("cos", "float64", known, known, "--strict", seed=5, cases=24).status == 0
-    fixed = {case.call.args[0].shape for case in fixed_cases(record("math", "cos"), "float64", 0)}
+    fixed = {case.arrays[0].shape for case in fixed_cases(record("math", "cos"), "float64", 0)}
     rare = {"cos": refusing(lambda x: x.shape not in fixed, known["cos"])}
     assert gated.change("cos", "float64", known, rare, seed=5, cases=24).status == 1
 

@@ -22,7 +22,7 @@ class AnyFeatures(Chooser):
     """Crosses all choices at once, and knows nothing of how the fixed cases are planned."""
 
     def __init__(self, op, dtype, seed):
-        super().__init__(Fill(dtype, seed, DEFAULT), op.dtypes)
+        super().__init__(Fill(dtype, seed, DEFAULT), op.partners(dtype))
         self.random = random.Random(seed)
 
     def decide(self, name, offered, anywhere):

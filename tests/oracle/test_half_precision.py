@@ -112,7 +112,9 @@ def test_a_count_beyond_the_dtype_does_not_overflow_a_bound(half):
 
 def test_a_product_of_more_roundings_than_digits_is_left_open(half):
     ones = array(np.ones(3000), half)
-    assert isinstance(sums.product(ones, half.name).expect(half.name, 3000), Unspecified)
+    assert not isinstance(sums.product(ones, half.name).expect(half.name, 3000), Unspecified)
+    near_one = np.resize(array([1 + 2**-7, 1 - 2**-7], half), 3000)
+    assert isinstance(sums.product(near_one, half.name).expect(half.name, 3000), Unspecified)
 
 
 def test_promotion_extends_to_half_precision(half):

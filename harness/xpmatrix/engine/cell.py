@@ -40,7 +40,7 @@ from xpmatrix.model.cases import with_variant
 from xpmatrix.model.outcome import THE_BACKEND
 from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Culprit, Example, Finding, NoteData, Reason
-from xpmatrix.ops import Case, Op
+from xpmatrix.ops import Case, Op, memory
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.oracle import Fault, Note, Remark
 from xpmatrix.oracle.expectation import Waived
@@ -192,7 +192,8 @@ class _CellRun:
                 self.recorder.cut_short |= case.origin is Origin.FIXED
                 return
             self.recorder.offer(case)
-            if self._skips(case):
+            # A probe of memory has an answer even where the op has none.
+            if self._skips(case) or (case.named_check in memory.CHECKS and not self.tally.answered):
                 self.recorder.leave_out(case, "", case.check)
             elif not self.op.tests_transport and (obstacle := self.transport.obstacle(case)):
                 self.obstacle = self.obstacle or obstacle

@@ -121,12 +121,12 @@ class Op:
     def large_cases(self, fill: Fill) -> Iterator[Case]:
         return map(self.prepare, _quietly(large_cases(self.large, self.name, fill)))
 
-    def _partners(self, dtype: str) -> tuple[str, ...]:
+    def partners(self, dtype: str) -> tuple[str, ...]:
         """An extension is no partner in a cell of the standard."""
         return tuple(name for name in self.dtypes if dtype in HALF or name not in HALF)
 
     def _declared(self, fill: Fill) -> Iterator[Case]:
-        for case in Sweep(self.case_from, fill, self._partners(fill.dtype)):
+        for case in Sweep(self.case_from, fill, self.partners(fill.dtype)):
             yield case
             if case.cost is Cost.BASIC and has_scalar(case) and self.arguments_of(case.call):
                 wide = self._first_specified(among_neighbours(case, self.arguments, fill.dtype))
@@ -139,7 +139,7 @@ class Op:
         longer = {f"{data} shape": (kinds.LARGE, 1), "axis": ("first", 0)}
         for cost, plan in ((Cost.BASIC, {}), (Cost.EXTRA, longer))[: 1 + (fill.depth > QUICK)]:
             fills = (Fill(fill.dtype, seed_of("memory", number), fill.depth) for number in (1, 2))
-            choosers = [PlannedChooser(each, self._partners(fill.dtype), plan) for each in fills]
+            choosers = [PlannedChooser(each, self.partners(fill.dtype), plan) for each in fills]
             try:
                 first, second = map(self.case_from, choosers)
             except Invalid:
@@ -161,7 +161,7 @@ class Op:
         """None where the draws do not go together."""
         try:
             if not self.draw:
-                return self.case_from(RandomChooser(draw, self._partners(draw.dtype)))
+                return self.case_from(RandomChooser(draw, self.partners(draw.dtype)))
             with np.errstate(all="ignore"):
                 return self.prepare(self.draw(draw))
         except Invalid:
