@@ -192,3 +192,11 @@ def test_the_script_of_each_memory_fault_exits_1_until_it_is_fixed(project):
         for check, script in scripts.items():
             assert project.python(project.write("bug.py", script)).status == status, check
         project.library()
+
+
+def test_no_shift_count_is_made_wide():
+    """ndonnx would compute two to that power in Python."""
+    cases = record("math", "__rshift__").fixed_cases(Fill("int64", 0, 0))
+    basic = itertools.takewhile(lambda case: case.cost is Cost.BASIC, cases)
+    counts = [case.call.args[1] for case in basic if type(case.call.args[1]) is int]
+    assert 0 < max(counts) < 64

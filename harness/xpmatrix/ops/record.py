@@ -21,7 +21,7 @@ from xpmatrix.ops import kinds, memory
 from xpmatrix.ops.argument import Argument, Chooser, RandomChooser, build
 from xpmatrix.ops.capability import Capability
 from xpmatrix.ops.case import Case, Cost
-from xpmatrix.ops.checks import ERRORS, LARGE, UNSPECIFIED, classify, is_own
+from xpmatrix.ops.checks import ERRORS, LARGE, UNSPECIFIED, classify
 from xpmatrix.ops.large import LargeCalls, large_cases
 from xpmatrix.ops.neighbours import among_neighbours, has_scalar
 from xpmatrix.ops.pairs import PlannedChooser, Sweep
@@ -130,8 +130,8 @@ class Op:
             yield case
             if case.cost is Cost.BASIC and has_scalar(case) and self.arguments_of(case.call):
                 wide = self._first_specified(among_neighbours(case, self.arguments, fill.dtype))
-                # A shift by so much, say, has a check of its own, and no neighbour matters to it.
-                yield from (each for each in wide if not is_own(each.rank))
+                # A shift by so much, say, is a hazard of its own, to which no neighbour matters.
+                yield from (each for each in wide if not self.own_check(each.call))
 
     def _about_memory(self, fill: Fill) -> Iterator[Case]:
         """From the plain call; then from one on thousands of elements, and along an axis."""
