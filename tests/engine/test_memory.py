@@ -1,11 +1,14 @@
 """Views, later calls, shared results, and Python integers among their neighbours."""
 
 import functools
+import itertools
 
 import numpy as np
 import pytest
 
-from support import judge, namespace
+from support import judge, namespace, record
+from xpmatrix.inputs import Fill
+from xpmatrix.ops import Cost
 from xpmatrix.repro import script_for
 from xpmatrix.store.results import read_results
 
@@ -200,3 +203,9 @@ def test_no_shift_count_is_made_wide():
     basic = itertools.takewhile(lambda case: case.cost is Cost.BASIC, cases)
     counts = [case.call.args[1] for case in basic if type(case.call.args[1]) is int]
     assert 0 < max(counts) < 64
+
+
+@pytest.mark.parametrize("op", ["__bool__", "__int__", "__float__", "__complex__", "__index__"])
+def test_a_conversion_is_given_no_array_with_an_axis(op):
+    cases = record("math", op).fixed_cases(Fill("int64", 0, 1))
+    assert {array.ndim for case in cases for array in case.arrays} == {0}

@@ -9,6 +9,7 @@ from xpmatrix.engine.experiment import Evidence, investigate
 from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Answer, Blame, Call, DType, Kind, Layer, Refusal, Verdict, map_leaves
+from xpmatrix.model.cases import TIES
 from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Program
 from xpmatrix.ops import Case, Plainer
@@ -45,6 +46,8 @@ def _lender_at_fault(runner: Runner, example: Counterexample) -> Blame | None:
     """The library that lends the cell's dtype, if the same call has no such fault in float32."""
     dtype, fault = runner.dtype, example.fault
     if not (lender := runner.worker.traits.borrowed_dtypes.get(dtype)) or not runner.op.since:
+        return None
+    if fault.part == TIES:  # An unstable sort may keep the order of the twin by chance.
         return None
 
     def single(leaf: Any) -> Any:

@@ -18,6 +18,7 @@ from xpmatrix.ops.reference import Reference, refusable, require
 from xpmatrix.oracle import (
     Advice,
     Close,
+    Equals,
     Exactly,
     Expectation,
     Fault,
@@ -39,7 +40,7 @@ _PROBE = "surface:shared_results"
 _HEAD, _TAIL, _BACKWARDS, _FIRST_ROW = ((part, ...) for part in np.s_[:-1, 1:, ::-1, :1])
 _LONG = 3001
 """A loop may read a whole block before it writes."""
-_ONE_ARRAY = (Exactly, Close, Form, Computed, Predicate)
+_ONE_RESULT = (Exactly, Close, Form, Computed, Predicate, Equals)
 _ANYTHING = Holds(lambda value, traits: ())
 
 
@@ -140,11 +141,8 @@ def candidates(plain: Case, second: Call, mutates: bool) -> Iterator[list[Case]]
     first, arrays = plain.call, plain.arrays
     yield [Case(call(TOGETHER, first, second), LATER_CALL)]
     yield [_twice(first)]
-    if (
-        len(arrays) == 1
-        and plain.cost is Cost.BASIC
-        and not isinstance(plain.expectation, _ONE_ARRAY)
-    ):
+    several = not isinstance(plain.expectation, _ONE_RESULT)
+    if several and len(arrays) == 1 and arrays[0].ndim and plain.cost is Cost.BASIC:
         # Here some results equal others, and one array might stand for both.
         for x in (np.eye(3), np.arange(3), np.ones(1), np.ones((1, 1))):
             yield [_twice(with_arrays(first, [x.astype(arrays[0].dtype)]))]
