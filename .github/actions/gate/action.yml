@@ -8,7 +8,7 @@ inputs:
     description: The committed baseline. Without one, the job only reports.
     default: ""
   profile:
-    description: quick, default or thorough. It must be the baseline's.
+    description: quick, default, thorough or exhaustive. It must be the baseline's.
     default: default
   arguments:
     description: More arguments of `xpmatrix run`, split at spaces and line breaks.
