@@ -30,7 +30,9 @@ def test_a_function_and_a_reduction_take_one_suite_file_and_one_lowering_each(pr
     assert project.xpmatrix(*command.split()[1:], "--backend", "mylib").status == 0
     cells = read_results(project.root / "xpmatrix-results").cells
     cells = {(cell.op, cell.dtype, cell.backend): cell for cell in cells}
-    assert {cell.verdict for cell in cells.values() if cell.backend == "numpy"} == {"pass"}
+    failed = {key for key, cell in cells.items() if key[2] == "numpy" and cell.verdict != "pass"}
+    # NumPy's nansum does keep a nan of ml_dtypes.
+    assert failed == {("nansum", "bfloat16", "numpy")}
     for op, check in (("exp2", "ordinary"), ("nansum", "special")):
         assert cells[op, "float32", "onert"].values > 1000
         assert cells[op, "float32", "mylib"].checks[check].red
