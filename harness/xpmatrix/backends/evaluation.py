@@ -36,12 +36,17 @@ class Flattened:
     structure: Any
 
     def unflatten(self, arrays: Sequence[Any]) -> Any:
-        def fill(leaf: Any) -> Any:
-            if isinstance(leaf, Named):
-                return Named(leaf.fields, map_leaves(leaf.values, fill))
-            return arrays[leaf.position] if isinstance(leaf, _Slot) else leaf
+        return _filled(self.structure, arrays)
 
-        return map_leaves(self.structure, fill)
+
+def _filled(structure: Any, arrays: Sequence[Any]) -> Any:
+    # A closure that named itself would be a cycle, and keep the arrays until the next collection.
+    def fill(leaf: Any) -> Any:
+        if isinstance(leaf, Named):
+            return Named(leaf.fields, _filled(leaf.values, arrays))
+        return arrays[leaf.position] if isinstance(leaf, _Slot) else leaf
+
+    return map_leaves(structure, fill)
 
 
 def evaluate(program: Program, library: Library, inputs: Sequence[Any]) -> Flattened:

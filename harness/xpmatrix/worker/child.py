@@ -5,6 +5,7 @@ channel that it is handed and reports how that server ended; otherwise it serves
 """
 
 import functools
+import gc
 import os
 import socket
 from collections.abc import Callable
@@ -17,6 +18,9 @@ from xpmatrix.worker import service, wire
 from xpmatrix.worker.launch import launch
 from xpmatrix.worker.state import watching
 from xpmatrix.worker.supervisor import adopt_orphans, children, end_with_parent, outlive
+
+_BYTES_BETWEEN_COLLECTIONS = 128 * 2**20
+"""Python collects by the number of objects, so a backend's cycles could hold gigabytes."""
 
 
 def main(descriptor: int) -> None:
@@ -67,7 +71,7 @@ def _fork(control: socket.socket, work: Callable[[], None]) -> int:
 
 
 def _serve(channel: socket.socket, backend: Backend) -> None:
-    pid = os.getpid()
+    pid, answered = os.getpid(), 0
     while True:
         try:
             request = wire.receive(channel)
@@ -82,4 +86,8 @@ def _serve(channel: socket.socket, backend: Backend) -> None:
             # The backend forked, and both halves returned.
             os._exit(0)
         packed = service.outcome_of(functools.partial(wire.pack, reply))
-        channel.sendall(packed if isinstance(packed, bytes) else wire.pack(packed))
+        packed = packed if isinstance(packed, bytes) else wire.pack(packed)
+        channel.sendall(packed)
+        if (answered := answered + len(packed)) > _BYTES_BETWEEN_COLLECTIONS:
+            gc.collect()
+            answered = 0
