@@ -60,3 +60,8 @@ def test_other_ops_are_measured_by_their_bound(suite, op):
 )
 def test_a_cell_that_rounds_nothing_has_none(op, dtype):
     assert judge(op, dtype).accuracy is None
+
+
+@pytest.mark.parametrize("op", ["divide", "multiply", "sqrt", "reciprocal"])
+def test_a_tie_of_the_wider_type_is_no_error(op):
+    assert 0.49 < judge(op, "float64", namespace(), profile="default").accuracy.worst <= 0.5

@@ -118,7 +118,12 @@ class Computed(Expectation):
         sizes = misses.error
         if self.formula.budget == ROUNDED:
             own = (abs(got - truth.unrounded) / ulp(truth.scale, self._dtype)).astype(np.float64)
-            sizes = np.where(sizes == 0, np.fmin(own, ROUNDED) * ~truth.fixed, sizes)
+            rounded = sizes == 0
+            # The wider type may round to a tie, and from there to the wrong side.
+            if (ties := np.flatnonzero((misses.value & (own <= ROUNDED)).any(axis=1))).size:
+                exact = self._truth([operand[ties] for operand in self.operands], precise=True)
+                rounded[ties] = ~self._misses(got[ties], exact).value
+            sizes = np.where(rounded, np.fmin(own, ROUNDED) * ~truth.fixed, sizes)
         counted = misses.value | ((misses.error <= truth.allowed) & np.isfinite(truth.allowed))
         counted &= misses.value | (got != 0) | (truth.unrounded == 0) | truth.fixed
         finite = np.isfinite(got) & (abs(truth.right) <= dtype_info(self._dtype).limits.max)
