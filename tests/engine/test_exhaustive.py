@@ -118,6 +118,8 @@ def test_a_run_resumes_among_its_stretches_and_gates_them(project):
 
     project.xpmatrix("gate", "xpmatrix-results", "--baseline", "known.json", "--update")
     project.library(FAULT.replace("== 0x654321", "% 0x100000 == 0x54321"))
-    gated = project.xpmatrix(*run, "--baseline", "known.json")
+    gated = project.xpmatrix(*run, "--baseline", "known.json", "--jobs", 1)
+    plain_again = read_results(project.root / "xpmatrix-results").cells[1]
+    assert plain_again.calls == plain.calls, "the cell has swept again"
     assert gated.status == 1
     assert "whose bits begin with" in gated.out

@@ -24,7 +24,7 @@ from xpmatrix.worker.process import ChildProcess, LaunchError
 
 class Pool:
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+        self.plan = plan
         self._open: dict[str, tuple[Launch, Worker, Transport, Watch]] = {}
         self._failed: dict[str, LaunchError] = {}
         self._hanging: set[str] = set()
@@ -34,7 +34,7 @@ class Pool:
         """Raises `LaunchError`. One worker a backend, which holds one suite's libraries."""
         if backend in self._failed:
             raise self._failed[backend]
-        plan = self._plan
+        plan = self.plan
         folders, options = (str(Path.cwd()), plan.root), sorted(plan.offered_to(backend).items())
         base = plan.base_of(backend)
         launch = Launch(base, suite.dialects, folders, tuple(options), plan.journal)
@@ -52,7 +52,7 @@ class Pool:
 
     def interfaces(self, backend: str) -> Interface:
         """Only an adapter has to be loaded to tell. One that does not load offers none."""
-        base = self._plan.base_of(backend)
+        base = self.plan.base_of(backend)
         if base in BUILT_IN:
             return BUILT_IN[base].interfaces
         if backend in self._open:
@@ -64,13 +64,13 @@ class Pool:
 
     def run(self, address: Address) -> Cell:
         """Raises `Stalled`."""
-        base = self._plan.base_of(address.backend)
+        base = self.plan.base_of(address.backend)
         address = replace(address, base=base)
         try:
-            suite = load_suite(address.suite, tuple(self._plan.records), self._plan.root)
+            suite = load_suite(address.suite, tuple(self.plan.records), self.plan.root)
             worker = self.worker(address.backend, suite)
             transport, watch = self._open[address.backend][2:]
-            cell = watch.run(lambda: run_cell(address, worker, transport, self._plan))
+            cell = watch.run(lambda: run_cell(address, worker, transport, self.plan))
             if Verdict.HANG in cell.checks.values():
                 self._pulse(address.backend).check(worker)
         except LaunchError as error:
@@ -81,12 +81,12 @@ class Pool:
     def sweep(self, addresses: list[Address], number: int) -> list[Stretch]:
         """One stretch of the cells of one op. What keeps a backend from it shows in its cell."""
         runners, first = {}, addresses[0]
-        suite = load_suite(first.suite, tuple(self._plan.records), self._plan.root)
+        suite = load_suite(first.suite, tuple(self.plan.records), self.plan.root)
         for address in (each for each in addresses if str(each) not in self._hanging):
             with contextlib.suppress(LaunchError):
                 worker = self.worker(address.backend, suite)
                 worker.begin_cell()
-                runners[str(address)] = runner_for(address, worker, self._plan)
+                runners[str(address)] = runner_for(address, worker, self.plan)
         swept = {each.stretch_of: each for each in sweep(first.op, number, runners)}
         self._hanging.update(address for address, runner in runners.items() if runner.hung)
         return [swept.get(str(each), Stretch(str(each), number, whole=False)) for each in addresses]

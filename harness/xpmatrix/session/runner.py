@@ -116,6 +116,8 @@ class _Rest:
             self._drive(plan, cells, len(cells) - len(done), collect)
 
     def _drive(self, plan: Plan, cells: list[Address], work: int, collect: Collect) -> None:
+        # Or cells that run in this process would sweep their stretches again.
+        self.pool.plan = plan
         if spread := xdist_options(plan, self.jobs, self.remotes, work):
             # Each process of xdist starts workers of its own.
             self.pool.close()
