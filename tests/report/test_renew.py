@@ -39,7 +39,7 @@ def test_every_table_comes_from_the_default_profile(renew):
     committed = {f"reports/{page.name}" for page in (ROOT / "reports").glob("*.md")}
     made_otherwise = {"reports/README.md", "reports/dtype-mapping.md"}
     written = {words[-1] for words in (accuracy, *commands)}
-    assert written == committed - made_otherwise | {"reports/accuracy.md"}
+    assert written == committed - made_otherwise
 
 
 def test_the_exhaustive_run_feeds_the_accuracy_table_alone(renew, tmp_path):
