@@ -1,6 +1,6 @@
 """Running a real cell only as far as the first case that a mutant turns red."""
 
-from xpmatrix.engine.cell import Address, _CellRun
+from xpmatrix.engine.cell import Address, CellRun
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
@@ -15,7 +15,7 @@ class _Found(Exception):
     pass
 
 
-class UntilAFault(_CellRun):
+class UntilAFault(CellRun):
     """A fault counts if the `control`, which lacks the mutant, has none like it on that case."""
 
     def __init__(

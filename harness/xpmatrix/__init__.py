@@ -18,8 +18,9 @@ _PUBLIC = {
     "Runtime": "xpmatrix.backends.models",
     "Unspecified": "xpmatrix.oracle.expectation",
     "call": "xpmatrix.model.calls",
+    "check": "xpmatrix.session.functions",
 }
-__all__ = ["Backend", "Close", "Exactly", "Op", "Runtime", "Unspecified", "call"]
+__all__ = ["Backend", "Close", "Exactly", "Op", "Runtime", "Unspecified", "call", "check"]
 
 
 def __getattr__(name: str) -> Any:

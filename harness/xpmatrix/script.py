@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model import TOGETHER, Array, Call, DType, dtype_info
+from xpmatrix.model import TOGETHER, Array, Call, Constant, DType, dtype_info
 from xpmatrix.model.cyclic import cycle, recipe_of
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.operators import SYMBOLS
@@ -48,6 +48,7 @@ class Script:
     checks_declared: bool = False
     """The fault may lie in the dtype or shape that a lazy backend announces."""
     dtype_format: str = "xp.{}"
+    constant_format: str = "xp.asarray({}, dtype={})"
     xp_is_numpy: bool = False
     imports: set[str] = field(default_factory=lambda: {"import numpy as np"})
     helpers: dict[str, None] = field(default_factory=dict)
@@ -107,6 +108,9 @@ class Script:
                 return node
             case np.ndarray():
                 return self._array_source(node)
+            case Constant(values):
+                dtype = inner(DType(values.dtype.name))
+                return self.constant_format.format(self._array_source(values), dtype)
             case DType("bfloat16") if self.xp_is_numpy:
                 self.need("import ml_dtypes")
                 return "ml_dtypes.bfloat16"

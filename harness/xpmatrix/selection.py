@@ -7,7 +7,9 @@ from xpmatrix.errors import unknown_name
 
 PARTS = ("suite", "op", "dtype", "backend")
 STANDARD_SUITES = ("math", "linalg", "fft")
-SUITES = (*STANDARD_SUITES, "units", "dtypes", "quantization")
+USER = "user"
+"""The suite of a project's own functions."""
+SUITES = (*STANDARD_SUITES, "units", "dtypes", "quantization", "programs", USER)
 UPSTREAM = "upstream"
 """The suite of imported results, which has no records."""
 

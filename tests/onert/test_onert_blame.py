@@ -12,8 +12,9 @@ from xpmatrix.backends.onert.interpreter import evaluate, known_values, read
 from xpmatrix.backends.onert.lowerings.elementwise import exp
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.runtime import CircleRuntime, filler_like
-from xpmatrix.engine.cell import Address, run_cell
+from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.pool import run_cell
 from xpmatrix.engine.transport import Transport
 from xpmatrix.model import call
 from xpmatrix.model.program import Program

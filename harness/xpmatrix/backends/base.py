@@ -114,6 +114,10 @@ class Backend:
         own = own if self._device is None else move(self.xp, own, self._device)
         return split(own, self._chunk_side) if self._chunk_side else own
 
+    def constant(self, array: Array) -> Any:
+        """A program's own array. Under a compiler, or in a model, it is known beforehand."""
+        return self._enter(array)
+
     def _leave(self, array: Any) -> Array:
         return self.to_numpy(array if self._device is None else move(self.xp, array, self._host))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from xpmatrix.dialects import load_dialect
-from xpmatrix.model import TOGETHER, Call, DType, Named, map_leaves
+from xpmatrix.model import TOGETHER, Array, Call, Constant, DType, Named, map_leaves
 from xpmatrix.model.errors import refusing, without_addresses
 from xpmatrix.model.operators import PLAIN, operator_named
 from xpmatrix.model.outcome import Opaque
@@ -21,6 +21,7 @@ class Library(Protocol):
     def dtype(self, name: str) -> Any: ...
     def dtype_name(self, value: Any) -> str | None: ...
     def is_array(self, value: Any) -> bool: ...
+    def constant(self, array: Array) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -54,23 +55,25 @@ def evaluate(program: Program, library: Library, inputs: Sequence[Any]) -> Flatt
 
     def apply(node: Call) -> Any:
         with refusing("call"):
-            return _resolve(node, library)(*node.args, **node.kwargs)
+            return resolve(node, library)(*node.args, **node.kwargs)
 
     def constant(leaf: Any) -> Any:
-        if not isinstance(leaf, DType):
+        if not isinstance(leaf, DType | Constant):
             return leaf
         with refusing("input"):
+            if isinstance(leaf, Constant):
+                return library.constant(leaf.values.copy())
             return library.dtype(leaf.name)
 
     with refusing("lookup"):
-        _resolve(program.nodes[-1], library)
+        resolve(program.nodes[-1], library)
     result = program.evaluate(inputs, apply, constant)[-1]
     arrays: list[Any] = []
     with refusing("output"):
         return Flattened(arrays, _flatten(result, library, arrays))
 
 
-def _resolve(node: Call, library: Library) -> Any:
+def resolve(node: Call, library: Library) -> Any:
     op = node.op
     if node.dialect:
         return load_dialect(node.dialect).resolve(op.partition(":")[2], library)

@@ -35,8 +35,15 @@ def _copy(array: Array, layout: str, position: int) -> Array:
 def argument_shapes(inputs: Sequence[Array], variant: str) -> list[tuple[int | str, ...]]:
     """Static shapes, or one name per distinct length; a 1 stays static, since it broadcasts."""
     names: dict[int, str] = {}
-    named = variant == NAMED_DIMS
-    return [
-        tuple(n if n == 1 or not named else names.setdefault(n, f"N{len(names)}") for n in a.shape)
-        for a in inputs
-    ]
+    kind, *only = variant.split(".")
+
+    def side(n: int) -> int | str:
+        named = kind == NAMED_DIMS and n != 1 and (not only or str(n) in only)
+        return names.setdefault(n, f"N{len(names)}") if named else n
+
+    return [tuple(map(side, array.shape)) for array in inputs]
+
+
+def naming(lengths: Sequence[int]) -> str:
+    """The variant that names the dimensions of these lengths alone."""
+    return ".".join([NAMED_DIMS, *map(str, lengths)])

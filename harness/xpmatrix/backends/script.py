@@ -169,9 +169,9 @@ class ReplayWriter(Writer):
             args, kwargs = script.argument_sources(node)
             return f"call({arguments([ascii(node.op), *args], kwargs)})"
 
-        script.dtype_format = 'DType("{}")'
+        script.dtype_format, script.constant_format = 'DType("{}")', "Constant({})"
         script.need("from xpmatrix.backends.registry import load_backend")
-        script.need("from xpmatrix.worker.replay import DType, call, replay")
+        script.need("from xpmatrix.worker.replay import Constant, DType, call, replay")
         options = f", {dict(self.options)!a}" if self.options else ""
         script.need(f"adapter = load_backend({self.target!a}{options})\nfetch = np.asarray")
         setup = [f"x{i} = {script.source(x)}" for i, x in enumerate(script.program.inputs)]

@@ -14,6 +14,7 @@ from xpmatrix.errors import UsageError, unknown_name
 
 _COMMANDS = {
     "run": "check backends, and print the support matrix",
+    "check": "check a function of your own, and name the lines at risk",
     "list": "print the address of each selected cell",
     "report": "write results as a table or a page",
     "gate": "compare results with a baseline, or update it",
@@ -22,7 +23,7 @@ _COMMANDS = {
     "repro": "print a standalone script that shows a cell's fault",
     "upstream": "run array-api-tests, and import its outcome",
 }
-_WITH_OUT = ("run", "upstream")
+_WITH_OUT = ("run", "check", "upstream")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

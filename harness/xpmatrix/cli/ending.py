@@ -1,5 +1,6 @@
-"""How `run` and `upstream` end: the files in the output directory, and the summary."""
+"""How a run ends: the files in the output directory, and the summary."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from xpmatrix.cli.out import MATRIX_NAME
@@ -12,10 +13,15 @@ from xpmatrix.store.files import write_atomically
 from xpmatrix.store.results import RESULTS_NAME
 
 
-def present(results: Results, out: Path, *, findings: bool = True) -> None:
-    """Write the matrix beside the results that are in `out`, and print the summary."""
+def present(
+    results: Results, out: Path, summary: Iterable[str] | None = None, *, findings: bool = True
+) -> None:
+    """Write the matrix beside the results in `out`, and print this summary or the usual one."""
     matrix = out / MATRIX_NAME
     write_atomically(matrix, render([results], "markdown").encode())
-    print_summary(results, findings=findings)
+    if summary is None:
+        print_summary(results, findings=findings)
+    else:
+        say(summary)
     say([f"wrote {out / RESULTS_NAME} and {matrix}"])
     warn_if_unsound(results)

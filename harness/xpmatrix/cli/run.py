@@ -1,6 +1,7 @@
 """xpmatrix run"""
 
 import argparse
+from typing import Any
 
 from xpmatrix.cli.ending import present
 from xpmatrix.cli.gate import compare, enforce, enforce_without_baseline
@@ -9,6 +10,8 @@ from xpmatrix.cli.output import complain
 from xpmatrix.cli.selection import add_selection, add_skip
 from xpmatrix.cli.status import UNSOUND, is_sound
 from xpmatrix.errors import UsageError
+from xpmatrix.model.baseline import Baseline
+from xpmatrix.model.results import Results
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.runner import run_plan
 
@@ -43,20 +46,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_out(parser)
 
 
-def execute(args: argparse.Namespace) -> int:
-    options = with_defaults(vars(args))
+def results_of(
+    options: dict[str, Any], args: argparse.Namespace
+) -> tuple[Results, Baseline | None]:
     plan = build_plan(options)
     baseline = load_baseline(options, plan)
     if options.get("jobs", 1) < 1:
         raise UsageError(f"--jobs takes 1 or more, not {options['jobs']}")
-    out = out_directory(options)
-    results = run_plan(
-        plan, out, baseline, jobs=options.get("jobs"), remotes=args.tx, resume=args.resume
-    )
+    out, jobs = out_directory(options), options.get("jobs")
+    return run_plan(plan, out, baseline, jobs=jobs, remotes=args.tx, resume=args.resume), baseline
+
+
+def execute(args: argparse.Namespace) -> int:
+    options = with_defaults(vars(args))
+    results, baseline = results_of(options, args)
     comparison = compare(baseline, results) if baseline and is_sound(results) else None
     # What is new must not drown in what the baseline knows.
     terse = comparison and (comparison.fails(strict=args.strict) or comparison.gated > _FEW_CELLS)
-    present(results, out, findings=not terse)
+    present(results, out_directory(options), findings=not terse)
     if not is_sound(results):
         if not results.run.complete:
             complain("the same command goes on where this one stopped")

@@ -9,7 +9,7 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("selection", "each repeatable, or a comma list; globs work")
     examples = {
         "backend": f"{', '.join(BUILT_IN)}, an entry point or a module",
-        "suite": "math, linalg, fft, units, dtypes or quantization",
+        "suite": "math, linalg, fft, units, dtypes, quantization, programs or user",
         "op": "such as add, __add__ or 'linalg.*'",
         "dtype": "such as float32 or 'int*'",
     }

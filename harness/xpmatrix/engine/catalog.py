@@ -4,12 +4,14 @@ import functools
 import importlib
 import sys
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from xpmatrix.engine.plan import Plan
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.catalogue import Catalogue, listing
+from xpmatrix.model.results import Function
 from xpmatrix.ops import Op
-from xpmatrix.selection import SUITES
+from xpmatrix.selection import SUITES, USER
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,23 @@ def load_suite(name: str, records: tuple[str, ...] = (), root: str = ".") -> Sui
                 raise UsageError(f"{module}: the suite {name} already has an op {op.name!r}")
     declared = (getattr(package, key, ()) for key in ("DIALECTS", "DISTRIBUTIONS"))
     return Suite(tuple(ops.values()), *declared)
+
+
+def suite_in(plan: Plan, name: str) -> Suite:
+    """With the records and the functions of the plan's project."""
+    suite = load_suite(name, tuple(plan.records), plan.root)
+    return _with_functions(suite, plan.functions, plan.root) if name == USER else suite
+
+
+@functools.cache
+def _with_functions(suite: Suite, functions: tuple[Function, ...], root: str) -> Suite:
+    """The functions are looked for in the working directory, and in the project's `root`."""
+    package = importlib.import_module(f"xpmatrix_suites.{USER}")
+    ops = (*suite.ops, *(package.record_named(function, root) for function in functions))
+    cells = [(op.name.casefold(), dtype) for op in ops for dtype in op.dtypes]
+    for name, dtype in (cell for cell in cells if cells.count(cell) > 1):
+        raise UsageError(f"two functions have the cell {USER}/{name}/{dtype}; give one a `name`")
+    return replace(suite, ops=ops)
 
 
 def catalogue_of(suites: Collection[str]) -> Catalogue:

@@ -1,6 +1,5 @@
 """Running one cell."""
 
-import traceback
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -20,7 +19,7 @@ from xpmatrix.engine.omissions import Omissions
 from xpmatrix.engine.partners import Partners, dtypes_met
 from xpmatrix.engine.plan import EXHAUSTIVE, Plan, Stretch
 from xpmatrix.engine.profile import Profile
-from xpmatrix.engine.runner import Reply, Runner, Unavailable, faults_in
+from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.engine.transport import Obstacle, Transport
 from xpmatrix.model import (
@@ -92,29 +91,26 @@ class Address:
         return self.cell({finding.check: verdict}, [finding])
 
 
-def runner_for(address: Address, worker: Worker, plan: Plan) -> Runner:
+def runner_for(address: Address, worker: Worker, plan: Plan, kind: type[Runner] = Runner) -> Runner:
     traits = replace(worker.traits, api_version=plan.api_version or worker.traits.api_version)
     budget = budget_for(plan.budgets, address.op.name, address.dtype, address.backend)
     known = plan.known.get(str(address).casefold(), [])
-    return Runner(worker, Judge(address.op, traits, budget), address.dtype, known)
+    return kind(worker, Judge(address.op, traits, budget), address.dtype, known)
 
 
-def run_cell(address: Address, worker: Worker, transport: Transport, plan: Plan) -> Cell:
-    try:
-        return _CellRun(address, worker, transport, plan).run()
-    except Unavailable as absent:
-        return address.unjudged(Verdict.UNAVAILABLE, str(absent))
-    except Exception:
-        return address.unjudged(Verdict.ERROR, traceback.format_exc()[-3000:])
-
-
-class _CellRun:
-    def __init__(self, address: Address, worker: Worker, transport: Transport, plan: Plan) -> None:
+class CellRun:
+    def __init__(
+        self,
+        address: Address,
+        worker: Worker,
+        transport: Transport,
+        plan: Plan,
+        kind: type[Runner] = Runner,
+    ) -> None:
         self.address, self.op, self.plan = address, address.op, plan
         self.transport = transport
-        self.runner = runner_for(address, worker, plan)
+        self.runner = runner_for(address, worker, plan, kind)
         traits, self.budget = self.runner.judge.traits, self.runner.judge.budget
-        self.known = plan.known.get(str(address).casefold(), [])
         self.omissions, self.partners = Omissions(self.runner), Partners(self.runner)
         self.skipped: set[str] = set()
         self.tally, self.gauge = Tally(), Gauge(address.dtype)
@@ -132,7 +128,7 @@ class _CellRun:
         if not exempt and (problem := self.transport.problem(dtype)):
             return self._unasked(self._absence() or problem)
         self._try(self.profile.fixed())
-        if self.tally.answered:
+        if self._goes_on():
             self._try(self.profile.random())
             with self.runner.patient():
                 self._try(self.profile.large())
@@ -149,6 +145,10 @@ class _CellRun:
         for kernel, tensor_type in sorted(self.tally.kernels_right):
             cell.kernels_right.setdefault(kernel, []).append(tensor_type)
         return cell
+
+    def _goes_on(self) -> bool:
+        """Whether the fixed cases give ground to try others."""
+        return bool(self.tally.answered)
 
     def _stretches(self) -> Iterator[Stretch]:
         """The command line sweeps ahead, for all backends at once. Plain pytest leaves it here."""
@@ -175,7 +175,7 @@ class _CellRun:
 
     def _replay(self) -> None:
         variants = {"", *(variant.name for variant in self.runner.worker.traits.variants)}
-        for case, variant in replayed_cases(self.op, self.known):
+        for case, variant in replayed_cases(self.op, self.runner.known):
             if variant in variants and not self._is_stuck() and not self._skips(case):
                 outcome, remarks = self.runner.run(case, variant)
                 remarks = self.omissions.waive(case, outcome, remarks)
@@ -195,11 +195,14 @@ class _CellRun:
             # A probe of memory has an answer even where the op has none.
             if self._skips(case) or (case.named_check in memory.CHECKS and not self.tally.answered):
                 self.recorder.leave_out(case, "", case.check)
-            elif not self.op.tests_transport and (obstacle := self.transport.obstacle(case)):
+            elif obstacle := self._obstacle(case):
                 self.obstacle = self.obstacle or obstacle
                 self.recorder.leave_out(case, "", case.check, obstacle.message)
             elif ran := self._run(case, "", case.check):
                 self._file(case, *ran)
+
+    def _obstacle(self, case: Case) -> Obstacle | None:
+        return None if self.op.tests_transport else self.transport.obstacle(case)
 
     def _file(self, case: Case, outcome: Reply, remarks: list[Remark]) -> None:
         remarks = self.omissions.waive(case, outcome, remarks)

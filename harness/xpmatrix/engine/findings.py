@@ -55,7 +55,7 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
         if example.fault.kind is Kind.REFUSAL and example.check in refused:
             finding = unsupported(runner, example)
         else:
-            finding = _explained(runner, example, first.fault)
+            finding = explained(runner, example, first.fault)
         # Our own limit is filed as a refusal, which the check may have already.
         found.setdefault(finding.key, finding)
     findings = list(found.values())
@@ -65,7 +65,7 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
     return sorted(findings, key=lambda f: (-f.verdict.severity, f.check != "ordinary", f.key))
 
 
-def _explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Finding:
+def explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Finding:
     finding = _blamed(runner, example, describe(example, unshrunk))
     # Where the harness computes the answer itself, it is what the cell judges.
     ours = finding.blame and finding.blame.party == HARNESS and finding.blame.layer != Layer.KERNEL

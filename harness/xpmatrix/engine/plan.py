@@ -5,7 +5,7 @@ import math
 from msgspec import Struct
 
 from xpmatrix.model.baseline import Entry
-from xpmatrix.model.results import Budget
+from xpmatrix.model.results import Budget, Function
 
 EXHAUSTIVE = "exhaustive"
 PROFILES = ("quick", "default", "thorough", EXHAUSTIVE)
@@ -57,6 +57,8 @@ class Plan(Struct):
     budgets: list[Budget] = []
     records: list[str] = []
     """Modules that hold a project's own op records."""
+    functions: tuple[Function, ...] = ()
+    """They make up the suite ``user``."""
     root: str = "."
     """The project's directory, in which its records and adapters are found."""
     options: dict[str, str] = {}

@@ -2,24 +2,39 @@
 
 import contextlib
 import functools
+import traceback
 from dataclasses import replace
 from pathlib import Path
 
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import entry_points, target_of
-from xpmatrix.engine.catalog import Suite, load_suite
-from xpmatrix.engine.cell import Address, run_cell, runner_for
+from xpmatrix.engine.catalog import Suite, suite_in
+from xpmatrix.engine.cell import Address, CellRun, runner_for
 from xpmatrix.engine.exhaustive import sweep
+from xpmatrix.engine.function_cell import FunctionRun
+from xpmatrix.engine.graph_cell import GraphRun
 from xpmatrix.engine.plan import Plan, Stretch
+from xpmatrix.engine.runner import Unavailable
 from xpmatrix.engine.stall import Pulse
 from xpmatrix.engine.transport import Transport
 from xpmatrix.engine.watch import Watch
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model import Interface, Verdict
 from xpmatrix.model.results import Cell
+from xpmatrix.ops.graph import FunctionOp, GraphOp
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.launch import Launch
 from xpmatrix.worker.process import ChildProcess, LaunchError
+
+
+def run_cell(address: Address, worker: Worker, transport: Transport, plan: Plan) -> Cell:
+    run = {GraphOp: GraphRun, FunctionOp: FunctionRun}.get(type(address.op), CellRun)
+    try:
+        return run(address, worker, transport, plan).run()
+    except Unavailable as absent:
+        return address.unjudged(Verdict.UNAVAILABLE, str(absent))
+    except Exception:
+        return address.unjudged(Verdict.ERROR, traceback.format_exc()[-3000:])
 
 
 class Pool:
@@ -67,7 +82,7 @@ class Pool:
         base = self.plan.base_of(address.backend)
         address = replace(address, base=base)
         try:
-            suite = load_suite(address.suite, tuple(self.plan.records), self.plan.root)
+            suite = suite_in(self.plan, address.suite)
             worker = self.worker(address.backend, suite)
             transport, watch = self._open[address.backend][2:]
             cell = watch.run(lambda: run_cell(address, worker, transport, self.plan))
@@ -81,7 +96,7 @@ class Pool:
     def sweep(self, addresses: list[Address], number: int) -> list[Stretch]:
         """One stretch of the cells of one op. What keeps a backend from it shows in its cell."""
         runners, first = {}, addresses[0]
-        suite = load_suite(first.suite, tuple(self.plan.records), self.plan.root)
+        suite = suite_in(self.plan, first.suite)
         for address in (each for each in addresses if str(each) not in self._hanging):
             with contextlib.suppress(LaunchError):
                 worker = self.worker(address.backend, suite)

@@ -9,6 +9,7 @@ from xpmatrix.inputs.fill import DEFAULT, QUICK, THOROUGH
 from xpmatrix.model import Origin, Traits, Variant
 from xpmatrix.ops import Case, Cost, Op, memory
 from xpmatrix.ops.checks import LARGE
+from xpmatrix.ops.graph import GraphOp
 
 _SHAPE_CHECKS = ("empty", "zero-dim", "high-rank", "broadcast")
 _PLAIN_CHECKS = ("ordinary", "keywords", "broadcast")
@@ -23,7 +24,7 @@ class Profile:
         self._depth = plan.depth
         self._repeated: set[tuple[str, bool, object]] = set()
         # Where each new shape costs a model, int64 takes the shapes for all integer dtypes.
-        follows = dtype in _OTHER_INTEGERS and "int64" in op.dtypes
+        follows = dtype in _OTHER_INTEGERS and "int64" in op.dtypes and not isinstance(op, GraphOp)
         self._spares_shapes = follows and traits.costly_shapes and self._depth < THOROUGH
 
     def fixed(self) -> Iterator[Case]:
@@ -77,6 +78,12 @@ class Profile:
             turn = cheap[case.digest[0] % len(cheap)]
             cheap = [v for v in cheap if v is turn or (telling and self._is_first(v, case, held))]
         return cheap + [v for v in fitting if v.costly and self._pays_for(v, case, held)]
+
+    def variants_of_a_graph(self, case: Case) -> list[Variant]:
+        """Memory layouts concern single kernels, but an optimiser sees what is static."""
+        if self._depth < THOROUGH and case.digest[0] % _SPARED_SHARE:
+            return []
+        return [variant for variant in self._traits.variants if variant.costly]
 
     def _pays_for(self, costly: Variant, case: Case, held: bool) -> bool:
         if self._depth == DEFAULT and held and not self._spares_shapes:

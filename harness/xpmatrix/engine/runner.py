@@ -20,6 +20,7 @@ Reply: TypeAlias = Answer | Refusal | Death
 """An outcome that is the backend's own doing."""
 _PATIENCE = 5
 """Time limits for a call that may be a known fault: a busy machine must not make that a hang."""
+_NODES_PER_TIME_LIMIT = 200
 
 
 class Unavailable(Exception):
@@ -33,7 +34,7 @@ def faults_in(remarks: list[Remark]) -> list[Fault]:
 class Runner:
     def __init__(self, worker: Worker, judge: Judge, dtype: str, known: list[Entry]) -> None:
         self.worker, self.judge, self.op, self.dtype = worker, judge, judge.op, dtype
-        self.calls, self.hung = 0, False
+        self.known, self.calls, self.hung = known, 0, False
         hangs = any(entry.verdict is Verdict.HANG for entry in known)
         self._patience: float = _PATIENCE if known and not hangs else 1
 
@@ -44,6 +45,10 @@ class Runner:
     def patient(self) -> contextlib.AbstractContextManager[None]:
         """For calls that a slow backend may lawfully take long over."""
         return self._with_patience(_PATIENCE)
+
+    def slowed(self, nodes: int) -> contextlib.AbstractContextManager[None]:
+        """For a graph of so many nodes."""
+        return self._with_patience(self._patience * max(nodes / _NODES_PER_TIME_LIMIT, 1))
 
     @contextlib.contextmanager
     def _with_patience(self, patience: float) -> Iterator[None]:

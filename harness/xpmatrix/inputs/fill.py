@@ -4,7 +4,7 @@ import copy
 import functools
 import hashlib
 import math
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -91,7 +91,7 @@ class Fill:
         """How many random values of each sort the profile pays for, in a case that has room."""
         return (48, 256, 2048)[self.depth]
 
-    def of(self, dtype: str) -> "Fill":
+    def of(self, dtype: str) -> Self:
         """The same stream of values, for another dtype."""
         other = copy.copy(self)
         other.dtype, other.rng = dtype, self.rng

@@ -1,16 +1,20 @@
 """A call of one op, from which programs are written.
 
-An argument is a NumPy array, a Python scalar, a string, None, Ellipsis, a slice, a `DType`, another
-`Call`, or a tuple, list or dict of those. A NumPy scalar would be foreign to a backend.
+An argument is a NumPy array, a `Constant`, a Python scalar, a string, None, Ellipsis, a slice, a
+`DType`, another `Call`, or a tuple, list or dict of those. A NumPy scalar would be foreign to a
+backend.
 An array or a call that is passed twice is one and the same, so calls form a graph of any depth.
 """
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from xpmatrix.model.source import Line
 
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
@@ -27,6 +31,18 @@ class DType:
 
 
 @dataclass(frozen=True, eq=False)
+class Constant:
+    """An array that is part of the program and no input, so that an optimiser sees its values."""
+
+    values: Array
+
+    def __repr__(self) -> str:
+        """Tells any two apart, since programs are compared by the text of their nodes."""
+        digest = hashlib.blake2b(self.values.tobytes(), digest_size=8).hexdigest()
+        return f"Constant({self.values.dtype.name}{self.values.shape}, {digest})"
+
+
+@dataclass(frozen=True, eq=False)
 class Call:
     """One operation. The spelling of `op` says how it is looked up.
 
@@ -39,6 +55,8 @@ class Call:
     op: str
     args: tuple[Any, ...] = ()
     kwargs: Mapping[str, Any] = field(default_factory=dict)
+    line: Line | None = field(default=None, repr=False)
+    """Where a user's function made it. It is not stored with the call."""
 
     @property
     def dialect(self) -> str:
@@ -105,7 +123,8 @@ def _map_plain(node: Any, change: Callable[[Any], Any]) -> Any:
 
 def map_arguments(node: Call, change: Callable[[Any], Any]) -> Call:
     """One call with `change` applied to the leaves of its arguments, other calls among them."""
-    return Call(node.op, _map_plain(node.args, change), _map_plain(dict(node.kwargs), change))
+    args, kwargs = _map_plain(node.args, change), _map_plain(dict(node.kwargs), change)
+    return Call(node.op, args, kwargs, node.line)
 
 
 def map_leaves(root: Any, change: Callable[[Any], Any]) -> Any:

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import Array, Call, DType, walk
+from xpmatrix.model.calls import Array, Call, Constant, DType, walk
 from xpmatrix.model.cyclic import Recipe, recipe_of, unexpanded
 from xpmatrix.model.dtype import storage_dtype, storage_name
 from xpmatrix.model.program import Input, Program, Result
@@ -64,6 +64,8 @@ def _encode_tagged(node: Any) -> dict[str, Any]:
             return {"slice": _encode([node.start, node.stop, node.step])}
         case DType(name):
             return {"dtype": name}
+        case Constant(values):
+            return {"constant": _encode_array(values)}
         case Call(op, args, kwargs):
             return {"op": op, "args": _encode(list(args)), "kwargs": _encode_values(kwargs)}
         case Output(path):
@@ -158,6 +160,8 @@ def _decode(data: Any) -> Any:
             return slice(_decode(start), _decode(stop), _decode(step))
         case {"dtype": str(name)}:
             return DType(_checked(_DTYPE, name, "dtype"))
+        case {"constant": {"array": _} as values}:
+            return Constant(_decode(values))
         case {"ellipsis": True}:
             return Ellipsis
         case {"output": list(path)} if all(isinstance(step, int | str) for step in path):

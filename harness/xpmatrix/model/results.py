@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from xpmatrix.model.cases import CaseLog
 from xpmatrix.model.catalogue import Catalogue
 from xpmatrix.model.outcome import Blame
+from xpmatrix.model.source import Line
 from xpmatrix.model.verdict import Kind, Layer, Origin, Topic, Verdict
 
 SCHEMA = 2
@@ -125,6 +126,10 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Where a plainer call than the example shows the fault, such as one without units."""
     baseline_reason: str = ""
     """What the baseline says of its bug: a person's words, or a link."""
+    source: list[Line] = []
+    """Of a user's function: each line at which it shows."""
+    inputs: str = ""
+    """Likewise, the smallest inputs of that function on which it shows."""
 
     @property
     def key(self) -> Key:
@@ -151,6 +156,8 @@ class Advisory(Struct, omit_defaults=True, forbid_unknown_fields=True):
     topic: str
     message: str
     example: Example
+    source: list[Line] = []
+    """Of a user's function: the lines that it is about."""
 
 
 class Accuracy(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -224,6 +231,16 @@ class Budget(Struct, omit_defaults=True, forbid_unknown_fields=True):
     reason: str
     dtype: str = "*"
     backend: str = "*"
+
+
+class Function(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A user's function, as a project or `check` names it."""
+
+    function: str
+    """``MODULE:FUNCTION``."""
+    inputs: tuple[str, ...]
+    name: str = ""
+    """Its op in an address, where that is not the function's own name."""
 
 
 class RuntimeInfo(Struct, omit_defaults=True, forbid_unknown_fields=True):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model.calls import TOGETHER, Array, Call, DType
+from xpmatrix.model.calls import TOGETHER, Array, Call, Constant, DType
 from xpmatrix.model.outcome import Named, Opaque
 from xpmatrix.model.program import Input, Program, Result
 
@@ -24,6 +24,8 @@ def show(node: Any) -> str:
             return node
         case np.ndarray():
             return _show_array(node)
+        case Constant(values):
+            return f"constant({_show_array(values)})"
         case Call():
             program = Program.of(node)
             return _show_call(node) if program.is_small_tree() else _show_steps(program)

@@ -81,6 +81,10 @@ class Topic(StrEnum):
     """A crash or a hang that did not repeat; the value ``death`` says which."""
     STATE = "state"
     """What the ops ``after`` left behind in earlier cells made it fail, so it was judged afresh."""
+    UNIT = "unit"
+    """Of a user's function: the ``unit`` and the ``dimension`` of one ``result``."""
+    ERROR = "error"
+    """Likewise: its largest ``absolute`` error, and the inputs ``at`` which that is."""
     OTHER = "other"
 
 

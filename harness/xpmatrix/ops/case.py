@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from xpmatrix.model import Array, Call, DType, Origin, dtype_info, walk
+from xpmatrix.model import Array, Call, Constant, DType, Origin, dtype_info, walk
 from xpmatrix.model.cyclic import recipe_of
 from xpmatrix.model.dtype import storage_name
 from xpmatrix.model.program import Program
@@ -82,6 +82,7 @@ class Case:
     @functools.cached_property
     def dtypes(self) -> list[str]:
         named = {node.name for node in walk(self.call) if isinstance(node, DType)}
+        named |= {node.values.dtype.name for node in walk(self.call) if isinstance(node, Constant)}
         if any(isinstance(argument, complex) for argument in self.call.args):
             named.add("complex64")
         return sorted(named | {storage_name(array.dtype) for array in self.arrays})

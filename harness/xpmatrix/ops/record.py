@@ -27,6 +27,7 @@ from xpmatrix.ops.neighbours import among_neighbours, has_scalar
 from xpmatrix.ops.pairs import PlannedChooser, Sweep
 from xpmatrix.ops.reference import Invalid, Reference, Right, by_arguments
 from xpmatrix.oracle import Expectation
+from xpmatrix.oracle.carry import Carry, by_order
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.large import by_period, of_large_call
 
@@ -106,6 +107,8 @@ class Op:
     """Of a unary function, which the exhaustive profile then gives every float32."""
     checks_memory: bool = False
     """It gets the cases of `ops/memory.py`."""
+    carry: Carry = by_order
+    """How far an error in its operands can move its result, where it is a node of a graph."""
 
     def fixed_cases(self, fill: Fill) -> Iterator[Case]:
         """The same under every seed, in order of cost."""

@@ -77,6 +77,12 @@ class Computed(Expectation):
         self._last: tuple[Any, Misses] | None = None
 
     @property
+    def values(self) -> Array:
+        """One lawful result, flat."""
+        parts = self._screened.right.astype(dtype_info(self._dtype).limits.dtype)
+        return parts.view(self._dtype)[:, 0]
+
+    @property
     def share_judged(self) -> float:
         """Of the elements; the rest are left open."""
         return float(np.isfinite(self._screened.allowed[:, 0]).mean()) if all(self.shape) else 1

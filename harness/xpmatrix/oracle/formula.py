@@ -56,6 +56,8 @@ class Formula:
     """The version of the standard that first asks for all this, and what holds before it."""
     half_budget: float = _HALF_BUDGET
     """In float16 and bfloat16, if the function is approximated."""
+    piece: Callable[..., Array] | None = None
+    """Numbers the stretch that operands lie in, if it turns or jumps anywhere but at zero."""
 
     def for_dtype(self, dtype: str) -> "Formula":
         if not dtype_info(dtype).half:

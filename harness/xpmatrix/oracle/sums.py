@@ -85,7 +85,7 @@ class Bounded(Close):
 
 
 @dataclass(eq=False)
-class _AnyResult(Unspecified):
+class AnyResult(Unspecified):
     """Some order overflows, though the exact result may be one that users expect."""
 
     exact: Bounded
@@ -115,7 +115,7 @@ class Estimate:
         fixed = np.isfinite(self.tolerance)
         expectation = Bounded(self.values, self.tolerance, dtype, self.scale, **options)
         if fixed.size and not fixed.any():
-            return _AnyResult("the result depends on the order of evaluation", expectation)
+            return AnyResult("the result depends on the order of evaluation", expectation)
         if dtype_info(dtype).half:
             # A long sum in so few digits has a bound that says next to nothing.
             fixed = fixed & ((self.tolerance < self.scale) | (self.scale == 0))

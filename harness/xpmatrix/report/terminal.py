@@ -141,6 +141,8 @@ def _finding(member: Member) -> Iterator[str]:
         for line in visible(finding.message).splitlines():
             yield from textwrap.wrap(line, WIDTH, initial_indent="   ", subsequent_indent="     ")
         return
+    yield from (visible(f"   {'line':<9}{line}: {line.code}") for line in finding.source)
+    yield from _field("at", finding.inputs)
     yield from _field("input", example.text + (f" ({example.variant})" if example.variant else ""))
     yield from _field("origin", origin_of(finding))
     if finding.verdict.red:

@@ -11,12 +11,17 @@ from xpmatrix.model.program import Program
 from xpmatrix.model.results import Cell, Example
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops import Op
+from xpmatrix.ops.graph import Graphs
 from xpmatrix.script import NoScript, Script
-from xpmatrix.selection import SUITES
+from xpmatrix.selection import STANDARD_SUITES, SUITES, USER
 from xpmatrix.store.settings import read_settings
 
 
 def call_of(cell: Cell, example: Example) -> tuple[Program, Wanted]:
+    if cell.suite == USER:
+        # Its example is a graph of the standard's ops, so the function itself is not needed.
+        graphs = Graphs(op for suite in STANDARD_SUITES for op in load_suite(suite).ops)
+        return _admitted(example, [Op(USER, (), graphs.reference, vocabulary=graphs.vocabulary)])
     record = _records(cell.suite, Path.cwd()).get(cell.op.casefold())
     return _admitted(example, [record] if record else [])
 

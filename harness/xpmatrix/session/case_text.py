@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from xpmatrix.engine.cases import fixed_cases, large_cases, random_cases
-from xpmatrix.engine.catalog import load_suite
+from xpmatrix.engine.catalog import suite_in
 from xpmatrix.engine.plan import PROFILES, Plan
 from xpmatrix.gate.changes import Change
 from xpmatrix.model.cases import LARGE_MARK, RANDOM_MARK, STRETCH_MARK, split_variant
@@ -20,6 +20,7 @@ def case_text(change: Change, profile: str, seed: int, cases: int | None) -> str
     """The case that shows the change, as a person reads it."""
     settings = read_settings(Path.cwd())
     plan = Plan(profile=profile, seed=seed, cases=cases, records=settings.get("records", []))
+    plan.functions = tuple(settings.get("functions", ()))
     plan.root = settings.get("root", str(Path.cwd()))
     name, variant = split_variant(change.case)
     if name.startswith(STRETCH_MARK):
@@ -36,7 +37,7 @@ def case_text(change: Change, profile: str, seed: int, cases: int | None) -> str
 def _find(cell: Cell, name: str, plan: Plan) -> Case | None:
     if cell.suite not in SUITES or plan.profile not in PROFILES:
         return None
-    ops = load_suite(cell.suite, tuple(plan.records), plan.root).ops
+    ops = suite_in(plan, cell.suite).ops
     op = next((op for op in ops if op.name.casefold() == cell.op.casefold()), None)
     if op is None or cell.dtype not in op.dtypes:
         return None

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import entry_points
-from xpmatrix.engine.catalog import load_suite
+from xpmatrix.engine.catalog import suite_in
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.exhaustive import STRETCHES, is_swept
 from xpmatrix.engine.plan import EXHAUSTIVE, Plan
@@ -60,9 +60,11 @@ def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
         with contextlib.closing(Pool(plan)) as own:
             return select_cells(plan, own)
     interfaces = functools.cache(pool.interfaces)
-    selection, records = plan.selection, tuple(plan.records)
+    selection = plan.selection
     suites = matching("suite", selection.suite, SUITES)
-    ops = [(suite, op) for suite in suites for op in load_suite(suite, records, plan.root).ops]
+    ops = [(suite, op) for suite in suites for op in suite_in(plan, suite).ops]
+    if not ops:
+        raise UsageError("the suite user holds the [[tool.xpmatrix.functions]], and there are none")
     names = set(matching("op", selection.op, (op.name for _, op in ops)))
     dtypes = set(matching("dtype", selection.dtype, (d for _, op in ops for d in op.dtypes)))
     if dtypes.issubset(plan.skipped_dtypes):
@@ -70,7 +72,7 @@ def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
     dtypes -= set(plan.skipped_dtypes)
     backends = select_backends(selection.backend, plan.named)
     for budget in plan.budgets:
-        every = (op.name for name in SUITES for op in load_suite(name, records, plan.root).ops)
+        every = (op.name for name in SUITES for op in suite_in(plan, name).ops)
         matching("op in a budget", (budget.op,), every)
     cells = [
         Address(suite, op, dtype, backend)

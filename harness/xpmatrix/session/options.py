@@ -10,7 +10,7 @@ from typing import Any
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import entry_points
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.engine.catalog import load_suite
+from xpmatrix.engine.catalog import suite_in
 from xpmatrix.engine.plan import PROFILES, NamedBackend, Plan, Selection
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.gate.setup import require_backend, require_profile
@@ -47,6 +47,7 @@ def build_plan(given: Mapping[str, Any]) -> Plan:
         shard=_shard(given["shard"]) if "shard" in given else None,
         budgets=given.get("budgets", []),
         records=given.get("records", []),
+        functions=tuple(given.get("functions", ())),
         root=given.get("root", str(Path.cwd())),
     )
     _add_backend_options(plan, given)
@@ -108,7 +109,7 @@ def _skipped_dtypes(plan: Plan, patterns: tuple[str, ...]) -> tuple[str, ...]:
     known = list(ALL)
     # Loading every suite takes a while, and only their records know the further dtypes.
     if not {pattern.casefold() for pattern in patterns}.issubset(ALL):
-        suites = (load_suite(name, tuple(plan.records), plan.root) for name in SUITES)
+        suites = (suite_in(plan, name) for name in SUITES)
         known += [dtype for suite in suites for op in suite.ops for dtype in op.dtypes]
     return tuple(sorted(matching("dtype to skip", patterns, known))) if patterns else ()
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xpmatrix.engine.catalog import Suite, load_suite
+from xpmatrix.engine.catalog import Suite, suite_in
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool, launch_advice
 from xpmatrix.errors import UsageError, unknown_name
@@ -16,7 +16,7 @@ def preflight(plan: Plan, pool: Pool, suites: list[str]) -> dict[str, Traits]:
     """The traits of the backends that load. One that was asked for by name must."""
     plain = tuple(pattern for pattern in plan.selection.backend if not is_glob(pattern))
     required = select_backends(plain, plan.named) if plain else []
-    loaded = [load_suite(name, tuple(plan.records), plan.root) for name in suites]
+    loaded = [suite_in(plan, name) for name in suites]
     distributions = tuple(name for suite in loaded for name in suite.distributions)
     first = replace(loaded[0] if loaded else Suite(()), distributions=distributions)
     traits = {}

@@ -20,6 +20,7 @@ from xpmatrix.gate.reasons import add_reasons
 from xpmatrix.model import Traits
 from xpmatrix.model.baseline import Baseline
 from xpmatrix.model.results import SCHEMA, Results, Run, RuntimeInfo
+from xpmatrix.selection import USER
 from xpmatrix.session.cells import open_stretches, select_backends, select_cells
 from xpmatrix.session.driver import Collect, drive
 from xpmatrix.session.journal import JOURNAL_NAME, Journal, fingerprint
@@ -53,6 +54,8 @@ def run_plan(
         for line in provenance(plan, traits):
             print(line, file=sys.stderr)
         journal = Journal(out / JOURNAL_NAME, fingerprint(plan, traits), resume=resume)
+        # Nothing tells whether a function, or anything that it calls, was edited in between.
+        journal.cells = {key: cell for key, cell in journal.cells.items() if cell.suite != USER}
         # Were this run killed, this file would say so.
         write_results(out / RESULTS_NAME, _results(plan, traits, journal, complete=False))
         if done := len(journal.cells):
@@ -113,7 +116,8 @@ class _Rest:
                 red += cell.verdict.red
                 advance(f"{cell.suite}/{cell.op}", f"{red} red")
 
-            self._drive(plan, cells, len(cells) - len(done), collect)
+            work = sum(getattr(cell.op, "work", 1) for cell in cells if str(cell) not in done)
+            self._drive(plan, cells, work, collect)
 
     def _drive(self, plan: Plan, cells: list[Address], work: int, collect: Collect) -> None:
         # Or cells that run in this process would sweep their stretches again.

@@ -12,7 +12,7 @@ import msgspec
 
 from xpmatrix.backends.built_in import PATH_OPTIONS
 from xpmatrix.errors import UsageError
-from xpmatrix.model.results import Budget
+from xpmatrix.model.results import Budget, Function
 from xpmatrix.selection import PARTS
 from xpmatrix.store.files import read_text
 from xpmatrix.store.validate import validate
@@ -40,6 +40,7 @@ class _Settings(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
     baseline: str | None = None
     out: str | None = None
     budgets: list[Budget] = []
+    functions: list[Function] = []
 
 
 def read_settings(start: Path) -> dict[str, Any]:

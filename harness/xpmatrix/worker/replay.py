@@ -4,11 +4,11 @@ import collections
 from typing import Any
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.model import Answer, Array, Call, DType, Named, arrays_in, call, map_leaves
+from xpmatrix.model import Answer, Array, Call, Constant, DType, Named, arrays_in, call, map_leaves
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
 
-__all__ = ["DType", "call", "replay"]
+__all__ = ["Constant", "DType", "call", "replay"]
 
 
 def replay(

@@ -14,6 +14,7 @@ from xpmatrix.ops import Op, declare, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, blank
 from xpmatrix.oracle import Expectation, Unspecified
+from xpmatrix.oracle.carry import when_certain
 from .limits import singular_value_error
 
 SECTION = "linalg"
@@ -145,5 +146,5 @@ def on_matrices(
         yield call(name, large.cycled(period, shape), *beside_large(fill, shape))
 
     name = f"linalg.{right.__name__}"
-    fields |= {"large": large_stack, "batched": True}
+    fields |= {"large": large_stack, "batched": True, "carry": when_certain}
     return declare(name, checked, first, *others, dtypes=FLOATING, section=SECTION, **fields)

@@ -13,6 +13,7 @@ from xpmatrix.ops import declare
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.kinds import LARGE, Choice, Data
 from xpmatrix.oracle import Exactly, Expectation
+from xpmatrix.oracle.carry import polynomial
 from xpmatrix_suites.math.arrays.axes import matrix_transpose_record
 from xpmatrix_suites.math.arrays.large import form, moving, stack_of_matrices
 from xpmatrix_suites.math.statistics.large import terms
@@ -94,5 +95,6 @@ OPS = (
         dtypes=NUMERIC,
         section=SECTION,
         large=_large_traces,
+        carry=polynomial,
     ),
 )

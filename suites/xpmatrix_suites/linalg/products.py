@@ -11,6 +11,7 @@ from xpmatrix.ops import declare, require
 from xpmatrix.ops.argument import Chooser
 from xpmatrix.ops.kinds import LARGE
 from xpmatrix.oracle import Expectation
+from xpmatrix.oracle.carry import polynomial
 from xpmatrix.oracle.integer_sums import Reach
 from xpmatrix_suites.math.statistics import contractions
 from xpmatrix_suites.math.statistics.factors import Factors, Layout, side
@@ -102,6 +103,7 @@ OPS = (
         section=SECTION,
         sweep=_outer_square,
         large=_large_outers,
+        carry=polynomial,
     ),
     declare(
         "linalg.cross",

@@ -11,7 +11,8 @@ from xpmatrix.inputs import Axis
 from xpmatrix.model import Array, dtype_info
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Choice
-from xpmatrix.oracle import Expectation, Unspecified, widen
+from xpmatrix.oracle import Close, Expectation, Unspecified, widen
+from xpmatrix.oracle.carry import Node, perturbed
 from xpmatrix.oracle.sums import Estimate, finite_part
 from xpmatrix_suites.math.statistics.large import SQUARED, equal
 from xpmatrix_suites.math.statistics.record import ANY_AXES, reduction, rows_of
@@ -70,6 +71,13 @@ def vector_norm(
     return lane_norms(rows, ord).rearranged(arrange).expect(real_of(x.dtype.name), x.size)
 
 
+def _moved(node: Node, exact: Close) -> Any:
+    """By the triangle inequality, which holds from the order 1 on."""
+    of_errors = node.on(lambda each: each.radius.astype(float))
+    is_norm = node.call.kwargs.get("ord", 2) >= 1
+    return of_errors.values if is_norm and isinstance(of_errors, Close) else np.inf
+
+
 _ORDERS = {
     "default": [ABSENT, 2],
     **{repr(order): [order] for order in (math.inf, -math.inf, 0, 3)},
@@ -87,5 +95,6 @@ OPS = (
         large_values=(*SQUARED, equal),
         dtypes=FLOATING,
         section=SECTION,
+        carry=perturbed(_moved),
     ),
 )

@@ -14,6 +14,7 @@ from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Choice, Data, blank, is_array, keyword, partner_dtypes
 from xpmatrix.oracle import Close, Exactly, Expectation, is_subnormal, widen
+from xpmatrix.oracle.carry import cast
 from xpmatrix.oracle.expectation import Raises
 from .copies import buffer, copying, shared, sharing, written
 from .large import form, moving
@@ -274,6 +275,7 @@ _ASTYPE = declare(
     constrain=_castable,
     sweep=_hard_casts,
     large=_large_casts,
+    carry=cast,
     batched=True,
 )
 OPS = (_ASARRAY, _ASTYPE)

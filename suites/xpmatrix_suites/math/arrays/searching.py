@@ -16,6 +16,7 @@ from xpmatrix.model import Array, Call, Shape, arrays_in, call
 from xpmatrix.ops import Capability, LeftOpen, MustRaise, Op, declare, kinds, require
 from xpmatrix.ops.argument import ABSENT, Argument, Chooser, Features, Given, fitted
 from xpmatrix.oracle import Exactly, Expectation, Parts
+from xpmatrix.oracle.carry import choice
 from ..statistics.large import along_axes, ranked
 from ..statistics.record import ANY_AXES, KEEPDIMS, rows_of
 from . import values
@@ -233,6 +234,7 @@ OPS = (
         kinds.Data("x1"),
         _Alternative(),
         large=_large_choices,
+        carry=choice,
         batched=True,
     ),
 )

@@ -192,6 +192,7 @@ FUNCTIONS = (
             ROUNDED,
             _REMAINDER_CASES,
             signed=True,
+            piece=lambda x, y: np.floor(x / y),
         ),
         exact=operator.mod,
         operator="mod",

@@ -13,6 +13,7 @@ from xpmatrix.ops import Case, Cost, LeftOpen, declare
 from xpmatrix.ops.argument import bind
 from xpmatrix.ops.kinds import Data, Operand
 from xpmatrix.oracle import Expectation
+from xpmatrix.oracle.carry import elementwise
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
 from . import cases
@@ -79,6 +80,13 @@ _ARGUMENTS = (
 )
 
 
+def _operands(case: Call) -> tuple[Any, ...]:
+    """As `_clip` hands them to a formula."""
+    given = bind(_ARGUMENTS, case)
+    bounds = [given[name] for name in ("min", "max") if given.get(name) is not None]
+    return given["x"], *(bounds or [given["x"]])
+
+
 def _in_order(fill: Fill, case: Call) -> Call:
     operands = tuple(x for x in bind(_ARGUMENTS, case).values() if x is not None)
     if len(operands) < 3:
@@ -115,6 +123,7 @@ _CLIP = declare(
     sweep=_hard_inputs,
     large=Spelling(BETWEEN).large,
     batched=True,
+    carry=elementwise(_operands),
     # NumPy takes both bounds by position or neither, which must hide no other fault.
     own_check=lambda case: "positional-min" if len(case.args) == 2 else "",
 )

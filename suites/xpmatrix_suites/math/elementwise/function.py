@@ -205,6 +205,7 @@ def transcendental(
     precise: Callable[..., Any] | None = None,
     earlier: tuple[str, float] | None = None,
     half_budget: float = Formula.half_budget,
+    piece: Callable[..., Array] | None = None,
     **fields: Any,
 ) -> Function:
     """One that NumPy and MPFR have by this name. Complex operands may need other formulas.
@@ -212,7 +213,7 @@ def transcendental(
     `earlier` is the version that set the real `budget`, and the budget before it.
     """
     wide, mpfr = getattr(np, name), getattr(gmpy2, name)
-    real = Formula(wide, mpfr, budget, Table.of(real_cases), half_budget=half_budget)
+    real = Formula(wide, mpfr, budget, Table.of(real_cases), half_budget=half_budget, piece=piece)
     if earlier:
         real = real.before(earlier[0], budget=earlier[1])
     complex_ = Formula(screen or wide, precise or mpfr, COMPLEX_FUNCTION, complex_cases)

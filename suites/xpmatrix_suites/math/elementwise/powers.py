@@ -189,6 +189,8 @@ FUNCTIONS = (
             published(opencl=16),
             _POW_CASES,
             half_budget=4,
+            # A negative base has a power only at each whole exponent.
+            piece=lambda x, y: np.where(np.signbit(x).any(axis=0), y, 0),
         ),
         Formula(
             lambda x, y: np.exp(y * np.log(x)),

@@ -1,5 +1,6 @@
 """The circular and hyperbolic functions, and their inverses."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +29,10 @@ def _tan(z: complex) -> Any:
 
 def _within_one(x: Array) -> Array:
     return np.asarray(np.fmod(x, 2) / 2)
+
+
+def _half_turns(offset: float) -> Callable[[Array], Array]:
+    return lambda x: np.floor(x / np.arccos(np.longdouble(-1)) + offset)
 
 
 def _circular(hyperbolic: Function, budget: float, real_cases: str, **fields: Any) -> Function:
@@ -105,14 +110,25 @@ _ATAN2_CASES = Table.of("""
 
 FUNCTIONS = (
     *(_SINH, _COSH, _TANH, _ASINH, _ATANH),
-    _circular(_SINH, published(opencl=4, numpy=2), "nan -> nan;  0 -> x1;  inf -> nan"),
-    _circular(_COSH, published(opencl=4, numpy=2), "nan -> nan;  0 -> 1;  inf -> nan"),
+    _circular(
+        _SINH,
+        published(opencl=4, numpy=2),
+        "nan -> nan;  0 -> x1;  inf -> nan",
+        piece=_half_turns(0.5),
+    ),
+    _circular(
+        _COSH,
+        published(opencl=4, numpy=2),
+        "nan -> nan;  0 -> 1;  inf -> nan",
+        piece=_half_turns(0),
+    ),
     _circular(
         _TANH,
         published(opencl=5, numpy=4),
         "nan -> nan;  0 -> x1;  inf -> nan",
         precise=_tan,
         half_budget=2.5,
+        piece=_half_turns(0.5),
     ),
     _circular(
         _ASINH,
@@ -147,5 +163,14 @@ FUNCTIONS = (
         ),
         domain=lambda x: abs(x) + 15 / 16,
     ),
-    Binary("atan2", Formula(np.atan2, gmpy2.atan2, published(opencl=6), _ATAN2_CASES)),
+    Binary(
+        "atan2",
+        Formula(
+            np.atan2,
+            gmpy2.atan2,
+            published(opencl=6),
+            _ATAN2_CASES,
+            piece=lambda y, x: np.signbit(y) & np.signbit(x),
+        ),
+    ),
 )

@@ -16,6 +16,7 @@ from xpmatrix.ops.argument import Argument, Chooser, Features
 from xpmatrix.ops.kinds import LARGE
 from xpmatrix.ops.memory import OVERLAP
 from xpmatrix.oracle import Expectation, integer_sums, sums
+from xpmatrix.oracle.carry import polynomial
 from .factors import Factors, Layout, choose_stacks, side
 from .large import equal, exact_room, exact_share
 
@@ -224,7 +225,7 @@ def _product(
         *arguments,
         sweep=lambda fill: [*sweep(fill), *with_itself(name, fill)],
         large=functools.partial(_large_products, name),
-        **{"dtypes": NUMERIC} | fields,
+        **{"dtypes": NUMERIC, "carry": polynomial} | fields,
     )
 
 

@@ -8,13 +8,15 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import NUMERIC
 from xpmatrix.inputs import Fill, Lanes, Values, large, out_of_range
-from xpmatrix.model import Array, Call, Shape, arrays_in, call, dtype_info
+from xpmatrix.model import Array, Call, Shape, arrays_in, call, dtype_info, eps_of
 from xpmatrix.model.calls import with_arrays
 from xpmatrix.ops import LeftOpen, declare
 from xpmatrix.ops.argument import ABSENT, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
 from xpmatrix.ops.kinds import Axis, Choice, Data, blank
-from xpmatrix.oracle import Exactly, Expectation, is_subnormal
+from xpmatrix.oracle import Exactly, Expectation, is_subnormal, widen
+from xpmatrix.oracle.carry import Node, when_certain
+from xpmatrix.oracle.enclosure import Enclosure, Enclosures
 from xpmatrix.oracle.expectation import Either
 from xpmatrix.oracle.integer_sums import OVERFLOW, Reach
 from .record import lanes_of
@@ -53,6 +55,24 @@ def _differences(rows: Array, order: int) -> Array:
         if is_subnormal(before).any() or is_subnormal(rows).any():
             raise LeftOpen("a subnormal may be flushed to zero")
     return rows
+
+
+def _carried(node: Node) -> Enclosures:
+    """As the subtractions that it stands for, each rounded."""
+    own, given = when_certain(node), node.call.kwargs
+    pieces = [given.get("prepend"), node.call.args[0], given.get("append")]
+    if not isinstance(own, Enclosure) or not dtype_info(own.value).real_floating:
+        return own
+    axis, unit = given.get("axis", -1), eps_of(own.value) / 2
+    low, high = (
+        np.moveaxis(np.concatenate([widen(getattr(x, end)) for x in pieces if x], axis), axis, 0)
+        for end in ("low", "high")
+    )
+    for _ in range(given.get("n", 1)):
+        low, high = low[1:] - high[:-1], high[1:] - low[:-1]
+        low, high = low - unit * abs(low), high + unit * abs(high)
+    found = Enclosure.between(own.value, np.moveaxis(low, 0, axis), np.moveaxis(high, 0, axis))
+    return found.opened(~np.isfinite(own.value))
 
 
 def _integers(fill: Fill, shape: Shape, order: int, extreme: bool) -> Array:
@@ -135,6 +155,7 @@ _DIFF = declare(
     since="2024.12",
     constrain=_without_overflow,
     large=_large,
+    carry=_carried,
 )
 
 

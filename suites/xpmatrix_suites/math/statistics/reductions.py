@@ -12,7 +12,8 @@ from xpmatrix.model import Array, Call, DType, dtype_info
 from xpmatrix.ops import LeftOpen, Op, require
 from xpmatrix.ops.argument import ABSENT
 from xpmatrix.ops.kinds import Axis, Choice, keyword
-from xpmatrix.oracle import Exactly, Expectation, integer_sums, sums
+from xpmatrix.oracle import Close, Exactly, Expectation, integer_sums, sums
+from xpmatrix.oracle.carry import Node, perturbed, polynomial
 from . import large, values
 from .record import RESULT_DTYPE, lanes_of, reduction, rows_of
 
@@ -78,7 +79,7 @@ def _folds(name: str, terms: Values, running_since: str) -> tuple[Op, Op]:
         arrange = lanes.resized(rows.shape[1]).scatter
         return accumulate(rows, dtype, arrange, multiply=multiply, running=True)
 
-    fields: dict[str, Any] = {"dtypes": NUMERIC}
+    fields: dict[str, Any] = {"dtypes": NUMERIC, "carry": polynomial}
     fields["large_values"] = (large.factors,) if multiply else large.SUMMED
     return reduction(name, whole, terms, RESULT_DTYPE, **fields), reduction(
         f"cumulative_{name}",
@@ -151,8 +152,18 @@ def _spread(name: str, squared: Op | None = None) -> Op:
         estimate = sums.root(estimate, x.dtype.name) if squared else estimate
         return estimate.rearranged(arrange).expect(x.dtype.name, x.size)
 
+    def moved(node: Node, exact: Close) -> Array:
+        """A standard deviation is a norm of the deviations, and centring shortens any error."""
+        given = node.call.kwargs
+        rows, arrange = rows_of(
+            node.operands[0].radius, given.get("axis"), given.get("keepdims", False)
+        )
+        shift = arrange(np.sqrt((rows**2).sum(-1) / (rows.shape[1] - given.get("correction", 0))))
+        return shift if squared else shift * (2 * np.sqrt(exact.values) + shift)
+
     correction = Choice("correction", _corrections, lambda draw, given: draw.integer(0, 12) / 2)
     fields: dict[str, Any] = {"dtypes": REAL_FLOATING, "own_check": _no_freedom}
+    fields["carry"] = perturbed(moved)
     if squared:
         fields["explain"] = squared.with_same_arguments
     return reduction(
@@ -171,7 +182,9 @@ OPS = (
     *_folds("sum", values.TERMS, "2023.12"),
     _extremum(max, 1),
     _extremum(min, -1),
-    reduction("mean", _mean, values.TERMS, dtypes=FLOATING, large_values=large.AVERAGED),
+    reduction(
+        "mean", _mean, values.TERMS, dtypes=FLOATING, large_values=large.AVERAGED, carry=polynomial
+    ),
     _spread("std", _VAR),
     _VAR,
     _ALL,

@@ -1,0 +1,175 @@
+"""Running the cell of a user's function: every node alone, the whole, and the function itself."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from msgspec import structs
+
+from xpmatrix.backends.layouts import NAMED_DIMS, naming
+from xpmatrix.engine.as_written import AS_WRITTEN, as_written
+from xpmatrix.engine.cell import Address
+from xpmatrix.engine.graph_cell import GraphRun
+from xpmatrix.engine.graph_findings import NodeFault, whole_findings
+from xpmatrix.engine.plan import Plan
+from xpmatrix.engine.runner import Reply
+from xpmatrix.engine.steps import Misstep, Steps
+from xpmatrix.engine.transport import Obstacle, Transport
+from xpmatrix.model import Answer, Kind, Topic, Variant, Verdict, combine
+from xpmatrix.model.results import Accuracy, Advisory, Cell, Example, Finding
+from xpmatrix.model.source import Line
+from xpmatrix.ops import Case
+from xpmatrix.ops.graph import Deviation, FunctionOp, Traced
+from xpmatrix.oracle import Fault, Note, Remark
+from xpmatrix.oracle.enclosure import same_elements
+from xpmatrix.worker.client import Worker
+
+Told = TypeVar("Told", Finding, Advisory)
+_NARROWING_RUNS = 3000
+"""Of nodes, for each finding."""
+
+
+class FunctionRun(GraphRun):
+    op: FunctionOp
+
+    def __init__(self, address: Address, worker: Worker, transport: Transport, plan: Plan) -> None:
+        assert isinstance(address.op, FunctionOp)
+        op = address.op.with_defaults(worker.traits.default_dtypes)
+        super().__init__(replace(address, op=op), worker, transport, plan)
+        self._review = op.review(plan.depth)
+        self._deviations: list[Deviation] = []
+        self._advisories: dict[tuple[str, Line | None], Advisory] = {}
+        self._direct: dict[tuple[str, str], Finding | Note | None] = {}
+        """What the function as written did, by check and variant."""
+        self._runs = False
+
+    def run(self) -> Cell:
+        cell = super().run()
+        own = [*self._review.advisories, *self._advisories.values()]
+        cell.advisories = [*cell.advisories, *map(_located, own)]
+        if self._deviations:
+            worst = max(self._deviations, key=lambda each: each.ulps)
+            cell.accuracy = Accuracy(float(f"{worst.ulps:.4g}"), "ULP", worst.ulps_at)
+        return cell
+
+    def _replay(self) -> None:
+        """A stored call may be one that the function no longer makes."""
+
+    def _obstacle(self, case: Case) -> Obstacle | None:
+        """A dtype that the backend lacks is told at the lines that need it."""
+        return None if isinstance(case, Traced) else super()._obstacle(case)
+
+    def _variants(self, case: Case) -> list[Variant]:
+        """Once with the named sides left open, as in a model that is shipped."""
+        assert isinstance(case, Traced)
+        named = [each for each in self.runner.worker.traits.variants if each.name == NAMED_DIMS]
+        tried = any(variant for _, variant in self._direct) or max((*case.named_lengths, 1)) == 1
+        return [replace(each, name=naming(case.named_lengths)) for each in named if not tried]
+
+    def _settle(
+        self, case: Case, variant: str, check: str, outcome: Reply, remarks: list[Remark]
+    ) -> bool:
+        assert isinstance(case, Traced)
+        self._direct.setdefault(("", variant), None)
+        if isinstance(outcome, Answer):
+            self._runs = True
+            self._deviations += filter(None, [case.deviation(outcome.value)])
+        steps = self.runner.steps
+        if not steps and not variant:
+            steps = self.runner.stepper.run(case.call)
+        for node, why in steps.unspecified if steps else ():
+            self._advise(
+                "unspecified", node.line, f"the standard leaves {node.op} open here: {why}"
+            )
+        if steps and isinstance(outcome, Answer) and not self.runner.explained:
+            self._weigh(case, outcome, steps)
+        held = super()._settle(case, variant, check, outcome, remarks)
+        if held and (case.check, variant) not in self._direct and isinstance(outcome, Answer):
+            self._direct[case.check, variant] = as_written(self.runner, case, variant, outcome)
+        return held
+
+    def _weigh(self, case: Traced, outcome: Answer, steps: Steps) -> None:
+        """The whole is within its enclosure. A fault inside counts if it changes any output."""
+        harmless = steps.outputs is not None and all(
+            np.shape(got) == np.shape(right) and same_elements(got, right).all()
+            for got, right in zip(outcome.value, steps.outputs, strict=True)
+        )
+        for misstep in (each for each in steps.missteps if isinstance(each.outcome, Answer)):
+            fault, op = misstep.faults[0], misstep.runner.op.name
+            if harmless or all(each.kind is Kind.SIGN for each in misstep.faults):
+                message = f"{op} gives {fault.message}, which changes no result"
+                self._advise(
+                    "harmless-fault", misstep.node.line, message, case.inputs_at(fault.index)
+                )
+            elif not misstep.lacking:
+                self._log(case, "", misstep)
+
+    def _advise(self, topic: str, line: Line | None, message: str, inputs: str = "") -> None:
+        advisory = Advisory(topic, message, Example(text=inputs), [line] if line else [])
+        self._advisories.setdefault((topic, line), advisory)
+
+    def _behind(self, outcome: Reply, steps: Steps) -> list[Misstep]:
+        return super()._behind(outcome, steps) or steps.missteps
+
+    def _charge(self, case: Case, variant: str, misstep: Misstep, *, marginal: bool) -> None:
+        self._log(case, variant, misstep)
+
+    def _findings(self) -> list[Finding]:
+        findings = whole_findings(self.runner, self.tally, self.address)
+        for fault, finding in self.node_faults.explained():
+            findings.append(structs.replace(finding, inputs=self._smallest_inputs(fault)))
+        direct = {each.key: each for each in self._direct.values() if isinstance(each, Finding)}
+        own = [*direct.values(), *map(structs.replace, self._review.findings)]
+        return [*map(_located, findings + own)]
+
+    def _smallest_inputs(self, known: NodeFault) -> str:
+        case, fault = known.whole, known.example.fault
+        assert isinstance(case, Traced)
+        if fault.kind is Kind.REFUSAL and not self._runs:
+            return ""
+        tries = iter(range(max(_NARROWING_RUNS // (known.misstep.number + 1), 2)))
+        while True:
+            smaller = (each for each, _ in zip(case.narrowed(fault.index), tries, strict=False))
+            failing = ((each, alike) for each in smaller for alike in self._like(known, each))
+            if not (found := next(failing, None)):
+                return case.inputs_at(fault.index)
+            case, fault = found
+
+    def _like(self, known: NodeFault, case: Traced) -> Iterator[Fault]:
+        """The faults of this case that are the known one again."""
+        first, example = known.misstep, known.example
+        for misstep in self.runner.stepper.missteps(
+            Steps(case.call), example.variant, first.number
+        ):
+            if (misstep.node.line, misstep.node.op) == (first.node.line, first.node.op):
+                sort = example.fault.verdict, example.fault.kind
+                yield from (each for each in misstep.faults if (each.verdict, each.kind) == sort)
+
+    def _conclude(self) -> Cell:
+        cell = super()._conclude()
+        written = [each for (check, _), each in self._direct.items() if check]
+        if None in written and AS_WRITTEN not in cell.checks:
+            cell.checks = dict(sorted({**cell.checks, AS_WRITTEN: Verdict.PASS}.items()))
+        refused = self._direct.get(("ordinary", ""))
+        if not self._runs or (isinstance(refused, Finding) and refused.kind is Kind.REFUSAL):
+            # That the rest of the function holds is no use to whoever would ship it.
+            cell.checks = {name: v for name, v in cell.checks.items() if v is not Verdict.PASS}
+        cell.verdict = combine(cell.checks.values())
+        return cell
+
+    def _notes(self) -> list[Note]:
+        notes = [*super()._notes(), *self._review.notes]
+        notes += dict.fromkeys(each for each in self._direct.values() if isinstance(each, Note))
+        if self._deviations:
+            worst = max(self._deviations, key=lambda each: each.absolute)
+            data = {"absolute": f"{worst.absolute:.3g}", "at": worst.absolute_at}
+            text = f"the largest absolute error is {worst.absolute:.3g}, at {worst.absolute_at}"
+            notes.append(Note(text, Topic.ERROR, data))
+        return notes
+
+
+def _located(told: Told) -> Told:
+    """Every format shows the message, so that names the lines too."""
+    lines = ", ".join(map(str, told.source))
+    return structs.replace(told, message=f"{lines}: {told.message}") if lines else told

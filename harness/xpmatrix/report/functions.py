@@ -1,0 +1,65 @@
+"""The answer to someone who would ship a function: each backend's verdict, by line of source."""
+
+from collections.abc import Iterable, Iterator
+
+from xpmatrix.model import Topic, Verdict
+from xpmatrix.model.results import Advisory, Cell, Finding
+from xpmatrix.model.source import Line
+from xpmatrix.report.grid import wrap
+from xpmatrix.report.wording import visible
+
+
+def function_lines(cells: list[Cell]) -> Iterator[str]:
+    """Of the cells of one function. What they all share is told once."""
+    judged = [cell for cell in cells if cell.verdict is not Verdict.UNAVAILABLE]
+    for cell in cells:
+        yield from _cell(cell)
+    notes = (text for cell in judged for text, data in cell.noted() if data.topic is Topic.UNIT)
+    for text in dict.fromkeys(notes):
+        yield from wrap(f"unit: {text}")
+    where: dict[tuple[str, tuple[Line, ...]], tuple[Advisory, list[str]]] = {}
+    for cell in judged:
+        for advisory in cell.advisories:
+            key = advisory.topic, tuple(advisory.source)
+            where.setdefault(key, (advisory, []))[1].append(cell.backend)
+    for advisory, backends in where.values():
+        only = f" on {', '.join(backends)}" * (advisory.topic == "harmless-fault")
+        yield from wrap(f"advisory{only}, {advisory.topic}: {_bare(advisory)}", "", "  ")
+        yield from _source(advisory.source, "  ")
+
+
+def _cell(cell: Cell) -> Iterator[str]:
+    yield visible(f"{cell.op} on {cell.backend}: {cell.verdict}")
+    if cell.accuracy:
+        worst = f"{cell.accuracy.worst:.3g} {cell.accuracy.measure}, at {cell.accuracy.at}"
+        yield from wrap(f"the worst error is {worst}", "  ", "    ")
+    for text, data in cell.noted():
+        if data.topic is not Topic.UNIT:
+            yield from wrap(text, "  ", "    ")
+    for finding in cell.findings:
+        yield from _finding(finding)
+    yield ""
+
+
+def _finding(finding: Finding) -> Iterator[str]:
+    blame = finding.blame
+    yield from wrap(f"{finding.verdict}, {finding.check}: {_bare(finding)}", "  ", "    ")
+    yield from _source(finding.source, "    ")
+    fields = {
+        "input": finding.inputs,
+        "call": finding.example.text if finding.verdict.red and finding.example.call else "",
+        "party": "; ".join(filter(None, (blame.party if blame else "", finding.cause))),
+        "bug": finding.bug if finding.verdict.red else "",
+    }
+    for name, text in fields.items():
+        yield from wrap(text, f"    {name:<6}", " " * 10)
+
+
+def _bare(told: Finding | Advisory) -> str:
+    """The message without the lines that it begins with."""
+    return told.message.removeprefix(f"{', '.join(map(str, told.source))}: ")
+
+
+def _source(lines: Iterable[Line], indent: str) -> Iterator[str]:
+    """Unwrapped, so that an editor can follow each."""
+    return (visible(f"{indent}{line}: {line.code}") for line in lines)

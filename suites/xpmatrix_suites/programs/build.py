@@ -1,0 +1,178 @@
+"""Writing graphs, and the record of a family of them."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from xpmatrix.inputs import Fill, seed_of
+from xpmatrix.inputs.fill import QUICK
+from xpmatrix.model import TOGETHER, Array, Call, Constant, DType, Shape, call, dtype_info
+from xpmatrix.model.calls import calls_in, map_arguments
+from xpmatrix.ops import Index, require
+from xpmatrix.ops.graph import GraphOp, Graphs
+from xpmatrix.ops.reference import Invalid
+from xpmatrix.oracle.enclosure import Enclosure, each_of
+from xpmatrix_suites import linalg, math
+
+GRAPHS = Graphs((*math.OPS, *linalg.OPS))
+FLOATS = ("float32", "float64", "float16")
+NUMBERS = (*FLOATS, "int32", "int64")
+_AT_QUICK = 16
+"""Graphs of each cell, spread evenly over those of the default profile."""
+
+Value: TypeAlias = Call | Array | Constant
+"""What an op can take as an array."""
+
+
+@dataclass(frozen=True)
+class Build:
+    """The inputs and constants of one graph."""
+
+    fill: Fill
+    special: bool = False
+    """Its inputs hold zeros, infinities and nan."""
+
+    @property
+    def dtype(self) -> str:
+        return self.fill.dtype
+
+    @property
+    def floating(self) -> bool:
+        return dtype_info(self.dtype).floating
+
+    def _plain(self, shape: Shape, dtype: str) -> Array:
+        """Of both signs, and so near to 1 that a few ops in a row seldom overflow."""
+        if dtype_info(dtype).boolean:
+            return self.fill.ordinary(shape, dtype)
+        low, high = (0.25, 4) if dtype_info(dtype).floating else (1, 9)
+        sizes = self.fill.between(shape, low, high, dtype)
+        negative = (self.fill.rng.random(shape) < 0.4) & (not dtype_info(dtype).unsigned)
+        return np.where(negative, -sizes, sizes)
+
+    def input(self, shape: Shape, dtype: str = "") -> Array:
+        plain = self._plain(shape, dtype or self.dtype)
+        if not self.special or not dtype_info(plain).floating:
+            return plain
+        specials = np.array([np.nan, np.inf, 0, -np.inf, -0.0], plain.dtype)
+        places = self.fill.rng.permutation(plain.size)[: min(len(specials), -(-plain.size // 2))]
+        plain.flat[places] = specials[: len(places)]
+        return plain
+
+    def constant(self, shape: Shape, dtype: str = "") -> Constant:
+        return Constant(self._plain(shape, dtype or self.dtype))
+
+    def full(self, shape: Shape, value: float, dtype: str = "") -> Constant:
+        return Constant(np.full(shape, value, dtype or self.dtype))
+
+    def beside(self, y: Value) -> Array:
+        """A further input of the same form."""
+        return self.input(shape_of(y), dtype_of(y))
+
+
+def value_of(y: Value) -> Array:
+    """One lawful result. Raises `Invalid` where the standard fixes none."""
+    known = GRAPHS.enclose(y)
+    require(isinstance(known, Enclosure), "it is no one array that the standard fixes")
+    assert isinstance(known, Enclosure)
+    return known.value
+
+
+def shape_of(y: Value) -> Shape:
+    return value_of(y).shape
+
+
+def dtype_of(y: Value) -> str:
+    return value_of(y).dtype.name
+
+
+def number(y: Value, real: float, whole: int) -> float:
+    """The Python scalar that suits the dtype of `y`."""
+    return real if dtype_info(value_of(y)).floating else whole
+
+
+def astype(y: Value, dtype: str) -> Call:
+    return call("astype", y, DType(dtype))
+
+
+def together(*outputs: Value) -> Call:
+    return call(TOGETHER, *outputs)
+
+
+Chain: TypeAlias = Callable[[Build, Value], Value]
+Sketch: TypeAlias = Callable[[Build], Call]
+
+
+def placed(chain: Chain, shape: Shape, at_the_end: Shape | None = None) -> Sketch:
+    """Once in the middle of a graph and once at its end, since optimisers spare outputs."""
+
+    def sketch(b: Build) -> Call:
+        inner = chain(b, call("negative", b.input(shape)))
+        after = "logical_not" if dtype_of(inner) == "bool" else "negative"
+        unsigned = dtype_info(dtype_of(inner)).unsigned
+        last = chain(b, b.input(shape if at_the_end is None else at_the_end))
+        return together(call("bitwise_invert" if unsigned else after, inner), last)
+
+    return sketch
+
+
+def with_specials(sketch: Sketch) -> Sketch:
+    def special(b: Build) -> Call:
+        require(b.floating, "integers have no special values")
+        return sketch(replace(b, special=True))
+
+    return special
+
+
+def family(
+    name: str, sketches: Callable[[], Iterable[Sketch]], dtypes: tuple[str, ...], **fields: Any
+) -> GraphOp:
+    def sweep(fill: Fill) -> Iterator[Call]:
+        numbered = list(enumerate(sketches()))
+        if fill.depth == QUICK:
+            numbered.sort(key=lambda pair: seed_of(name, fill.dtype, pair[0]))
+        made = 0
+        for number, sketch in numbered:
+            # A sketch need not suit every dtype and shape.
+            with contextlib.suppress(Invalid):
+                graph = sketch(Build(Fill(fill.dtype, seed_of(name, number), fill.depth)))
+                require(all(each_of(GRAPHS.enclose(graph))), "the standard leaves it open")
+                yield graph
+                if (made := made + 1) == _AT_QUICK and fill.depth == QUICK:
+                    return
+
+    return GraphOp(
+        name,
+        dtypes,
+        GRAPHS.reference,
+        sweep,
+        since="",
+        sweep_is_sorted=True,
+        simpler=_plainer_nodes,
+        vocabulary=GRAPHS.vocabulary,
+        graphs=GRAPHS,
+        work=30,
+        **fields,
+    )
+
+
+def _plainer_nodes(graph: Call, at: Index) -> Iterator[Call]:
+    """With ``negative`` for a node that only has to be there, so that one bug has one example."""
+    for old in calls_in(graph):
+        operands = [arg for arg in old.args if isinstance(arg, Call | np.ndarray)]
+        if operands and old.op not in ("negative", TOGETHER):
+            first = min(operands, key=lambda each: not isinstance(each, Call))
+            yield _replaced(graph, old, call("negative", first))
+
+
+def _replaced(graph: Call, old: Call, new: Call) -> Call:
+    nodes: dict[Call, Call] = {}
+    renamed = functools.partial(
+        map_arguments, change=lambda x: nodes[x] if isinstance(x, Call) else x
+    )
+    for node in calls_in(graph):
+        nodes[node] = renamed(new if node is old else node)
+    return nodes[graph]

@@ -1,0 +1,175 @@
+"""Inputs within their specs: the ends of their ranges, landmarks, and values all over."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xpmatrix.inputs import Fill
+from xpmatrix.inputs.fill import inwards
+from xpmatrix.model import Array, dtype_info
+from xpmatrix.model.text import show
+from xpmatrix.ops import Index
+from .spec import Spec
+
+_ELEMENTS = (64, 256, 1024)
+"""By depth: about so many in the largest input, if it has a named side."""
+_MOST_CORNERS = 8
+_SHOWN_WHOLE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    specs: Sequence[Spec]
+    lengths: Mapping[str, int]
+    """Of the named sides."""
+    arrays: list[Array]
+
+    def text(self, at: Index = None) -> str:
+        """Where a large input has an element at this place, only that."""
+        parts = []
+        for spec, x in zip(self.specs, self.arrays, strict=True):
+            unit = f" {spec.unit}" * bool(spec.unit)
+            own = at and at[max(len(at) - x.ndim, 0) :]
+            inside = own and len(own) == x.ndim and all(map(int.__lt__, own, x.shape))
+            if x.size == 1:
+                parts.append(f"{spec.name} = {x.flat[0]!s}{unit}")
+            elif inside and (x.size > _SHOWN_WHOLE or x.ndim == 1):
+                parts.append(f"{spec.name}{list(own or ())} = {x[own]!s}{unit}")
+            else:
+                parts.append(f"{spec.name} = {show(x)}{unit}")
+        return ", ".join(parts)
+
+    def narrowed(self, at: Index) -> Iterator["Sample"]:
+        """With one named side cut to a place that `at` may mean, or to a half."""
+        for name, length in self.lengths.items():
+            places = dict.fromkeys(place for place in (*(at or ()), 0) if place < length)
+            cuts = [range(place, place + 1) for place in places]
+            for kept in (*cuts, range(length // 2), range(length // 2, length)) * (length > 1):
+                arrays = [
+                    _cut(*pair, name, kept) for pair in zip(self.specs, self.arrays, strict=True)
+                ]
+                yield Sample(self.specs, {**self.lengths, name: len(kept)}, arrays)
+
+
+def _cut(spec: Spec, x: Array, name: str, kept: range) -> Array:
+    key = tuple(
+        slice(kept.start, kept.stop) if side == name else slice(None) for side in spec.sides
+    )
+    return x[(*key, ...)].copy()
+
+
+def names_in(specs: Sequence[Spec]) -> list[str]:
+    return list(dict.fromkeys(s for spec in specs for s in spec.sides if isinstance(s, str)))
+
+
+def long_lengths(specs: Sequence[Spec], depth: int) -> dict[str, int]:
+    """Odd, and unlike each other and each fixed side, so that a mix-up of axes shows."""
+    names, taken = names_in(specs), {side for spec in specs for side in spec.sides}
+    ones = dict.fromkeys(names, 1)
+    rooms = (
+        (_ELEMENTS[depth] / max(math.prod(spec.shape(ones)), 1)) ** (1 / count)
+        for spec in specs
+        if (count := sum(side in names for side in spec.sides))
+    )
+    least = max(int(min(rooms, default=1)) | 1, 3)
+    free = (length for length in itertools.count(least, 2) if length not in taken)
+    return dict(zip(names, free, strict=False))
+
+
+def _finite_range(spec: Spec) -> tuple[float, float]:
+    info = dtype_info(spec.dtype)
+    largest = float(info.limits.max) if info.floating else math.inf
+    return min(max(spec.low, -largest), largest), max(min(spec.high, largest), -largest)
+
+
+def _part_dtype(spec: Spec) -> Any:
+    info = dtype_info(spec.dtype)
+    return info.limits.dtype if info.floating else info.dtype
+
+
+def _ends(spec: Spec) -> Array:
+    """And the value nearest to zero."""
+    ends = [spec.low, spec.high, min(max(0, spec.low), spec.high)]
+    return np.array(list(dict.fromkeys(ends)), _part_dtype(spec))
+
+
+def _landmarks(spec: Spec) -> Array:
+    info, (low, high) = dtype_info(spec.dtype), _finite_range(spec)
+    if not info.floating:
+        near = (low + 1, high - 1, -2, -1, 1, 2, (low + high) // 2, low, high)
+        return np.array([value for value in near if low <= value <= high], spec.dtype)
+    eps, tiny = float(info.limits.eps), float(info.limits.tiny)
+    sizes = [1, 0.5, 2, 10, 100, eps**0.25, eps**0.5, eps, eps**2, tiny**0.5 / 2, tiny]
+    marks = np.array([low, high, low / 2 + high / 2, *sizes, *(-size for size in sizes)])
+    marks = marks.astype(_part_dtype(spec))
+    marks = np.concatenate([marks, inwards(marks[:4])])
+    return marks[(marks.astype(float) >= low) & (marks.astype(float) <= high)]
+
+
+def spread(fill: Fill, spec: Spec, shape: tuple[int, ...], by_size: Any = False) -> Array:
+    """Even over the range; where `by_size`, even over its orders of magnitude."""
+    info, (low, high) = dtype_info(spec.dtype), _finite_range(spec)
+    if info.boolean:
+        return np.asarray(fill.between(shape, low, high, "uint8"), bool)
+    if info.integer:
+        return fill.between(shape, low, high, spec.dtype)
+
+    def part() -> Array:
+        share = fill.rng.random(shape)
+        even = low * (1 - share) + high * share
+        nearest = min(max(0.0, low), high)
+        octaves = info.limits.nmant + max(math.frexp(max(abs(low), abs(high)))[1], 0)
+        scaled = nearest + np.ldexp(
+            even / 2 - nearest / 2, 1 - fill.rng.integers(0, octaves, shape)
+        )
+        return np.asarray(np.clip(np.where(by_size, scaled, even), low, high))
+
+    return _joined(spec, part(), part())
+
+
+def _joined(spec: Spec, real: Array, imaginary: Array) -> Array:
+    array = np.array(real, dtype_info(spec.dtype).dtype)
+    if dtype_info(spec.dtype).complex:
+        array.imag = imaginary
+    return array
+
+
+def all_over(fill: Fill, specs: Sequence[Spec], lengths: Mapping[str, int], share: float) -> Sample:
+    """This `share` of the elements is spread by size."""
+    shapes = [spec.shape(lengths) for spec in specs]
+    marks = [fill.rng.random(shape) < share for shape in shapes]
+    return Sample(specs, lengths, [*map(spread, [fill] * len(specs), specs, shapes, marks)])
+
+
+def at_landmarks(fill: Fill, specs: Sequence[Spec], lengths: Mapping[str, int]) -> Iterator[Sample]:
+    """Like places of the inputs hold each way to combine their ends, and then their landmarks."""
+    rows = list(itertools.islice(itertools.product(*map(_ends, specs)), 3**4))
+    shapes, marks = [spec.shape(lengths) for spec in specs], [*map(_landmarks, specs)]
+    count = 2 * max(map(len, marks))
+    columns = [
+        np.concatenate([[row[place] for row in rows], np.resize(fill.rng.permutation(own), count)])
+        for place, own in enumerate(marks)
+    ]
+    lanes = max(1, *map(math.prod, shapes))
+    for start in range(0, len(rows) + count, lanes):
+        sample = all_over(fill, specs, lengths, 0.5)
+        for spec, x, column in zip(specs, sample.arrays, columns, strict=True):
+            part = column[start : start + x.size]
+            x.flat[: len(part)] = _joined(spec, part, part[::-1])
+        yield sample
+
+
+def at_corners(fill: Fill, specs: Sequence[Spec], lengths: Mapping[str, int]) -> Iterator[Sample]:
+    """Each input wholly at one end, which takes sums and products furthest."""
+    count = len(specs)
+    drawn = (tuple(fill.rng.integers(0, 2, count).tolist()) for _ in range(4 * _MOST_CORNERS))
+    for corner in list(dict.fromkeys([(0,) * count, (1,) * count, *drawn]))[:_MOST_CORNERS]:
+        ends = [
+            np.full(spec.shape(lengths), (spec.low, spec.high)[end], _part_dtype(spec))
+            for spec, end in zip(specs, corner, strict=True)
+        ]
+        yield Sample(specs, lengths, [*map(_joined, specs, ends, ends)])

@@ -1,0 +1,3 @@
+from xpmatrix.session.items import suite_test
+
+test_cell = suite_test("user")
