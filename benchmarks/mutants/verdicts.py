@@ -11,17 +11,19 @@ from benchmarks.mutants.first_fault import UntilAFault
 from benchmarks.mutants.quiet import without_native_output
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.catalog import load_suite
-from xpmatrix.engine.cell import Address
+from xpmatrix.engine.cell import Address, runner_for
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import run_cell
 from xpmatrix.engine.profile import Profile
+from xpmatrix.engine.runner import faults_in
 from xpmatrix.engine.transport import Transport
 from xpmatrix.model import Answer, Outcome
 from xpmatrix.model.baseline import Entry
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.text import show
 from xpmatrix.model.verdict import Verdict
-from xpmatrix.ops.record import Op
+from xpmatrix.ops import Case, Op
+from xpmatrix.oracle import Fault
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.wire import pack
 
@@ -60,11 +62,18 @@ class Judge:
             example = run.first()
         return example.check if example else ""
 
+    def cases(self, suite: str, op: str, dtype: str, *, shrinks: bool = True) -> list[Case]:
+        profile = Profile(_record(suite, op, shrinks), dtype, self._plan, self._worker.traits)
+        return [*profile.fixed(), *profile.random()]
+
+    def faults(self, suite: str, op: str, dtype: str, case: Case) -> list[Fault]:
+        """Of one answer, with none of what a cell does to confirm or explain them."""
+        address = Address(suite, _record(suite, op, True), dtype, "numpy")
+        return faults_in(runner_for(address, self._worker, self._plan).run(case)[1])
+
     def difference(self, other: "Judge", suite: str, op: str, dtype: str) -> str:
         """The first of a cell's cases that the two backends answer differently, in any layout."""
-        traits = self._worker.traits
-        profile = Profile(_record(suite, op, False), dtype, self._plan, traits)
-        cases = [*profile.fixed(), *profile.random()]
+        traits, cases = self._worker.traits, self.cases(suite, op, dtype, shrinks=False)
         with without_native_output():
             for variant, case in itertools.product([None, *traits.variants], cases):
                 if variant and all(x.ndim < variant.min_rank for x in case.arrays):

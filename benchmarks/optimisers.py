@@ -1,0 +1,99 @@
+"""Does the suite programs catch wrong rewrites of a graph, and leave lawful ones alone?"""
+
+import argparse
+import collections
+import contextlib
+import functools
+from collections.abc import Iterator, Sequence
+
+from benchmarks.measure import print_header, print_row
+from benchmarks.mutants.verdicts import Judge, new_red
+from benchmarks.rewrites import LAWFUL, WRONG, Rewriting, Rule
+from xpmatrix.engine.catalog import load_suite
+from xpmatrix.model import Layer
+from xpmatrix.model.errors import Refused
+from xpmatrix.model.results import Finding
+from xpmatrix.ops import Case
+from xpmatrix.oracle.enclosure import Enclosed, each_of
+from xpmatrix.selection import matching
+
+SUITE = "programs"
+
+
+class Trial:
+    """The rules on one cell. It runs for real wherever one of them breaks an enclosure."""
+
+    def __init__(self, op: str, dtype: str, profile: str, seed: int) -> None:
+        self._at, self._judge = (
+            (SUITE, op, dtype),
+            functools.partial(Judge, profile=profile, seed=seed),
+        )
+        self._plain = self._judge(Rewriting())
+        self._unchanged = functools.cache(lambda: self._plain.cell(*self._at))
+        self.cases = self._plain.cases(*self._at)
+
+    def findings(self, rules: Sequence[Rule]) -> Iterator[tuple[Rule, list[Finding], int]]:
+        """For each rule: the red findings that NumPy lacks, and how many answers it changed."""
+        together = Rewriting(*rules)
+        touched = [case for case in self.cases if _fires(together, case)]
+        for rule in rules:
+            judge = self._judge(backend := Rewriting(rule))
+            suspect = any(judge.faults(*self._at, case) for case in touched)
+            changed = backend.tally.changed
+            found = [*new_red(judge.cell(*self._at), self._unchanged())] if suspect else []
+            yield rule, found, changed
+
+
+def _fires(backend: Rewriting, case: Case) -> bool:
+    before = backend.tally.fired
+    with contextlib.suppress(Refused):
+        backend.execute(case.program)
+    return backend.tally.fired > before
+
+
+def _elements(case: Case) -> collections.Counter[str]:
+    assert isinstance(case.expectation, Enclosed)
+    outputs = [each for each in each_of(case.expectation.enclosures) if each]
+    judged = sum(int(each.judged.sum()) for each in outputs)
+    return collections.Counter(judged=judged, all=sum(each.value.size for each in outputs))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--profile", default="default")
+    parser.add_argument("--seed", type=int, default=0, help="of the random graphs")
+    parser.add_argument("--rule", action="append", help="only this one: a name or a glob")
+    args = parser.parse_args()
+    names = matching("rule", args.rule or (), [rule.name for rule in (*WRONG, *LAWFUL)])
+    wrong, lawful = ([rule for rule in rules if rule.name in names] for rules in (WRONG, LAWFUL))
+    caught: dict[Rule, Finding] = {}
+    changed: collections.Counter[Rule] = collections.Counter()
+    total: collections.Counter[str] = collections.Counter()
+    alarms = []
+    print_header("cell", "graphs", "outputs judged", "rewrites first caught")
+    for op in load_suite(SUITE).ops:
+        for dtype in op.dtypes:
+            trial, before = Trial(op.name, dtype, args.profile, args.seed), len(caught)
+            waiting = [rule for rule in wrong if rule not in caught]
+            for rule, found, count in trial.findings(waiting + lawful):
+                changed[rule] += count
+                if rule in lawful:
+                    alarms += [f"{rule.name}: {f.example.text}: {f.message}" for f in found]
+                elif found:
+                    caught[rule] = found[0]
+            total += (own := sum(map(_elements, trial.cases), collections.Counter[str]()))
+            total["graphs"] += len(trial.cases)
+            share = f"{own['judged'] / own['all']:.1%}"
+            print_row(f"{op.name}/{dtype}", len(trial.cases), share, len(caught) - before)
+    blamed = sum(bool(f.blame and f.blame.layer is Layer.OPTIMISER) for f in caught.values())
+    print(f"\n{total['graphs']:,} graphs; {total['judged'] / total['all']:.1%} of outputs judged")
+    print(f"{len(caught)} of {len(wrong)} wrong rewrites caught; {blamed} blamed on the optimiser")
+    for rule in (rule for rule in wrong if rule not in caught):
+        print(f"  missed: {rule.name} (it changed {changed[rule]} answers)")
+    active = sum(changed[rule] > 0 for rule in lawful)
+    print(f"{len(alarms)} false alarms from {len(lawful)} lawful ones; {active} changed answers")
+    raise SystemExit("\n".join(alarms) or 0)
+
+
+if __name__ == "__main__":
+    main()
