@@ -1,6 +1,8 @@
 """Running the cell of a user's function: every node alone, the whole, and the function itself."""
 
-from collections.abc import Iterator
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,21 +15,23 @@ from xpmatrix.engine.cell import Address
 from xpmatrix.engine.graph_cell import GraphRun
 from xpmatrix.engine.graph_findings import NodeFault, whole_findings
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.runner import Reply
+from xpmatrix.engine.runner import Reply, faults_in
 from xpmatrix.engine.steps import Misstep, Steps
 from xpmatrix.engine.transport import Obstacle, Transport
-from xpmatrix.model import Answer, Kind, Topic, Variant, Verdict, combine
+from xpmatrix.model import Answer, Array, Kind, Topic, Variant, Verdict, combine, dtype_info
+from xpmatrix.model.operators import function_of
 from xpmatrix.model.results import Accuracy, Advisory, Cell, Example, Finding
 from xpmatrix.model.source import Line
 from xpmatrix.ops import Case
 from xpmatrix.ops.graph import Deviation, FunctionOp, Traced
 from xpmatrix.oracle import Fault, Note, Remark
-from xpmatrix.oracle.enclosure import same_elements
+from xpmatrix.oracle.enclosure import Enclosed, same_elements
 from xpmatrix.worker.client import Worker
 
 Told = TypeVar("Told", Finding, Advisory)
 _NARROWING_RUNS = 3000
 """Of nodes, for each finding."""
+_MOSTLY = 0.5
 
 
 class FunctionRun(GraphRun):
@@ -43,6 +47,7 @@ class FunctionRun(GraphRun):
         self._direct: dict[tuple[str, str], Finding | Note | None] = {}
         """What the function as written did, by check and variant."""
         self._runs = False
+        self._shares: list[float] = []
 
     def run(self) -> Cell:
         cell = super().run()
@@ -73,7 +78,9 @@ class FunctionRun(GraphRun):
         assert isinstance(case, Traced)
         self._direct.setdefault(("", variant), None)
         if isinstance(outcome, Answer):
+            assert isinstance(case.expectation, Enclosed)
             self._runs = True
+            self._shares.append(case.expectation.share_judged)
             self._deviations += filter(None, [case.deviation(outcome.value)])
         steps = self.runner.steps
         if not steps and not variant:
@@ -92,11 +99,10 @@ class FunctionRun(GraphRun):
     def _weigh(self, case: Traced, outcome: Answer, steps: Steps) -> None:
         """The whole is within its enclosure. A fault inside counts if it changes any output."""
         harmless = steps.outputs is not None and all(
-            np.shape(got) == np.shape(right) and same_elements(got, right).all()
-            for got, right in zip(outcome.value, steps.outputs, strict=True)
+            itertools.starmap(_alike, zip(outcome.value, steps.outputs, strict=True))
         )
         for misstep in (each for each in steps.missteps if isinstance(each.outcome, Answer)):
-            fault, op = misstep.faults[0], misstep.runner.op.name
+            fault, op = misstep.faults[0], function_of(misstep.runner.op.name)
             if harmless or all(each.kind is Kind.SIGN for each in misstep.faults):
                 message = f"{op} gives {fault.message}, which changes no result"
                 self._advise(
@@ -116,35 +122,31 @@ class FunctionRun(GraphRun):
         self._log(case, variant, misstep)
 
     def _findings(self) -> list[Finding]:
-        findings = whole_findings(self.runner, self.tally, self.address)
-        for fault, finding in self.node_faults.explained():
-            findings.append(structs.replace(finding, inputs=self._smallest_inputs(fault)))
+        findings = []
+        for first, finding in whole_findings(self.runner, self.tally, self.address):
+            whole = functools.partial(self._of_the_whole, first.variant)
+            findings.append(
+                structs.replace(finding, inputs=_smallest(first.case, first.fault, whole))
+            )
+        for known, finding in self.node_faults.explained():
+            fault, again = known.example.fault, functools.partial(self._of_the_node, known)
+            always = fault.kind is Kind.REFUSAL and not self._runs
+            inputs = "" if always else _smallest(known.whole, fault, again)
+            findings.append(structs.replace(finding, inputs=inputs))
         direct = {each.key: each for each in self._direct.values() if isinstance(each, Finding)}
         own = [*direct.values(), *map(structs.replace, self._review.findings)]
         return [*map(_located, findings + own)]
 
-    def _smallest_inputs(self, known: NodeFault) -> str:
-        case, fault = known.whole, known.example.fault
-        assert isinstance(case, Traced)
-        if fault.kind is Kind.REFUSAL and not self._runs:
-            return ""
-        tries = iter(range(max(_NARROWING_RUNS // (known.misstep.number + 1), 2)))
-        while True:
-            smaller = (each for each, _ in zip(case.narrowed(fault.index), tries, strict=False))
-            failing = ((each, alike) for each in smaller for alike in self._like(known, each))
-            if not (found := next(failing, None)):
-                return case.inputs_at(fault.index)
-            case, fault = found
+    def _of_the_whole(self, variant: str, case: Traced) -> list[Fault]:
+        # A variant names the lengths that the first case had.
+        valid = not variant and self.op.valid_case(case)
+        return faults_in(self.runner.run(valid)[1]) if valid else []
 
-    def _like(self, known: NodeFault, case: Traced) -> Iterator[Fault]:
-        """The faults of this case that are the known one again."""
-        first, example = known.misstep, known.example
-        for misstep in self.runner.stepper.missteps(
-            Steps(case.call), example.variant, first.number
-        ):
+    def _of_the_node(self, known: NodeFault, case: Traced) -> Iterator[Fault]:
+        first, stepper = known.misstep, self.runner.stepper
+        for misstep in stepper.missteps(Steps(case.call), known.example.variant, first.number):
             if (misstep.node.line, misstep.node.op) == (first.node.line, first.node.op):
-                sort = example.fault.verdict, example.fault.kind
-                yield from (each for each in misstep.faults if (each.verdict, each.kind) == sort)
+                yield from misstep.faults
 
     def _conclude(self) -> Cell:
         cell = super()._conclude()
@@ -161,12 +163,37 @@ class FunctionRun(GraphRun):
     def _notes(self) -> list[Note]:
         notes = [*super()._notes(), *self._review.notes]
         notes += dict.fromkeys(each for each in self._direct.values() if isinstance(each, Note))
+        if self._shares and (share := float(np.mean(self._shares))) < _MOSTLY:
+            text = f"each op was judged alone, but the whole on only {share:.0%} of its results"
+            notes.append(Note(f"{text}: the others have no useful error bound", Topic.COVERAGE))
         if self._deviations:
             worst = max(self._deviations, key=lambda each: each.absolute)
             data = {"absolute": f"{worst.absolute:.3g}", "at": worst.absolute_at}
             text = f"the largest absolute error is {worst.absolute:.3g}, at {worst.absolute_at}"
             notes.append(Note(text, Topic.ERROR, data))
         return notes
+
+
+def _smallest(case: Case, fault: Fault, again: Callable[[Traced], Iterable[Fault]]) -> str:
+    """The inputs, with each named side as short as still shows a fault of this sort."""
+    assert isinstance(case, Traced)
+    sort = fault.verdict, fault.kind
+    tries = iter(range(max(_NARROWING_RUNS // len(case.program.nodes), 2)))
+    while True:
+        smaller = (each for each, _ in zip(case.narrowed(fault.index), tries, strict=False))
+        failing = ((x, f) for x in smaller for f in again(x) if (f.verdict, f.kind) == sort)
+        if not (found := next(failing, None)):
+            return case.inputs_at(fault.index)
+        case, fault = found
+
+
+def _alike(got: Array, right: Array) -> bool:
+    """Up to what a subnormal that is flushed to zero, as is lawful, would change."""
+    if np.shape(got) != np.shape(right):
+        return False
+    same, info = same_elements(got, right), dtype_info(np.asarray(got))
+    with np.errstate(all="ignore"):
+        return bool(np.all(same | (abs(got - right) < info.limits.tiny) if info.floating else same))
 
 
 def _located(told: Told) -> Told:

@@ -121,7 +121,7 @@ class GraphRun(CellRun):
 
     def _findings(self) -> list[Finding]:
         return [
-            *whole_findings(self.runner, self.tally, self.address),
+            *(finding for _, finding in whole_findings(self.runner, self.tally, self.address)),
             *self.node_faults.findings(),
         ]
 

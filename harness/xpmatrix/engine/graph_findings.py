@@ -72,11 +72,13 @@ class NodeFaults:
                 yield each, finding
 
 
-def whole_findings(runner: Runner, tally: Tally, address: Address) -> list[Finding]:
-    """Each is filed under its bug's id, so that no bug of a cell hides another."""
+def whole_findings(
+    runner: Runner, tally: Tally, address: Address
+) -> list[tuple[Counterexample, Finding]]:
+    """Each with its unshrunk case. Its check is its bug's id, so that no bug hides another."""
     waiting = tally.counterexamples() + tally.counterexamples(others=True)
     seen: collections.Counter[str] = collections.Counter()
-    found: dict[tuple[str, Verdict, Kind], Finding] = {}
+    found: dict[tuple[str, Verdict, Kind], tuple[Counterexample, Finding]] = {}
     shrunk = 0
     while waiting and shrunk < _MOST_SHRUNK + len(found):
         # A graph that shares little with the culprits so far is the likeliest to show another.
@@ -87,7 +89,7 @@ def whole_findings(runner: Runner, tally: Tally, address: Address) -> list[Findi
         finding = _of_the_whole(runner, example, first.fault)
         address.cell({finding.check: finding.verdict}, [finding])
         finding.check = finding.bug
-        found.setdefault(finding.key, finding)
+        found.setdefault(finding.key, (first, finding))
     return list(found.values())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from xpmatrix.model import Topic, Verdict
+from xpmatrix.model.operators import function_of
 from xpmatrix.model.results import Advisory, Cell, Finding
 from xpmatrix.model.source import Line
 from xpmatrix.report.grid import wrap
@@ -36,14 +37,17 @@ def _cell(cell: Cell) -> Iterator[str]:
     for text, data in cell.noted():
         if data.topic is not Topic.UNIT:
             yield from wrap(text, "  ", "    ")
-    for finding in cell.findings:
+    # The worst comes first, and stands for the others of its bug on the same lines.
+    told = {(f.bug, f.check, *f.source): f for f in reversed(cell.findings)}
+    for finding in reversed(told.values()):
         yield from _finding(finding)
     yield ""
 
 
 def _finding(finding: Finding) -> Iterator[str]:
     blame = finding.blame
-    yield from wrap(f"{finding.verdict}, {finding.check}: {_bare(finding)}", "  ", "    ")
+    what = "the ops together" if finding.check == finding.bug else function_of(finding.check)
+    yield from wrap(f"{finding.verdict}, {what}: {_bare(finding)}", "  ", "    ")
     yield from _source(finding.source, "    ")
     fields = {
         "input": finding.inputs,

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from xpmatrix.inputs import Draw
 from xpmatrix.model import Array, Call, Constant, Shape, dtype_info, walk
-from xpmatrix.model.calls import calls_in, map_arguments
+from xpmatrix.model.calls import arrays_in, calls_in, map_arguments
 from xpmatrix.ops import Op, require
 from xpmatrix.ops.argument import Features, RandomChooser, bind, build
 from xpmatrix.ops.graph import operands_of
@@ -27,12 +27,11 @@ _EDGE_SHAPES = [(), (1,), (0, 3), (2, 1, 2, 1, 2)]
 
 
 class _Around(RandomChooser):
-    """Chooses the other arguments of an array that exists already."""
+    """Chooses the arguments that suit the shapes of arrays that exist already."""
 
-    def __init__(self, draw: Draw, record: Op, name: str, like: Array) -> None:
-        dtype = like.dtype.name
-        super().__init__(draw.of(dtype), tuple(d for d in record.partners(dtype) if d in NUMBERS))
-        self._settled: dict[str, Shape] = {f"{name} shape": like.shape}
+    def __init__(self, draw: Draw, record: Op, shapes: Mapping[str, Shape]) -> None:
+        super().__init__(draw, tuple(d for d in record.partners(draw.dtype) if d in NUMBERS))
+        self._settled = {f"{name} shape": shape for name, shape in shapes.items()}
 
     def decide(self, name: str, offered: Features[T], anywhere: Callable[[Draw], T] | None) -> Any:
         if name in self._settled:
@@ -43,11 +42,20 @@ class _Around(RandomChooser):
 
 
 @functools.cache
-def records_for(dtype: str) -> list[Op]:
-    """Those that take an array of this dtype, and leave it as it is."""
+def records_for(dtype: str, *, opening: bool = False) -> list[Op]:
+    """Those that take any array of this dtype; or those that settle their own, to open a graph."""
     records = GRAPHS.records.values()
     usable = (op for op in records if dtype in op.dtypes and not (op.mutates or op.needs))
-    return [op for op in usable if any(argument.operand for argument in op.arguments)]
+    usable = (op for op in usable if op.arguments)
+    return [op for op in usable if any(argument.operand for argument in op.arguments) != opening]
+
+
+def _call_of(draw: Draw, record: Op, shapes: Mapping[str, Shape]) -> Call:
+    chooser = _Around(draw, record, shapes)
+    made = record.constrain(chooser.fill, build(record.name, record.arguments, chooser))
+    plain = GRAPHS.record_of(made) is record and not operands_of(made)
+    require(plain and not record.capability(made), "not every backend need take the call")
+    return made
 
 
 def from_record(draw: Draw, record: Op, source: Value, earlier: list[Value]) -> Call:
@@ -56,10 +64,7 @@ def from_record(draw: Draw, record: Op, source: Value, earlier: list[Value]) -> 
     first = next(argument for argument in record.arguments if argument.operand)
     ranks = range(getattr(first, "min_rank", 0), getattr(first, "max_rank", like.ndim) + 1)
     require(like.ndim in ranks, "the op takes no array of this rank")
-    chooser = _Around(draw, record, first.name, like)
-    made = record.constrain(chooser.fill, build(record.name, record.arguments, chooser))
-    plain = GRAPHS.record_of(made) is record and not operands_of(made)
-    require(plain and not record.capability(made), "not every backend need take the call")
+    made = _call_of(draw.of(like.dtype.name), record, {first.name: like.shape})
     # Where the record settles both operands at once, the one that it made has to do.
     given = bind(record.arguments, made).get(first.name)
     arrays = [x for x in (*walk(given), *walk(made)) if _same_form(x, like)]
@@ -84,7 +89,10 @@ def _next(draw: Draw, b: Build, values: list[Value]) -> Value:
     # Mostly the last result, so that the graph is deep.
     source = values[-1 - draw.choice([0, 0, 0, *range(len(values))])]
     dtype = value_of(source).dtype.name
-    if draw.boolean() and dtype in NUMBERS:
+    if len(values) == 1 and draw.integer(0, 3) == 3:
+        node: Value = _call_of(draw, draw.choice(records_for(dtype, opening=True)), {})
+        require(arrays_in(node), "a runtime would fold all that follows")
+    elif draw.boolean() and dtype in NUMBERS:
         node = draw.choice(list(STEPS.values()))(b, source)
     else:
         node = from_record(draw, draw.choice(records_for(dtype)), source, values)

@@ -93,9 +93,14 @@ class Evaluation:
         """
         rng = np.random.default_rng(0)
         found: list[Array | None] = []
+
+        def uneven(x: Array) -> Array:
+            """Equal shares would cancel in a sum of equal terms."""
+            return np.asarray(rng.choice([-1, 1], x.shape) * rng.uniform(0.5, 1, x.shape))
+
         nudges = [
-            [self._nudged(x, signs(x)) for x in self.program.inputs]
-            for signs in (lambda x: 1, lambda x: -1, lambda x: rng.choice([-1, 1], x.shape))
+            [self._nudged(x, share(x)) for x in self.program.inputs]
+            for share in (lambda x: 1, lambda x: -1, uneven, uneven, uneven)
         ]
         others = [wide_values(self.program, inputs)[-1] for inputs in nudges]
         for own, exact, *near in zip(self.own[-1], self.exact[-1], *others, strict=True):
@@ -109,9 +114,9 @@ class Evaluation:
         return found
 
     @staticmethod
-    def _nudged(x: Array, signs: Any) -> Array:
+    def _nudged(x: Array, share: Any) -> Array:
         wide = widened(x)
-        return np.asarray(wide + wide * (signs * eps_of(x))) if dtype_info(x).floating else x
+        return np.asarray(wide + wide * (share * eps_of(x))) if dtype_info(x).floating else x
 
     def _branches(self, shape: tuple[int, ...]) -> Array:
         """Where a condition or a whole number differs between the two precisions."""

@@ -35,6 +35,8 @@ _CASES = (12, 32, 200)
 _FEWEST_CASES = 3
 _SEARCHES = (2, 6, 24)
 _RANDOM_SHARE = 0.25
+_SHORT = 40
+"""A function of more nodes gets fewer random cases."""
 _NUMPY_DEFAULTS = {DEFAULT_FLOAT: "float64", DEFAULT_COMPLEX: "complex128", DEFAULT_INT: "int64"}
 
 
@@ -80,7 +82,7 @@ class _Cases:
             since="",
             sweep_is_sorted=True,
             vocabulary=GRAPHS.vocabulary,
-            random_share=_RANDOM_SHARE * (self._nodes < _NODE_RUNS[QUICK]),
+            random_share=_RANDOM_SHARE * min(_SHORT / self._nodes, 1),
             graphs=GRAPHS,
             review=self.review,
             with_defaults=with_defaults,
@@ -97,6 +99,8 @@ class _Cases:
         evaluation = Evaluation(Program.of(call))
 
         def deviation(answer: Any) -> Deviation | None:
+            if shifts:
+                return None
             # A shape that follows the values may differ in the wider type.
             with contextlib.suppress(ValueError, IndexError):
                 return weakness.deviation(evaluation, sample, answer)

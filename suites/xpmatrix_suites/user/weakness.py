@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.model import TOGETHER, Array, dtype_info, eps_of, walk
+from xpmatrix.model.operators import function_of
 from xpmatrix.model.program import Input, Result
 from xpmatrix.model.results import Advisory, Example
 from xpmatrix.model.source import Line
@@ -113,7 +114,7 @@ class _Origin:
         if not best or not best[1]:
             return None
         node = self._evaluation.program.nodes[-best[2]]
-        return best[1], node.op, node.line
+        return best[1], function_of(node.op), node.line
 
 
 def _relative(own: Array, exact: Array) -> float:

@@ -1,0 +1,143 @@
+"""The suite programs: what it covers, and how it files what it finds."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from benchmarks.rewrites import LAWFUL, WRONG, Rewriting
+from support import judge, namespace, record
+from xpmatrix import call
+from xpmatrix.engine.cases import random_cases
+from xpmatrix.inputs import Fill
+from xpmatrix.inputs.fill import DEFAULT
+from xpmatrix.model import TOGETHER, Constant, Layer, Verdict, codec
+from xpmatrix.model.calls import calls_in
+from xpmatrix.model.program import Program
+from xpmatrix.ops.reference import Invalid
+from xpmatrix_suites.programs import constants, drawn, pairs
+from xpmatrix_suites.programs.build import GRAPHS, Build, family, placed
+from xpmatrix_suites.programs.steps import STEPS, applying, chain
+
+
+def nodes(graph):
+    return [node.op for node in calls_in(graph) if node.op != TOGETHER]
+
+
+def only(*chains, dtype="float64", backend="numpy"):
+    """The cell of a family that has just these graphs."""
+    sketches = [placed(chain(*steps), (4, 4)) for steps in chains]
+    return judge(family("some", lambda: sketches, (dtype,)), dtype, backend, "programs")
+
+
+NEARLY_ONE = (STEPS["abs"], applying("multiply", 1 + 1e-10), STEPS["abs"])
+
+
+def test_nearly_every_ordered_pair_of_the_fused_ops_is_a_valid_graph():
+    build, valid = Build(Fill("float32", 0, DEFAULT)), 0
+    for first in STEPS.values():
+        for second in STEPS.values():
+            try:
+                GRAPHS.enclose(chain(first, second)(build, build.input(pairs.CUBE)))
+                valid += 1
+            except Invalid:
+                # No type lies beyond these.
+                assert first is second
+                assert first in (STEPS["widen"], STEPS["narrow"])
+    assert valid == len(STEPS) ** 2 - 2
+    assert set().union(*pairs._GROUPS.values()) == set(STEPS)
+
+
+def test_a_chain_stands_once_inside_a_graph_and_once_at_its_end():
+    graph = placed(chain(STEPS["exp"], STEPS["log"]), (2,))(Build(Fill("float32", 0, DEFAULT)))
+    inside, last = map(nodes, graph.args)
+    assert (inside, last) == (["negative", "exp", "log", "negative"], ["exp", "log"])
+
+
+def test_random_graphs_have_two_to_twelve_ops_and_draw_on_many_records():
+    cases = random_cases(record("programs", "random"), "float32", DEFAULT, 0, 60)
+    graphs = [nodes(case.call) for case in cases]
+    assert {len(graph) for graph in graphs} <= set(range(2, 13))
+    assert max(map(len, graphs)) >= 10
+    assert len({op for graph in graphs for op in graph}) > 45
+
+
+def test_a_record_joins_the_random_graphs_by_its_own_arguments():
+    joined = {op.name for op in drawn.records_for("float32")}
+    assert {"cos", "tile", "cumulative_prod", "linalg.trace", "take_along_axis"} <= joined
+    opening = {op.name for op in drawn.records_for("float32", opening=True)}
+    assert {"linalg.outer", "tensordot", "vecdot"} <= opening
+
+
+def test_the_constants_hold_values_that_only_round_to_one():
+    build, found = Build(Fill("float64", 0, DEFAULT)), set()
+    for sketch in list(constants._sketches())[:400]:
+        for node in calls_in(sketch(build)):
+            found |= {(node.op, x) for x in node.args if isinstance(x, float)}
+    assert {("multiply", 1.0), ("multiply", 1 + 1e-10), ("add", 1e-50)} <= found
+
+
+def test_onnxruntime_s_dropped_product_shrinks_to_two_nodes_and_is_the_optimiser_s():
+    cell = only((STEPS["exp"], *NEARLY_ONE, STEPS["add"]), backend="ndonnx")
+    (finding,) = cell.findings
+    assert (finding.blame.party, finding.blame.layer) == ("onnxruntime", Layer.OPTIMISER)
+    assert "multiply" in (ops := nodes(codec.decode(finding.example.call)))
+    assert len(ops) == 2
+    assert only(NEARLY_ONE).verdict is Verdict.PASS
+
+
+def test_a_faulty_op_joins_its_own_bug_and_hides_no_rewrite_beside_it():
+    cell = only((applying("cos"), *NEARLY_ONE), backend="ndonnx")
+    own = {finding.bug for finding in judge("cos", "float64", "ndonnx").findings}
+    by_layer = {finding.blame.layer: finding for finding in cell.findings}
+    assert by_layer[Layer.FRONTEND].check == "cos"
+    assert by_layer[Layer.FRONTEND].bug in own
+    assert "cos" not in by_layer[Layer.OPTIMISER].example.text
+
+
+def test_an_op_that_a_backend_lacks_is_left_out_and_named():
+    def refused(x):
+        raise NotImplementedError
+
+    lacking = namespace(tanh=refused)
+    cell = only((STEPS["tanh"], STEPS["exp"], STEPS["abs"]), backend=lacking)
+    assert cell.verdict is Verdict.PASS
+    assert any("tanh" in note for note in cell.notes)
+
+
+def test_a_graph_that_is_refused_though_each_op_runs_is_a_finding():
+    class Picky(Rewriting):
+        def execute(self, program, *args, **keywords):
+            if {"exp", "log"} <= {node.op for node in program.nodes}:
+                return super().execute(Program.of(call("reshape", np.ones(2), (3,))))
+            return super().execute(program, *args, **keywords)
+
+    cell = only((STEPS["exp"], STEPS["log"]), (STEPS["exp"], STEPS["abs"]), backend=Picky())
+    (finding,) = cell.findings
+    assert finding.verdict is Verdict.PARTIAL
+    assert sorted(nodes(codec.decode(finding.example.call))) == ["exp", "log"]
+
+
+def witnessed(rule):
+    op = record("programs", "constants")
+    op = dataclasses.replace(op, sweep=lambda fill: [call(TOGETHER, rule.witness)])
+    return judge(op, "float32", Rewriting(rule), "programs")
+
+
+@pytest.mark.parametrize("rule", LAWFUL, ids=lambda rule: rule.name)
+def test_a_lawful_rewrite_passes(rule):
+    assert witnessed(rule).verdict is Verdict.PASS
+
+
+@pytest.mark.parametrize("rule", WRONG[::9], ids=lambda rule: rule.name)
+def test_a_wrong_rewrite_is_blamed_on_the_optimiser(rule):
+    findings = witnessed(rule).findings
+    assert findings
+    assert {finding.blame.layer for finding in findings} == {Layer.OPTIMISER}
+
+
+def test_a_constant_is_stored_as_one():
+    graph = call("add", np.float32([1, 2]), Constant(np.float32([3, 4])))
+    _, constant = codec.decode(codec.encode(graph)).args
+    assert isinstance(constant, Constant)
+    assert constant.values.tolist() == [3, 4]
