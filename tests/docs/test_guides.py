@@ -34,7 +34,7 @@ def follow(project, monkeypatch):
     return follow
 
 
-@pytest.mark.parametrize("guide", ["gate.md", "backends.md"])
+@pytest.mark.parametrize("guide", ["gate.md", "backends.md", "check.md"])
 def test_a_guide_s_commands_work(project, follow, guide):
     project.library()
     assert follow(guide) > 5
