@@ -151,6 +151,84 @@ def test_a_whole_without_a_useful_bound_says_so():
     assert any("no useful error bound" in note for note in cell.notes)
 
 
+def test_a_zero_of_the_wrong_sign_counts_where_it_changes_the_result():
+    def chosen(x):
+        return x.__array_namespace__().where(x >= 0, -x, x)
+
+    def vanishing(x):
+        return x.__array_namespace__().exp(1 / chosen(x))
+
+    spec = "x:float32[N]:0..1"
+    harmless = check(chosen, spec, backend="ndonnx").cells["ndonnx"]
+    assert (harmless.verdict, harmless.advisories[0].topic) == ("pass", "harmless-fault")
+    (finding,) = check(vanishing, spec, backend="ndonnx").cells["ndonnx"].findings
+    assert (finding.check, finding.inputs) == ("where", "x = 0.0")
+
+
+@pytest.mark.parametrize(
+    ("function", "spec"),
+    [
+        (lambda v: v.mantissa > 29.9, "v:float32[N]:-80..30:mV"),
+        (lambda v: u.math.log(v.mantissa - 0.5), "v:float32[N]:1..30:mV"),
+    ],
+)
+def test_a_threshold_or_a_nan_in_other_units_is_wrong(function, spec):
+    assert check(function, spec).cells["numpy"].checks["other-units"] == "wrong"
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_threshold_and_a_pole_at_the_end_of_a_range_hold_in_other_units(dtype):
+    def gate(v):
+        shifted = (v + 43.0 * u.mV) / (7.0 * u.mV)
+        return v >= 29.0 * u.mV, v > -43.0 * u.mV, shifted / (1 - u.math.exp(-shifted))
+
+    assert check(gate, f"v:{dtype}[N]:-43..29:mV")
+
+
+def test_a_quantity_takes_an_assignment():
+    def reset(v):
+        v = v * 1
+        v[v > 0 * u.mV] = -65.0 * u.mV
+        return v
+
+    assert check(reset, "v:float32[N]:-80..30:mV")
+
+
+def test_a_branch_that_is_not_chosen_gets_no_advisory():
+    def guarded(x):
+        xp = x.__array_namespace__()
+        positive = xp.where(x > 0, xp.log(x), 0.0)
+        return positive + xp.exp(-x)
+
+    (advisory,) = check(guarded, "x:float32[N]:-100..100").cells["numpy"].advisories
+    assert (advisory.topic, numbers(advisory)) == ("overflow", [line_of(guarded, "xp.exp")])
+
+
+def test_an_overflow_that_turns_a_condition_is_an_advisory():
+    def decide(x):
+        odds = x.__array_namespace__().exp(x)
+        return odds / (1 + odds) > 0.5
+
+    (advisory,) = check(decide, "x:float32[N]:-100..100").cells["numpy"].advisories
+    assert (advisory.topic, numbers(advisory)) == ("overflow", [line_of(decide, "exp")])
+
+
+def test_an_integer_that_overflows_excuses_no_other(project):
+    project.library("def multiply(a, b):\n    return np.where(a == 3, 0, a * b).astype(a.dtype)")
+    square = lambda x: x.__array_namespace__().multiply(x, x)  # noqa: E731
+    (finding,) = check(square, "x:int8[N]:-100..100", backend="mylib").cells["mylib"].findings
+    assert finding.inputs == "x = 3"
+
+
+def test_a_numpy_scalar_widens_an_array():
+    assert check(lambda x: x * np.float32(1e5), "x:float16[N]:0..1").cells["numpy"].advisories == []
+
+
+def test_a_function_that_draws_random_numbers_is_refused():
+    with pytest.raises(ValueError, match="something else each time"):
+        check(lambda x: x * np.random.default_rng().random(), "x:float32[N]")
+
+
 def test_a_failure_raises_the_whole_answer():
     with pytest.raises(AssertionError, match=r"(?s)wrong, logaddexp.*losses\.py"):
         xpmatrix.check(losses.logistic_loss, "z:float32[2]:-100..100", backend="ndonnx")

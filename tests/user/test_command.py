@@ -75,6 +75,15 @@ def test_what_cannot_be_checked_exits_2_with_what_to_do(project, function, specs
     assert [text for text in said if text not in finished.err] == []
 
 
+def test_a_file_of_a_package_is_imported_as_part_of_it(project):
+    project.library()
+    project.write("pkg/__init__.py", "FACTOR = 2")
+    project.write("pkg/scale.py", "from . import FACTOR\n\ndef scale(x):\n    return x * FACTOR")
+    assert check(project, "pkg/scale.py:scale", "x:float32[N]").status == 0
+    project.write("sub/random.py", MODEL)
+    assert "rename random.py" in check(project, "sub/random.py:wave", "x:float32[N]").err
+
+
 def test_a_function_of_the_settings_is_run_gated_shown_and_reproduced(project):
     project.write("model.py", MODEL)
     settings = '[[tool.xpmatrix.functions]]\nfunction = "model:wave"\ninputs = ["x:float64[N]"]\n'

@@ -46,7 +46,7 @@ def as_written(runner: Runner, case: Traced, variant: str, traced: Answer) -> Fi
     for fault in faults:
         finding = _finding(case, fault.verdict, fault.kind, fault.message, UNKNOWN)
         finding.inputs = case.inputs_at(fault.index)
-        finding.cause = "it computes something else on this backend's arrays than on a trace"
+        finding.cause = "it computes something else than on a trace, as after a write to a view"
         return finding
     return None
 

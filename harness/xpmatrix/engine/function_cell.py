@@ -1,7 +1,6 @@
 """Running the cell of a user's function: every node alone, the whole, and the function itself."""
 
 import functools
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
@@ -98,12 +97,12 @@ class FunctionRun(GraphRun):
 
     def _weigh(self, case: Traced, outcome: Answer, steps: Steps) -> None:
         """The whole is within its enclosure. A fault inside counts if it changes any output."""
-        harmless = steps.outputs is not None and all(
-            itertools.starmap(_alike, zip(outcome.value, steps.outputs, strict=True))
-        )
         for misstep in (each for each in steps.missteps if isinstance(each.outcome, Answer)):
             fault, op = misstep.faults[0], function_of(misstep.runner.op.name)
-            if harmless or all(each.kind is Kind.SIGN for each in misstep.faults):
+            # A zero of the other sign changes a result by far, or else rounding did.
+            roughly = all(each.kind is Kind.SIGN for each in misstep.faults)
+            pairs = zip(outcome.value, steps.outputs or (), strict=False)
+            if steps.outputs and all(_alike(*pair, roughly=roughly) for pair in pairs):
                 message = f"{op} gives {fault.message}, which changes no result"
                 self._advise(
                     "harmless-fault", misstep.node.line, message, case.inputs_at(fault.index)
@@ -164,8 +163,8 @@ class FunctionRun(GraphRun):
         notes = [*super()._notes(), *self._review.notes]
         notes += dict.fromkeys(each for each in self._direct.values() if isinstance(each, Note))
         if self._shares and (share := float(np.mean(self._shares))) < _MOSTLY:
-            text = f"each op was judged alone, but the whole on only {share:.0%} of its results"
-            notes.append(Note(f"{text}: the others have no useful error bound", Topic.COVERAGE))
+            text = f"{1 - share:.0%} of its results have no useful error bound"
+            notes.append(Note(f"{text}, so there only its single ops are judged", Topic.COVERAGE))
         if self._deviations:
             worst = max(self._deviations, key=lambda each: each.absolute)
             data = {"absolute": f"{worst.absolute:.3g}", "at": worst.absolute_at}
@@ -187,13 +186,17 @@ def _smallest(case: Case, fault: Fault, again: Callable[[Traced], Iterable[Fault
         case, fault = found
 
 
-def _alike(got: Array, right: Array) -> bool:
-    """Up to what a subnormal that is flushed to zero, as is lawful, would change."""
+def _alike(got: Array, right: Array, *, roughly: bool) -> bool:
+    """Up to a subnormal, which may lawfully be flushed; if `roughly`, to half of the digits."""
     if np.shape(got) != np.shape(right):
         return False
     same, info = same_elements(got, right), dtype_info(np.asarray(got))
+    if not info.floating or same.all():
+        return bool(same.all())
+    scale = np.max(abs(right), where=np.isfinite(right), initial=0)
+    slack = max(float(info.limits.tiny), roughly * float(info.limits.eps) ** 0.5 * float(scale))
     with np.errstate(all="ignore"):
-        return bool(np.all(same | (abs(got - right) < info.limits.tiny) if info.floating else same))
+        return bool(np.all(same | (abs(got - right) < slack)))
 
 
 def _located(told: Told) -> Told:

@@ -11,7 +11,7 @@ import numpy as np
 from xpmatrix.backends.base import Backend
 from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.transport import Transport
-from xpmatrix.model import TOGETHER, Answer, Call, Constant, Kind, Named, Refusal, Verdict
+from xpmatrix.model import TOGETHER, Answer, Array, Call, Constant, Kind, Named, Refusal, Verdict
 from xpmatrix.model.calls import arrays_in, calls_in, map_arguments
 from xpmatrix.model.errors import Refused
 from xpmatrix.model.program import Program
@@ -110,14 +110,20 @@ class Stepper:
                 continue
             runner, case = self._prepared(alone)
             outcome, faults = self._judged(runner, case, variant)
+            got = _plain(outcome.value) if isinstance(outcome, Answer) else None
+            open_ = None
             if isinstance(case.expectation, Unspecified):
                 steps.unspecified.append((node, case.expectation.why))
+                if not faults and (rest := _without(alone, case.expectation.elements)):
+                    # One integer that overflows must not excuse the others.
+                    alone, open_ = rest, case.expectation.elements
+                    runner, case = self._prepared(alone)
+                    outcome, faults = self._judged(runner, case, variant)
             if faults:
                 yield Misstep(node, number, runner, case, outcome, faults)
-            got = _plain(outcome.value) if isinstance(outcome, Answer) else None
             if (result := self._mended(alone, got, faults) if faults else got) is None:
                 return
-            steps.values[node] = result
+            steps.values[node] = result if open_ is None else np.where(open_, got, result)
 
     def _prepared(self, alone: Call) -> tuple[Runner, Case]:
         record = self._graphs.record_of(alone) or _unrecorded(alone.op)
@@ -158,6 +164,20 @@ class Stepper:
         if any(each.shape != right.shape for each in marks) or got.dtype != right.dtype:
             return right
         return np.where(np.any(marks, axis=0), right, got)
+
+
+def _without(alone: Call, marks: Array | None) -> Call | None:
+    """An elementwise call with its first unmarked operands in place of the marked ones."""
+    if marks is None or marks.all():
+        return None
+
+    def replaced(leaf: Any) -> Any:
+        if not isinstance(leaf, np.ndarray):
+            return leaf
+        spread = np.broadcast_to(leaf, marks.shape)
+        return np.where(marks, spread.flat[np.argmin(marks)], spread)
+
+    return map_arguments(alone, replaced)
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
-from xpmatrix.model import TOGETHER, Call
+from xpmatrix.model import TOGETHER, Array, Call
 from xpmatrix.oracle import Expectation, Parts, Unspecified
 from xpmatrix.oracle.expectation import Discouraged, Raises
 
@@ -18,6 +18,10 @@ class Invalid(ValueError):
 
 class LeftOpen(Exception):
     """The standard leaves this call to the implementation."""
+
+    def __init__(self, why: str, elements: Array | None = None) -> None:
+        super().__init__(why)
+        self.elements = elements
 
 
 class ShouldRaise(LeftOpen):
@@ -55,7 +59,7 @@ def by_arguments(rights: Mapping[str, Right]) -> Reference:
         except ShouldRaise as why:
             return Discouraged(str(why))
         except LeftOpen as why:
-            return Unspecified(str(why))
+            return Unspecified(str(why), elements=why.elements)
         except MustRaise as why:
             return Raises(str(why)).needing(why.since)
 

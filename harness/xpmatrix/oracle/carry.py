@@ -197,10 +197,12 @@ def cast(node: Node) -> Enclosures:
     return Enclosure.of(np.where(fits, low, 0).astype(target.dtype)).opened(~fits)
 
 
-def elementwise(operands_of: Callable[[Call], Sequence[Any]]) -> Carry:
-    """`operands_of` gives a call's operands in the order of its formula."""
+@dataclass(frozen=True)
+class Elementwise:
+    operands_of: Callable[[Call], Sequence[Any]]
+    """Gives a call's operands in the order of its formula."""
 
-    def carry(node: Node) -> Enclosures:
+    def __call__(self, node: Node) -> Enclosures:
         right = node.right
         if not isinstance(right, Computed | Predicate):
             own = enclosure_of(right)
@@ -210,7 +212,7 @@ def elementwise(operands_of: Callable[[Call], Sequence[Any]]) -> Carry:
             return None
         operands = [
             _flat(_operand(given), rounded, right.shape)
-            for given, rounded in zip(operands_of(node.call), right.operands, strict=True)
+            for given, rounded in zip(self.operands_of(node.call), right.operands, strict=True)
         ]
         found = (
             _computed(right, operands) if isinstance(right, Computed) else _told(right, operands)
@@ -218,8 +220,6 @@ def elementwise(operands_of: Callable[[Call], Sequence[Any]]) -> Carry:
         found = found.opened(_anywhere(operands, lambda each: each.open))
         value, low, high = (x.reshape(right.shape) for x in (found.value, found.low, found.high))
         return Enclosure(value, low, high)
-
-    return carry
 
 
 def _flat(operand: Enclosure, value: Array, shape: tuple[int, ...]) -> Enclosure:

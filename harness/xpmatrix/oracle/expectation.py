@@ -186,6 +186,8 @@ class Unspecified(Expectation):
     """The standard leaves the call open: any answer or refusal passes, but a crash does not."""
 
     why: str
+    elements: Array | None = field(default=None, kw_only=True)
+    """Of an elementwise call: marks those that are the cause."""
 
     def judge(self, value: Any, traits: Traits) -> Iterable[Remark]:
         return ()

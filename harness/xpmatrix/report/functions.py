@@ -33,7 +33,7 @@ def _cell(cell: Cell) -> Iterator[str]:
     yield visible(f"{cell.op} on {cell.backend}: {cell.verdict}")
     if cell.accuracy:
         worst = f"{cell.accuracy.worst:.3g} {cell.accuracy.measure}, at {cell.accuracy.at}"
-        yield from wrap(f"the worst error is {worst}", "  ", "    ")
+        yield from wrap(f"the worst finite error is {worst}", "  ", "    ")
     for text, data in cell.noted():
         if data.topic is not Topic.UNIT:
             yield from wrap(text, "  ", "    ")

@@ -28,6 +28,8 @@ def on_numpy(node: Call) -> Any:
         x, axis = args[0], keywords.get("axis", -1)
         order = x.shape[axis] - 1 - np.flip(np.argsort(np.flip(x, axis), axis, stable=True), axis)
         return order if node.op == "argsort" else np.take_along_axis(x, order, axis)
+    if node.op.endswith("fftfreq") and (dtype := keywords.pop("dtype", None)):
+        return on_numpy(replace(node, kwargs=keywords)).astype(dtype)
     if node.op == "clip":
         args, keywords = args[:1], dict(zip(("min", "max"), args[1:], strict=False)) | keywords
     with np.errstate(all="ignore"):
@@ -85,25 +87,29 @@ class Evaluation:
         return wide_values(self.program, [*map(widened, self.program.inputs)])
 
     @functools.cached_property
+    def nearby(self) -> list[Any]:
+        """The exact outputs for a few inputs within a rounding of these."""
+        rng = np.random.default_rng(0)
+
+        def uneven(x: Array) -> Array:
+            """Equal shares would cancel in a sum of equal terms."""
+            return np.asarray(rng.choice([-1, 1], x.shape) * rng.uniform(0.5, 1, x.shape))
+
+        nudges = (
+            [self._nudged(x, share(x)) for x in self.program.inputs]
+            for share in (lambda x: 1, lambda x: -1, uneven, uneven, uneven)
+        )
+        return [wide_values(self.program, inputs)[-1] for inputs in nudges]
+
+    @functools.cached_property
     def units(self) -> list[Array | None]:
         """For each floating output: its ULP, or what rounding the inputs does, if that is more.
 
         Else each zero of a function would count as a huge error. Where rounding can turn a
         branch, the unit is infinite.
         """
-        rng = np.random.default_rng(0)
         found: list[Array | None] = []
-
-        def uneven(x: Array) -> Array:
-            """Equal shares would cancel in a sum of equal terms."""
-            return np.asarray(rng.choice([-1, 1], x.shape) * rng.uniform(0.5, 1, x.shape))
-
-        nudges = [
-            [self._nudged(x, share(x)) for x in self.program.inputs]
-            for share in (lambda x: 1, lambda x: -1, uneven, uneven, uneven)
-        ]
-        others = [wide_values(self.program, inputs)[-1] for inputs in nudges]
-        for own, exact, *near in zip(self.own[-1], self.exact[-1], *others, strict=True):
+        for own, exact, *near in zip(self.own[-1], self.exact[-1], *self.nearby, strict=True):
             if not dtype_info(own).floating or any(x.shape != own.shape for x in (exact, *near)):
                 found.append(None)
                 continue
@@ -115,8 +121,10 @@ class Evaluation:
 
     @staticmethod
     def _nudged(x: Array, share: Any) -> Array:
+        if not dtype_info(x).floating:
+            return x
         wide = widened(x)
-        return np.asarray(wide + wide * (share * eps_of(x))) if dtype_info(x).floating else x
+        return np.asarray(wide * (1 + wide.real.dtype.type(eps_of(x)) * share))
 
     def _branches(self, shape: tuple[int, ...]) -> Array:
         """Where a condition or a whole number differs between the two precisions."""

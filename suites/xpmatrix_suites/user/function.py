@@ -2,13 +2,16 @@
 
 import contextlib
 import functools
+import importlib
 import inspect
+import itertools
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -16,7 +19,8 @@ from xpmatrix.dialects.units.hosts import CupyStandIn
 from xpmatrix.dialects.units.names import library
 from xpmatrix.dialects.user import results_in, uses_units, with_unit
 from xpmatrix.errors import UsageError, unknown_name
-from xpmatrix.model import TOGETHER, Array, Call
+from xpmatrix.model import TOGETHER, Array, Call, Constant
+from xpmatrix.model.calls import calls_in, map_arguments
 from xpmatrix.model.errors import HarnessBug, NotInstalled
 from .source import first_line, quoted, raising_line, told
 from .spec import Spec
@@ -75,10 +79,25 @@ class UserFunction:
         outputs = tuple(xp.asarray(x).node for x, _ in kept)
         return Trace(Call(TOGETHER, outputs), [unit for _, unit in kept])
 
-    def _hosted(self, xp: Namespace) -> contextlib.AbstractContextManager[None]:
+    def require_repeatable(self, first: Trace, arrays: Sequence[Array]) -> None:
+        nodes = (calls_in(each.call) for each in (first, self.trace(arrays)))
+        for one, other in itertools.zip_longest(*nodes):
+            if not (one and other and _constants(one) == _constants(other)):
+                line = quoted((one or other).line or first_line(self.compute))
+                advice = "Pass random numbers, or any state, to it as inputs"
+                raise UsageError(f"{self.name} computes something else each time:{line}\n{advice}")
+
+    @contextlib.contextmanager
+    def _hosted(self, xp: Namespace) -> Iterator[None]:
         if not uses_units():
-            return contextlib.nullcontext()
-        return CupyStandIn(xp, lambda value: isinstance(value, Tracer)).active(creating=False)
+            yield
+            return
+        host = CupyStandIn(xp, lambda value: isinstance(value, Tracer))
+        # For an assignment alone, brainunit imports cupy itself.
+        scatter = importlib.import_module("saiunit._scatter")
+        assign = functools.partial(scatter._scatter_npy_like, host.namespace)
+        with host.active(creating=False), mock.patch.object(scatter, "_scatter_cupy", assign):
+            yield
 
     def _require_arity(self) -> None:
         try:
@@ -106,6 +125,16 @@ class UserFunction:
         place = str(Path(file).absolute().parents[depth]), module.__name__, names[0]
         units = list(zip(self.units, shifts or [0] * len(arrays), strict=True))
         return Call("user:call", (*place, units, *arrays))
+
+
+def _constants(node: Call) -> list[object]:
+    leaves: list[object] = []
+    map_arguments(node, leaves.append)
+    return [
+        x.values.tobytes() if isinstance(x, Constant) else repr(x)
+        for x in leaves
+        if isinstance(x, Constant | float | int | complex)
+    ]
 
 
 def _unit_text(spec: Spec) -> str:

@@ -13,13 +13,14 @@ from xpmatrix.dtypes._standard import DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_IN
 from xpmatrix.errors import UsageError
 from xpmatrix.inputs import Draw, Fill
 from xpmatrix.inputs.fill import QUICK
-from xpmatrix.model import dtype_info
+from xpmatrix.model import Topic, dtype_info
 from xpmatrix.model.calls import calls_in
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import Advisory, Function
+from xpmatrix.model.results import Advisory, Finding, Function
 from xpmatrix.model.source import Line
 from xpmatrix.ops.graph import Deviation, FunctionOp, Review, Traced
 from xpmatrix.ops.reference import Invalid
+from xpmatrix.oracle import Note
 from . import samples, units, weakness
 from .exact import Evaluation
 from .function import UserFunction
@@ -69,8 +70,13 @@ class _Cases:
         self._trace = function.trace(self._plain.arrays)
         self._nodes = len(calls_in(self._trace.call))
         self._fixed, self.review = functools.cache(self._sampled), functools.cache(self._review)
+        function.require_repeatable(self._trace, self._plain.arrays)
         # What fails for a named side of 1 is a mistake in the spec, best told before any run.
-        function.trace(self._shortest(Fill("", 0, QUICK)).arrays)
+        try:
+            function.trace(self._shortest(Fill("", 0, QUICK)).arrays)
+        except UsageError as error:
+            advice = "A named side may be 1, as it is here; give a number where it must be longer"
+            raise UsageError(f"{error}\n{advice}") from error
 
     def record(self, with_defaults: Callable[[Mapping[str, str]], FunctionOp]) -> FunctionOp:
         return FunctionOp(
@@ -179,6 +185,18 @@ class _Cases:
         review = Review(advisories=[found[key] for key in sorted(found)])
         if any(self._function.units) or any(unit is not None for unit in self._trace.units):
             review.notes += units.unit_notes(self._trace)
-        if any(units.shifts_of(self._function)):
-            review.findings += filter(None, [units.dependence(self._function, self._plain)])
+        shifts = units.shifts_of(self._function)
+        for spec in (s for s, n in zip(self._specs, shifts, strict=True) if s.unit and not n):
+            text = f"{spec.name} holds whole numbers, so no other unit was tried for it"
+            review.notes.append(Note(text, Topic.UNIT))
+        if any(shifts):
+            review.findings += itertools.islice(self._dependences(depth), 1)
         return review
+
+    def _dependences(self, depth: int) -> Iterator[Finding]:
+        """The ends of the ranges lie on either side of any threshold."""
+        fill, lengths = Fill("", 0, depth), self._lengths(QUICK)
+        corners = itertools.islice(samples.at_corners(fill, self._specs, lengths), 4)
+        for sample in (self._plain, *corners):
+            with contextlib.suppress(ValueError, IndexError):
+                yield from filter(None, [units.dependence(self._function, sample)])

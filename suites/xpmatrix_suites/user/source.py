@@ -24,17 +24,23 @@ def load_function(target: str, root: str) -> Callable[..., Any]:
     if not module_name or not name:
         raise UsageError(f"name a function as MODULE:FUNCTION, such as model:loss, not {target!r}")
     folders = [str(Path.cwd()), root]
+    path = None
     if module_name.endswith(".py"):
         paths = [Path(folder, module_name) for folder in folders]
         if not (path := next(filter(Path.is_file, paths), None)):
             raise UsageError(f"there is no file {module_name}")
-        folders, module_name = [str(path.resolve().parent), *folders], path.stem
+        path = path.resolve()
+        top = next(each for each in path.parents if not (each / "__init__.py").is_file())
+        folders = [str(top), *folders]
+        module_name = ".".join(path.relative_to(top).with_suffix("").parts)
     # As for a script, the user's own module goes before an installed one of its name.
     sys.path[:0] = [folder for folder in dict.fromkeys(folders) if folder not in sys.path]
     try:
         found: Any = importlib.import_module(module_name)
     except (Exception, SystemExit) as error:
         raise UsageError(f"cannot import {module_name}: {told(error)}") from error
+    if path and Path(getattr(found, "__file__", None) or "").resolve() != path:
+        raise UsageError(f"Python has another module named {module_name}; rename {path.name}")
     for part in name.split("."):
         if not hasattr(found, part):
             public = [key for key, x in vars(found).items() if callable(x) and key[0] != "_"]

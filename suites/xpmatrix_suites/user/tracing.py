@@ -9,7 +9,17 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, DEFAULT_COMPLEX, DEFAULT_FLOAT, DEFAULT_INT, HALF
-from xpmatrix.model import API_VERSIONS, Array, Call, Constant, DType, Shape, map_leaves, walk
+from xpmatrix.model import (
+    API_VERSIONS,
+    Array,
+    Call,
+    Constant,
+    DType,
+    Shape,
+    dtype_info,
+    map_leaves,
+    walk,
+)
 from xpmatrix.model.calls import map_arguments
 from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.operators import SYMBOLS
@@ -165,6 +175,9 @@ class Tracer:
     def reshape(self, *shape: Any) -> Any:
         return self.xp.apply("reshape", self, tuple(np.ravel(shape).tolist()))
 
+    def copy(self) -> Any:
+        return self.xp.asarray(self, copy=True)
+
     def to_device(self, device: Any, /, *, stream: Any = None) -> "Tracer":
         return self
 
@@ -203,9 +216,16 @@ def _operator(name: str) -> Callable[..., Any]:
         takes = Tracer | np.ndarray | np.generic | int | float | complex
         if not all(isinstance(other, takes) for other in others):
             return NotImplemented
-        return self.xp.apply(name, self, *others)
+        return self.xp.apply(name, self, *(_promoting(other, self) for other in others))
 
     return method
+
+
+def _promoting(other: Any, array: Tracer) -> Any:
+    """A NumPy scalar of the array's kind widens it, but for a double, which is a Python float."""
+    own = isinstance(other, np.generic) and not isinstance(other, float | complex)
+    alike = own and dtype_info(other.dtype).floating == dtype_info(array.dtype).floating
+    return np.asarray(other) if alike else other
 
 
 def _in_place(name: str) -> Callable[..., Any]:

@@ -95,6 +95,10 @@ def _differences(
         with np.errstate(all="ignore"):
             other = other * (_size(second.units[place]) / _size(first.units[place]))
             off = abs(other - one) > (0.5 if unit is None else _SLACK * unit)
+            off |= np.isfinite(other) != np.isfinite(one)
+            # Where a rounding of the inputs turns a branch or meets a pole, so may a conversion.
+            for each in (outputs[place] for outputs in evaluation.nearby):
+                off &= each == one if unit is None else np.isfinite(each) == np.isfinite(one)
         if off.any():
             at, named = position_of(off), first.units[place] or ""
             told = f"{other[at]:.7g} {named} in place of {one[at]:.7g} {named}".replace("  ", " ")

@@ -13,7 +13,7 @@ from xpmatrix.ops import Case, Cost, LeftOpen, declare
 from xpmatrix.ops.argument import bind
 from xpmatrix.ops.kinds import Data, Operand
 from xpmatrix.oracle import Expectation
-from xpmatrix.oracle.carry import elementwise
+from xpmatrix.oracle.carry import Elementwise
 from xpmatrix.oracle.formula import Formula
 from xpmatrix.oracle.special_cases import Table
 from . import cases
@@ -123,7 +123,7 @@ _CLIP = declare(
     sweep=_hard_inputs,
     large=Spelling(BETWEEN).large,
     batched=True,
-    carry=elementwise(_operands),
+    carry=Elementwise(_operands),
     # NumPy takes both bounds by position or neither, which must hide no other fault.
     own_check=lambda case: "positional-min" if len(case.args) == 2 else "",
 )

@@ -91,10 +91,10 @@ class Function:
         return Computed(formula, single.flat, single.common, single.shape, spread.common)
 
     def _expect(self, operands: Operands, spread: Spread) -> Expectation:
-        for why, _ in self.left_open(
-            (spread if all(spread.shape) else with_elements(operands)).promoted
-        ):
-            raise LeftOpen(why)
+        filled = spread if all(spread.shape) else with_elements(operands)
+        if reasons := dict(self.left_open(filled.promoted)):
+            marks = np.any([*reasons.values()], axis=0).reshape(filled.shape)
+            raise LeftOpen(next(iter(reasons)), marks if filled is spread else None)
         common = dtype_info(spread.common)
         if self.predicate and common.floating:
             return Predicate(self.evaluate, spread.flat, spread.shape)

@@ -13,7 +13,7 @@ from xpmatrix.model import Call, dtype_info
 from xpmatrix.ops import Case, LeftOpen, Op, declare, require
 from xpmatrix.ops.kinds import Data, Operand, is_array
 from xpmatrix.oracle import Expectation
-from xpmatrix.oracle.carry import elementwise
+from xpmatrix.oracle.carry import Elementwise
 from . import cases
 from .function import Function
 from .operands import Operands, Spread, common_dtype
@@ -69,7 +69,7 @@ class Spelling:
             large=self.large,
             batched=True,
             screen=function.screen if by_name else None,
-            carry=elementwise(lambda call: self._reordered(call.args)),
+            carry=Elementwise(lambda call: self._reordered(call.args)),
         )
 
     def sweep(self, fill: Fill) -> Iterator[Case]:
