@@ -8,7 +8,15 @@ import numpy as np
 import pytest
 
 from xpmatrix import dtypes
-from xpmatrix.dtypes import ConversionError, _codes, _convert, _quantized, _table, convert
+from xpmatrix.dtypes import (
+    ConversionError,
+    _calibrate,
+    _codes,
+    _convert,
+    _quantized,
+    _table,
+    convert,
+)
 from xpmatrix.dtypes._report import mapping_table
 from xpmatrix.dtypes._systems import SYSTEMS
 
@@ -90,7 +98,7 @@ def test_the_committed_table_is_current():
 
 def test_the_examples_run():
     results = [doctest.testfile(str(ROOT / "docs/dtypes.md"), module_relative=False)]
-    results += [doctest.testmod(module) for module in (_codes, _convert, _quantized)]
+    results += [doctest.testmod(module) for module in (_calibrate, _codes, _convert, _quantized)]
     assert all(result.attempted and not result.failed for result in results)
 
 

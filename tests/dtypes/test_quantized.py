@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xpmatrix.dtypes import ConversionError, QuantizedDType, dequantize, join, quantize, split
-from xpmatrix.dtypes._quantized import STORAGES
+from xpmatrix.dtypes._quantized import STORAGES, has_zero_point
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 scales = st.floats(2.0**-60, 2.0**60)
@@ -18,7 +18,7 @@ storages = st.sampled_from(list(STORAGES))
 @st.composite
 def quantized_dtypes(draw):
     storage = draw(storages)
-    points = st.just(0) if storage.startswith("float") else st.integers(*STORAGES[storage])
+    points = st.integers(*STORAGES[storage]) if has_zero_point(storage) else st.just(0)
     zero_point, row = draw(st.just(0) | points), draw(st.lists(scales, min_size=1, max_size=3))
     forms = [(row[0], None, None), (row, 0, None), (row, -1, None), ([row, row], 1, 4)]
     scale, axis, block_size = draw(st.sampled_from(forms))

@@ -5,11 +5,13 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xpmatrix.dtypes._quantized import STORAGES, QuantizedDType, real_array
+from xpmatrix.dtypes._quantized import BIASES, STORAGES, QuantizedDType, real_array
 from xpmatrix.dtypes._table import numpy_dtype
 from xpmatrix.model import dtype_info
 
 Rounding: TypeAlias = Literal["half_even", "half_away"]
+_BIAS_PRECISION = np.longdouble
+"""float32 cannot hold a bias's code, nor float64 its product with a scale."""
 
 
 def quantize(
@@ -18,7 +20,8 @@ def quantize(
     """``round(x / scale) + zero_point``, saturated, as an array of the storage type.
 
     Ties go to the even integer (``half_even``, as in ONNX) or away from zero (``half_away``, as in
-    onert). The division is in float32 if that holds the dtype of `x`, and else in float64.
+    onert). The division is in float32 if that holds the dtype of `x`, and else in float64;
+    for a bias it is in NumPy's widest float.
 
     >>> quantize([0.5, 2.5, 300], QuantizedDType("int8", 1), rounding="half_away")
     array([  1,   3, 127], dtype=int8)
@@ -28,6 +31,8 @@ def quantize(
     values = real_array("x", x)
     scale, zero_point = _parameters(dtype, values.shape)
     precision: Any = np.float32 if np.can_cast(values.dtype, np.float32) else np.float64
+    if dtype.storage in BIASES:
+        precision, zero_point = _BIAS_PRECISION, zero_point.astype(_BIAS_PRECISION)
     low, high = STORAGES[dtype.storage]
     with np.errstate(over="ignore", under="ignore"):
         steps = np.clip(values.astype(precision) / scale, low - zero_point, high - zero_point)
@@ -50,8 +55,9 @@ def dequantize(codes: ArrayLike, dtype: QuantizedDType) -> NDArray[np.float32]:
     scale, zero_point = _parameters(dtype, stored.shape)
     if stored.dtype.name != dtype.storage:
         raise TypeError(f"codes must be an array of {dtype.storage}, not of {stored.dtype.name}")
+    precision: Any = _BIAS_PRECISION if dtype.storage in BIASES else np.float32
     with np.errstate(over="ignore", under="ignore"):
-        return np.asarray((stored.astype(np.float32) - zero_point) * scale)
+        return np.asarray((stored.astype(precision) - zero_point) * scale, np.float32)
 
 
 def _round(steps: NDArray[Any], rounding: Rounding) -> Any:

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from xpmatrix.dtypes._quantized import STORAGES, QuantizedDType
+from xpmatrix.dtypes._quantized import BIASES, STORAGES, QuantizedDType, real_array
 from xpmatrix.dtypes._systems import SYSTEMS, ConversionError, System
 from xpmatrix.dtypes._table import NULLABLE, STORAGE_OF, TIME
 
@@ -42,7 +42,7 @@ def split(dtype: QuantizedDType, target: SystemName) -> tuple[Any, dict[str, Any
         raise TypeError(f"split takes a QuantizedDType, not {dtype!r}; use convert")
     _require_room(dtype, target)
     name = dtype.storage
-    if target in _RUNTIME:
+    if target in _RUNTIME and name not in BIASES:
         name = next(
             (q for q, storage in STORAGE_OF.items() if storage == name), f"quantized {name}"
         )
@@ -59,11 +59,22 @@ def join(
     axis: int | None = None,
     block_size: int | None = None,
 ) -> QuantizedDType:
-    """The inverse of `split`: a tensor type of `source` and its parameters, as one dtype."""
+    """The inverse of `split`: a tensor type of `source` and its parameters, as one dtype.
+
+    With no `axis`, an array of one element stands for a number, as in a model file.
+
+    >>> join("INT32", "circle", scale=[0.5], zero_point=[0])
+    QuantizedDType(storage='int32', scale=0.5, zero_point=0, axis=None, block_size=None)
+    """
     reader = _system(source)
     name = reader.read(dtype)
-    if name not in (STORAGE_OF if source in _RUNTIME else STORAGES):
+    if name not in ((*STORAGE_OF, *BIASES) if source in _RUNTIME else STORAGES):
         raise ConversionError(f"{name} of {reader.title} holds no quantized codes")
+    scale, zero_point = real_array("scale", scale), real_array("zero_point", zero_point)
+    if axis is None and scale.size == 1:
+        scale = scale.reshape(())
+    if zero_point.size == 1:
+        zero_point = zero_point.reshape(())
     joined = QuantizedDType(STORAGE_OF.get(name, name), scale, zero_point, axis, block_size)
     _require_room(joined, source)
     return joined

@@ -16,10 +16,14 @@ STORAGES: dict[str, tuple[int, int]] = {
     "uint8": (0, 255),
     "int16": (-32768, 32767),
     "uint16": (0, 65535),
+    "int32": (-(2**31), 2**31 - 1),
+    "int64": (-(2**63), 2**63 - 1),
     "float8_e4m3fn": (-448, 448),
     "float8_e5m2": (-57344, 57344),
 }
 """The lowest and the highest code of each storage type."""
+BIASES = ("int32", "int64")
+"""They hold sums of products of codes, which have no zero point."""
 
 
 @dataclass(frozen=True, init=False)
@@ -48,7 +52,7 @@ class QuantizedDType:
         axis: int | None = None,
         block_size: int | None = None,
     ) -> None:
-        name = _storage_name(storage)
+        name = storage_name(storage)
         scales = _scales(scale)
         axis, block_size = _integer("axis", axis), _integer("block_size", block_size)
         _check_granularity(scales.ndim, axis, block_size)
@@ -62,7 +66,7 @@ class QuantizedDType:
         )
 
 
-def _storage_name(storage: DTypeLike) -> str:
+def storage_name(storage: DTypeLike) -> str:
     try:
         name = SYSTEMS["numpy"].read(storage)
     except ConversionError:
@@ -98,11 +102,15 @@ def _scales(scale: ArrayLike) -> NDArray[np.float32]:
     return scales
 
 
+def has_zero_point(storage: str) -> bool:
+    return not dtype_info(storage).floating and storage not in BIASES
+
+
 def _zero_points(zero_point: ArrayLike, shape: tuple[int, ...], storage: str) -> NDArray[np.int64]:
     given = real_array("zero_point", zero_point)
     if given.ndim and given.shape != shape:
         raise ValueError(f"zero_point has shape {given.shape}, but scale has shape {shape}")
-    low, high = (0, 0) if dtype_info(storage).floating else STORAGES[storage]
+    low, high = STORAGES[storage] if has_zero_point(storage) else (0, 0)
     points = given.astype(np.float64)
     bad = ~((points >= low) & (points <= high) & (points == np.floor(points)))
     if bad.any():
