@@ -4,6 +4,7 @@ import argparse
 import collections
 import contextlib
 import functools
+import warnings
 from collections.abc import Iterator, Sequence
 
 from benchmarks.measure import print_header, print_row
@@ -46,7 +47,7 @@ class Trial:
 
 def _fires(backend: Rewriting, case: Case) -> bool:
     before = backend.tally.fired
-    with contextlib.suppress(Refused):
+    with contextlib.suppress(Refused), warnings.catch_warnings(action="ignore"):
         backend.execute(case.program)
     return backend.tally.fired > before
 
@@ -63,7 +64,9 @@ def main() -> None:
     parser.add_argument("--profile", default="default")
     parser.add_argument("--seed", type=int, default=0, help="of the random graphs")
     parser.add_argument("--rule", action="append", help="only this one: a name or a glob")
+    parser.add_argument("--op", action="append", help="only this family: a name or a glob")
     args = parser.parse_args()
+    ops = matching("op", args.op or (), [op.name for op in load_suite(SUITE).ops])
     names = matching("rule", args.rule or (), [rule.name for rule in (*WRONG, *LAWFUL)])
     wrong, lawful = ([rule for rule in rules if rule.name in names] for rules in (WRONG, LAWFUL))
     caught: dict[Rule, Finding] = {}
@@ -71,7 +74,7 @@ def main() -> None:
     total: collections.Counter[str] = collections.Counter()
     alarms = []
     print_header("cell", "graphs", "outputs judged", "rewrites first caught")
-    for op in load_suite(SUITE).ops:
+    for op in (op for op in load_suite(SUITE).ops if op.name in ops):
         for dtype in op.dtypes:
             trial, before = Trial(op.name, dtype, args.profile, args.seed), len(caught)
             waiting = [rule for rule in wrong if rule not in caught]

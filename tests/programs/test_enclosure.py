@@ -73,6 +73,7 @@ def test_a_narrowing_cast_must_round_but_half_may_be_held_in_single():
 
     x = np.float64([0.1])
     assert not holds(GRAPHS.enclose(there_and_back(x, "float32")), x)
+    assert not holds(GRAPHS.enclose(there_and_back(np.int32([2**24 + 1]), "float32")), 2**24 + 1)
     held = call("add", call("astype", np.float32([0.1]), DType("float16")), 0.0)
     assert holds(GRAPHS.enclose(held), np.float32(0.1))
     assert holds(GRAPHS.enclose(held), np.float16(0.1))

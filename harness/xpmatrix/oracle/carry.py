@@ -169,7 +169,7 @@ def cast(node: Node) -> Enclosures:
     """
     x, target = node.call.args[0], dtype_info(node.call.args[1].name)
     x = x.rounded or x
-    if dtype_info(x.value).integer and target.half:
+    if dtype_info(x.value).integer and target.real_floating:
         x = Enclosure.of(x.value.astype(float)).opened(x.uncertain)
     if not dtype_info(x.value).real_floating or target.complex:
         own = enclosure_of(node.right)

@@ -23,13 +23,19 @@ from .build import (
     with_specials,
 )
 from .pairs import CUBE, SQUARE
-from .steps import STEPS, applying, chain, reduced
+from .steps import MOVES, REDUCTIONS, STEPS, applying, chain, reduced
 
 _CAST_TO = (*NUMBERS, "int8", "uint8", "bool")
 _PERMUTATIONS = [*itertools.permutations(range(3))]
 _SLICES = [
     *(slice(None), slice(1, None), slice(None, -2), slice(-4, None), slice(1, 5)),
     *(slice(None, None, 2), slice(None, None, -1), slice(-2, 0, -2)),
+]
+_ALONG_ROWS: list[Chain] = [
+    lambda b, y: reduced("cumulative_sum", y, axis=1),
+    *(applying(name, axis=1) for name in ("sort", "diff")),
+    *(applying(name, 2, axis=1) for name in ("roll", "repeat")),
+    *(applying("tile", (1, 2)), applying("triu")),
 ]
 _COMPARISONS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
 
@@ -98,7 +104,8 @@ def _reshapes() -> Iterator[Sketch]:
     stretches = [
         applying("broadcast_to", shape) for shape in ((3, 1), (3, 4), (2, 3, 1), (2, 3, 4))
     ]
-    after = [*stretches, *(STEPS[name] for name in ("add a bias", "add a scalar", "sum", "mean"))]
+    after = [*stretches, STEPS["add a bias"], STEPS["add a scalar"], applying("reshape", (-1,))]
+    after += (MOVES | REDUCTIONS).values()
     for first, second in itertools.product(stretches, after):
         yield placed(chain(first, second), (3, 1))
 
@@ -123,6 +130,10 @@ def _slices() -> Iterator[Sketch]:
         yield placed(functools.partial(_rejoined, parts, axis), SQUARE)
     for rows in ((0, 1, 2), (2, 1, 0), (0, 1)):
         yield placed(functools.partial(_restacked, rows), (3, 4))
+    # An op that commutes with elementwise ones need not with these.
+    moved = [_sliced(1, _SLICES[1]), applying("flip", axis=1), STEPS["transpose"], STEPS["scale"]]
+    for pair in itertools.product(_ALONG_ROWS, moved):
+        yield from (placed(chain(*steps), SQUARE) for steps in (pair, pair[::-1]))
 
 
 def _joined(axis: int, b: Build, y: Value) -> Call:

@@ -1,0 +1,39 @@
+"""Two ops in a row that an algebraic identity, true or nearly so, would make one or none."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+
+from xpmatrix.model import Call, call
+from .build import Build, Sketch, Value, family, number, placed
+from .pairs import SQUARE
+from .steps import chain, unary
+
+_BINARY = (
+    *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "pow"),
+    *("maximum", "minimum"),
+)
+_ROUNDING = ("floor", "ceil", "round", "trunc", "sign", "abs", "negative")
+_INVERSES = (
+    *((name, f"a{name}") for name in ("sin", "cos", "tan", "cosh")),
+    *(("expm1", "log1p"), ("square", "sqrt"), ("reciprocal", "reciprocal")),
+)
+
+
+def _with_scalar(name: str, real: float, whole: int, first: bool, b: Build, y: Value) -> Call:
+    return call(name, *(y, number(y, real, whole))[:: -1 if first else 1])
+
+
+def _sketches() -> Iterator[Sketch]:
+    # An even power loses the sign that a fractional one needs, and neither divides the other.
+    for inner, outer in itertools.product(_BINARY, repeat=2):
+        for sides in ((False, False), (True, False), (False, True)):
+            first = functools.partial(_with_scalar, inner, 2.0, 4, sides[0])
+            second = functools.partial(_with_scalar, outer, 1.5, 3, sides[1])
+            yield placed(chain(first, second), SQUARE)
+    inverses = [order for pair in _INVERSES for order in dict.fromkeys((pair, pair[::-1]))]
+    for pair in (*itertools.product(_ROUNDING, repeat=2), *inverses):
+        yield placed(chain(*map(unary, pair)), SQUARE)
+
+
+OPS = (family("folds", _sketches, ("float32", "int32"), section="rewrites"),)
