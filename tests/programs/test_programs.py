@@ -83,6 +83,7 @@ def test_onnxruntime_s_dropped_product_shrinks_to_two_nodes_and_is_the_optimiser
     assert (finding.blame.party, finding.blame.layer) == ("onnxruntime", Layer.OPTIMISER)
     assert "multiply" in (ops := nodes(codec.decode(finding.example.call)))
     assert len(ops) == 2
+    assert finding.bug == "onnxruntime-optimiser-noopelimination-value"
     assert only(NEARLY_ONE).verdict is Verdict.PASS
 
 

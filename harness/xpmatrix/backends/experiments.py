@@ -50,7 +50,9 @@ def rewrite(backend: Backend, program: Program, variant: str, fatal: bool) -> Re
     assert plain
     network = backend.build(program, variant).network()
     optimised = None if fatal else backend.runtime.run_once
-    return smallest_rewrite(network, list(program.inputs), plain.run_once, optimised)
+    passes = {} if fatal else backend.runtime.without_each_pass()
+    without = {name: runtime.run_once for name, runtime in passes.items()}
+    return smallest_rewrite(network, list(program.inputs), plain.run_once, optimised, without)
 
 
 def _optimised(backend: ModelBackend, model: Model) -> Model | None:

@@ -42,6 +42,10 @@ class Runtime(abc.ABC):
         """The same runtime with its optimiser off, if it has one."""
         return None
 
+    def without_each_pass(self) -> Mapping[str, "Runtime"]:
+        """By name, the same runtime with one pass of its optimiser off."""
+        return {}
+
     def optimised(self, model: Any) -> Any:
         """The model as its optimiser leaves it; None if the runtime does not tell."""
         return None

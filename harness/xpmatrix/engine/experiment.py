@@ -170,7 +170,8 @@ class _Experiment:
         if not isinstance(found, Rewrite):
             return Evidence(Blame(cause, party, Layer.OPTIMISER, symptom=self._symptom()))
         kernel = found.kernels[0] if len(found.kernels) == 1 else ""
-        family = "-".join(("optimiser", *found.kernels[:4]))
+        family = "-".join(("optimiser", *([found.by] if found.by else found.kernels[:4])))
+        cause += f", and with only the pass {found.by} off" * bool(found.by)
         blame = Blame(cause, party, Layer.OPTIMISER, kernel, symptom=self._symptom(), family=family)
         return Evidence(blame, model=found.model)
 

@@ -93,3 +93,5 @@ class Rewrite:
 
     kernels: tuple[str, ...]
     model: SmallModel
+    by: str = ""
+    """The pass without which it is right, if there is one."""

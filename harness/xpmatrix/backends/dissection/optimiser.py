@@ -1,7 +1,7 @@
 """The least part of a model on which a runtime's optimiser changes the answer."""
 
 import contextlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,9 +14,16 @@ from xpmatrix.model.errors import Refused
 
 
 def smallest_rewrite(
-    network: Network, inputs: list[Array], plain: Run, optimised: Run | None
+    network: Network,
+    inputs: list[Array],
+    plain: Run,
+    optimised: Run | None,
+    without: Mapping[str, Run],
 ) -> Rewrite | None:
-    """Without `optimised`, which may end the process, the model stays whole."""
+    """Without `optimised`, which may end the process, the model stays whole.
+
+    `without` runs a model with one pass off, by that pass's name.
+    """
     values = network.known(inputs)
     try:
         for step in network.steps:
@@ -25,13 +32,15 @@ def smallest_rewrite(
     except Refused:
         return None
 
-    def difference(steps: Sequence[Step], outputs: Sequence[Hashable]) -> list[Array] | None:
+    def difference(
+        steps: Sequence[Step], outputs: Sequence[Hashable], run: Run | None = optimised
+    ) -> list[Array] | None:
         """How far the optimiser moves each element; None if it changes nothing."""
-        if not optimised or not outputs:
+        if not run or not outputs:
             return None
         right = [values[name] for name in outputs]
         with contextlib.suppress(Refused):
-            got = optimised(*network.cut(steps, outputs, values))
+            got = run(*network.cut(steps, outputs, values))
             if same(got, right):
                 return None
             return [*map(_distance, got, right)]
@@ -54,7 +63,9 @@ def smallest_rewrite(
         network.format, network.text(content), fed, [values[name] for name in outputs], halves
     )
     working = [step for step in steps if not step.glue] or steps
-    return Rewrite(tuple(sorted({step.kernel for step in working})), model)
+    mending = (name for name, run in without.items() if not difference(steps, outputs, run))
+    kernels = tuple(sorted({step.kernel for step in working}))
+    return Rewrite(kernels, model, next(mending, "") if moved else "")
 
 
 def _ends(steps: Sequence[Step]) -> list[Hashable]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xpmatrix.backends.models import Runtime, Session
+from xpmatrix.backends.ndonnx.passes import PASSES
 from xpmatrix.backends.options import BadOption, count, one_of
 from xpmatrix.model import Shape
 from xpmatrix.model.cyclic import THREADS, is_threaded
@@ -40,6 +41,8 @@ class OnnxRuntime(Runtime):
     provider: str = _CPU
     threads: int = 0
     """With 0, large inputs get several, and others one."""
+    disabled: tuple[str, ...] = ()
+    """Passes of its optimiser."""
 
     @classmethod
     def of(cls, options: Mapping[str, str]) -> "OnnxRuntime":
@@ -72,7 +75,9 @@ class OnnxRuntime(Runtime):
         if self.provider != _CPU:
             options.add_session_config_entry(*_NO_FALLBACK)
         content, providers = model.SerializeToString(), [self.provider]
-        return onnxruntime.InferenceSession(content, options, providers, enable_fallback=0)
+        return onnxruntime.InferenceSession(
+            content, options, providers, enable_fallback=0, disabled_optimizers=set(self.disabled)
+        )
 
     def _threads_for(self, shapes: list[Shape]) -> int:
         return self.threads or (THREADS if is_threaded(shapes) else 1)
@@ -96,6 +101,9 @@ class OnnxRuntime(Runtime):
 
     def unoptimised(self) -> Runtime:
         return replace(self, optimisation="none")
+
+    def without_each_pass(self) -> Mapping[str, Runtime]:
+        return {name: replace(self, disabled=(name,)) for name in PASSES}
 
     def write(self, script: Script) -> None:
         """Define ``run(model, feed)``."""
