@@ -139,5 +139,5 @@ class GraphRun(CellRun):
         return self._noted(cell, self._notes())
 
     def _notes(self) -> list[Note]:
-        text = f"left out where the backend refuses them alone: {', '.join(sorted(self.lacking))}"
+        text = f"left out on the inputs that each refuses alone: {', '.join(sorted(self.lacking))}"
         return super()._notes() + [Note(text, Topic.COVERAGE)] * bool(self.lacking)

@@ -233,6 +233,10 @@ class Budget(Struct, omit_defaults=True, forbid_unknown_fields=True):
     backend: str = "*"
 
 
+QUANTIZED_PRODUCTS = "quantized products"
+"""The section whose checks are forms of one product, which tables set side by side."""
+
+
 class Function(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A user's function, as a project or `check` names it."""
 

@@ -7,6 +7,7 @@ from xpmatrix.model.results import Cell, NoteData
 from xpmatrix.report.causes import qualified_op
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.products import products
 from xpmatrix.report.survey import Column, Survey
 
 _TIE_RULES = {"half_even": "to even", "half_away": "away from zero"}
@@ -23,6 +24,7 @@ def lawful(survey: Survey) -> Iterator[Block]:
                     ties.setdefault((column, _tie_rule(note)), []).append(cell)
                 else:
                     others.setdefault((column, text), []).append(cell)
+    yield from products(survey)
     if ties:
         yield Heading("Rounding of ties")
         yield Paragraph(

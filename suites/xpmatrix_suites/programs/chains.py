@@ -31,6 +31,7 @@ _SLICES = [
     *(slice(None), slice(1, None), slice(None, -2), slice(-4, None), slice(1, 5)),
     *(slice(None, None, 2), slice(None, None, -1), slice(-2, 0, -2)),
 ]
+_PHASES = ((0, 1, 2, 3), (0, 2, 1, 3), (3, 0, 1, 2), (0, 1, 2, 2))
 _ALONG_ROWS: list[Chain] = [
     lambda b, y: reduced("cumulative_sum", y, axis=1),
     *(applying(name, axis=1) for name in ("sort", "diff")),
@@ -128,8 +129,10 @@ def _slices() -> Iterator[Sketch]:
     halves = [slice(None, 2), slice(2, None), slice(1, 3), slice(3, None)]
     for parts, axis in itertools.product(itertools.product(halves, repeat=2), (0, 1)):
         yield placed(functools.partial(_rejoined, parts, axis), SQUARE)
-    for rows in ((0, 1, 2), (2, 1, 0), (0, 1)):
+    for rows in ((0, 1, 2), (2, 1, 0), (0, 1), (-1, 0, 1), (0, 0, 2)):
         yield placed(functools.partial(_restacked, rows), (3, 4))
+    for order, axis, stop in itertools.product(_PHASES, (1, -1), (None, 4)):
+        yield placed(functools.partial(_space_to_depth, order, axis, stop), (1, 2, 6, 6))
     # An op that commutes with elementwise ones need not with these.
     moved = [_sliced(1, _SLICES[1]), applying("flip", axis=1), STEPS["transpose"], STEPS["scale"]]
     for pair in itertools.product(_ALONG_ROWS, moved):
@@ -142,6 +145,13 @@ def _joined(axis: int, b: Build, y: Value) -> Call:
 
 def _rejoined(parts: tuple[slice, ...], axis: int, b: Build, y: Value) -> Call:
     return call("concat", [_sliced(1, part)(b, y) for part in parts], axis=axis)
+
+
+def _space_to_depth(
+    order: tuple[int, ...], axis: int, stop: int | None, b: Build, y: Value
+) -> Call:
+    keys = [(..., *(slice(start, stop, 2) for start in divmod(phase, 2))) for phase in order]
+    return call("concat", [call("__getitem__", y, key) for key in keys], axis=axis)
 
 
 def _restacked(rows: tuple[int, ...], b: Build, y: Value) -> Call:

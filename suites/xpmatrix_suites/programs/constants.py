@@ -77,6 +77,11 @@ def _wider_constant(name: str, value: int, b: Build, y: Value) -> Call:
     return call(name, y, b.full(_SHAPE[-1:], value, str(wider)))
 
 
+def _beside(name: str, b: Build, y: Value) -> Call:
+    """The other operand lacks any axis that a constant has added."""
+    return call(name, y, b.input(_SHAPE))
+
+
 def _with_itself(name: str, b: Build, y: Value) -> Call:
     return call(name, y, y)
 
@@ -94,10 +99,12 @@ def _sketches() -> Iterator[Sketch]:
                 yield placed(step, _SHAPE)
                 if form < 2 and not near:
                     yield with_specials(placed(step, _SHAPE))
-                if form < 2 and value == values[0]:
+                if value == values[0] and (form < 2 or not near):
                     # As in (1 / x) * y, the next op may be the one that takes the constant in.
-                    others = (STEPS[each] for each in ("multiply", "add", "matmul"))
+                    others = (functools.partial(_beside, each) for each in ("multiply", "add"))
                     yield from (placed(chain(step, other), _SHAPE) for other in others)
+                if value == values[0] and form < 2:
+                    yield placed(chain(step, STEPS["matmul"]), _SHAPE)
                     yield placed(chain(STEPS["matmul"], step), _SHAPE)
     for name, value in (("add", 0), ("subtract", 0), ("multiply", 1), ("divide", 1)):
         yield placed(functools.partial(_wider_constant, name, value), _SHAPE)

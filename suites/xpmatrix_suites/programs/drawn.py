@@ -22,6 +22,7 @@ T = TypeVar("T")
 FEWEST_NODES, MOST_NODES = 2, 12
 _TRIES = 3
 _MOST_ELEMENTS = 600
+_LARGEST_SCALAR = 2**14
 _SHAPES = [(3, 4), (4, 4), (2, 3, 4), (3, 3, 3), (7,), (2, 1, 3), (2, 3, 2, 2), (17, 9)]
 _EDGE_SHAPES = [(), (1,), (0, 3), (2, 1, 2, 1, 2)]
 
@@ -55,6 +56,8 @@ def _call_of(draw: Draw, record: Op, shapes: Mapping[str, Shape]) -> Call:
     made = record.constrain(chooser.fill, build(record.name, record.arguments, chooser))
     plain = GRAPHS.record_of(made) is record and not operands_of(made)
     require(plain and not record.capability(made), "not every backend need take the call")
+    # What a huge scalar does is the op's own cell's to find. It may take a backend a minute.
+    require(all(abs(x) <= _LARGEST_SCALAR for x in made.args if type(x) is int), "it is huge")
     return made
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from xpmatrix.inputs import Draw, Fill
 from xpmatrix.model import Array, Call, arrays_in
-from xpmatrix.ops import Case, Cost, Op, declare
+from xpmatrix.ops import Case, Cost, Op, declare, require
 from xpmatrix.ops.checks import shape_class
 from xpmatrix.oracle import Exactly, Expectation
 from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
@@ -75,6 +75,7 @@ class _Operator:
         operands = [real_values(*pair) for pair in zip(codes, schemes, strict=True)]
         if options.keys() != self.family.fixed[0].options.keys():
             raise TypeError(f"{self.name} does not take the keywords {list(options)}")
+        require(self.name != "matmul" or min(x.ndim for x in codes) > 1, "they are no matrices")
         exact = np.asarray(self.real(*operands, **options))
         if output:
             return near_codes(exact, output, self.budget)

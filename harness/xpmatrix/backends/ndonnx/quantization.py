@@ -13,21 +13,25 @@ import spox.opset.ai.onnx.v21 as op
 from xpmatrix.dialects.quantization.route import CARRIERS, Scheme, through_floats
 
 
-def linear(operator: Any, x: Any, storage: str, scale: Any, zero_point: Any, **where: int) -> Any:
-    scale, zero_point = np.array(scale, np.float32), np.array(zero_point).astype(storage)
+def linear(
+    operator: Any, x: Any, real: str, storage: str, scale: Any, zero_point: Any, **where: int
+) -> Any:
+    scale, zero_point = np.array(scale, real), np.array(zero_point).astype(storage)
     return operator(x, op.const(scale), op.const(zero_point), **where)
 
 
-def quantize(x: Any, scheme: Scheme) -> Any:
-    codes = linear(op.quantize_linear, x.unwrap_spox(), **scheme)
+def quantize(x: Any, scheme: Scheme, real: str = "float32") -> Any:
+    values = x.unwrap_spox() if real == "float32" else op.cast(x.unwrap_spox(), to=real)
+    codes = linear(op.quantize_linear, values, real, **scheme)
     carrier = CARRIERS.get(scheme["storage"])
     return ndonnx.asarray(op.cast(codes, to=carrier) if carrier else codes)
 
 
-def dequantize(codes: Any, scheme: Scheme) -> Any:
+def dequantize(codes: Any, scheme: Scheme, real: str = "float32") -> Any:
     storage, given = scheme["storage"], codes.unwrap_spox()
     stored = op.cast(given, to=storage) if storage in CARRIERS else given
-    return ndonnx.asarray(linear(op.dequantize_linear, stored, **scheme))
+    values = linear(op.dequantize_linear, stored, real, **scheme)
+    return ndonnx.asarray(values if real == "float32" else op.cast(values, to="float32"))
 
 
 def operate(name: str, *operands: Any, **options: Any) -> Any:
@@ -48,4 +52,28 @@ def operate(name: str, *operands: Any, **options: Any) -> Any:
     return ndonnx.asarray(function(*(x.unwrap_spox() for x in operands), **options))
 
 
-ROUTE = through_floats(quantize, dequantize, operate)
+def product(name: str, *operands: Any, inputs: list[Any], output: Scheme | None = None) -> Any:
+    """In the nodes that onnxruntime's quantizer writes."""
+    ops: Any = op
+    if name == "fully_connected":
+        assert output
+        real = [dequantize(*pair).unwrap_spox() for pair in zip(operands, inputs, strict=True)]
+        values = ops.gemm(*real) if len(real) == 3 else ops.matmul(*real)
+        return quantize(ndonnx.asarray(values), output)
+
+    def parameters(scheme: Any) -> tuple[Any, Any]:
+        scale, zero_point = np.float32(scheme["scale"]), np.array(scheme["zero_point"])
+        return op.const(scale), op.const(zero_point.astype(scheme["storage"]))
+
+    x, weights = (each.unwrap_spox() for each in operands)
+    x, *own = (x, *parameters(inputs[0])) if inputs[0] else ops.dynamic_quantize_linear(x)
+    other = parameters(inputs[1])
+    if name == "qlinear_matmul":
+        return ndonnx.asarray(ops.qlinear_matmul(x, *own, weights, *other, *parameters(output)))
+    sums = ops.matmul_integer(x, weights, own[1], other[1])
+    if name == "matmul_integer":
+        return ndonnx.asarray(sums)
+    return ndonnx.asarray(ops.mul(op.cast(sums, to=np.float32), ops.mul(own[0], other[0])))
+
+
+ROUTE = through_floats(quantize, dequantize, operate, product=product)

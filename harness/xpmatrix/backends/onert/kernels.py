@@ -126,4 +126,7 @@ _EXACT: dict[str, Callable[..., Any]] = {
 }
 KERNELS = {name: Kernel(compute) for name, compute in _EXACT.items()}
 KERNELS["SELECT_V2"] = Kernel(_plain(np.where), family="elementwise")
+KERNELS["FULLY_CONNECTED"] = Kernel(
+    _rounded_once(lambda x, rows, bias: x @ rows.T + bias), any_order=True, any_zero=True
+)
 KERNELS["BATCH_MATMUL"] = Kernel(_rounded_once(np.matmul), any_order=True, any_zero=True)

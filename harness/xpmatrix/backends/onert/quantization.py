@@ -7,7 +7,7 @@ import numpy as np
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import NoRoute, guarded
 from xpmatrix.backends.onert.graph import Quantization
-from xpmatrix.backends.onert.lowerings.glue import integers
+from xpmatrix.backends.onert.lowerings.glue import cast, constant, integers
 from xpmatrix.backends.onert.writer import TENSOR_TYPES
 from xpmatrix.dialects.quantization.route import CARRIERS, Route, Scheme
 from xpmatrix.model import Shape
@@ -46,13 +46,13 @@ def _emit_codes(
 
 
 @guarded
-def _quantize(x: Tracer, scheme: Scheme) -> Tracer:
-    return _emit_codes("QUANTIZE", [x], x.shape, scheme)
+def _quantize(x: Tracer, scheme: Scheme, real: str = "") -> Tracer:
+    return _emit_codes("QUANTIZE", [cast(x, real) if real else x], x.shape, scheme)
 
 
 @guarded
-def _dequantize(codes: Tracer, scheme: Scheme) -> Tracer:
-    return emit("DEQUANTIZE", [_as_codes(codes, scheme)], codes.shape, "float32")
+def _dequantize(codes: Tracer, scheme: Scheme, real: str = "float32") -> Tracer:
+    return cast(emit("DEQUANTIZE", [_as_codes(codes, scheme)], codes.shape, real), "float32")
 
 
 @guarded
@@ -72,6 +72,11 @@ def _compute(
     if output is None:
         index_type = TENSOR_TYPES["int32"]
         return emit(builtin, [*operands, integers(axis)], shape, "int32", outputType=index_type)
+    if name == "matmul" and codes[1].ndim == 2:
+        # BATCH_MATMUL takes no codes.
+        turned = [operands[1], integers((1, 0))]
+        rows = _emit_codes("TRANSPOSE", turned, codes[1].shape[::-1], inputs[1], glue=True)
+        return _fully_connected([operands[0], rows], output)
     if name == "concat":
         return _emit_codes(builtin, operands, shape, output, axis=axis)
     if name == "mean":
@@ -80,6 +85,35 @@ def _compute(
         mean = _emit_codes(builtin, [*operands, integers(axis)], kept, output, keepDims=True)
         return _emit_codes("RESHAPE", [mean, integers(shape)], shape, output, glue=True)
     return _emit_codes(builtin, [*operands, *map(integers, options.values())], shape, output)
+
+
+@guarded
+def _product(
+    name: str, *operands: Tracer, inputs: list[Any], output: Scheme | None = None
+) -> Tracer:
+    """FULLY_CONNECTED, which has a row of weights for each channel."""
+    if name == "matmul_integer":
+        raise NoRoute("no builtin gives the sums of a product as integers")
+    x, weights, *bias = operands
+    if output is None and weights.dtype.name == "uint8":
+        raise NoRoute("beside a real input, TensorFlow Lite takes uint8 weights for int8 ones")
+    assert weights.tensor.data is not None
+    rows = _as_codes(
+        constant(weights.tensor.data.T.copy()),
+        inputs[1] | {"axis": 0} if "axis" in inputs[1] else inputs[1],
+    )
+    given = [_as_codes(x, inputs[0]) if output else x, rows, *map(_as_codes, bias, inputs[2:])]
+    return _fully_connected(given, output)
+
+
+def _fully_connected(operands: list[Tracer], output: Scheme | None) -> Tracer:
+    """With a bias of zeros where it has none. Without `output` it quantizes its input itself."""
+    x, rows, *bias = operands
+    shape = (*x.shape[:-1], rows.shape[0])
+    bias = bias or [constant(np.zeros(shape[-1]), "int32" if output else "float32")]
+    if output:
+        return _emit_codes("FULLY_CONNECTED", [x, rows, *bias], shape, output, keepNumDims=True)
+    return emit("FULLY_CONNECTED", [x, rows, *bias], shape, keepNumDims=True)
 
 
 def _result_shape(name: str, shapes: list[Shape], **options: Any) -> Shape:
@@ -92,4 +126,4 @@ def _result_shape(name: str, shapes: list[Shape], **options: Any) -> Shape:
 
 
 # onert's kernel rounds with std::round, as TensorFlow Lite's reference does.
-ROUTE = Route(_quantize, _dequantize, _requantize, _compute, tie_rule="half_away")
+ROUTE = Route(_quantize, _dequantize, _requantize, _compute, "half_away", _product)

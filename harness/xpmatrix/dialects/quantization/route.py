@@ -6,10 +6,16 @@ from typing import Any, TypeAlias
 
 Scheme: TypeAlias = dict[str, Any]
 """The arguments of a `QuantizedDType`."""
-Conversion: TypeAlias = Callable[[Any, Scheme], Any]
+Conversion: TypeAlias = Callable[..., Any]
+"""``(array, scheme)``, and perhaps the half type that the float32 values are cast to or from."""
 
 CARRIERS = {"int4": "int8", "uint4": "uint8", "float8_e4m3fn": "float32", "float8_e5m2": "float32"}
 """The dtypes in which codes travel where libraries have no arrays of the storage type."""
+PRODUCTS = ("fully_connected", "qlinear_matmul", "matmul_integer", "dynamic_matmul")
+
+
+def _no_product(name: str, *operands: Any, **schemes: Any) -> Any:
+    raise NotImplementedError(f"the route has no {name}")
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,8 @@ class Route:
     """``(name, *codes, inputs, output=None, **options)``; with no `output` the result is plain."""
     tie_rule: str
     """The one that the library specifies, and is held to."""
+    product: Callable[..., Any] = _no_product
+    """Like `compute`, for one of `PRODUCTS`. Its weights and bias are constants."""
 
 
 def through_floats(
@@ -30,6 +38,7 @@ def through_floats(
     dequantize: Conversion,
     operate: Callable[..., Any],
     tie_rule: str = "half_even",
+    product: Callable[..., Any] = _no_product,
 ) -> Route:
     """The route of a library that spells each operator as dequantize, `operate`, quantize."""
 
@@ -42,4 +51,4 @@ def through_floats(
         result = operate(name, *map(dequantize, codes, inputs), **options)
         return quantize(result, output) if output else result
 
-    return Route(quantize, dequantize, requantize, compute, tie_rule)
+    return Route(quantize, dequantize, requantize, compute, tie_rule, product)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
-from xpmatrix.dialects.quantization.route import CARRIERS
+from xpmatrix.dialects.quantization.route import CARRIERS, PRODUCTS
 from xpmatrix.model import Call
 from xpmatrix.script import LAZY_ANNOTATIONS, NoScript, Script, arguments
 
 
 @dataclass(frozen=True)
 class RouteSource:
-    """Where the `quantize`, `dequantize` and `operate` of a route `through_floats` stand."""
+    """Where the functions of a route `through_floats` stand."""
 
     module: str
     imports: tuple[str, ...]
@@ -38,6 +38,10 @@ def expression(name: str, node: Call, script: Script, writer: Any) -> str:
         return call(name, *args)
     if name == "requantize":
         return call("quantize", call("dequantize", *args[:2]), *args[2:])
+    if name in PRODUCTS:
+        for needed in ("quantize", "dequantize"):
+            call(needed)
+        return call("product", arguments([repr(name), *args], options))
     schemes, output = options.pop("inputs", "[]"), options.pop("output", "")
     operands = f"*[{call('dequantize', '*pair')} for pair in zip([{', '.join(args)}], {schemes})]"
     result = call("operate", arguments([repr(name), operands], options))

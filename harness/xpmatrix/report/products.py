@@ -1,0 +1,57 @@
+"""Which forms of a quantized product run on each backend, and how far their answers can differ."""
+
+import math
+from collections.abc import Iterator
+
+from xpmatrix.model import Verdict
+from xpmatrix.model.results import QUANTIZED_PRODUCTS, Cell
+from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, Table
+from xpmatrix.report.survey import Column, Survey
+
+_FORMS = ("ordinary", "per-channel", "mixed-signs", "mixed-signs-per-channel")
+_EXPLAINED = (
+    "Under the op that takes real input, the dtype is that of the weights; under the others, that"
+    " of the input. The last column is for the backends that pass: each is within its budget of"
+    " the exact result, so their codes differ by no more than this."
+)
+
+
+def products(survey: Survey) -> Iterator[Block]:
+    found: dict[tuple[str, str], dict[Column, Cell]] = {}
+    for column in survey.columns:
+        for cell in (cell for cell in column.cells() if cell.section == QUANTIZED_PRODUCTS):
+            found.setdefault((cell.op, cell.dtype), {})[column] = cell
+    columns = list(dict.fromkeys(column for cells in found.values() for column in cells))
+    rows: list[list[Line]] = []
+    for (op, dtype), cells in found.items():
+        for check in _FORMS:
+            if any(check in cell.checks for cell in cells.values()):
+                verdicts = [_verdict(cells.get(column), check) for column in columns]
+                passing = [cells[c] for c, v in zip(columns, verdicts, strict=True) if v == "pass"]
+                texts = (dtype, _weights(dtype, check), *verdicts, _apart(passing))
+                rows.append([[Code(op)], *([text] for text in texts)])
+    if rows:
+        yield Heading("Quantized products")
+        yield Paragraph([_EXPLAINED])
+        labels: list[Line] = [[Code(column.label)] for column in columns]
+        yield Table([["op"], ["dtype"], ["weights"], *labels, ["codes apart"]], rows)
+
+
+def _verdict(cell: Cell | None, check: str) -> str:
+    if cell is None:
+        return ""
+    whole = cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE, Verdict.ERROR)
+    return cell.verdict.value if whole else str(cell.checks.get(check, "not run"))
+
+
+def _weights(dtype: str, check: str) -> str:
+    other = dtype.removeprefix("u") if dtype.startswith("u") else f"u{dtype}"
+    scales = "a scale for each channel" if check.endswith("per-channel") else "one scale"
+    return f"{other if check.startswith('mixed') else dtype}, {scales}"
+
+
+def _apart(passing: list[Cell]) -> str:
+    if len(passing) < 2:
+        return ""
+    measured = passing[0].accuracy
+    return f"{math.floor(2 * (measured.budget or 0))} at most" if measured else "real results"
