@@ -13,6 +13,7 @@ from xpmatrix.inputs.fill import QUICK
 from xpmatrix.model import TOGETHER, Array, Call, Constant, DType, Shape, call, dtype_info
 from xpmatrix.model.calls import calls_in, map_arguments
 from xpmatrix.ops import Index, require
+from xpmatrix.ops.checks import shape_class
 from xpmatrix.ops.graph import GraphOp, Graphs
 from xpmatrix.ops.reference import Invalid
 from xpmatrix.oracle.enclosure import Enclosure, each_of
@@ -127,6 +128,18 @@ def with_specials(sketch: Sketch) -> Sketch:
     return special
 
 
+def with_array_constants(sketch: Sketch, shape: Shape) -> Sketch:
+    """Each Python float becomes an array of one element, which may add axes to the result."""
+
+    def changed(b: Build) -> Call:
+        def array(leaf: Any) -> Any:
+            return b.full(shape, leaf) if isinstance(leaf, float) else leaf
+
+        return _rebuilt(sketch(b), lambda node: map_arguments(node, array))
+
+    return changed
+
+
 def family(
     name: str, sketches: Callable[[], Iterable[Sketch]], dtypes: tuple[str, ...], **fields: Any
 ) -> GraphOp:
@@ -151,6 +164,7 @@ def family(
         sweep,
         since="",
         sweep_is_sorted=True,
+        own_check=_edge_inside,
         simpler=_plainer_nodes,
         vocabulary=GRAPHS.vocabulary,
         graphs=GRAPHS,
@@ -159,20 +173,24 @@ def family(
     )
 
 
+def _edge_inside(graph: Call) -> str:
+    """Plain inputs may lead to an empty array, or one of high rank."""
+    known = (each for node in calls_in(graph) for each in each_of(GRAPHS.enclose(node)))
+    return shape_class([each.value for each in known if each and each.value.ndim])
+
+
 def _plainer_nodes(graph: Call, at: Index) -> Iterator[Call]:
     """With ``negative`` for a node that only has to be there, so that one bug has one example."""
     for old in calls_in(graph):
         operands = [arg for arg in old.args if isinstance(arg, Call | np.ndarray)]
         if operands and old.op not in ("negative", TOGETHER):
             first = min(operands, key=lambda each: not isinstance(each, Call))
-            yield _replaced(graph, old, call("negative", first))
+            swap = {old: call("negative", first)}
+            yield _rebuilt(graph, functools.partial(lambda swap, node: swap.get(node, node), swap))
 
 
-def _replaced(graph: Call, old: Call, new: Call) -> Call:
+def _rebuilt(graph: Call, change: Callable[[Call], Call]) -> Call:
     nodes: dict[Call, Call] = {}
-    renamed = functools.partial(
-        map_arguments, change=lambda x: nodes[x] if isinstance(x, Call) else x
-    )
     for node in calls_in(graph):
-        nodes[node] = renamed(new if node is old else node)
+        nodes[node] = map_arguments(change(node), lambda x: nodes[x] if isinstance(x, Call) else x)
     return nodes[graph]

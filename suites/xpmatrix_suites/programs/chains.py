@@ -103,7 +103,7 @@ def _reshapes() -> Iterator[Sketch]:
     for empty in ((0, 6), (6, 0), (3, 2, 0)):
         yield placed(chain(applying("reshape", empty), applying("reshape", empty[::-1])), (2, 0, 3))
     stretches = [
-        applying("broadcast_to", shape) for shape in ((3, 1), (3, 4), (2, 3, 1), (2, 3, 4))
+        applying("broadcast_to", shape) for shape in ((3, 1), (3, 4), (2, 3, 1), (2, 3, 4), (3, 0))
     ]
     after = [*stretches, STEPS["add a bias"], STEPS["add a scalar"], applying("reshape", (-1,))]
     after += (MOVES | REDUCTIONS).values()

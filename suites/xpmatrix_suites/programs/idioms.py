@@ -7,20 +7,39 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from xpmatrix.model import Call, Shape, call
-from .build import FLOATS, Build, Sketch, Value, astype, family, placed, shape_of, together
-from .pairs import CUBE, SQUARE
+from xpmatrix.ops import require
+from .build import (
+    FLOATS,
+    Build,
+    Sketch,
+    Value,
+    astype,
+    family,
+    placed,
+    shape_of,
+    together,
+    with_array_constants,
+    with_specials,
+)
+from .pairs import CUBE, EDGE_SHAPES, SQUARE
 from .steps import STEPS, applying, chain
 
 _GELU_SCALE = math.sqrt(2 / math.pi)
 
 
 def _varied(idiom: Callable[..., Value], **options: Sequence[Any]) -> Iterator[Sketch]:
-    """The usual form, which is each option's first; then with one option changed, and with two."""
+    """The usual form, which is each option's first; then with one or two options changed."""
     changes = [(name, value) for name, values in options.items() for value in values[1:]]
     pairs = [pair for pair in itertools.combinations(changes, 2) if pair[0][0] != pair[1][0]]
     usual: Mapping[str, Any] = {name: values[0] for name, values in options.items()}
     for changed in ((), *((change,) for change in changes), *pairs):
         yield placed(functools.partial(idiom, **{**usual, **dict(changed)}), CUBE, SQUARE)
+    # A fused kernel may take less than the ops that it stands for.
+    plain = functools.partial(idiom, **usual)
+    yield from (placed(plain, shape) for shape in (*EDGE_SHAPES, (5,)))
+    yield with_specials(placed(plain, CUBE, SQUARE))
+    for shape, of_constants in (((), (1,)), (SQUARE, (1,)), (SQUARE, (1, 1, 1))):
+        yield with_array_constants(placed(plain, shape), of_constants)
 
 
 def _spread(b: Build, x: Value, values: str) -> Value:
@@ -185,6 +204,7 @@ _BIASES: dict[str, Callable[[Shape], Shape]] = {
 
 
 def _product(b: Build, x: Value, *, weights: str, bias: str, joined: str, **steps: str) -> Value:
+    require(shape_of(x), "it is no matrix")
     shape = shape_of(x) if weights == "stack" else (shape_of(x)[-1],) * 2
     w: Value = b.constant(shape) if weights == "constant" else b.input(shape)
     w = x if weights == "itself" else w

@@ -10,7 +10,7 @@ from .steps import ARITHMETIC, ELEMENTWISE, FUNCTIONS, MOVES, REDUCTIONS, STEPS,
 # With equal sides, a rewrite that mixes up axes still runs, and only its values tell.
 CUBE, SQUARE = (3, 3, 3), (4, 4)
 _DTYPES = (*FLOATS, "int32")
-_EDGE_SHAPES = ((), (1,), (1, 1), (0, 3), (3, 0), (2, 1, 2, 1, 2))
+EDGE_SHAPES = ((), (1,), (1, 1), (0, 3), (3, 0), (2, 1, 2, 1, 2))
 _FUSED_MOST = ("add a bias", "scale", "transpose", "relu", "matmul")
 
 
@@ -23,7 +23,7 @@ def _pairs(firsts: dict[str, Chain]) -> Iterator[Sketch]:
 
 
 def _on_edge_shapes() -> Iterator[Sketch]:
-    for turn, (shape, name) in enumerate(itertools.product(_EDGE_SHAPES, STEPS)):
+    for turn, (shape, name) in enumerate(itertools.product(EDGE_SHAPES, STEPS)):
         other = STEPS[_FUSED_MOST[turn % len(_FUSED_MOST)] if len(shape) > 1 else "scale"]
         yield placed(chain(STEPS[name], other), shape)
         yield placed(chain(other, STEPS[name]), shape)
