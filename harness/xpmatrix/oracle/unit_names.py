@@ -12,7 +12,9 @@ from xpmatrix.oracle.dimensions import BASES, ONE, PI, Unit
 SI_NAMES = ("meter", "kilogram", "second", "amp", "kelvin", "mole", "candle")
 """In the order of `BASES`."""
 
-_PREFIXES = {"n": "1e-9", "u": "1e-6", "m": "1e-3", "c": "1e-2", "k": "1e3", "M": "1e6"}
+PREFIXES = {"c": -2, "d": -1, "da": 1, "h": 2}
+"""Their powers of ten."""
+PREFIXES |= {prefix: 3 * place for place, prefix in enumerate("yzafpnum kMGTPEZY", -8) if place}
 _PREFIXED = {
     "gram": ("1e-3", "kilogram"),
     "hertz": ("1", "second^-1"),
@@ -29,8 +31,8 @@ _PREFIXED = {
 _DEFINITIONS = {
     **_PREFIXED,
     **{
-        prefix + name: (size, name)
-        for prefix, size in _PREFIXES.items()
+        prefix + name: (f"1e{PREFIXES[prefix]}", name)
+        for prefix in "numckM"
         for name in ("meter", "second", "amp", "mole", "candle", *_PREFIXED)
     },
     "radian": ("1", ""),
@@ -47,6 +49,26 @@ _DEFINITIONS = {
     "calorie": ("4.184", "joule"),
 }
 NAMES = (*SI_NAMES, "degree", *_DEFINITIONS)
+_FURTHER = {
+    "weber": ("1", "volt second"),
+    "tesla": ("1", "weber meter^-2"),
+    "henry": ("1", "weber amp^-1"),
+    "lumen": ("1", "candle"),
+    "lux": ("1", "lumen meter^-2"),
+    "becquerel": ("1", "second^-1"),
+    "gray": ("1", "joule kilogram^-1"),
+    "sievert": ("1", "joule kilogram^-1"),
+    "katal": ("1", "mole second^-1"),
+    "molar": ("1", "mole liter^-1"),
+}
+_DEFINITIONS |= _FURTHER
+PREFIXED_NAMES = (
+    *(n for n in SI_NAMES if n != "kilogram"),
+    *_PREFIXED,
+    *_FURTHER,
+    "radian",
+    "liter",
+)
 
 
 def _named(name: str) -> Unit:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.inputs import Draw, Fill
-from xpmatrix.model import Call, DType, dtype_info
+from xpmatrix.model import Call, Constant, DType, dtype_info, map_leaves
 from xpmatrix.ops import Case
 from xpmatrix.oracle.unit_names import parse_unit
 from . import sample_units, spelling
@@ -73,6 +73,10 @@ class _Builder:
             texts[0,] = ""
         named = texts.get(("unit_to_scale",))
         mantissas = {p: self._mantissa(slot, texts[p], named) for p, slot in self.slots.items()}
+        if change is Change.CONSTANT:
+            mantissas = map_leaves(
+                mantissas, lambda x: Constant(x) if isinstance(x, np.ndarray) else x
+            )
         first = self._call(texts, mantissas)
         check = _fitting_check(first, scenario.check)
         if change is Change.FOREIGN and check == STAYS:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model import Array, Call
+from xpmatrix.model import Array, Call, Constant
 from xpmatrix.model.program import Program
 from xpmatrix.oracle.dimensions import ONE
 from xpmatrix.oracle.unit_names import parse_unit
@@ -17,7 +17,7 @@ class UnitProgram:
 
     def __init__(self, call: Call) -> None:
         self.call, self._program = call, Program.of(call)
-        self._meanings = self._program.evaluate(self._program.inputs, _meaning)
+        self._meanings = self._program.evaluate(self._program.inputs, _meaning, _values)
         self.steps = [meaning for meaning in self._meanings if isinstance(meaning, Step)]
         if not isinstance(self._meanings[-1], Step):
             raise ValueError("the call applies no function to its quantities")
@@ -34,8 +34,12 @@ class UnitProgram:
             meaning = next(meanings)
             return meaning.perturbed(node, perturb) if isinstance(meaning, Step) else meaning
 
-        outputs: list[Array] = self._program.evaluate(self._program.inputs, apply)[-1]
+        outputs: list[Array] = self._program.evaluate(self._program.inputs, apply, _values)[-1]
         return outputs
+
+
+def _values(leaf: Any) -> Any:
+    return leaf.values if isinstance(leaf, Constant) else leaf
 
 
 def _meaning(node: Call) -> Operand | Step:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from xpmatrix.model import Call
+from xpmatrix.model import Call, Constant, walk
 from xpmatrix.ops import Index, Op
 from . import cases, spelling
 from .blame import explain
@@ -18,10 +18,18 @@ def _unmixed(call: Call, at: Index) -> Iterator[Call]:
         yield spelling.checking(spelling.STAYS, call.args[0])
 
 
+def _check_of(call: Call) -> str:
+    """What fails only beside a NumPy operand, or holds only on constants, is told apart."""
+    if any(isinstance(leaf, Constant) for leaf in walk(call)):
+        return "constants"
+    check = spelling.check_of(call)
+    return "numpy-operand" if check == spelling.STAYS and len(call.args) > 1 else check
+
+
 def units_op(name: str, dtypes: tuple[str, ...], *makers: Any, **fields: Any) -> Op:
     """`makers` are its sweep and its draw."""
     fields |= {"since": "", "sweep_is_sorted": True, "varies_all": False}
-    fields |= {"own_check": spelling.check_of, "explain": explain}
+    fields |= {"own_check": _check_of, "explain": explain}
     fields.setdefault("simpler", _unmixed)
     return Op(name, dtypes, reference, *makers, **fields)
 

@@ -51,6 +51,8 @@ class Change(enum.Enum):
     """It becomes a ratio."""
     FOREIGN = enum.auto()
     """It is a NumPy array, in a second call."""
+    CONSTANT = enum.auto()
+    """All are constants of the program, whose values even a lazy backend knows."""
     FAR = enum.auto()
     """All are rescaled by many decades."""
     NEXT_UNIT = enum.auto()
@@ -110,6 +112,8 @@ class _Scenarios:
     def fixed(self) -> Iterator[_Priced]:
         row, make, usual, groups = self.row, self.make, self.usual, self.groups
         yield Cost.BASIC, make(VALUE, usual)
+        if row.leaves and not self.index:
+            yield Cost.VALUES, make(VALUE, usual, Change.CONSTANT)
         if self.pinned:
             return
         yield from ((Cost.BASIC, scenario) for scenario in self._mismatches())

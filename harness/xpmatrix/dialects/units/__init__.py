@@ -6,6 +6,7 @@
 ``value``, ``dimension``, ...    results as records of mantissa, exponents, scale and holder
 ``bare.hstack``                  a function of the namespace that brainunit is given
 ``on_numpy.math.add``            any of the above on NumPy, whatever the backend
+``Unit.__mul__``                 a way to make or combine units; see `objects`
 ``claim.evaluation``             a probe of `claims`
 ``public_names``                 the installed release's array functions
 """
@@ -29,6 +30,7 @@ from xpmatrix.dialects.units.names import (
     array_functions,
     library,
 )
+from xpmatrix.dialects.units.objects import unit_member
 from xpmatrix.dialects.units.portable import make_unit, take_apart
 from xpmatrix.model import walk
 from xpmatrix.model.errors import NotInstalled
@@ -71,6 +73,8 @@ def resolve(name: str, backend: Any) -> Callable[..., Any]:
     if name == "Quantity.to_ndonnx" and importlib.util.find_spec("ndonnx") is None:
         raise NotInstalled('converting to ndonnx needs it: pip install ".[ndonnx]"')
     space, _, rest = name.partition(".")
+    if space == "Unit":
+        return _on(host, functools.partial(unit_member, u, rest))
     if space == "claim":
         return _on(host, functools.partial(PROBES[rest], u, backend.xp))
     if space == "bare" and array_functions() & {rest, f"math.{rest}"}:

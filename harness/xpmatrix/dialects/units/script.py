@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xpmatrix.dialects.units import PROBES, portable
+from xpmatrix.dialects.units import PROBES, objects, portable
 from xpmatrix.dialects.units.names import ASPECTS, NAMESPACES, NEUTRAL
 from xpmatrix.model import Call, Interface
 from xpmatrix.script import NoScript, Script, arguments
@@ -44,6 +44,8 @@ def expression(name: str, node: Call, script: Script, writer: Any) -> str:
         return unit if name == "unit" else f"u.Quantity({args[0]}, unit={unit})"
     if name == "numpy":
         return f"np.array({', '.join(args)})"
+    if space == "Unit":
+        return f"{script.copy(objects.unit_member)}({arguments(['u', repr(rest), *args], kwargs)})"
     if space == "claim" and rest in PROBES:
         return f"{script.copy(PROBES[rest])}({arguments(['u', 'xp', *args], kwargs)})"
     if space in NAMESPACES:

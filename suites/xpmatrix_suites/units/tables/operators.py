@@ -80,7 +80,7 @@ ROWS = (
         mutates=True,
     ),
     *_rows("__round__", ROUND, form(A), form(A, 1), compute=np.round),
-    *_rows("__iter__", KEEP, compute=list),
+    *_rows("__iter__", KEEP, form(A), form(A[3]), compute=list),
     *_rows("__len__", DROP, compute=len, leaves=True),
     *_rows(
         "__bool__",
