@@ -141,6 +141,8 @@ class Writer:
     def identity_model(self, tensor_type: str, shape: Shape) -> bytes:
         raise NoScript("its backend has no Circle models")
 
+    sample_model = identity_model
+
 
 class NumPyWriter(Writer):
     interfaces = Interface.NUMPY_ARRAYS

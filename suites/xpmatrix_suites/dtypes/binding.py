@@ -20,7 +20,7 @@ _SHAPES = ((5,), (2, 3), (), (2, 0), (2, 1, 2, 1, 2, 3))
 _INFER = "binding:infer"
 
 
-def _storage(tensor_type: str) -> str:
+def storage_of(tensor_type: str) -> str:
     return STORAGE_OF.get(tensor_type, tensor_type)
 
 
@@ -30,7 +30,7 @@ def _infer(tensor_type: str, x: Array, layout: str = "c") -> Call:
 
 
 def _inferred(tensor_type: str, shape: Shape, dtype: str, values: Any, layout: str) -> Expectation:
-    storage, x = _storage(tensor_type), np.array(values, dtype)
+    storage, x = storage_of(tensor_type), np.array(values, dtype)
     require(x.shape == shape, "the values do not have the shape that the model takes")
     if x.dtype != storage:
         kept = np.array_equal(x.astype(storage), x, equal_nan=True)
@@ -43,7 +43,7 @@ def _inferred(tensor_type: str, shape: Shape, dtype: str, values: Any, layout: s
 
 def _classify(asked: Call) -> str:
     tensor_type, _, dtype, values, layout = asked.args
-    if dtype != _storage(tensor_type):
+    if dtype != storage_of(tensor_type):
         return "silent-cast"
     x = [np.array(values, dtype)]
     return "layout" if layout != "c" else shape_class(x) or value_class(x) or "ordinary"
@@ -58,7 +58,7 @@ def _simpler(asked: Call, at: Index) -> Iterator[Call]:
 
 
 def _infer_sweep(fill: Fill) -> Iterator[Call]:
-    name, storage = fill.dtype, _storage(fill.dtype)
+    name, storage = fill.dtype, storage_of(fill.dtype)
     for shape in (*_SHAPES, (8193,)):
         yield _infer(name, fill.ordinary(shape, storage))
     yield _infer(name, special_values(storage))
@@ -72,7 +72,7 @@ def _infer_sweep(fill: Fill) -> Iterator[Call]:
 
 
 def _draw_infer(draw: Draw) -> Call:
-    x = draw.values(draw.shape(), _storage(draw.dtype))
+    x = draw.values(draw.shape(), storage_of(draw.dtype))
     # Nested lists end at their first empty side.
     require(all(x.shape[:-1]), "plain data cannot hold this shape")
     layouts = [layout.name for layout in LAYOUTS if x.ndim >= layout.min_rank]
@@ -89,7 +89,7 @@ def _unchanged(value: Any, traits: Traits) -> Iterator[Remark]:
 
 
 def _described(name: str, shape: Shape) -> Expectation:
-    return Parts([Parts([Equals(_storage(name), Kind.DTYPE), Equals(shape, Kind.SHAPE)])] * 2)
+    return Parts([Parts([Equals(storage_of(name), Kind.DTYPE), Equals(shape, Kind.SHAPE)])] * 2)
 
 
 def _tensorinfo_sweep(fill: Fill) -> Iterator[Call | Case]:
@@ -102,7 +102,7 @@ def _tensorinfo_sweep(fill: Fill) -> Iterator[Call | Case]:
 
 
 def _attributes(name: str) -> Expectation:
-    storage = np.dtype(_storage(name))
+    storage = np.dtype(storage_of(name))
     return Equals((name, storage.name, storage.itemsize, f"onert.{name}"), Kind.DTYPE)
 
 
@@ -110,7 +110,7 @@ def _object_sweep(fill: Fill) -> Iterator[Call | Case]:
     name = fill.dtype
     yield call("binding:attributes", name)
     yield Case(call("binding:equal_objects", name, list(NNFW)), "equality")
-    values = fill.ordinary(4, _storage(name)).tolist()
+    values = fill.ordinary(4, storage_of(name)).tolist()
     yield Case(call("binding:as_numpy_dtype", name, values), "numpy-dtype")
     # No Circle tensor is reported as plain uint8.
     if name != "uint8":
@@ -126,7 +126,7 @@ def _refused_or_kept(dtype: str, shape: Shape, _: str, values: list[int]) -> Exp
 
 
 def _without_scale(fill: Fill) -> Iterator[Call]:
-    storage = _storage(fill.dtype)
+    storage = storage_of(fill.dtype)
     yield call("binding:without_scale", storage, (3,), storage, [-21, 0, 49])
 
 
@@ -136,14 +136,14 @@ def _blame_loader(asked: Call, attempt: Attempt) -> Blame:
 
 
 def _blame_binding(asked: Call, attempt: Attempt) -> Blame:
-    """The model only copies its input, so what goes wrong lies in the way in or out."""
+    """The models only move their inputs, so what goes wrong lies in the way in or out."""
     probe = asked.op.removeprefix("binding:")
     symptom = _classify(asked) if asked.op == _INFER else ""
     cause = "onert's Python binding, with no kernel taking part"
     return Blame(cause, PACKAGE, Layer.BINDING, family=probe, symptom=symptom)
 
 
-def _op(name: str, probes: dict[str, Right], sweep: Any, **fields: Any) -> Op:
+def binding_op(name: str, probes: dict[str, Right], sweep: Any, **fields: Any) -> Op:
     fields |= {"section": "onert's binding", "since": "", "needs": Interface.NNFW}
     rights = {f"binding:{probe}": right for probe, right in probes.items()}
     fields = {"dtypes": tuple(NNFW), "explain": _blame_binding, **fields}
@@ -158,15 +158,15 @@ _OF_TENSORINFO: dict[str, Right] = {
 _OF_OBJECTS: dict[str, Right] = {
     "attributes": _attributes,
     "equal_objects": lambda name, others: Equals(([name], [name]), Kind.DTYPE),
-    "as_numpy_dtype": lambda name, values: Equals((_storage(name), values), Kind.DTYPE),
+    "as_numpy_dtype": lambda name, values: Equals((storage_of(name), values), Kind.DTYPE),
     "reported_object": lambda *given: Equals(True, Kind.DTYPE),
 }
 _SEARCH = {"draw": _draw_infer, "own_check": _classify, "simpler": _simpler}
 OPS = (
-    _op("onert.infer.session", {"infer": _inferred}, _infer_sweep, **_SEARCH),
-    _op("onert.tensorinfo", _OF_TENSORINFO, _tensorinfo_sweep),
-    _op("onert.dtype", _OF_OBJECTS, _object_sweep),
-    _op(
+    binding_op("onert.infer.session", {"infer": _inferred}, _infer_sweep, **_SEARCH),
+    binding_op("onert.tensorinfo", _OF_TENSORINFO, _tensorinfo_sweep),
+    binding_op("onert.dtype", _OF_OBJECTS, _object_sweep),
+    binding_op(
         "onert.loader",
         {"without_scale": _refused_or_kept},
         _without_scale,

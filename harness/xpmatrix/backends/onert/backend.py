@@ -7,8 +7,9 @@ from typing import Any
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.models import Model, ModelBackend
 from xpmatrix.backends.onert.array import DataType, Tracer
+from xpmatrix.backends.onert.binding_models import identity_model, sample_model
 from xpmatrix.backends.onert.build import take_binding_from, version_of
-from xpmatrix.backends.onert.frontend import build_model, identity_model
+from xpmatrix.backends.onert.frontend import build_model
 from xpmatrix.backends.onert.interpreter import Interpreter
 from xpmatrix.backends.onert.namespace import xp
 from xpmatrix.backends.onert.quantization import ROUTE
@@ -30,7 +31,7 @@ class OnertBackend(ModelBackend):
     reference = Interpreter()
     frontend = HARNESS
     quantization_route = ROUTE
-    identity_model = staticmethod(identity_model)
+    identity_model, sample_model = staticmethod(identity_model), staticmethod(sample_model)
 
     def __init__(self) -> None:
         super().__init__(xp)

@@ -10,13 +10,12 @@ from xpmatrix.backends.evaluation import Flattened, Library, evaluate
 from xpmatrix.backends.models import Model
 from xpmatrix.backends.onert.array import Tracer
 from xpmatrix.backends.onert.errors import NoRoute
-from xpmatrix.backends.onert.graph import NO_SCALE, QUANTIZED, Graph, Node, Quantization, Tensor
+from xpmatrix.backends.onert.graph import Graph, Tensor
 from xpmatrix.backends.onert.interpreter import interpret
 from xpmatrix.backends.onert.network import CircleNetwork
 from xpmatrix.backends.onert.runtime import MAX_RANK, filler_like
 from xpmatrix.backends.onert.writer import write
-from xpmatrix.dtypes._table import STORAGE_OF
-from xpmatrix.model import Answer, Array, Shape
+from xpmatrix.model import Answer, Array
 from xpmatrix.model.errors import Refused
 from xpmatrix.model.program import Program
 
@@ -77,19 +76,3 @@ def _write(graph: Graph) -> bytes:
         return write(graph)
     except NoRoute as error:
         raise Refused.by(error, "build") from error
-
-
-def identity_model(tensor_type: str, shape: Shape) -> bytes:
-    """One RESHAPE to the same shape, which is the builtin that runs on every type.
-
-    int8 and int16 are no types of onert's, but storage with no scale. Their model adds zero, which
-    needs one.
-    """
-    bare = NO_SCALE if tensor_type in QUANTIZED else None
-    parameters = Quantization((0.5,), (0,)) if tensor_type in STORAGE_OF else bare
-    x, y = (Tensor(shape, STORAGE_OF.get(tensor_type, tensor_type), parameters) for _ in "xy")
-    if tensor_type in ("int8", "int16"):
-        Node("ADD", [x, Tensor(shape, tensor_type, bare, np.zeros(shape, tensor_type))], [y])
-    else:
-        Node("RESHAPE", [x, Tensor((len(shape),), "int32", data=np.array(shape, np.int32))], [y])
-    return write(Graph([x], [y]))

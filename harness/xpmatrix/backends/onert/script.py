@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from xpmatrix.backends.onert.backend import OnertBackend
+from xpmatrix.backends.onert.binding_models import identity_model, sample_model
 from xpmatrix.backends.onert.build import write_binding
-from xpmatrix.backends.onert.frontend import identity_model
 from xpmatrix.backends.onert.runtime import Onert
 from xpmatrix.backends.script import NumPyWriter, ReplayWriter
 from xpmatrix.model import Named, Shape, map_leaves
@@ -42,6 +42,9 @@ class OnertWriter(NumPyWriter):
 
     def identity_model(self, tensor_type: str, shape: Shape) -> bytes:
         return identity_model(tensor_type, shape)
+
+    def sample_model(self, tensor_type: str, shape: Shape) -> bytes:
+        return sample_model(tensor_type, shape)
 
 
 def _stored_model(script: Script, runtime: Onert) -> tuple[list[str], list[str]]:

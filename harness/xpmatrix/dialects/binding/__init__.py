@@ -11,8 +11,15 @@ from xpmatrix.model import Shape
 
 PACKAGE = "onert"
 PROBES = probes_in(probes)
-OF_MODELS = ("infer", "without_scale", "tensorinfo", "reassigned_dtype", "reported_object")
-"""In a call of these, a tensor type and a shape stand for the model."""
+_OF_IDENTITY = ("infer", "without_scale", "tensorinfo", "reassigned_dtype", "reported_object")
+OF_MODELS = dict.fromkeys(_OF_IDENTITY, "identity_model")
+"""In a call of these, a tensor type and a shape stand for the model that this method makes."""
+OF_MODELS |= dict.fromkeys(("run_on_zeros", "quantization_of"), "sample_model")
+SAMPLE_SCALE = 0.25
+
+
+def sample_zero_point(tensor_type: str) -> int:
+    return 0 if tensor_type.endswith("sym") else 3
 
 
 def resolve(name: str, backend: Any) -> Callable[..., Any]:
@@ -22,7 +29,7 @@ def resolve(name: str, backend: Any) -> Callable[..., Any]:
         return [info.type for side in sides for info in side]
 
     def on_model(tensor_type: str, shape: Shape, *args: Any) -> Any:
-        return PROBES[name](package, backend.identity_model(tensor_type, shape), *args)
+        return PROBES[name](package, getattr(backend, OF_MODELS[name])(tensor_type, shape), *args)
 
     if name == "nnfw_types":
         return nnfw_types

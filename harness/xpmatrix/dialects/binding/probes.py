@@ -75,3 +75,41 @@ def equal_objects(onert: Any, name: str, others: list[str]) -> tuple[list[str], 
 def as_numpy_dtype(onert: Any, name: str, values: list[Any]) -> tuple[str, list[Any]]:
     array = np.array(values, dtype=getattr(onert, name))
     return array.dtype.name, array.tolist()
+
+
+def run_on_zeros(onert: Any, model: bytes, measure: bool) -> list[tuple[str, Any]]:
+    """As onert's samples do it: inputs of zeros, made from each tensorinfo."""
+    session = open_session(onert, model)
+    infos = session.get_inputs_tensorinfo()
+    inputs = [np.zeros(tuple(info.dims[: info.rank]), dtype=info.dtype) for info in infos]
+    outputs = session.infer(inputs, measure=True)[0] if measure else session.infer(inputs)
+    return [(y.dtype.name, y.tolist()) for y in outputs]
+
+
+def quantization_of(onert: Any, model: bytes) -> tuple[float, int]:
+    """The first input's scale and zero point, from wherever the binding holds them."""
+    info = open_session(onert, model).input_tensorinfo(0)
+    for holder in (info, info.dtype, getattr(info, "quantization", info)):
+        if hasattr(holder, "scale") and hasattr(holder, "zero_point"):
+            return float(holder.scale), int(holder.zero_point)
+    raise AttributeError("neither a tensorinfo nor its dtype has a scale and a zero point")
+
+
+def loaded(onert: Any, source: str, dtype: str, named: str, values: Any) -> list[tuple[Any, ...]]:
+    """Each batch of three, with the same data as input and as expected output.
+
+    `named` is one of onert's dtype objects, to use in place of NumPy's dtype.
+    """
+    import importlib
+    import tempfile
+
+    loader = importlib.import_module(f"{onert.__name__}.experimental.train").DataLoader
+    x, given = np.array(values, dtype), getattr(onert, named) if named else np.dtype(dtype)
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(f"{folder}/data.npy", x)
+        x.tofile(f"{folder}/data.raw")
+        data = f"{folder}/data.{source}" if source in ("npy", "raw") else [x]
+        whole = loader(data, data, 3, input_shape=x.shape, expected_shape=x.shape, dtype=given)
+    parts = whole.split(0.5) if source == "split" else [whole]
+    batches = (batch for part in parts for batch in part)
+    return [(a.dtype.name, a.tolist(), b.dtype.name, b.tolist()) for (a,), (b,) in batches]

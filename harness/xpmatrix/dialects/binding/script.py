@@ -16,13 +16,13 @@ def expression(name: str, node: Call, script: Script, writer: Any) -> str:
     args, _ = script.argument_sources(node)
     if name in OF_MODELS:
         try:
-            content = writer.identity_model(*node.args[:2])
+            content = getattr(writer, OF_MODELS[name])(*node.args[:2])
         except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
             raise NoScript("its example is malformed") from error
         script.need("import tempfile")
         script.copy(open_session)
         model = f"model_{len(script.helpers)}"
-        remark = comment(f"One builtin that changes nothing, of {node.args[:2]}")
+        remark = comment(f"The {OF_MODELS[name].replace('_', ' ')} of {node.args[:2]}")
         script.need(f"{remark}\n{model} = {script.bytes_source(content)}")
         args[:2] = [model]
     return f"{script.copy(probe)}({', '.join([PACKAGE, *args])})"
