@@ -99,6 +99,11 @@ def printed(script):
     return ending_of(script).printed.splitlines()
 
 
+def test_a_library_that_a_helper_imports_has_no_global_name():
+    script = "import numpy as np\ndef limit():\n    import threadpoolctl"
+    assert libraries_of(script) == {"numpy": "np", "threadpoolctl": ""}
+
+
 def test_an_optimiser_script_prints_both_answers():
     graph = (
         "g (double x, double z) => (double y) <double one = {1}> {r = Div(one, x) y = Mul(r, z)}"

@@ -56,15 +56,18 @@ def plainest_first(found: Iterable[tuple[Cell, Finding]]) -> list[tuple[Cell, Fi
 
 
 def libraries_of(script: str) -> dict[str, str]:
-    """What a script imports beyond Python's own modules, with the name that each is bound to."""
+    """What a script imports beyond Python's own modules, with the global name of each, if any."""
     found: dict[str, str] = {}
-    for node in ast.walk(ast.parse(script)):
+    tree = ast.parse(script)
+    functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+    local = {node for function in functions for node in ast.walk(function)}
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
             found.setdefault(str(node.module).partition(".")[0], "")
         for alias in node.names if isinstance(node, ast.Import) else ():
             package = alias.name.partition(".")[0]
             bound = package if not alias.asname else alias.asname if alias.name == package else ""
-            found[package] = found.get(package) or bound
+            found[package] = found.get(package) or ("" if node in local else bound)
     return {name: bound for name, bound in found.items() if name not in sys.stdlib_module_names}
 
 
