@@ -272,10 +272,10 @@ class Backend:
     @functools.cached_property
     def units_host(self) -> Host:
         """Raises `Refused` where brainunit would compute on some other library than `xp`."""
-        for name in UNITS_LIBRARIES:
-            if self.xp is sys.modules.get(name):
+        for module, name in UNITS_LIBRARIES.items():
+            if self.xp is sys.modules.get(module):
                 return Host(name, self.xp, self.is_array)
-        message = "brainunit cannot be reached on this backend; use numpy, ndonnx or onert"
+        message = "brainunit cannot be reached on this backend, since it does not know its arrays"
         raise Refused(Refusal("LookupError", message, "lookup", ours=True))
 
 

@@ -45,5 +45,10 @@ QUANTIZATION_ROUTES = {
     "ndonnx": "xpmatrix.backends.ndonnx.quantization",
 }
 """By a namespace's name, so that any adapter on it has the route."""
-UNITS_LIBRARIES = ("numpy", "ndonnx")
-"""The namespaces that brainunit dispatches to by itself."""
+UNITS_LIBRARIES = {
+    **{name: name for name in ("numpy", "ndonnx", "torch", "cupy")},
+    **{f"array_api_compat.{name}": name for name in ("torch", "cupy")},
+    **dict.fromkeys(("dask.array", "array_api_compat.dask.array"), "dask"),
+    "jax.numpy": "jax",
+}
+"""The namespaces that brainunit dispatches to by itself, each with its name for that library."""

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Protocol
 
-from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES
+from xpmatrix.backends.built_in import BUILT_IN, QUANTIZATION_ROUTES, UNITS_LIBRARIES
 from xpmatrix.backends.eager import (
     CONSTANTS,
     MOST_CHUNK_SIDE,
@@ -69,15 +69,18 @@ class Writer:
     """Writes a program as calls of the module `target`. The attributes are for the dialects."""
 
     interfaces = Interface.NONE
-    units_library = ""
-    """brainunit's name for the library."""
-    array_type = ""
+    array_type = "type(xp.asarray(0))"
     """The source of the type of its arrays."""
     quantization_route: RouteSource | None = None
 
     def __init__(self, target: str, options: Mapping[str, str]) -> None:
         """The `options` come from a results file: nothing that they name is loaded here."""
         self.target, self.options = target, options
+
+    @property
+    def units_library(self) -> str:
+        """brainunit's name for the library, if it has one."""
+        return UNITS_LIBRARIES.get(self.target, "")
 
     def write(self, script: Script) -> tuple[list[str], list[str]]:
         """The set-up, and the statements that bind `result`. They can rely on a `fetch`."""
