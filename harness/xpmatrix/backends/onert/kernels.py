@@ -116,6 +116,7 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "QUANTIZE": _plain(np.asarray),
     "RANGE": _range,
     "RESHAPE": _plain(np.reshape),
+    "SLICE": _plain(lambda x, begin, sides: x[tuple(map(slice, begin, begin + sides))]),
     "SQUEEZE": lambda node, x: np.squeeze(x, tuple(node.options["squeezeDims"])),
     "STRIDED_SLICE": _strided_slice,
     "TILE": _plain(np.tile),

@@ -58,7 +58,7 @@ class CircleNetwork(Network):
         first, result = values[node.inputs[0]], node.outputs[0]
         terms = (
             first.shape[-1]
-            if node.builtin == "BATCH_MATMUL"
+            if node.builtin in ("BATCH_MATMUL", "FULLY_CONNECTED")
             else first.size // max(math.prod(result.shape), 1)
         )
         rescaled = any(_is_scaled(tensor) for tensor in (*node.inputs, result))

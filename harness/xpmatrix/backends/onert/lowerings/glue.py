@@ -120,6 +120,10 @@ def sliced(x: Tracer, spans: Sequence[range]) -> Tracer:
         return copied(x)
     # Bounds that would count from the end, and steps past int32, have plainer spellings.
     spans = [s if len(s) > 1 else range(s[0], s[0] + 1) if s else range(0) for s in spans]
+    if x.dtype.name == "uint8" and all(span.step == 1 for span in spans):
+        # STRIDED_SLICE takes no uint8.
+        sides = [*map(len, spans)]
+        return emit("SLICE", [x, integers([span.start for span in spans]), integers(sides)], sides)
     ends = [span[-1] + (1 if span.step > 0 else -1) if span else 0 for span in spans]
     bounds = [span.start for span in spans], [max(end, 0) for end in ends], [s.step for s in spans]
     mask = sum(1 << axis for axis, end in enumerate(ends) if end < 0)

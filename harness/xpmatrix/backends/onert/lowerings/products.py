@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from xpmatrix.backends.onert.array import Tracer, emit
 from xpmatrix.backends.onert.errors import InvalidValue
 from xpmatrix.dtypes._standard import NUMERIC
 from . import checks, reductions
 from .elementwise import conj
-from .glue import reordered, reshaped
+from .glue import integers, reordered, reshaped, transposed
 from .manipulation import moveaxis
 
 
@@ -19,7 +21,13 @@ def matmul(x1: Tracer, x2: Tracer, /) -> Tracer:
     if left.shape[-1] != right.shape[-2]:
         raise InvalidValue(f"shapes {x1.shape} and {x2.shape} do not match")
     batch = checks.common_shape(left.shape[:-2], right.shape[:-2])
-    product = emit("BATCH_MATMUL", [left, right], (*batch, left.shape[-2], right.shape[-1]))
+    shape = (*batch, left.shape[-2], right.shape[-1])
+    if left.dtype.name == "uint8" and right.ndim == 2:
+        # BATCH_MATMUL takes only float32.
+        given = [left, transposed(right, (1, 0)), integers(np.zeros(shape[-1]))]
+        product = emit("FULLY_CONNECTED", given, shape, keepNumDims=True)
+    else:
+        product = emit("BATCH_MATMUL", [left, right], shape)
     return reshaped(product, (*batch, *x1.shape[-2:-1], *x2.shape[1:][-1:]))
 
 
