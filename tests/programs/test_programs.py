@@ -15,7 +15,7 @@ from xpmatrix.model import TOGETHER, Constant, Layer, Verdict, codec
 from xpmatrix.model.calls import calls_in
 from xpmatrix.model.program import Program
 from xpmatrix.ops.reference import Invalid
-from xpmatrix_suites.programs import constants, drawn, pairs
+from xpmatrix_suites.programs import constants, drawn, pairs, quantized
 from xpmatrix_suites.programs.build import GRAPHS, Build, family, placed
 from xpmatrix_suites.programs.steps import STEPS, applying, chain
 
@@ -142,3 +142,28 @@ def test_a_constant_is_stored_as_one():
     _, constant = codec.decode(codec.encode(graph)).args
     assert isinstance(constant, Constant)
     assert constant.values.tolist() == [3, 4]
+
+
+def test_two_round_trips_that_onnxruntime_merges_are_its_optimiser_s_fault():
+    twice = (quantized.within("uint8", -4.2, 4.6), quantized.within("uint8", -1, 2))
+    findings = only(twice, dtype="float32", backend="ndonnx").findings
+    assert {f.bug for f in findings} == {"onnxruntime-optimiser-doubleqdqpairsremover-value"}
+    assert only(twice, dtype="float32").verdict is Verdict.PASS
+
+
+@pytest.mark.parametrize("backend", ["numpy", "ndonnx", "onert"])
+def test_a_sum_of_codes_passes_fused_or_not(backend):
+    codes = quantized.within("uint8", -9, 7)
+    steps = (codes, lambda b, y: call("add", y, codes(b, b.beside(y))), codes)
+    cell = only(steps, dtype="float32", backend=backend)
+    assert (cell.verdict, cell.values > 30) == (Verdict.PASS, True)
+
+
+def test_a_round_trip_is_enclosed_to_one_code_unless_its_operand_is_computed():
+    build = Build(Fill("float32", 0, DEFAULT))
+    codes = quantized.within("uint8", 0, 255)
+    x = np.float32([1.4, 300, np.nan])
+    direct = GRAPHS.enclose(codes(build, x))
+    assert (direct.low.tolist(), direct.high.tolist()) == ([1, 255, 0], [1, 255, 255])
+    computed = GRAPHS.enclose(codes(build, call("sqrt", x * x)))
+    assert (computed.low[0], computed.high[0]) == (1, 2)

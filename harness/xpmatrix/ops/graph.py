@@ -29,10 +29,12 @@ class Graphs:
 
     @property
     def vocabulary(self) -> frozenset[str]:
-        return frozenset([*self.records, ".T", ".mT"])
+        others = (name for op in self.records.values() for name in op.vocabulary)
+        of_dialects = (name for name in others if name.partition(":")[2] in self.records)
+        return frozenset([*self.records, *of_dialects, ".T", ".mT"])
 
     def record_of(self, node: Call) -> Op | None:
-        return self.records.get(node.op.removeprefix("."))
+        return self.records.get(node.op.rpartition(":")[2].removeprefix("."))
 
     def reference(self, call: Call) -> Enclosed:
         expectation = Enclosed(self.enclose(call))

@@ -23,7 +23,16 @@ def warnings(survey: Survey) -> list[Line]:
         if run.shards and len(run.shards) < run.shard_count:
             held = f" it holds shard {', '.join(map(str, run.shards))} of {run.shard_count}."
             lines[held] = [Strong("Part of a run:"), held]
+    if any(_judges_saiunit(column) for column in survey.columns):
+        lines["saiunit"] = [
+            "Units are judged on saiunit, which brainunit re-exports; brainunit itself needs jax."
+        ]
     return list(lines.values())
+
+
+def _judges_saiunit(column: Column) -> bool:
+    alone = "saiunit" in column.versions and "jax" not in column.versions
+    return alone and any(cell.suite == "units" for _, cells in column.parts for cell in cells)
 
 
 def changed_budgets(survey: Survey) -> list[Line]:

@@ -18,8 +18,9 @@ from xpmatrix.ops.graph import GraphOp, Graphs
 from xpmatrix.ops.reference import Invalid
 from xpmatrix.oracle.enclosure import Enclosure, each_of
 from xpmatrix_suites import linalg, math
+from xpmatrix_suites.quantization import conversions
 
-GRAPHS = Graphs((*math.OPS, *linalg.OPS))
+GRAPHS = Graphs((*math.OPS, *linalg.OPS, *conversions.NODES))
 FLOATS = ("float32", "float64", "float16")
 NUMBERS = (*FLOATS, "int32", "int64")
 _AT_QUICK = 16

@@ -16,6 +16,7 @@ from xpmatrix.ops.argument import Features, RandomChooser, bind, build
 from xpmatrix.ops.graph import operands_of
 from xpmatrix.oracle.enclosure import Enclosure
 from .build import GRAPHS, NUMBERS, Build, Value, family, together, value_of
+from .quantized import ROUND_TRIPS
 from .steps import STEPS
 
 T = TypeVar("T")
@@ -95,6 +96,8 @@ def _next(draw: Draw, b: Build, values: list[Value]) -> Value:
     if len(values) == 1 and draw.integer(0, 3) == 3:
         node: Value = _call_of(draw, draw.choice(records_for(dtype, opening=True)), {})
         require(arrays_in(node), "a runtime would fold all that follows")
+    elif dtype == "float32" and draw.integer(0, 11) == 11:
+        node = draw.choice(ROUND_TRIPS)(b, source)
     elif draw.boolean() and dtype in NUMBERS:
         node = draw.choice(list(STEPS.values()))(b, source)
     else:

@@ -10,7 +10,7 @@ from xpmatrix.inputs import Draw, Fill, rounded
 from xpmatrix.model import TOGETHER, Array, Call, call
 from xpmatrix.ops import Case, Cost, Op
 from xpmatrix.oracle.quantization import GRIDS, Affine, Scheme
-from . import features, inputs, references
+from . import carry, features, inputs, references
 from .features import OTHER_SIGN
 from .inputs import Granularity, Values, make_scheme, per_tensor
 from .references import DEQUANTIZE, QUANTIZE, REQUANTIZE, TIE_RULE
@@ -167,15 +167,32 @@ FIELDS: dict[str, Any] = {
 """Of every record of the suite."""
 
 
-def _conversion(name: str, sweep: Any, draw: Callable[[Draw], Call], *ops: str) -> Op:
-    fields = {"own_check": features.check_of, "simpler": features.simpler, **FIELDS}
+def _conversion(name: str, sweep: Any, draw: Callable[[Draw], Call], *ops: str, **own: Any) -> Op:
+    fields = {"own_check": features.check_of, "simpler": features.simpler, **FIELDS, **own}
     fields |= {"section": "conversions", "vocabulary": frozenset(ops)}
     return Op(name, tuple(GRIDS), references.chained, sweep, draw, **fields)
 
 
+NODES = (
+    _conversion(
+        "quantize",
+        _quantize_sweep,
+        partial(_draw_values, _quantize),
+        QUANTIZE,
+        TIE_RULE,
+        carry=carry.quantized,
+    ),
+    _conversion(
+        "dequantize",
+        _dequantize_sweep,
+        partial(_draw_codes, _dequantize),
+        DEQUANTIZE,
+        carry=carry.dequantized,
+    ),
+)
+"""Those that can stand in a graph of the standard's ops."""
 OPS = (
-    _conversion("quantize", _quantize_sweep, partial(_draw_values, _quantize), QUANTIZE, TIE_RULE),
-    _conversion("dequantize", _dequantize_sweep, partial(_draw_codes, _dequantize), DEQUANTIZE),
+    *NODES,
     _conversion(
         "round_trip", _round_trip_sweep, partial(_draw_values, _round_trip), QUANTIZE, DEQUANTIZE
     ),

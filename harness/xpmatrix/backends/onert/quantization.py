@@ -34,7 +34,10 @@ def _parameters(scheme: Scheme, rank: int) -> Quantization:
 
 def _as_codes(codes: Tracer, scheme: Scheme) -> Tracer:
     """An input of the model learns its parameters from the op that reads it."""
-    codes.tensor.quantization = _parameters(scheme, codes.ndim)
+    parameters = _parameters(scheme, codes.ndim)
+    if codes.tensor.producer and codes.tensor.quantization != parameters:
+        raise NoRoute("a tensor has one scale and zero point, for all that read or write it")
+    codes.tensor.quantization = parameters
     return codes
 
 

@@ -53,6 +53,11 @@ def library() -> Any:
     raise NotInstalled(f"neither brainunit nor saiunit is installed; {advice}")
 
 
+def judged(versions: dict[str, str]) -> dict[str, str]:
+    """Of these installed releases, those that `library` uses."""
+    return {name: at for name, at in versions.items() if name != "brainunit" or "jax" in versions}
+
+
 @functools.cache
 def array_functions() -> frozenset[str]:
     """Those of the installed release, such as ``math.add`` and ``Quantity.__add__``."""
