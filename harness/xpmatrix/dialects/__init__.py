@@ -7,6 +7,8 @@ Each is a package with two sides, which need only NumPy to be imported and know 
     optional ``preload()`` imports the dialect's libraries once, before the worker forks.
 ``expression(name, node, script, writer)``, in its module ``script``
     The source of one call, whose value has the structure that the worker's function returns.
+``code(name, node)``, in its module ``text``
+    What a user would write for one call. An optional ``answer(value)`` words what it returned.
 """
 
 import functools

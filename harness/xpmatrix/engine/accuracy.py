@@ -4,10 +4,10 @@ import textwrap
 
 import numpy as np
 
+from xpmatrix.dialects.text import code_of
 from xpmatrix.dtypes._standard import real_of
 from xpmatrix.model import Answer, Array, dtype_info
 from xpmatrix.model.results import Accuracy
-from xpmatrix.model.text import show
 from xpmatrix.ops import Case
 from xpmatrix.oracle.expectation import Errors
 
@@ -59,7 +59,7 @@ class Gauge:
         def text(at: int) -> str:
             if operands:
                 return ", ".join(str(operand[at]) for operand in operands)
-            return textwrap.shorten(show(case.call), _LONGEST_AT, placeholder=" ...")
+            return textwrap.shorten(code_of(case.call), _LONGEST_AT, placeholder=" ...")
 
         found = self._found = self._found or Accuracy(-1, errors.measure, "", errors.budget)
         unbounded = np.isinf(sizes)

@@ -1,9 +1,9 @@
 """From the advice that a cell drew to its stored advisories."""
 
+from xpmatrix.dialects.text import answer_of, code_of
 from xpmatrix.engine.tally import Advised, Tally
 from xpmatrix.model import Answer, codec
 from xpmatrix.model.results import Advisory, Example
-from xpmatrix.model.text import show
 
 
 def advisories_of(tally: Tally) -> list[Advisory]:
@@ -12,6 +12,8 @@ def advisories_of(tally: Tally) -> list[Advisory]:
 
 def _advisory(advised: Advised) -> Advisory:
     call, outcome = advised.case.call, advised.outcome
-    returned = show(outcome.value) if isinstance(outcome, Answer) else str(outcome)
-    example = Example(codec.encode(call), advised.variant, text=show(call), returned=returned[:400])
+    returned = answer_of(call, outcome.value) if isinstance(outcome, Answer) else str(outcome)
+    example = Example(
+        codec.encode(call), advised.variant, text=code_of(call), returned=returned[:400]
+    )
     return Advisory(advised.advice.topic, advised.advice.message[:400], example)

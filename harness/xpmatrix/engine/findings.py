@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 from msgspec import structs
 
+from xpmatrix.dialects.text import answer_of, code_of
 from xpmatrix.engine.blame import blame_for
 from xpmatrix.engine.common_cause import find_detour, join_the_ordinary
 from xpmatrix.engine.everyday import is_everyday
@@ -15,7 +16,6 @@ from xpmatrix.model import Answer, Kind, Layer, Origin, Refusal, Verdict, codec
 from xpmatrix.model.dissection import SmallModel
 from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.results import BareModel, Culprit, EarlierCall, Example, Finding, Key, Reason
-from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle import Fault
 from xpmatrix.worker.service import Execute
@@ -111,13 +111,13 @@ def sequence_finding(
     for request, run in itertools.groupby(earlier):
         call, times = request.program.as_call(), len(list(run))
         after.append(EarlierCall(codec.encode(call), request.variant, times))
-        texts.append(f"{times} times {show(call)}" if times > 1 else show(call))
+        texts.append(f"{times} times {code_of(call)}" if times > 1 else code_of(call))
     if earlier:
         ops = ", ".join(dict.fromkeys(each.program.nodes[-1].op for each in earlier))
         message += f" after {len(earlier)} earlier call{'s' * (len(earlier) > 1)} of {ops}"
     call = last.program.as_call()
     texts = [*texts[:2], "..."] if len(texts) > 3 else texts
-    text = "; then ".join([*texts, show(call)])
+    text = "; then ".join([*texts, code_of(call)])
     example = Example(codec.encode(call), last.variant, codec.encode(wanted), text, after=after)
     verdict = Verdict(symptom) if symptom in (Verdict.CRASH, Verdict.HANG) else Verdict.WRONG
     blame = Culprit(party, Layer.UNKNOWN, symptom=symptom)
@@ -128,14 +128,14 @@ def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
     """The `unshrunk` fault saw more inputs, so it has the worst error and the plot."""
     fault, call, outcome = example.fault, example.case.call, example.outcome
     broad = unshrunk or fault
-    returned = show(outcome.value) if isinstance(outcome, Answer) else str(outcome)
+    returned = answer_of(call, outcome.value) if isinstance(outcome, Answer) else str(outcome)
     stored = Example(
         call=codec.encode(call),
         variant=example.variant,
         wanted=codec.encode(fault.wanted),
-        text=show(call),
+        text=code_of(call),
         returned=returned[:400],
-        right=fault.right_answer,
+        right=fault.right_answer(outcome.value if isinstance(outcome, Answer) else None),
     )
     error = max(broad.error or 0, fault.error or 0) if fault.verdict is Verdict.INEXACT else 0
     raised = stored.returned if isinstance(outcome, Refusal) else ""

@@ -9,7 +9,7 @@ import numpy as np
 from xpmatrix.model import Array, Kind, Topic, Traits, Verdict, dtype_info
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle.expectation import Errors, Expectation, Fault, Note, Remark
+from xpmatrix.oracle.expectation import Errors, Expectation, Fault, Note, Remark, rounded_like
 
 WRONG_SHARE = 0.01
 """An error over its budget is `wrong`, not `inexact`, past this share of the result's scale."""
@@ -176,15 +176,17 @@ class Close(Expectation):
         stored = right.astype(np.complex128 if dtype_info(right).complex else np.float64)
         allowed = np.where(overflows | flushed, np.inf, tolerance + np.abs(stored - right))
         wanted = Wanted(value=stored, tolerance=np.fmax(allowed, 0).astype(np.float64))
+        shown = rounded_like(value, stored)
         if wrong.any():
             at = position_of(wrong)
-            message = f"{value[at]!s} in place of {stored[at]!s}"
-            fault = Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at, right=str(stored[at]))
+            message = f"{value[at]!s} in place of {shown[at]!s}"
+            fault = Fault(Verdict.WRONG, Kind.VALUE, message, wanted, at, right=str(shown[at]))
             yield replace(fault, elements=wrong, marginal=error < MARGINAL * WRONG_SHARE * scale)
         if ratio.any():
             at = position_of(ratio)
             worst = float(min(ratio[at], 1e300))
-            message = f"{value[at]!s} in place of {stored[at]!s}, {worst:.3g} times the error bound"
-            fault = Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, right=str(stored[at]))
+            message = f"{value[at]!s} in place of {shown[at]!s}, off by {float(error[at]):.3g}"
+            message += f" where {float(tolerance[at]):.3g} is allowed"
+            fault = Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, right=str(shown[at]))
             fault = replace(fault, elements=ratio > 0, marginal=ratio <= MARGINAL)
             yield replace(fault, error=worst, budget=1.0, measure="bounds")

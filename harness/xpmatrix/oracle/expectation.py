@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from xpmatrix.model import Array, Call, Kind, Named, Topic, Traits, Verdict, map_leaves
+from xpmatrix.model import Array, Call, Kind, Named, Topic, Traits, Verdict, dtype_info, map_leaves
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Output, Wanted
 
@@ -45,16 +45,18 @@ class Fault:
         earlier = self.behind or tuple
         return replace(self, behind=lambda: (*earlier(), *further()))
 
-    @property
-    def right_answer(self) -> str:
+    def right_answer(self, answer: Any = None) -> str:
+        """In the dtype of the `answer`, though the reference is more precise."""
         wanted = self.wanted
         if wanted.raises:
             return "an error"
         if wanted.value is not None:
-            if isinstance(wanted.of, Call):
+            if isinstance(wanted.of, Call) or (self.right and isinstance(wanted.value, list | str)):
                 # The value is that of a condition on the result, and says nothing by itself.
                 return self.right or "a result without the fault described"
-            return show(wanted.value)
+            for step in wanted.of.path if isinstance(wanted.of, Output) else ():
+                answer = _part(answer, step)
+            return show(rounded_like(answer, wanted.value))
         if wanted.dtypes:
             return f"dtype {' or '.join(wanted.dtypes)}"
         if wanted.shape is not None:
@@ -62,6 +64,27 @@ class Fault:
         if wanted.fields:
             return f"a named tuple of {', '.join(wanted.fields)}"
         return "an answer" if wanted.length is None else f"{wanted.length} results"
+
+
+def _part(answer: Any, step: int | str) -> Any:
+    if isinstance(answer, Named):
+        answer = dict(zip(answer.fields, answer.values, strict=False)) | dict(
+            enumerate(answer.values)
+        )
+    elif isinstance(answer, tuple | list):
+        answer = dict(enumerate(answer))
+    return answer.get(step) if isinstance(answer, dict) else None
+
+
+def rounded_like(answer: Any, right: Any) -> Any:
+    """`right` in the dtype of `answer`, where both are arrays of one floating kind."""
+    if not (isinstance(answer, np.ndarray) and isinstance(right, np.ndarray)):
+        return right
+    own, other = dtype_info(answer), dtype_info(right)
+    if not (own.floating and other.floating and own.complex == other.complex):
+        return right
+    with np.errstate(over="ignore"):
+        return right.astype(answer.dtype)
 
 
 def wrong(message: str, kind: Kind = Kind.VALUE, right: str = "", **wanted: Any) -> Fault:

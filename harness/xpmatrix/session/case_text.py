@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from xpmatrix.dialects.text import code_of
 from xpmatrix.engine.cases import fixed_cases, large_cases, random_cases
 from xpmatrix.engine.catalog import suite_in
 from xpmatrix.engine.plan import PROFILES, Plan
 from xpmatrix.gate.changes import Change
 from xpmatrix.model.cases import LARGE_MARK, RANDOM_MARK, STRETCH_MARK, split_variant
 from xpmatrix.model.results import Cell
-from xpmatrix.model.text import show
 from xpmatrix.ops import Case
 from xpmatrix.selection import SUITES
 from xpmatrix.store.settings import read_settings
@@ -26,7 +26,7 @@ def case_text(change: Change, profile: str, seed: int, cases: int | None) -> str
     if name.startswith(STRETCH_MARK):
         return f"the float32 inputs whose bits begin with 0x{name[1:]}"
     case = _find(change.cell, name, plan)
-    text = show(case.call) if case else f"the case {name}, which this installation lacks"
+    text = code_of(case.call) if case else f"the case {name}, which this installation lacks"
     text += f" ({variant})" if variant else ""
     if change.at is None or (case and case.size == 1):
         return text

@@ -56,7 +56,9 @@ def array_at(*path: int | str) -> Call:
 
 def left_backend(part: Part) -> Fault:
     message = f"the result has left the backend: its mantissa is held by {part['holder']}"
-    return wrong(message, Kind.DTYPE, of=Output(("holder",)), value="backend")
+    return wrong(
+        message, Kind.DTYPE, "an array of the backend", of=Output(("holder",)), value="backend"
+    )
 
 
 def physical(part: Part, names: tuple[str, ...]) -> Array:

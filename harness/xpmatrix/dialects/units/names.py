@@ -17,6 +17,11 @@ NEUTRAL = "numpy"
 NAMESPACES = ("math", "linalg", "fft")
 UPDATES = ("get", "set", "add", "multiply", "divide", "power", "min", "max")
 """The methods of ``Quantity.at[index]``."""
+PROPERTIES = (
+    *("mantissa", "magnitude", "T", "mT", "real", "imag"),
+    *("isreal", "isnan", "isinf", "isinfinite", "isfinite"),
+)
+"""Those members of `Quantity` that are not called."""
 
 _BINARY = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
 _OTHERS = "neg pos abs invert eq ne lt le gt ge getitem setitem divmod rdivmod"

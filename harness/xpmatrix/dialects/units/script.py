@@ -3,7 +3,7 @@
 from typing import Any
 
 from xpmatrix.dialects.units import PROBES, objects, portable
-from xpmatrix.dialects.units.names import ASPECTS, NAMESPACES, NEUTRAL
+from xpmatrix.dialects.units.names import ASPECTS, NAMESPACES, NEUTRAL, PROPERTIES
 from xpmatrix.model import Call, Interface
 from xpmatrix.script import NoScript, Script, arguments
 
@@ -19,10 +19,6 @@ def fetch(value, fetch_array=fetch):
     return fetch_array(value) if isinstance(value, {array_type}) else np.asarray(value)
 """
 _BUILT_IN = {"__divmod__": "divmod", "__round__": "round", "__iter__": "list", "__len__": "len"}
-_PROPERTIES = (
-    *("mantissa", "magnitude", "T", "mT", "real", "imag"),
-    *("isreal", "isnan", "isinf", "isinfinite", "isfinite"),
-)
 
 
 def expression(name: str, node: Call, script: Script, writer: Any) -> str:
@@ -63,7 +59,7 @@ def _member(name: str, args: list[str], kwargs: dict[str, str], script: Script) 
         return f"np.asarray({receiver})"
     if name == "flat":
         return f"list({receiver}.flat)"
-    if name in _PROPERTIES:
+    if name in PROPERTIES:
         return f"{receiver}.{name}"
     if name.startswith("at.") and others:
         return f"{receiver}.at[{others[0]}].{name[3:]}({arguments(others[1:], kwargs)})"
