@@ -78,7 +78,9 @@ def test_the_reasons_for_no_route_name_functions_of_the_standard_that_are_absent
 @pytest.mark.parametrize("op", load_suite("quantization").ops, ids=lambda op: op.name)
 def test_each_quantized_builtin_has_a_meaning(op):
     """Without one, a fault of its kernel could not be told from a fault of the route."""
-    assert judge(op, "int8", Interpreted(), "quantization", cases=0).checks["ordinary"] == "pass"
+    checks = judge(op, "int8", Interpreted(), "quantization", cases=0).checks
+    # No builtin gives the sums of a product as integers.
+    assert checks["ordinary"] == ("unsupported" if op.name == "matmul_integer" else "pass")
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,8 @@ BENIGN = [
     *(call(f"linalg.{name}", SPD) for name in ("inv", "det", "cholesky")),
     *(call(name, [X, X], axis=1) for name in ("concat", "stack")),
     call("logical_not", MASK),
+    call("matmul", np.uint8([[1, 2, 3], [9, 0, 7]]), np.uint8([[4], [5], [6]])),
+    call("__getitem__", np.uint8([[1, 2, 3], [9, 0, 7]]), (1, slice(1, None))),
     call("astype", X, DType("int32")),
     call("arange", 2, 11, 3),
     call("eye", 2, 3, k=1),

@@ -105,5 +105,5 @@ def test_a_fault_that_needs_a_numpy_operand_is_not_everyday():
         found = next(f for f in findings("add") if f.check == "numpy-operand")
     assert (found.bug, found.everyday) == ("brainunit-numpy-operand-leaves-backend", False)
     with planted("add", lambda u, right: lambda x, y: u.Quantity(x.shape[0] * u.math.ones(1))):
-        found = next(f for f in findings("add") if f.check == "numpy-operand")
+        found = next(f for f in findings("add") if f.check == "stays-on-backend")
     assert (found.bug, found.everyday) == ("brainunit-add-leaves-backend", True)

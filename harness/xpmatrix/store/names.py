@@ -2,11 +2,11 @@
 
 from xpmatrix.backends.built_in import BUILT_IN
 
-_CAPITALISED = {"t": "T", "mt": "mT", "quantity": "Quantity"}
+_CAPITALISED = {name.casefold(): name for name in ("T", "mT", "Quantity", "Unit", "DataLoader")}
 
 
 def op_name(name: str) -> str:
-    """Lower case, but for the transposes and the class that own a capital."""
+    """Lower case, but for the transposes and the classes that own a capital."""
     return ".".join(_CAPITALISED.get(part, part) for part in name.casefold().split("."))
 
 
