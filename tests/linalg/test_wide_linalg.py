@@ -52,7 +52,7 @@ def test_elimination(dtype):
     exact, found = mpmath.matrix(x.tolist()), wide_linalg.eliminate(x)
     determinant = found.determinant_sign * np.exp(found.log_determinant)
     assert distance(found.inverse, flat(exact**-1)) < WIDE
-    assert distance(determinant, [mpmath.det(exact)]) < WIDE * abs(determinant)
+    assert distance(determinant, [mpmath.det(exact)]) < WIDE * float(abs(determinant))
 
 
 @DTYPES

@@ -48,5 +48,5 @@ def filled(template: str, probe: Callable[..., Any], node: Call, given: int = 1)
 
 def applied(name: str, *args: Any, **keywords: Any) -> str:
     """A call of a function or a special method."""
-    spelt = special_method(name, *args) if name.startswith("__") else None
+    spelt = special_method(name, *args) if name.startswith("__") and args else None
     return spelt or f"{name}({arguments(*args, **keywords)})"
