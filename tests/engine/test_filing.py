@@ -270,3 +270,14 @@ def test_a_refused_scalar_does_not_shrink_to_an_array_of_another_dtype():
 
     op = replace(record("math", "add"), dtypes=("float32",))
     assert {f.check for f in judge(op, "float32", namespace(add=add)).findings} == {"scalar"}
+
+
+def test_an_edge_example_hides_no_everyday_failure_of_its_check():
+    def off(x, y):
+        return x + y + np.float32(1e30 if x.size == 1 else 1)
+
+    asked = [call("add", np.float32([3e30]), 2.0), call("add", np.float32([1, 2]), 2.0)]
+    op = replace(record("math", "add"), arguments=(), checks_memory=False, shrinks=False)
+    op = replace(op, sweep=lambda fill: asked, own_check=lambda asked: "scalar")
+    (finding,) = judge(op, "float32", namespace(add=off), cases=0).findings
+    assert (finding.everyday, finding.example.text) == (True, "add(float32([1.0, 2.0]), 2.0)")

@@ -33,7 +33,9 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
     def is_filed(example: Counterexample) -> bool:
         # A refusal is filed as `partial` or as `unsupported`, by what else its check has seen.
         whole = (example.check, Verdict.UNSUPPORTED, example.fault.kind)
-        return example.key in found or whole in found
+        filed = [found[key] for key in (example.key, whole) if key in found]
+        # An edge example must not hide that everyday input fails in the same way.
+        return bool(filed) and (any(f.everyday for f in filed) or not is_everyday(example.case))
 
     # Where the best case of a check shrinks out of it, another may show a fault of its own.
     for first in (*firsts, *tally.counterexamples(others=True)):
@@ -57,7 +59,8 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
         else:
             finding = explained(runner, example, first.fault)
         # Our own limit is filed as a refusal, which the check may have already.
-        found.setdefault(finding.key, finding)
+        if finding.key not in found or (finding.everyday and not found[finding.key].everyday):
+            found[finding.key] = finding
     findings = list(found.values())
     join_the_ordinary(findings)
     if findings and not runner.worker.parties.runtime:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xpmatrix.engine.everyday import is_everyday
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Refusal, Verdict
@@ -44,6 +45,7 @@ class _Shrinker:
     def __init__(self, runner: Runner, start: Counterexample, keep_check: bool) -> None:
         self._runner, self._best, self._keep_check = runner, start, keep_check
         self._limit = runner.calls + _CALLS.get(start.fault.verdict, _CALLS_OTHERWISE)
+        self._everyday = is_everyday(start.case)
         self._failed = {start.case.identity: True}
 
     def search(self) -> Counterexample:
@@ -93,6 +95,8 @@ class _Shrinker:
         leaves_check = self._keep_check and check != best.check
         leaves_cell = self._runner.dtype in set(best.case.dtypes) - set(case.dtypes)
         if case.rank < best.case.rank or len(raises) > 1 or leaves_check or leaves_cell:
+            return False
+        if self._everyday and not is_everyday(case):
             return False
         if self._runner.calls >= self._limit:
             raise _OutOfCalls
