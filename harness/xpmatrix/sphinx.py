@@ -21,8 +21,18 @@ from sphinx.util.typing import ExtensionMetadata
 import xpmatrix
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.reasons import add_reasons
-from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
-from xpmatrix.report.narrow import narrow
+from xpmatrix.report.document import (
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Link,
+    Paragraph,
+    Strong,
+    Table,
+)
+from xpmatrix.report.narrow import narrow, scope_of
 from xpmatrix.report.page import page
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import one_line
@@ -44,7 +54,8 @@ class _SupportTables(SphinxDirective):
     required_arguments = 1
     final_argument_whitespace = True
     option_spec: ClassVar[dict[str, Any]] = dict.fromkeys(
-        (*PARTS, "view", "baseline"), directives.unchanged_required
+        (*PARTS, "verdict", "scope", "ignore-check", "view", "baseline"),
+        directives.unchanged_required,
     )
 
     def run(self) -> list[nodes.Node]:
@@ -54,12 +65,14 @@ class _SupportTables(SphinxDirective):
             self.env.note_dependency(path / RESULTS_NAME if path.is_dir() else path)
         options = {name: [value] for name, value in self.options.items()}
         try:
-            results = narrow([read_results(path) for path in paths], options)
+            results = [read_results(path) for path in paths]
+            scope = scope_of(self.options.get("scope"), options.get("ignore-check", ()), results)
+            results = narrow(results, options, scope)
             for named, one in itertools.product(baselines, results):
                 path = baseline_path(str(named), one.run.profile)
                 self.env.note_dependency(path)
                 add_reasons(one, read_baseline(path))
-            blocks = page(Survey(results), comma_list(options.get("view", ())))
+            blocks = page(Survey(results, scope), comma_list(options.get("view", ())))
         except UsageError as error:
             raise self.error(str(error)) from error
         # Smart quotes would turn the -- of a message into a dash.
@@ -75,13 +88,16 @@ class _SupportTables(SphinxDirective):
 
 def _node(block: Block) -> nodes.Element:
     match block:
-        case Heading(text):
-            return nodes.rubric("", one_line(text))
+        case Heading(text, anchor):
+            return nodes.rubric("", one_line(text), ids=[anchor] if anchor else [])
         case Paragraph(line):
             return _paragraph(line)
-        case Items(lines, numbered):
-            items = [nodes.list_item("", _paragraph(line)) for line in lines]
-            if numbered:
+        case Items():
+            items = [
+                nodes.list_item("", _paragraph(line), ids=[anchor] if anchor else [])
+                for _, anchor, line in block.marked()
+            ]
+            if block.anchor:
                 return nodes.enumerated_list("", *items, enumtype="arabic", prefix="", suffix=".")
             return nodes.bullet_list("", *items, bullet="-")
         case Table(header, rows):
@@ -101,6 +117,8 @@ def _paragraph(line: Line) -> nodes.Element:
         match span:
             case Code(text):
                 paragraph += nodes.literal("", one_line(text))
+            case Link(text, anchor):
+                paragraph += nodes.reference("", one_line(text), refid=anchor)
             case Strong(text):
                 paragraph += nodes.strong("", one_line(text))
             case _:

@@ -16,6 +16,7 @@ _COMMANDS = {
     "run": "check backends, and print the support matrix",
     "check": "check a function of your own, and name the lines at risk",
     "list": "print the address of each selected cell",
+    "show": "print the bugs of some results, or one bug or cell in full",
     "report": "write results as a table or a page",
     "gate": "compare results with a baseline, or update it",
     "diff": "show what changed between two results files",

@@ -4,14 +4,14 @@ import argparse
 
 from xpmatrix.cli import run
 from xpmatrix.cli.ending import present
-from xpmatrix.cli.gate import compare, enforce
+from xpmatrix.cli.gate import enforce
 from xpmatrix.cli.out import out_directory
+from xpmatrix.cli.output import say
 from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound
 from xpmatrix.model.results import Function
 from xpmatrix.report.functions import function_lines
 from xpmatrix.selection import USER
 from xpmatrix.session.functions import fails
-from xpmatrix.session.options import with_defaults
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +22,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    options, scope = run.options_of(args)
+    if options is None:
+        return DONE
     only = {"functions": [Function(args.function, tuple(args.input))], "suite": [USER]}
-    options = with_defaults(vars(args)) | only | {"op": [], "dtype": [], "records": []}
+    options |= only | {"op": [], "dtype": [], "records": []}
     results, baseline = run.results_of(options, args)
-    present(results, out_directory(options), function_lines(results.cells))
+    cells = scope.of(results).cells
+    present(results, out_directory(options), scope, function_lines(cells))
     if not is_sound(results):
         return UNSOUND
     if baseline:
-        return enforce(compare(baseline, results), baseline, results, strict=args.strict)
-    return FAILED if any(map(fails, results.cells)) else DONE
+        gate = enforce(baseline, results, scope, strict=args.strict)
+        say(gate.lines)
+        return gate.status
+    return FAILED if any(map(fails, cells)) else DONE

@@ -1,27 +1,52 @@
 """How a run ends: the files in the output directory, and the summary."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from xpmatrix.cli.out import MATRIX_NAME
 from xpmatrix.cli.output import say
 from xpmatrix.cli.status import warn_if_unsound
 from xpmatrix.model.results import Results
+from xpmatrix.model.scope import EVERYTHING, Scope
 from xpmatrix.report import render
-from xpmatrix.report.terminal import print_summary
+from xpmatrix.report.lines import terminal_paint
+from xpmatrix.report.survey import Survey
+from xpmatrix.report.terminal import MOST_LINES, summary_lines
 from xpmatrix.store.files import write_atomically
 from xpmatrix.store.results import RESULTS_NAME
 
+_WARNING_LINES = 3
+"""Kept free for standard error."""
+
 
 def present(
-    results: Results, out: Path, summary: Iterable[str] | None = None, *, findings: bool = True
+    results: Results,
+    out: Path,
+    scope: Scope = EVERYTHING,
+    summary: Iterable[str] | None = None,
+    *,
+    gate: Sequence[str] = (),
+    in_full: bool = True,
 ) -> None:
     """Write the matrix beside the results in `out`, and print this summary or the usual one."""
-    matrix = out / MATRIX_NAME
-    write_atomically(matrix, render([results], "markdown").encode())
+    matrix, shown = out / MATRIX_NAME, scope.of(results)
+    write_atomically(matrix, render([shown], "markdown", scope=scope).encode())
+    last = [*gate, f"wrote {out / RESULTS_NAME} and {matrix}"]
     if summary is None:
-        print_summary(results, findings=findings)
-    else:
-        say(summary)
-    say([f"wrote {out / RESULTS_NAME} and {matrix}"])
+        last = ["", *last, *_next_steps(shown, out)]
+        room = MOST_LINES - _WARNING_LINES - len(last)
+        lines = summary_lines(Survey([shown], scope), terminal_paint(), room, in_full=in_full)
+        print("\n".join(lines).rstrip())
+    say([*(summary or ()), *last])
     warn_if_unsound(results)
+
+
+def _next_steps(results: Results, out: Path) -> list[str]:
+    folder = shlex.quote(str(out))
+    steps = {f"xpmatrix report {folder} --format text": "the whole matrix"}
+    steps[f"xpmatrix report {folder} --output report.html"] = "a page to explore"
+    if any(cell.verdict.red for cell in results.cells):
+        steps = {f"xpmatrix show {folder} [BUG]": "every bug, or one in full", **steps}
+    width = max(map(len, steps))
+    return ["Next:", *(f"  {command:<{width}}  # {what}" for command, what in steps.items())]

@@ -2,20 +2,25 @@
 
 import argparse
 import functools
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from xpmatrix.cli import gate_summary
 from xpmatrix.cli.output import complain, say
+from xpmatrix.cli.selection import add_scope
 from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound, warn_if_unsound
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.changes import Change
-from xpmatrix.gate.compare import Comparison, Gate, unrepeated_deaths
+from xpmatrix.gate.compare import Gate, unrepeated_deaths
 from xpmatrix.gate.reasons import add_reasons
 from xpmatrix.gate.setup import require_backend, require_profile
 from xpmatrix.gate.update import updated
 from xpmatrix.model import Verdict
 from xpmatrix.model.baseline import Baseline
 from xpmatrix.model.results import Results, Run
+from xpmatrix.model.scope import Scope
+from xpmatrix.report.narrow import scope_of
 from xpmatrix.store.baseline import baseline_path, read_baseline, write_baseline
 from xpmatrix.store.results import read_results
 from xpmatrix.store.settings import read_settings
@@ -27,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--baseline", metavar="FILE", help="required unless [tool.xpmatrix] names one")
     add("--update", action="store_true", help="write the baseline, creating it if need be")
     add("--strict", action="store_true", help="fail also where the baseline is out of date")
+    add_scope(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -34,6 +40,11 @@ def execute(args: argparse.Namespace) -> int:
     if not named:
         raise UsageError("gate needs --baseline FILE")
     results = read_results(args.results)
+    scope = scope_of(args.scope, args.ignore_check, [results])
+    if args.update and scope.narrows:
+        raise UsageError(
+            "a baseline holds every finding; update it without --scope and --ignore-check"
+        )
     path = baseline_path(named, results.run.profile)
     baseline = None if args.update and not path.exists() else read_baseline(path)
     if baseline:
@@ -44,7 +55,9 @@ def execute(args: argparse.Namespace) -> int:
         return UNSOUND
     if baseline and not args.update:
         add_reasons(results, baseline)
-        return enforce(compare(baseline, results), baseline, results, strict=args.strict)
+        outcome = enforce(baseline, results, scope, strict=args.strict)
+        say(outcome.lines)
+        return outcome.status
     new = updated(baseline, results)
     if not new.cells:
         raise UsageError(f"{args.results} holds no judged cell to make a baseline of")
@@ -53,25 +66,36 @@ def execute(args: argparse.Namespace) -> int:
     return DONE
 
 
-def compare(baseline: Baseline, results: Results) -> Comparison:
-    return Gate(baseline, results.run.catalogue).compare(results.cells)
+class Outcome(NamedTuple):
+    status: int
+    lines: list[str]
+    gated: int = 0
 
 
-def enforce(comparison: Comparison, baseline: Baseline, results: Results, *, strict: bool) -> int:
+def enforce(
+    baseline: Baseline | None,
+    results: Results,
+    scope: Scope,
+    *,
+    strict: bool,
+    room: int = sys.maxsize,
+) -> Outcome:
+    """What the gate says, in `room` lines if it can."""
+    if baseline is None:
+        # A death that nothing repeats is no cell's verdict, and must not go unseen.
+        deaths = [death for cell in results.cells for death, _ in unrepeated_deaths(cell)]
+        lines = gate_summary.listed("unrepeated", deaths, (lambda change: "") if strict else None)
+        return Outcome(FAILED if strict and deaths else DONE, list(lines))
+    comparison = Gate(baseline, results.run.catalogue, scope).compare(results.cells)
     judged = (cell.backend for cell in results.cells if cell.verdict is not Verdict.UNAVAILABLE)
     require_backend(baseline, judged)
     if not comparison.gated and not comparison.failures and not results.run.shard_count:
         raise UsageError("nothing to gate: the results hold no judged cell")
     input_of = functools.partial(_input_of, results.run)
-    say(gate_summary.summary(comparison, baseline, results, input_of, strict=strict))
-    return FAILED if comparison.fails(strict=strict) else DONE
-
-
-def enforce_without_baseline(results: Results, *, strict: bool) -> int:
-    """A death that nothing repeats is no cell's verdict, and must not go unseen."""
-    deaths = [death for cell in results.cells for death, _ in unrepeated_deaths(cell)]
-    say(gate_summary.listed("unrepeated", deaths, (lambda change: "") if strict else None))
-    return FAILED if strict and deaths else DONE
+    summary = gate_summary.Summary(comparison, baseline, results, scope, input_of, strict)
+    return Outcome(
+        FAILED if comparison.fails(strict=strict) else DONE, summary.within(room), comparison.gated
+    )
 
 
 def _input_of(run: Run, change: Change) -> str:

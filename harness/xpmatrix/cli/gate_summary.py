@@ -2,6 +2,7 @@
 
 import collections
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from xpmatrix.gate.changes import Change
@@ -9,6 +10,7 @@ from xpmatrix.gate.compare import Comparison
 from xpmatrix.gate.setup import option_changes, version_changes
 from xpmatrix.model.baseline import Baseline
 from xpmatrix.model.results import Finding, Results
+from xpmatrix.model.scope import Scope
 from xpmatrix.report.wording import baseline_reasons, counted
 
 InputOf = Callable[[Change], str]
@@ -17,31 +19,50 @@ _MOST_OTHERWISE = 3
 _LONGEST = 300
 
 
-def summary(
-    comparison: Comparison, baseline: Baseline, results: Results, input_of: InputOf, *, strict: bool
+@dataclass(frozen=True)
+class Summary:
+    comparison: Comparison
+    baseline: Baseline
+    results: Results
+    scope: Scope
+    input_of: InputOf
+    strict: bool
+
+    def within(self, room: int) -> list[str]:
+        """With fewer of each kind of change, the less `room` there is."""
+        for most in (_MOST_FAILING, 20, 12, 6, 2):
+            if len(lines := list(self._lines(most))) <= room:
+                break
+        return lines
+
+    def _lines(self, most: int) -> Iterator[str]:
+        comparison = self.comparison
+        yield from listed("FAIL", comparison.failures, self.input_of, most)
+        lesser = {
+            "new": comparison.new,
+            "unrepeated": comparison.unrepeated,
+            "stale": comparison.stale,
+        }
+        for label, changes in lesser.items():
+            yield from listed(label, changes, self.input_of if self.strict else None, most)
+        yield from listed("unrepeated, beside a known fault,", comparison.expected[:1], None)
+        yield from _context(comparison, self.baseline, self.results)
+        if self.scope.narrows:
+            yield f"not gated: {self.scope.left_out()}"
+        failed = comparison.fails(strict=self.strict)
+        yield from () if failed else _known(self.results)
+        yield (
+            f"gate {'failed' if failed else 'passed'}: "
+            f"{comparison.gated} cells, {len(comparison.failures)} new findings, "
+            f"{len(comparison.stale)} stale entries"
+        )
+        if comparison.failures or comparison.new or comparison.stale:
+            yield "to accept these results: xpmatrix gate RESULTS --baseline FILE --update"
+
+
+def listed(
+    label: str, changes: list[Change], input_of: InputOf | None, most: int = _MOST_FAILING
 ) -> Iterator[str]:
-    yield from listed("FAIL", comparison.failures, input_of)
-    lesser = {
-        "new": comparison.new,
-        "unrepeated": comparison.unrepeated,
-        "stale": comparison.stale,
-    }
-    for label, changes in lesser.items():
-        yield from listed(label, changes, input_of if strict else None)
-    yield from listed("unrepeated, beside a known fault,", comparison.expected[:1], None)
-    yield from _context(comparison, baseline, results)
-    failed = comparison.fails(strict=strict)
-    if not failed:
-        yield from _known(results)
-    yield (
-        f"gate {'failed' if failed else 'passed'}: {comparison.gated} cells, "
-        f"{len(comparison.failures)} new findings, {len(comparison.stale)} stale entries"
-    )
-    if comparison.failures or comparison.new or comparison.stale:
-        yield "to accept these results: xpmatrix gate RESULTS --baseline FILE --update"
-
-
-def listed(label: str, changes: list[Change], input_of: InputOf | None) -> Iterator[str]:
     """Those that fail the gate come with their inputs. One op must not crowd out the others."""
     turns: collections.Counter[tuple[str, str]] = collections.Counter()
 
@@ -49,7 +70,7 @@ def listed(label: str, changes: list[Change], input_of: InputOf | None) -> Itera
         turns[change.cell.op, change.cell.backend] += 1
         return turns[change.cell.op, change.cell.backend]
 
-    most = _MOST_FAILING if input_of else _MOST_OTHERWISE
+    most = most if input_of else min(most, _MOST_OTHERWISE)
     chosen = sorted(sorted(enumerate(changes), key=lambda pair: turn(pair[1]))[:most])
     for _, change in chosen:
         yield f"{label} {change.cell.address}: {change.text[:_LONGEST]}"

@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 from xpmatrix.cli.output import complain
-from xpmatrix.cli.selection import add_selection
+from xpmatrix.cli.selection import add_scope, add_selection, add_verdict
 from xpmatrix.cli.status import DONE, FAILED
 from xpmatrix.errors import UsageError
 from xpmatrix.gate.reasons import add_reasons
 from xpmatrix.report import render
 from xpmatrix.report.formats import FORMATS
-from xpmatrix.report.narrow import narrow
+from xpmatrix.report.narrow import narrow, scope_of
 from xpmatrix.report.page import DEFAULT_VIEWS, VIEWS
 from xpmatrix.report.region import with_region
 from xpmatrix.repro import script_for
@@ -55,6 +55,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--region", default="", metavar="NAME", help="which region, where the page has several")
     add("--check", action="store_true", help="write nothing, and exit 1 if the file is stale")
     add_selection(parser)
+    add_verdict(parser)
+    add_scope(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -64,7 +66,7 @@ def execute(args: argparse.Namespace) -> int:
     if args.region and not args.into:
         raise UsageError("--region needs --into")
     format = args.format or _SUFFIXES.get(target.suffix.casefold() if target else "", "markdown")
-    results = narrow([read_results(path) for path in args.results], vars(args))
+    results = [read_results(path) for path in args.results]
     sources = {file.resolve() for path in args.results for file in (path, path / RESULTS_NAME)}
     if target and target.resolve() in sources:
         raise UsageError(f"{target} holds the results; the report would overwrite them")
@@ -74,8 +76,11 @@ def execute(args: argparse.Namespace) -> int:
         if target and target.resolve() == path.resolve():
             raise UsageError(f"{target} holds a baseline; the report would overwrite it")
         add_reasons(one, read_baseline(path))
-    views = comma_list(args.view)
-    text = render(results, format, views=views, fragment=bool(args.into), script_of=script_for)
+    scope = scope_of(args.scope, args.ignore_check, results)
+    results, views = narrow(results, vars(args), scope), comma_list(args.view)
+    text = render(
+        results, format, views=views, fragment=bool(args.into), script_of=script_for, scope=scope
+    )
     if target is None:
         # As bytes, so that neither the locale nor the platform changes them.
         sys.stdout.buffer.write(text.encode())

@@ -8,6 +8,7 @@ from xpmatrix.cli.output import complain
 from xpmatrix.cli.status import DONE
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.results import Cell, Finding, Results
+from xpmatrix.report.narrow import look_up
 from xpmatrix.repro import require_script
 from xpmatrix.repro.bare import bare_script, plainest_first
 from xpmatrix.script import NoScript
@@ -51,18 +52,13 @@ def execute(args: argparse.Namespace) -> int:
 
 def _named(results: Results, name: str) -> tuple[str, _Found]:
     """The findings of a cell or of a bug, in the order in which to try them."""
-    cells = {cell.address.casefold(): cell for cell in results.cells}
-    if cell := cells.get(name.casefold()):
-        if not cell.findings:
-            raise UsageError(f"{cell.address} is {cell.verdict}, so there is nothing to reproduce")
-        worst_first = sorted(cell.findings, key=lambda finding: -finding.verdict.severity)
-        return cell.address, [(cell, finding) for finding in worst_first]
-    every = [(cell, finding) for cell in results.cells for finding in cell.findings if finding.bug]
-    if of_bug := [pair for pair in every if pair[1].bug.casefold() == name.casefold()]:
-        return of_bug[0][1].bug, plainest_first(of_bug)
-    if "/" in name or not every:
-        raise unknown_name("cell", name, (cell.address for cell in cells.values()))
-    raise unknown_name("cell or bug", name, [*(finding.bug for _, finding in every), *cells])
+    found = look_up(results.cells, name)
+    if not isinstance(found, Cell):
+        return found[0][1].bug, plainest_first(found)
+    if not found.findings:
+        raise UsageError(f"{found.address} is {found.verdict}, so there is nothing to reproduce")
+    worst_first = sorted(found.findings, key=lambda finding: -finding.verdict.severity)
+    return found.address, [(found, finding) for finding in worst_first]
 
 
 def _chosen(found: _Found, wanted: dict[str, str | None]) -> _Found:

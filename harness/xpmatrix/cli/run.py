@@ -4,25 +4,31 @@ import argparse
 from typing import Any
 
 from xpmatrix.cli.ending import present
-from xpmatrix.cli.gate import compare, enforce, enforce_without_baseline
-from xpmatrix.cli.out import add_out, out_directory
-from xpmatrix.cli.output import complain
-from xpmatrix.cli.selection import add_selection, add_skip
-from xpmatrix.cli.status import UNSOUND, is_sound
+from xpmatrix.cli.failed import rerun_options
+from xpmatrix.cli.gate import Outcome, enforce
+from xpmatrix.cli.out import add_out, out_directory, put_back
+from xpmatrix.cli.output import complain, say
+from xpmatrix.cli.selection import add_scope, add_selection, add_skip
+from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound
 from xpmatrix.errors import UsageError
 from xpmatrix.model.baseline import Baseline
 from xpmatrix.model.results import Results
+from xpmatrix.model.scope import Scope
+from xpmatrix.report.narrow import scope_of
 from xpmatrix.session.options import build_plan, load_baseline, with_defaults
 from xpmatrix.session.runner import run_plan
 
 _FEW_CELLS = 40
-"""Up to so many, a run that passes its gate still shows the known findings."""
+"""Up to so many, a run that passes its gate still shows the known findings in full."""
+_GATE_LINES = 45
+"""Of the lines that a run ends with."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_selection(parser)
     add_skip(parser)
     add = parser.add_argument
+    add("--failed", action="store_true", help="only what was red or partial in the last run here")
     add("--profile", metavar="NAME", help="quick, default, thorough or exhaustive")
     add("--seed", type=int, metavar="N", help="seed of the random cases (default: 0)")
     add("--cases", type=int, metavar="N", help="random cases per cell, in place of the profile's")
@@ -43,7 +49,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--baseline", metavar="FILE", help="gate against this baseline; '' for none")
     add("--strict", action="store_true", help="fail also where the baseline is out of date")
+    add_scope(parser)
     add_out(parser)
+
+
+def options_of(args: argparse.Namespace) -> tuple[dict[str, Any] | None, Scope]:
+    """None where nothing is left to run."""
+    options, scope = with_defaults(vars(args)), scope_of(args.scope, args.ignore_check, None)
+    if not args.failed:
+        return options, scope
+    out = out_directory(options)
+    if (options := rerun_options(vars(args), out, scope))["only"]:
+        return options, scope
+    put_back(out)
+    say([f"no cell in {out} is red or partial, so nothing was run"])
+    return None, scope
 
 
 def results_of(
@@ -54,20 +74,28 @@ def results_of(
     if options.get("jobs", 1) < 1:
         raise UsageError(f"--jobs takes 1 or more, not {options['jobs']}")
     out, jobs = out_directory(options), options.get("jobs")
-    return run_plan(plan, out, baseline, jobs=jobs, remotes=args.tx, resume=args.resume), baseline
+    results = run_plan(plan, out, baseline, jobs=jobs, remotes=args.tx, resume=args.resume)
+    try:
+        scope_of(args.scope, args.ignore_check, [results])
+    except UsageError as error:
+        # Only the results tell which checks there are, and they are too dear to fail for this.
+        complain(f"--ignore-check: {error}")
+    return results, baseline
 
 
 def execute(args: argparse.Namespace) -> int:
-    options = with_defaults(vars(args))
+    options, scope = options_of(args)
+    if options is None:
+        return DONE
     results, baseline = results_of(options, args)
-    comparison = compare(baseline, results) if baseline and is_sound(results) else None
-    # What is new must not drown in what the baseline knows.
-    terse = comparison and (comparison.fails(strict=args.strict) or comparison.gated > _FEW_CELLS)
-    present(results, out_directory(options), findings=not terse)
-    if not is_sound(results):
-        if not results.run.complete:
-            complain("the same command goes on where this one stopped")
-        return UNSOUND
-    if baseline and comparison:
-        return enforce(comparison, baseline, results, strict=args.strict)
-    return enforce_without_baseline(results, strict=args.strict)
+    gate, out = Outcome(UNSOUND, []), out_directory(options)
+    try:
+        if is_sound(results):
+            gate = enforce(baseline, results, scope, strict=args.strict, room=_GATE_LINES)
+    finally:
+        # What is new must not drown in what the baseline knows.
+        terse = baseline is not None and (gate.status == FAILED or gate.gated > _FEW_CELLS)
+        present(results, out, scope, gate=gate.lines, in_full=not terse)
+    if not results.run.complete:
+        complain("the same command goes on where this one stopped")
+    return gate.status

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from msgspec import structs
 
 from xpmatrix.engine.cell import Address
+from xpmatrix.engine.everyday import is_everyday
 from xpmatrix.engine.findings import explained, findings_of
 from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
@@ -48,7 +49,7 @@ class NodeFaults:
             example = Counterexample(case, variant, case.check, misstep.outcome, fault)
             key = misstep.runner.op.name, fault.verdict, fault.kind
             known = self.found.setdefault(key, NodeFault(whole, misstep, example))
-            if example.preference < known.example.preference:
+            if _preference(example) < _preference(known.example):
                 known.whole, known.misstep, known.example = whole, misstep, example
             known.lines.update(filter(None, [misstep.node.line]))
 
@@ -72,6 +73,10 @@ class NodeFaults:
                 yield each, finding
 
 
+def _preference(example: Counterexample) -> tuple[bool, tuple[int, float, int, int]]:
+    return not is_everyday(example.case), example.preference
+
+
 def whole_findings(
     runner: Runner, tally: Tally, address: Address
 ) -> list[tuple[Counterexample, Finding]]:
@@ -89,7 +94,8 @@ def whole_findings(
         finding = _of_the_whole(runner, example, first.fault)
         address.cell({finding.check: finding.verdict}, [finding])
         finding.check = finding.bug
-        found.setdefault(finding.key, (first, finding))
+        if finding.key not in found or (finding.everyday and not found[finding.key][1].everyday):
+            found[finding.key] = first, finding
     return list(found.values())
 
 

@@ -72,6 +72,8 @@ class Plan(Struct):
     """The journal's path, where workers note what they import."""
     unanswered: dict[str, set[str]] = {}
     """Likewise, for each cell with a crash, its cases that died or were left out."""
+    only: set[str] | None = None
+    """The addresses to run, of those that the selection picks."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
     swept: dict[str, dict[int, Stretch]] = {}

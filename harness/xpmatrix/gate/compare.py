@@ -13,6 +13,7 @@ from xpmatrix.model.baseline import Baseline, Entry
 from xpmatrix.model.cases import Failure, family
 from xpmatrix.model.catalogue import Catalogue, added, cells_of
 from xpmatrix.model.results import Cell, Finding, Key, judges_all_calls
+from xpmatrix.model.scope import EVERYTHING, Scope
 
 
 @dataclass
@@ -39,8 +40,9 @@ class Comparison:
 
 
 class Gate:
-    def __init__(self, baseline: Baseline, catalogue: Catalogue) -> None:
+    def __init__(self, baseline: Baseline, catalogue: Catalogue, scope: Scope = EVERYTHING) -> None:
         """The `catalogue` is that of the release that makes the cells."""
+        self._scope = scope
         self._cells = {address.casefold(): v for address, v in baseline.cells.items()}
         self._cases = {address.casefold(): log for address, log in baseline.cases.items()}
         self._entries: dict[str, list[Entry]] = collections.defaultdict(list)
@@ -75,7 +77,7 @@ class Gate:
         comparison.failures += _unaccounted(cell, before)
         if log and cell.cases and all(entry.accepted for entry in entries):
             cases = CaseComparison(log, cell.cases, {entry.key for entry in entries})
-            _compare_cases(cell, cases, entries, comparison)
+            _compare_cases(cell, cases, entries, comparison, self._scope)
         else:
             self._compare_findings(cell, before, [e for e in entries if e.accepted], comparison)
 
@@ -95,6 +97,8 @@ class Gate:
         known = {entry.key: entry for entry in entries}
         forms = self._old_forms.get("/".join(place[:2]), {}) if from_schema1 else {}
         for finding, text in _unknown(cell, before, known):
+            if not self._scope.has(finding):
+                continue
             is_new = is_added or finding.check in added_checks
             is_new |= bool(before and is_beyond_release(cell, finding, before, known, forms))
             change = changes.of_finding(cell, finding, text, "new cell: " * (not before))
@@ -103,7 +107,8 @@ class Gate:
             if before is Verdict.UNSUPPORTED:
                 comparison.stale.append(Change(cell, f"was unsupported, now {cell.verdict}"))
             found = {finding.key for finding in cell.findings}
-            comparison.stale += (_gone(cell, entry) for entry in entries if entry.key not in found)
+            gone = (e for e in entries if e.key not in found and self._scope.has_check(e.check))
+            comparison.stale += (_gone(cell, entry) for entry in gone)
 
 
 def _unknown(
@@ -120,22 +125,31 @@ def _unknown(
 
 
 def _compare_cases(
-    cell: Cell, cases: CaseComparison, entries: list[Entry], comparison: Comparison
+    cell: Cell, cases: CaseComparison, entries: list[Entry], comparison: Comparison, scope: Scope
 ) -> None:
-    regressions = list(cases.regressions())
+    every = list(cases.regressions())
+    regressions = [each for each in every if scope.has_failure(cell, each.failure)]
     worse = [each for each in regressions if each.how is not Worse.ADDED]
-    comparison.failures += (changes.of_lost(cell, lost) for lost in cases.lost())
-    comparison.failures += _worded(cell, worse, cases)
+    findings = list(filter(scope.has, cell.findings))
+    lost = (each for each in cases.lost() if scope.has_check(each.check))
+    comparison.failures += (changes.of_lost(cell, each) for each in lost)
+    comparison.failures += _worded(cell, findings, worse, cases)
     on_added = (each for each in regressions if each.how is Worse.ADDED)
     comparison.new += changes.of_regressions(cell, on_added, cases.worst)
     comparison.added.update(case=cases.added())
-    for finding in cell.findings:
+    # A case that is left out may have shrunk to a finding that counts.
+    unseen = {_sort(each.failure) for each in every if each.how is not Worse.ADDED}
+    unseen -= {_sort(each.failure) for each in worse}
+    for finding in findings:
         compared = finding.origin is Origin.FIXED or (
             finding.origin is Origin.RANDOM and cases.same_random
         )
-        if not compared and not cases.is_known(*finding.key):
+        if (not compared or _sort(finding) in unseen) and not cases.is_known(*finding.key):
             comparison.failures.append(changes.of_finding(cell, finding))
-    comparison.stale += _stale(cell, cases, entries, list(cases.mended(worse)), bool(worse))
+    mended = cases.mended(each for each in every if each.how is not Worse.ADDED)
+    entries = [entry for entry in entries if scope.has_check(entry.check)]
+    in_scope = [failure for failure in mended if scope.has_check(failure.check)]
+    comparison.stale += _stale(cell, cases, entries, in_scope, bool(worse))
 
 
 def _stale(
@@ -155,12 +169,14 @@ def _sort(fault: Finding | Entry | Failure) -> tuple[Verdict, Kind, str]:
     return family(fault.verdict), fault.kind, fault.check if judges_all_calls(fault.check) else ""
 
 
-def _worded(cell: Cell, worse: list[Regression], cases: CaseComparison) -> Iterator[Change]:
+def _worded(
+    cell: Cell, findings: list[Finding], worse: list[Regression], cases: CaseComparison
+) -> Iterator[Change]:
     """A finding that the baseline lacks has a shrunk example, so it speaks for its cases."""
     unknown = [each for each in worse if not cases.is_known(*each.failure.key)]
     sorts = {_sort(each.failure) for each in unknown}
     told = set()
-    for finding in cell.findings:
+    for finding in findings:
         if _sort(finding) in sorts and not cases.is_known(*finding.key):
             told.add(_sort(finding))
             yield changes.of_finding(cell, finding)

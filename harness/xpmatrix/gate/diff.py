@@ -1,10 +1,15 @@
 """What changed between two results, cell by cell."""
 
+import collections
+import itertools
 from collections.abc import Iterator
 
 from xpmatrix.gate.cases import is_alike
 from xpmatrix.gate.setup import option_changes, version_changes
+from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding, Results
+
+_MOST_ONE_SIDED = 5
 
 
 def diff(old: Results, new: Results) -> Iterator[str]:
@@ -15,17 +20,26 @@ def diff(old: Results, new: Results) -> Iterator[str]:
     yield from option_changes(old.run, new)
     before = {cell.address.casefold(): cell for cell in old.cells}
     after = {cell.address.casefold(): cell for cell in new.cells}
-    addresses = sorted(before.keys() | after.keys())
-    changed = 0
-    for address in addresses:
-        if address in before and address in after:
-            lines = list(_cell_diff(before[address], after[address]))
-        else:
-            side, cell = ("old", before[address]) if address in before else ("new", after[address])
-            lines = [f"{cell.address}: {cell.verdict}, only in the {side} results"]
-        changed += bool(lines)
-        yield from lines
-    yield f"{changed} of {len(addresses)} cells changed"
+    shared = sorted(before.keys() & after.keys())
+    changes = [[*_cell_diff(before[address], after[address])] for address in shared]
+    yield from itertools.chain(*changes)
+    for side, own, other in (("old", before, after), ("new", after, before)):
+        yield from _one_sided(side, [own[address] for address in sorted(own.keys() - other.keys())])
+    alone = len(before) + len(after) - 2 * len(shared)
+    rest = f"; {alone} more only on one side" * bool(alone)
+    yield f"{sum(map(bool, changes))} of {len(shared)} cells changed{rest}"
+
+
+def _one_sided(side: str, cells: list[Cell]) -> Iterator[str]:
+    """Many are summed up, since another selection is no change."""
+    if len(cells) <= _MOST_ONE_SIDED:
+        yield from (f"{cell.address}: {cell.verdict}, only in the {side} results" for cell in cells)
+        return
+    totals = collections.Counter(cell.verdict for cell in cells)
+    counts = ", ".join(f"{totals[verdict]} {verdict}" for verdict in Verdict if totals[verdict])
+    suites, backends = (sorted({getattr(c, part) for c in cells}) for part in ("suite", "backend"))
+    yield f"{len(cells)} cells only in the {side} results: {counts}"
+    yield f"  of {', '.join(suites)}, on {', '.join(backends)}"
 
 
 def _cell_diff(old: Cell, new: Cell) -> Iterator[str]:

@@ -50,8 +50,11 @@ class Fault:
         wanted = self.wanted
         if wanted.raises:
             return "an error"
+        if isinstance(wanted.value, list) and not wanted.value:
+            # A probe lists what is amiss.
+            return "no such problem"
         if wanted.value is not None:
-            if isinstance(wanted.of, Call) or (self.right and isinstance(wanted.value, list | str)):
+            if isinstance(wanted.of, Call) or (self.right and isinstance(wanted.value, str)):
                 # The value is that of a condition on the result, and says nothing by itself.
                 return self.right or "a result without the fault described"
             for step in wanted.of.path if isinstance(wanted.of, Output) else ():

@@ -4,13 +4,16 @@ from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.precision import is_single_precision
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.causes import Group
+from xpmatrix.report.checks import inputs_of
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list, joined
 from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.figures import BOUNDS, exceeds, number, value_faults
+from xpmatrix.report.figures import exceeds, size_of, value_faults
+from xpmatrix.report.harm import harm_of
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import BASELINE_REASON, cause_of, gist, listed, sentence, shorten
 
 _MOST_NAMES = 8
+_MOST_CHECKS = 4
 _LONGEST_QUOTE = 240
 _SYMPTOMS = {
     Kind.VALUE: "values",
@@ -101,9 +104,18 @@ def scope_of(group: Group, survey: Survey) -> str:
     """The dtypes and checks that show a group's findings."""
     dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
     whole = all(m.cell.verdict is Verdict.UNSUPPORTED for m in group.members)
-    checks = "" if whole else f" ({listed(group.checks, _MOST_NAMES)})"
+    checks = "" if whole else f" ({listed(_inputs(group), _MOST_CHECKS)})"
     suite = f" of the suite {group.suite}" if group.suite else ""
     return f"{suite}{f' on {dtypes}' if dtypes else ''}{checks}"
+
+
+def _inputs(group: Group) -> list[str]:
+    """The everyday ones first."""
+    findings = sorted(
+        (member.finding for member in group.members),
+        key=lambda f: (harm_of(f), f.check != "ordinary", f.check),
+    )
+    return [*map(inputs_of, findings)]
 
 
 def errors_of(group: Group) -> Line:
@@ -124,11 +136,11 @@ def errors_of(group: Group) -> Line:
     if gauged:
         cell, top = max(gauged, key=lambda pair: _share(pair[1].worst, pair[1].budget))
         if _share(top.worst, top.budget) >= _share(error, worst.budget):
-            size = _size(top.worst, top.measure, top.budget)
+            size = size_of(top.worst, top.measure, top.budget)
             where = f" on {cell.dtype} at "
             return [f"Errors reach {size} in ", Code(cell.op), where, quote(top.at), hint]
     wrong = any(m.finding.verdict is Verdict.WRONG for m in group.members)
-    size = _size(error, worst.measure, worst.budget)
+    size = size_of(error, worst.measure, worst.budget)
     return [f"Errors reach {size}{', not counting the wrong results' * wrong}{hint}"]
 
 
@@ -138,13 +150,6 @@ def _owns(group: Group, cell: Cell) -> bool:
 
 def _share(error: float, budget: float | None) -> float:
     return error / (budget or 1)
-
-
-def _size(error: float, measure: str, budget: float | None) -> str:
-    if measure == BOUNDS and budget == 1:
-        return f"{number(error, budget)} times the error bound"
-    allowed = "" if budget is None else f" (budget {budget:.3g})"
-    return f"{number(error, budget)} {measure}".strip() + allowed
 
 
 def quote(text: str, most: int = _LONGEST_QUOTE) -> Code:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from xpmatrix.model import Verdict
-from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.results import Cell, Finding
@@ -87,10 +86,6 @@ class Group:
         return {member.cell.dtype for member in self.members} - {"none"}
 
     @property
-    def checks(self) -> list[str]:
-        return sorted({member.finding.check for member in self.members})
-
-    @property
     def cell_count(self) -> int:
         return len({(member.column, member.cell.address) for member in self.members})
 
@@ -106,8 +101,6 @@ def party_of(finding: Finding) -> str:
 
 def members_of(column: Column) -> Iterable[Member]:
     for cell in column.cells():
-        # Cells that neither the engine nor a file gave, such as those of array-api-tests.
-        name_bugs(cell)
         yield from (Member(column, cell, finding) for finding in cell.findings)
 
 

@@ -17,13 +17,22 @@ class Strong:
     text: str
 
 
-Span: TypeAlias = str | Code | Strong
+@dataclass(frozen=True)
+class Link:
+    text: str
+    anchor: str
+    """Of a heading or an item of the same page. It is made by us, of letters, digits and dashes."""
+
+
+Span: TypeAlias = str | Code | Strong | Link
 Line: TypeAlias = Sequence[Span]
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str
+    anchor: str = ""
+    depth: int = 0
 
 
 @dataclass(frozen=True)
@@ -34,11 +43,15 @@ class Paragraph:
 @dataclass(frozen=True)
 class Items:
     lines: Sequence[Line]
-    numbered: bool = False
+    anchor: str = ""
+    """If set, they are numbered, and `cited` links to them."""
 
-    def marked(self) -> list[tuple[str, Line]]:
-        """Each line with the bullet or number that it has in plain text."""
-        return [(f"{n}." if self.numbered else "-", line) for n, line in enumerate(self.lines, 1)]
+    def marked(self) -> list[tuple[str, str, Line]]:
+        """Each line with the bullet or number that it has in plain text, and with its anchor."""
+        return [
+            (f"{n}.", f"{self.anchor}-{n}", line) if self.anchor else ("-", "", line)
+            for n, line in enumerate(self.lines, 1)
+        ]
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,12 @@ def joined(lines: Iterable[Line], separator: str) -> list[Span]:
     for line in lines:
         spans += [separator, *line] if spans else line
     return spans
+
+
+def cited(anchor: str, numbers: Iterable[int]) -> list[Span]:
+    """Such as `` [1, 4]``, as links to the items with this `anchor`."""
+    links = joined(([Link(str(n), f"{anchor}-{n}")] for n in sorted(set(numbers))), ", ")
+    return [" [", *links, "]"] if links else []
 
 
 def code_list(every: Iterable[str], most: int | None = None) -> list[Span]:

@@ -13,6 +13,12 @@ _KINDS = {
     "floats": standard.REAL_FLOATING,
     "complex": standard.COMPLEX,
 }
+KINDS_EXPLAINED = {
+    "floats": "float32 and float64",
+    "half": "float16 and bfloat16",
+    "integers": "signed and unsigned, of 8 to 64 bits",
+    "numeric": "integers, floats and complex",
+}
 
 
 def dtype_order(dtype: str) -> tuple[int, str]:
@@ -25,4 +31,6 @@ def fold_dtypes(dtypes: Iterable[str], extensions: Collection[str] = ()) -> list
     for kind, members in _KINDS.items():
         if all(words.get(member) == member for member in members):
             words |= dict.fromkeys(members, kind)
+    if all(member in words for member in standard.HALF):
+        words |= dict.fromkeys(standard.HALF, "half" + " (ext)" * (standard.HALF[0] in extensions))
     return list(dict.fromkeys(words[name] for name in sorted(words, key=dtype_order)))

@@ -9,6 +9,10 @@ from xpmatrix.model.results import Accuracy, Cell, Finding
 ULP = "ULP"
 BOUNDS = "bounds"
 _DIGITS = 3
+MEASURES = {
+    ULP: "One ULP is the gap between neighbouring numbers of the dtype.",
+    BOUNDS: "The allowed error is the most that a sound method may lose on that input.",
+}
 
 
 def value_faults(cell: Cell) -> list[Finding]:
@@ -33,6 +37,21 @@ def number(value: float, budget: float | None = None) -> str:
     over = budget is not None and value > budget
     text = next(each for each in texts if not over or float(each) > (budget or 0))
     return f"{float(text):g}" if "e+03" in text else text.replace("e+0", "e").replace("e+", "e")
+
+
+def size_of(error: float, measure: str, budget: float | None) -> str:
+    if measure != BOUNDS or budget not in (1, None):
+        allowed = "" if budget is None else f" (budget {budget:.3g})"
+        return (
+            f"{number(error, budget)} {measure.replace(BOUNDS, 'times the allowed error')}".strip()
+            + allowed
+        )
+    if error < 1:
+        return f"{number(100 * error)}% of the allowed error"
+    times = (
+        "over a million" if error >= 1e6 else f"{error:,.0f}" if error >= 100 else number(error, 1)
+    )
+    return f"{times} times the allowed error"
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.results import Results
+from xpmatrix.model.scope import EVERYTHING, Scope
 from xpmatrix.report.csv import write_csv
 from xpmatrix.report.html import ScriptOf, write_html
 from xpmatrix.report.html_fragment import write_fragment
@@ -12,8 +13,9 @@ from xpmatrix.report.markdown import write_markdown
 from xpmatrix.report.page import page, title
 from xpmatrix.report.rst import write_rst
 from xpmatrix.report.survey import Survey
+from xpmatrix.report.terminal import matrix_lines
 
-FORMATS = ("markdown", "rst", "html", "csv", "junit")
+FORMATS = ("markdown", "rst", "html", "csv", "junit", "text")
 
 
 def render(
@@ -23,13 +25,14 @@ def render(
     views: Sequence[str] = (),
     fragment: bool = False,
     script_of: ScriptOf | None = None,
+    scope: Scope = EVERYTHING,
 ) -> str:
     """The same results give the same text.
 
     `views` picks parts of a page, and a `fragment` goes inside another page. `script_of` gives
-    the HTML report the script of each finding.
+    the HTML report the script of each finding. The results are narrowed to the `scope` already.
     """
-    survey = Survey(results)
+    survey = Survey(results, scope)
     heading = None if fragment else title(views)
     match format.casefold():
         case "markdown":
@@ -38,9 +41,9 @@ def render(
             return write_rst(page(survey, views), heading)
         case "html" if fragment:
             return write_fragment(page(survey, views))
-        case "csv" | "junit" if fragment:
+        case "csv" | "junit" | "text" if fragment:
             raise UsageError(f"--into takes a page in markdown, rst or html, not {format}")
-        case "html" | "csv" | "junit" if views:
+        case "html" | "csv" | "junit" | "text" if views:
             raise UsageError(f"--view does not apply to a whole report in {format}")
         case "html":
             return write_html(survey, script_of)
@@ -48,4 +51,6 @@ def render(
             return write_csv(survey)
         case "junit":
             return write_junit(survey)
+        case "text":
+            return "".join(f"{line}\n" for line in matrix_lines(survey))
     raise unknown_name("format", format, FORMATS)

@@ -6,7 +6,7 @@ from xpmatrix.model import Topic, Verdict
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.results import Advisory, Cell, Finding
 from xpmatrix.model.source import Line
-from xpmatrix.report.grid import wrap
+from xpmatrix.report.lines import wrap
 from xpmatrix.report.wording import visible
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.results import Finding
+from xpmatrix.model.scope import is_edge
 
 _KINDS = (Kind.VALUE, Kind.UNIT, Kind.SHAPE, Kind.DTYPE, Kind.SIGN, Kind.REFUSAL)
 _VERDICTS = sorted(Verdict, key=lambda verdict: -verdict.severity)
@@ -19,10 +20,8 @@ class Harm(NamedTuple):
 
 
 def harm_of(finding: Finding) -> Harm:
-    # Schema 1 did not record it; there the check is the best evidence.
-    everyday = finding.check == "ordinary" if finding.everyday is None else finding.everyday
     verdict, kind = _VERDICTS.index(finding.verdict), _KINDS.index(finding.kind)
-    return Harm(_tier(finding), not everyday, verdict, kind)
+    return Harm(_tier(finding), is_edge(finding), verdict, kind)
 
 
 def _tier(finding: Finding) -> int:

@@ -2,29 +2,36 @@
 
 import json
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from importlib import resources
 from typing import Any, TypeAlias
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.scope import EDGE_CHECKS, WHOLE, is_edge
 from xpmatrix.report.accuracy import accuracy_tables, has_accuracy
 from xpmatrix.report.advisories import advisories
+from xpmatrix.report.avoid import inputs_to_avoid
 from xpmatrix.report.bugs import summary
 from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
+from xpmatrix.report.checks import EVERYDAY_INPUT, explained, inputs_of
 from xpmatrix.report.coverage import coverage
 from xpmatrix.report.disagreement import disagreement
+from xpmatrix.report.document import Block
 from xpmatrix.report.dtype_names import dtype_order
-from xpmatrix.report.figures import exceeds, is_allowed, number
+from xpmatrix.report.figures import MEASURES, exceeds, is_allowed, size_of
+from xpmatrix.report.harm import harm_of
 from xpmatrix.report.html_fragment import write_fragment, write_line
 from xpmatrix.report.kernels import has_kernels, kernels
-from xpmatrix.report.lawful import lawful
+from xpmatrix.report.lawful import ties, worth_knowing
+from xpmatrix.report.products import products
 from xpmatrix.report.provenance import changed_budgets, provenance, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import (
     MARKS,
     MEANINGS,
+    ROUTES,
     TITLE,
     baseline_reasons,
     cause_of,
@@ -34,6 +41,7 @@ from xpmatrix.report.wording import (
 )
 
 ScriptOf: TypeAlias = Callable[[Cell, Finding], str | None]
+_SCRIPTS = ("dom.js", "plot.js", "filters.js", "detail.js", "matrix.js", "place.js")
 
 
 def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
@@ -55,24 +63,37 @@ def write_html(survey: Survey, script_of: ScriptOf | None) -> str:
     return environment.from_string(asset("report.html")).render(
         title=TITLE,
         style=asset("report.css"),
-        script="".join(map(asset, ("dom.js", "plot.js", "detail.js", "matrix.js"))),
+        script="".join(map(asset, _SCRIPTS)),
         # Nothing in the data may close its element, or open a comment there.
         data=data.replace("<", "\\u003c"),
         verdicts=survey.verdicts,
         marks=MARKS,
         meanings=MEANINGS,
-        totals=[(c.label, versions_of(c), c.totals()) for c in survey.columns],
+        routes=ROUTES,
+        measures=MEASURES.values(),
+        everyday=EVERYDAY_INPUT,
+        totals=[(c.label, versions_of(c), survey.totals(c)) for c in survey.columns],
         warnings=[write_line(line) for line in (*warnings(survey), *changed_budgets(survey))],
         summary=write_fragment(summary(survey, groups), 2) if groups else "",
         causes=[
             (g.verdict, write_line(headline(g, survey)), write_line(evidence(g))) for g in groups
         ],
-        coverage=write_fragment([*coverage(survey), *disagreement(survey), *lawful(survey)], 2),
-        advisories=write_fragment(advisories(survey), 2),
-        kernels=write_fragment(kernels(survey), 2) if has_kernels(survey) else "",
-        accuracy=write_fragment(accuracy_tables(survey), 2) if has_accuracy(survey) else "",
-        provenance=write_fragment(provenance(survey), 2),
+        sections=_sections(survey),
     )
+
+
+def _sections(survey: Survey) -> dict[str, tuple[str, str]]:
+    """By anchor, the label and the content of each that has any."""
+    blocks: dict[str, tuple[str, Iterable[Block]]] = {
+        "kernels": ("Kernels", kernels(survey) if has_kernels(survey) else ()),
+        "accuracy": ("Accuracy", accuracy_tables(survey) if has_accuracy(survey) else ()),
+        "ties": ("Rounding of ties", [*ties(survey), *products(survey)]),
+        "advisories": ("Advisories", [*advisories(survey), *worth_knowing(survey)]),
+        "coverage": ("Coverage", [*coverage(survey), *disagreement(survey)]),
+        "run": ("Versions and seed", provenance(survey)),
+    }
+    written = {name: (label, write_fragment(own, 2)) for name, (label, own) in blocks.items()}
+    return {name: section for name, section in written.items() if section[1]}
 
 
 def _short(value: float) -> str:
@@ -89,7 +110,7 @@ class _Packer:
     """
 
     def __init__(self, survey: Survey, groups: Sequence[Group], script_of: ScriptOf | None) -> None:
-        self.survey, self.script_of = survey, script_of
+        self.survey, self.groups, self.script_of = survey, groups, script_of
         self.pool: dict[Hashable, int] = {}
         self.causes = {
             (member.column, id(member.finding)): (cause, group.id)
@@ -105,11 +126,19 @@ class _Packer:
             for op in ops
         ]
         dtypes = {cell.dtype for column in survey.columns for cell in column.cells()}
+        checks = {check for c in survey.columns for cell in c.cells() for check in cell.checks}
         return {
             "columns": [visible(column.label) for column in survey.columns],
             "dtypes": [visible(dtype) for dtype in sorted(dtypes, key=dtype_order)],
             "extensions": sorted(map(visible, survey.extensions)),
-            "verdicts": {v: [MARKS[v], MEANINGS[v], v.red] for v in Verdict},
+            "verdicts": {v: [MARKS[v], MEANINGS[v], v.red, v.severity] for v in Verdict},
+            "scope": survey.scope.name,
+            "whole": WHOLE,
+            "edge": EDGE_CHECKS,
+            "checks": [[visible(check), visible(explained(check))] for check in sorted(checks)],
+            "routes": ROUTES,
+            "measures": MEASURES,
+            "bugs": [visible(group.id) for group in self.groups],
             "rows": rows,
             "pool": list(self.pool),
         }
@@ -134,8 +163,10 @@ class _Packer:
             *map(self._text, (cell.dtype, cell.verdict, cell.route)),
             *(cell.calls, cell.values, self._share(checks)),
             self._share(tuple(map(visible, cell.notes))),
+            self._share(tuple(map(visible, cell.kernels))),
+            self._share(tuple(tuple(map(visible, each)) for each in inputs_to_avoid(cell))),
             self._share(tuple(tuple(map(visible, texts)) for texts in advised)),
-            [self._finding(column, cell, finding) for finding in cell.findings],
+            [self._finding(column, cell, each) for each in sorted(cell.findings, key=harm_of)],
             *self._accuracy(cell),
         ]
 
@@ -148,7 +179,8 @@ class _Packer:
             for x, y in found.points
             if math.isfinite(x) and 0 <= y < math.inf
         )
-        worst = number(found.worst, found.budget)
+        has_finite = found.worst != 0 or not found.not_finite_at
+        worst = size_of(found.worst, found.measure, found.budget) * has_finite
         texts = (worst, found.measure, found.at, found.not_finite_at, points)
         budget = found.budget if math.isfinite(found.budget or 0) else None
         marks = (found.exhaustive, exceeds(found), is_allowed(cell))
@@ -161,14 +193,15 @@ class _Packer:
             *(finding.check, finding.verdict, finding.kind, finding.message, cause_of(finding)),
             *(example.text, example.variant, example.returned, example.right, finding.measure),
             *(origin_of(finding), bug, "\n".join(finding.warnings), finding.traceback),
-            "".join(baseline_reasons([finding])),
+            *("".join(baseline_reasons([finding])), inputs_of(finding)),
+            size_of(finding.error, finding.measure, finding.budget) if finding.error else "",
         )
         script = (self.script_of(cell, finding) if self.script_of else None) or ""
         points = tuple((float(f"{x:.6g}"), float(f"{y:.3g}")) for x, y in finding.points)
         return self._share(
             (
                 tuple(map(self._text, texts)),
-                *(finding.error, finding.budget, cause),
+                *(is_edge(finding), finding.budget, cause),
                 self._share(tuple(p for p in points if abs(p[0]) + abs(p[1]) < float("inf"))),
                 self._share(tuple(map(self._share, script.split("\n") if script else ()))),
             )

@@ -29,10 +29,11 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 def write_junit(survey: Survey) -> str:
     root = Element("testsuites", name="xpmatrix")
-    budgets = [text_of(line) for line in changed_budgets(survey)]
+    shared = [("budget", text_of(line)) for line in changed_budgets(survey)]
+    shared += [("left out", survey.scope.left_out())] * survey.scope.narrows
     for column in survey.columns:
         for suite, cells in itertools.groupby(column.cells(), key=lambda cell: cell.suite):
-            _suite(root, suite, column, list(cells), budgets)
+            _suite(root, suite, column, list(cells), shared)
     if not all(run.complete for run in survey.runs):
         # Without this, a run that was cut short before its first fault would look green.
         case = _add(
@@ -54,13 +55,13 @@ def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Elemen
 
 
 def _suite(
-    root: Element, suite: str, column: Column, cells: list[Cell], budgets: list[str]
+    root: Element, suite: str, column: Column, cells: list[Cell], shared: list[tuple[str, str]]
 ) -> None:
     node = _add(root, "testsuite", name=f"{suite} on {column.label}")
     run = column.run_of(cells[0])
     properties = _add(node, "properties")
     facts = [("versions", versions_of(column)), ("profile", run.profile), ("seed", str(run.seed))]
-    for name, value in [*facts, *(("budget", budget) for budget in budgets)]:
+    for name, value in [*facts, *shared]:
         _add(properties, "property", name=name, value=value)
     for cell in cells:
         case = _add(node, "testcase", classname=f"{suite}.{cell.op}", name=column.address(cell))

@@ -18,6 +18,7 @@ from xpmatrix.report.document import (
     Paragraph,
     Strong,
     Table,
+    cited,
     code_list,
     joined,
 )
@@ -86,7 +87,8 @@ class _Record:
 class _Runtime:
     """The runtime beneath one column."""
 
-    def __init__(self, column: Column, info: RuntimeInfo) -> None:
+    def __init__(self, column: Column, info: RuntimeInfo, anchor: str) -> None:
+        self.anchor = anchor
         self.column, self.name = column, info.name
         self.records: dict[str, dict[str, _Record]] = {}
         """By kernel and tensor type."""
@@ -126,8 +128,8 @@ class _Runtime:
         parts: list[Line] = [["✓"]] if record.state is _State.RIGHT else []
         for state in sorted(notes, key=_RANK):
             word = "some refused" if state is _State.REFUSED else state.value
-            numbers = f" [{', '.join(map(str, sorted(notes[state])))}]"
-            parts.append([Strong(word) if state is _State.WRONG else word, numbers])
+            numbers = cited(self.anchor, notes[state])
+            parts.append([Strong(word) if state is _State.WRONG else word, *numbers])
         return joined(parts, ", ")
 
     def _number(self, group: Group) -> int:
@@ -157,7 +159,7 @@ class _Runtime:
             for words, findings in self.refusals.items()
         ]
         if notes := [*map(_note, self.bugs), *refusals]:
-            yield Items(notes, numbered=True)
+            yield Items(notes, self.anchor)
         for state, words in _WITHOUT_A_ROW.items():
             if names := [kernel for kernel, own in self.states.items() if own is state]:
                 yield Paragraph([words, *code_list(names), "."])
@@ -193,10 +195,10 @@ def has_kernels(survey: Survey) -> bool:
 
 
 def _runtimes(survey: Survey) -> Iterator[_Runtime]:
-    for column in survey.columns:
+    for number, column in enumerate(survey.columns):
         infos = (run.runtimes.get(column.backend) for run in column.runs)
         if info := next(filter(None, infos), None):
-            yield _Runtime(column, info)
+            yield _Runtime(column, info, f"{survey.anchor}-k{number}")
 
 
 def _note(group: Group) -> Line:

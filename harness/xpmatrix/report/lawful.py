@@ -7,30 +7,30 @@ from xpmatrix.model.results import Cell, NoteData
 from xpmatrix.report.causes import qualified_op
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.products import products
 from xpmatrix.report.survey import Column, Survey
 
 _TIE_RULES = {"half_even": "to even", "half_away": "away from zero"}
 _MOST_OPS = 6
 
 
-def lawful(survey: Survey) -> Iterator[Block]:
-    ties: dict[tuple[Column, str], list[Cell]] = {}
-    others: dict[tuple[Column, str], list[Cell]] = {}
-    for column in survey.columns:
-        for cell in column.cells():
-            for text, note in cell.noted():
-                if note.topic is Topic.TIES:
-                    ties.setdefault((column, _tie_rule(note)), []).append(cell)
-                else:
-                    others.setdefault((column, text), []).append(cell)
-    yield from products(survey)
-    if ties:
+def ties(survey: Survey) -> Iterator[Block]:
+    rules: dict[tuple[Column, str], list[Cell]] = {}
+    for column, cell, _, note in _notes(survey):
+        if note.topic is Topic.TIES:
+            rules.setdefault((column, _tie_rule(note)), []).append(cell)
+    if rules:
         yield Heading("Rounding of ties")
         yield Paragraph(
             ["Each rule is lawful, but a model moved between two rules changes its answers."]
         )
-        yield _side_by_side(ties, survey)
+        yield _side_by_side(rules, survey)
+
+
+def worth_knowing(survey: Survey) -> Iterator[Block]:
+    others: dict[tuple[Column, str], list[Cell]] = {}
+    for column, cell, text, note in _notes(survey):
+        if note.topic is not Topic.TIES:
+            others.setdefault((column, text), []).append(cell)
     lines: list[Line] = [
         [Code(column.label), f": {text} (", *code_list(map(qualified_op, cells), _MOST_OPS), ")."]
         for (column, text), cells in others.items()
@@ -38,6 +38,11 @@ def lawful(survey: Survey) -> Iterator[Block]:
     if lines:
         yield Heading("Also worth knowing")
         yield Items(lines)
+
+
+def _notes(survey: Survey) -> Iterator[tuple[Column, Cell, str, NoteData]]:
+    cells = ((column, cell) for column in survey.columns for cell in column.cells())
+    return ((column, cell, *noted) for column, cell in cells for noted in cell.noted())
 
 
 def _tie_rule(note: NoteData) -> str:

@@ -4,7 +4,17 @@ import html
 import re
 from collections.abc import Sequence
 
-from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
+from xpmatrix.report.document import (
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Link,
+    Paragraph,
+    Strong,
+    Table,
+)
 from xpmatrix.report.wording import one_line
 
 # Entities, since dialects differ on which characters a backslash escapes. A bracket is harmless
@@ -23,22 +33,35 @@ def write_markdown(blocks: Sequence[Block], title: str | None) -> str:
 
 def _block(block: Block, level: str) -> str:
     match block:
-        case Heading(text):
-            return f"{level} {_text(text)}"
+        case Heading(text, anchor, depth):
+            heading = f"{level}{'#' * depth} {_text(text)}"
+            return f"{_anchor(anchor)}\n\n{heading}".lstrip()
         case Paragraph(line):
             return _line(line)
         case Items():
-            return "\n".join(f"{mark} {_line(line)}" for mark, line in block.marked())
+            return "\n".join(
+                f"{mark} {_anchor(at)}{_line(line)}" for mark, at, line in block.marked()
+            )
         case Table(header, rows):
             cells = [[_line(cell, in_table=True) for cell in row] for row in (header, *rows)]
             cells.insert(1, ["---"] * len(header))
             return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
+def _anchor(name: str) -> str:
+    return name and f'<a id="{name}"></a>'
+
+
 def _line(line: Line, *, in_table: bool = False) -> str:
     parts = []
     for span in line:
         match span:
+            # In HTML, since MyST takes a Markdown link to such an anchor for a broken one.
+            case Link(text, anchor):
+                parts.append(f'<a href="#{anchor}">{_text(text)}</a>')
+            # A citation opens so, and no link can follow.
+            case " [":
+                parts.append(" [")
             # Dialects disagree on a pipe within code within a table.
             case Code(text) if in_table and "|" in text:
                 parts.append(_text(text))

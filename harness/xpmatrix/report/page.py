@@ -10,16 +10,18 @@ from xpmatrix.report.coverage import coverage
 from xpmatrix.report.disagreement import disagreement
 from xpmatrix.report.document import Block, Paragraph
 from xpmatrix.report.kernels import kernels
-from xpmatrix.report.lawful import lawful
+from xpmatrix.report.lawful import ties, worth_knowing
+from xpmatrix.report.products import products
 from xpmatrix.report.provenance import provenance, warnings
-from xpmatrix.report.support import support, totals
+from xpmatrix.report.support import support
 from xpmatrix.report.survey import Survey
+from xpmatrix.report.totals import totals
 from xpmatrix.report.wording import TITLE
 
 VIEWS: dict[str, Sequence[Callable[[Survey], Iterable[Block]]]] = {
     "totals": [totals],
     "support": [support],
-    "lawful": [lawful, advisories],
+    "lawful": [products, ties, worth_knowing, advisories],
     "coverage": [coverage],
     "upstream": [disagreement],
     "bugs": [bugs, advisories],

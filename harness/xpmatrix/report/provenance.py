@@ -23,6 +23,8 @@ def warnings(survey: Survey) -> list[Line]:
         if run.shards and len(run.shards) < run.shard_count:
             held = f" it holds shard {', '.join(map(str, run.shards))} of {run.shard_count}."
             lines[held] = [Strong("Part of a run:"), held]
+    if survey.scope.narrows:
+        lines["scope"] = [Strong("Left out:"), f" the findings of {survey.scope.left_out()}."]
     if any(_judges_saiunit(column) for column in survey.columns):
         lines["saiunit"] = [
             "Units are judged on saiunit, which brainunit re-exports; brainunit itself needs jax."

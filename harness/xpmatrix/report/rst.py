@@ -3,7 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
+from xpmatrix.report.document import (
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Link,
+    Paragraph,
+    Strong,
+    Table,
+)
 from xpmatrix.report.wording import one_line
 
 _MARKUP = re.compile(r"[\\`*|@]|_(?![^\W_])|:(?=\S)|(?<=:):")
@@ -20,15 +30,19 @@ def write_rst(blocks: Sequence[Block], title: str | None) -> str:
 def _block(block: Block, fragment: bool) -> str:
     match block:
         # A section would have to know the levels of the page around it.
-        case Heading(text) if fragment:
-            return f".. rubric:: {_line([text])}"
-        case Heading(text):
+        case Heading(text, anchor) if fragment:
+            return f"{_target(anchor)}.. rubric:: {_line([text])}"
+        case Heading(text, anchor, depth):
             title = _line([text])
-            return f"{title}\n{'-' * len(title.encode())}"
+            return f"{_target(anchor)}{title}\n{'-~'[depth] * len(title.encode())}"
         case Paragraph(line):
             return _line(line)
         case Items():
-            return "\n".join(f"{mark} {_line(line)}" for mark, line in block.marked())
+            items = (
+                f"{mark} {_target(anchor, len(mark) + 1)}{_line(line)}"
+                for mark, anchor, line in block.marked()
+            )
+            return ("\n\n" if block.anchor else "\n").join(items)
         case Table(header, rows):
             entries = [
                 f"   {' ' if position else '*'} - {_line(cell)}".rstrip()
@@ -38,6 +52,10 @@ def _block(block: Block, fragment: bool) -> str:
             return "\n".join([".. list-table::", "   :header-rows: 1", "", *entries])
 
 
+def _target(anchor: str, indent: int = 0) -> str:
+    return anchor and f".. _{anchor}:\n\n{' ' * indent}"
+
+
 def _line(line: Line) -> str:
     """Inline markup needs a space or punctuation on either side, which every view gives it."""
     parts = []
@@ -45,6 +63,9 @@ def _line(line: Line) -> str:
         match span:
             case Code(text):
                 parts.append(_code(one_line(text).strip()))
+            case Link(text, anchor):
+                escaped = _text(text).replace("<", "\\<").strip()
+                parts.append(f"`{escaped} <{anchor}_>`__")
             case Strong(text):
                 parts.append(f"**{_text(text).strip()}**")
             case _:

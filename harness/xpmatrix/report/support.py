@@ -1,130 +1,183 @@
-"""The support tables: op by backend with dtypes folded, and a note for each gap."""
+"""The support tables: function by backend with dtypes folded, and a note for each gap."""
 
-from collections.abc import Iterator
+import collections
+from collections.abc import Iterable, Iterator
 
 from xpmatrix.model import Verdict
-from xpmatrix.model.results import Cell
-from xpmatrix.report import document
+from xpmatrix.model.results import Finding
 from xpmatrix.report.cause_text import evidence, headline
 from xpmatrix.report.causes import Group, group_findings
-from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Strong, Table
-from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.survey import Column, Row, Survey, is_supported
+from xpmatrix.report.checks import EVERYDAY_INPUT
+from xpmatrix.report.document import (
+    Block,
+    Code,
+    Heading,
+    Items,
+    Line,
+    Link,
+    Paragraph,
+    Strong,
+    Table,
+    cited,
+    code_list,
+    joined,
+    text_of,
+)
+from xpmatrix.report.dtype_names import KINDS_EXPLAINED, fold_dtypes
+from xpmatrix.report.entries import Cite, Entry
+from xpmatrix.report.figures import MEASURES
+from xpmatrix.report.sections import sections_of, suite_title
+from xpmatrix.report.spellings import labels_of
+from xpmatrix.report.survey import Column, Survey, is_judged
 from xpmatrix.report.wording import MEANINGS
 
-_MOST_CHECKS = 3
-
-
-def totals(survey: Survey) -> Iterator[Block]:
-    yield Heading("Totals")
-    yield Paragraph(["Each count is of cells: one op on one dtype."])
-    counts = {column.label: column.totals() for column in survey.columns}
-    yield Table(
-        [["backend"], *([verdict.value] for verdict in survey.verdicts)],
-        [
-            [[Code(label)], *([str(count[verdict])] for verdict in survey.verdicts)]
-            for label, count in counts.items()
-        ],
-    )
+_STANDINGS = ("✓", "partial", "faulty", "unsupported", "not judged")
+_SUMMARY = (
+    "Functions by section. One counts as ✓ if it passes on each dtype that it takes, and as "
+    "faulty if any is wrong, inexact, a hang or a crash"
+)
+_NOTES = "One note for each cause, the worst first."
 
 
 def support(survey: Survey) -> Iterator[Block]:
     groups = group_findings(survey)
-    tables = _Tables(survey, groups)
-    for suite in survey.ops:
-        yield Heading(f"Suite {suite}")
-        yield from tables.of(suite)
+    suites = [_Suite(survey, suite, groups) for suite in survey.ops]
     yield Heading("Legend")
     yield Items(list(_legend(survey)))
+    for suite in suites:
+        yield from suite.blocks()
     if groups:
-        yield Heading("Notes")
-        yield Paragraph(["One note for each cause, the worst first."])
         notes = [[*headline(group, survey), " ", *evidence(group)] for group in groups]
-        yield Items(notes, numbered=True)
+        used = {member.finding.measure for group in groups for member in group.members}
+        measures = (words for measure, words in MEASURES.items() if measure in used)
+        yield Heading("Notes")
+        yield Paragraph([" ".join([_NOTES, *measures])])
+        yield Items(notes, survey.anchor)
 
 
-class _Tables:
-    def __init__(self, survey: Survey, groups: list[Group]) -> None:
-        self.survey = survey
-        self.notes: dict[tuple[Column, str], set[int]] = {}
-        for number, group in enumerate(groups, start=1):
-            for column, cell, _ in group.members:
-                self.notes.setdefault((column, cell.address), set()).add(number)
+class _Suite:
+    def __init__(self, survey: Survey, suite: str, groups: list[Group]) -> None:
+        self.survey, self.suite, self.columns = survey, suite, survey.columns_of(suite)
+        self.lacking = {column: column.lacking(suite) for column in self.columns}
+        self.notes = {
+            (member.column, id(member.finding)): number
+            for number, group in enumerate(groups, start=1)
+            for member in group.members
+        }
 
-    def of(self, suite: str) -> Iterator[Block]:
-        columns = self.survey.columns_of(suite)
-        lacking = {column: column.lacking(suite) for column in columns}
-        if said_once := [self._lacks(c, suite, lacking[c]) for c in columns if lacking[c]]:
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(suite_title(self.suite))
+        if said_once := [self._lacks(column) for column in self.columns if self.lacking[column]]:
             yield Items(said_once)
-        rows: list[list[Line]] = []
-        for op in self.survey.ops[suite]:
-            dtypes = {dtype for column in columns for dtype in column.row(suite, op)}
-            entries = [self._entry(c, c.row(suite, op), dtypes, lacking[c]) for c in columns]
-            rows.append([[Code(op)], [", ".join(self._fold(dtypes))], *entries])
-        yield Table([["op"], ["dtypes"], *([Code(column.label)] for column in columns)], rows)
+        sections = sections_of(self.survey, self.suite)
+        anchor = f"{self.survey.anchor}-s{list(self.survey.ops).index(self.suite)}"
+        anchors = {title: f"{anchor}-{number}" for number, title in enumerate(sections)}
+        if len(sections) > 1:
+            on = "." if self.survey.scope.name == "all" else ", on everyday input."
+            yield Paragraph([_SUMMARY + on])
+            rows: list[list[Line]] = [
+                [[Link(title, anchors[title])], *(self._standings(c, own) for c in self.columns)]
+                for title, own in sections.items()
+            ]
+            yield Table([["section"], *([Code(column.label)] for column in self.columns)], rows)
+        for title, functions in sections.items():
+            if len(sections) > 1:
+                yield Heading(title, anchors[title], depth=1)
+            yield from self._table(functions)
 
-    def _lacks(self, column: Column, suite: str, dtypes: set[str]) -> Line:
-        working = column.supported_rows(suite)
-        marks = self._marks(column, [row[d] for row in working for d in dtypes & set(row)])
-        return [Code(column.label), f": no op takes {', '.join(self._fold(dtypes))}{marks}."]
+    def _standings(self, column: Column, functions: list[list[str]]) -> Line:
+        rows = (column.row(self.suite, spellings[0]).values() for spellings in functions)
+        leads = ({self.survey.lead(c).verdict for c in row if is_judged(c)} for row in rows if row)
+        counts = collections.Counter(map(_standing, leads))
+        parts: list[Line] = [
+            [Strong(text) if standing == "faulty" else text]
+            for standing in _STANDINGS
+            if counts[standing] and (text := f"{counts[standing]} {standing}")
+        ]
+        return joined(parts, ", ") or ["not run"]
 
-    def _marks(self, column: Column, cells: list[Cell]) -> str:
-        notes = {n for cell in cells for n in self.notes.get((column, cell.address), ())}
-        return f" [{', '.join(map(str, sorted(notes)))}]" if notes else ""
+    def _table(self, functions: list[list[str]]) -> Iterator[Block]:
+        rows = [self._row(alike) for spellings in functions for alike in self._folded(spellings)]
+        header: list[Line] = [["function"], ["dtypes"], *map(self._heading, self.columns)]
+        if len(dtypes := {text_of(row[1]) for row in rows}) == 1:
+            if (shared := dtypes.pop()) != "none":
+                yield Paragraph([f"Checked on {shared}."])
+            header, *rows = ([first, *rest] for first, _, *rest in (header, *rows))
+        yield Table(header, rows)
 
-    def _fold(self, dtypes: set[str]) -> list[str]:
-        return fold_dtypes(dtypes, self.survey.extensions)
+    def _folded(self, spellings: list[str]) -> Iterable[list[str]]:
+        """Those that fare alike in every column share a row."""
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for op in spellings:
+            lines = self._row([op], noted=False)[1:] if len(spellings) > 1 else ()
+            alike.setdefault(tuple(map(text_of, lines)), []).append(op)
+        return alike.values()
 
-    def _entry(self, column: Column, row: Row, every: set[str], lacking: set[str]) -> Line:
-        if not row:
-            return ["not run"]
-        having = {v: {d for d, cell in row.items() if cell.verdict is v} for v in Verdict}
-        passed = having.pop(Verdict.PASS)
-        if is_supported(row):
-            having[Verdict.UNSUPPORTED] -= lacking
-        parts: list[Line] = [[f"✓ {self._share(passed, every)}"]] if passed else []
-        for verdict in sorted(having, key=lambda verdict: -verdict.severity):
-            if dtypes := having[verdict]:
-                cells = [row[dtype] for dtype in dtypes]
-                # After "all but float64", naming float64 again would say nothing.
-                implied = dtypes == every or (
-                    dtypes == every - passed and self._share(passed, every).startswith("all but")
-                )
-                scope = "" if implied else f" {self._share(dtypes, every)}"
-                rest = scope + _only_in(cells) + self._marks(column, cells)
-                parts.append([Strong(verdict) if verdict.red else verdict.value, rest])
-        if routes := sorted({cell.route for cell in row.values()} - {""}, reverse=True):
-            parts.append([" or ".join(routes)])
-        return document.joined(parts, "; ")
+    def _row(self, ops: list[str], *, noted: bool = True) -> list[Line]:
+        dtypes = {dtype for column in self.columns for dtype in column.row(self.suite, ops[0])}
+        entries = (
+            Entry(
+                self.survey,
+                [column.row(self.suite, op) for op in ops],
+                dtypes,
+                self.lacking[column],
+                self._cite(column) if noted else lambda findings: [],
+            )
+            for column in self.columns
+        )
+        return [code_list(labels_of(ops)), [self._fold(dtypes)], *(e.line() for e in entries)]
 
-    def _share(self, dtypes: set[str], every: set[str]) -> str:
-        if dtypes == every:
-            return "all"
-        these, others = self._fold(dtypes), self._fold(every - dtypes)
-        if (len(others), len(every - dtypes)) < (len(these), len(dtypes)) and len(others) <= 2:
-            return f"all but {' and '.join(others)}"
-        return ", ".join(these)
+    def _cite(self, column: Column) -> Cite:
+        def cite(findings: Iterable[Finding]) -> Line:
+            return cited(self.survey.anchor, (self.notes[column, id(each)] for each in findings))
+
+        return cite
+
+    def _heading(self, column: Column) -> Line:
+        """It names the dtypes that the entries below keep silent about."""
+        if not (lacking := self.lacking[column]):
+            return [Code(column.label)]
+        taken = {dtype for row in column.supported_rows(self.suite) for dtype in row} - lacking
+        ways = (f"no {self._fold(lacking)}", f"only {self._fold(taken - {'none'})}")
+        return [Code(column.label), f" ({min(ways[: 1 + bool(taken - {'none'})], key=len)})"]
+
+    def _lacks(self, column: Column) -> Line:
+        rows, dtypes = column.supported_rows(self.suite), self.lacking[column]
+        cells = [row[dtype] for row in rows for dtype in dtypes & row.keys()]
+        findings = (f for c in cells if c.verdict is Verdict.UNSUPPORTED for f in c.findings)
+        marks = self._cite(column)(findings)
+        return [Code(column.label), f" takes no {self._fold(dtypes)}", *marks, "."]
+
+    def _fold(self, dtypes: set[str]) -> str:
+        return ", ".join(fold_dtypes(dtypes, self.survey.extensions))
 
 
-def _only_in(cells: list[Cell]) -> str:
-    """The few checks that give cells their verdict, where ordinary input is not among them."""
-    checks = {name for c in cells for name, own in c.checks.items() if own is not Verdict.PASS}
-    sound = all(cell.checks.get("ordinary") is Verdict.PASS for cell in cells)
-    few = sound and 0 < len(checks) <= _MOST_CHECKS
-    return f" (only {', '.join(sorted(checks))})" if few else ""
+def _standing(verdicts: set[Verdict]) -> str:
+    if any(verdict.red for verdict in verdicts):
+        return "faulty"
+    if Verdict.PARTIAL in verdicts:
+        return "partial"
+    return "✓" if Verdict.PASS in verdicts else "unsupported" if verdicts else "not judged"
 
 
 def _legend(survey: Survey) -> Iterator[Line]:
+    cells = [cell for column in survey.columns for cell in column.cells()]
     for verdict in survey.verdicts:
-        yield [Strong("✓ pass" if verdict is Verdict.PASS else verdict), f": {MEANINGS[verdict]}."]
+        yield [Strong("✓" if verdict is Verdict.PASS else verdict), f": {MEANINGS[verdict]}."]
+    kinds = "; ".join(f"{kind}: {members}" for kind, members in KINDS_EXPLAINED.items())
+    beyond = "; (ext): beyond the standard" * bool(survey.extensions)
     yield [
-        Strong("all"),
-        ": the dtypes in the second column. Floats are float32 and float64; integers are signed "
-        "and unsigned, of 8 to 64 bits; numeric is integers, floats and complex.",
+        "A verdict holds for each dtype that the backend takes, unless it names some "
+        f"({kinds}{beyond})."
     ]
-    yield [Strong("(only ...)"), ": these checks fail; the others hold, ordinary input among them."]
-    if survey.extensions:
-        yield [Strong("(ext)"), ": an extension, that is, a dtype beyond the standard."]
-    if any(cell.route for column in survey.columns for cell in column.cells()):
-        yield [Strong("native"), ": one builtin of the runtime computes it."]
-        yield [Strong("composed"), ": the harness builds it from several builtins."]
+    if not survey.scope.name:
+        yield [
+            Strong("except"),
+            f": edge input that fails. The verdict is for everyday input. {EVERYDAY_INPUT}",
+        ]
+    yield [Strong("(only ...)"), ": just this input fails, and plain calls are right."]
+    if any(cell.route == "composed" for cell in cells):
+        yield [
+            Strong("composed"),
+            ": xpmatrix builds the op from several builtins of the runtime; the others are one.",
+        ]

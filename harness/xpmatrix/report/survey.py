@@ -2,12 +2,15 @@
 
 import collections
 import functools
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from xpmatrix.model import Verdict
+from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.results import Cell, Finding, Results, Run
+from xpmatrix.model.scope import ALL, EVERYDAY, EVERYTHING, ONLY_EVERYDAY, Scope
 from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.selection import SUITES, UPSTREAM
 
@@ -24,6 +27,11 @@ def is_judged(cell: Cell) -> bool:
 
 def is_supported(row: Row) -> bool:
     return any(cell.verdict is not Verdict.UNSUPPORTED for cell in row.values())
+
+
+def _lacks_its_dtype(cell: Cell) -> bool:
+    reasons = (finding.reason for finding in cell.findings)
+    return cell.verdict is Verdict.UNSUPPORTED and any(r and r.lacks_dtype for r in reasons)
 
 
 def worst_finding(cell: Cell) -> Finding | None:
@@ -68,14 +76,12 @@ class Column:
         return [row for (own, _), row in self.rows.items() if own == suite and is_supported(row)]
 
     def lacking(self, suite: str) -> set[str]:
-        """The dtypes that several ops of a suite were tried on, and that none of them takes."""
+        """The dtypes that cannot get in, or that none of several ops of a suite takes."""
         working = self.supported_rows(suite)
         tried = collections.Counter(dtype for row in working for dtype in row)
         taken = {d for r in working for d, c in r.items() if c.verdict is not Verdict.UNSUPPORTED}
-        return {dtype for dtype, count in tried.items() if count > 1} - taken
-
-    def totals(self) -> collections.Counter[Verdict]:
-        return collections.Counter(cell.verdict for cell in self.cells())
+        barred = {d for row in working for d, cell in row.items() if _lacks_its_dtype(cell)}
+        return {d for d, count in tried.items() if count > 1 and (d in barred or d not in taken)}
 
     def is_release_of(self, run: Run) -> bool:
         versions = run.versions.get(self.backend, {})
@@ -100,8 +106,12 @@ class Column:
 class Survey:
     """The order of cells within a file changes nothing here, and so nothing in any report."""
 
-    def __init__(self, results: Sequence[Results], *, pooled: bool = False) -> None:
-        self._results, self.pooled = results, pooled
+    def __init__(
+        self, results: Sequence[Results], scope: Scope = EVERYTHING, *, pooled: bool = False
+    ) -> None:
+        """The `results` are narrowed to the `scope` already."""
+        self._results, self.scope, self.pooled = results, scope, pooled
+        self._led: dict[int, Cell] = {}
         self.runs = [one.run for one in results]
         self.columns = _columns(results, pooled)
         self.ops: dict[str, list[str]] = {}
@@ -109,14 +119,48 @@ class Survey:
         for suite, op in sorted({key for c in self.columns for key in c.rows}, key=_row_order):
             self.ops.setdefault(suite, []).append(op)
         cells = [cell for one in results for cell in one.cells]
+        for cell in cells:
+            # Cells that neither the engine nor a file gave, such as those of array-api-tests.
+            name_bugs(cell)
         self.extensions = {cell.dtype for cell in cells if cell.extension}
-        present = {cell.verdict for cell in cells}
+        present = {each.verdict for cell in cells for each in (cell, self.lead(cell))}
         self.verdicts = [verdict for verdict in Verdict if verdict in present]
 
     @functools.cached_property
     def by_release(self) -> "Survey":
         """With one column for all runs of a release, even those that hold the same cells."""
-        return self if self.pooled else Survey(self._results, pooled=True)
+        return self if self.pooled else Survey(self._results, self.scope, pooled=True)
+
+    @functools.cached_property
+    def anchor(self) -> str:
+        """Begins each anchor, so that several tables can stand in one page or project."""
+        cells = [column.address(cell) for column in self.columns for cell in column.cells()]
+        return "x" + hashlib.sha256(ascii([cells, self.scope]).encode()).hexdigest()[:3]
+
+    def lead(self, cell: Cell) -> Cell:
+        """As tables first tell of it: on everyday input, unless a scope was asked for."""
+        if id(cell) not in self._led:
+            led = cell if self.scope.name else ONLY_EVERYDAY.of_cell(cell)
+            self._led[id(cell)] = cell if led.verdict is Verdict.UNAVAILABLE else led
+        return self._led[id(cell)]
+
+    def exceptions(self, cell: Cell) -> list[Finding]:
+        """The findings that its `lead` leaves out, unless it tells of their bug as badly."""
+        told = self.lead(cell).findings
+
+        def is_told(finding: Finding) -> bool:
+            least = finding.verdict.severity if finding.verdict.red else 0
+            return any(f.bug == finding.bug and f.verdict.severity >= least for f in told)
+
+        refused = self.lead(cell).verdict is Verdict.UNSUPPORTED
+        return [f for f in cell.findings if not is_told(f) and (f.verdict.red or not refused)]
+
+    def totals(self, column: Column) -> dict[str, collections.Counter[Verdict]]:
+        """Its cells by verdict, on each kind of input that the scope tells apart."""
+        cells = list(column.cells())
+        kinds = {"everyday input": [*map(self.lead, cells)], "any input": cells}
+        names = {"": kinds, ALL: ["any input"], EVERYDAY: ["everyday input"]}[self.scope.name]
+        return {name: collections.Counter(cell.verdict for cell in kinds[name]) for name in names}
 
     def columns_of(self, suite: str) -> list[Column]:
         return [c for c in self.columns if any(c.row(suite, op) for op in self.ops[suite])]

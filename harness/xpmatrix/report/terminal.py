@@ -1,157 +1,147 @@
-"""What a run prints when it ends: the matrix, totals, and the worst findings."""
+"""What a run prints when it ends, the whole matrix, and the list of bugs."""
 
 import collections
-import os
-import sys
-import textwrap
 from collections.abc import Iterator
 
 from xpmatrix.model import Verdict
-from xpmatrix.model.results import Results
+from xpmatrix.model.scope import is_edge
 from xpmatrix.report.advisories import advisory_lines
-from xpmatrix.report.cause_text import errors_of, reach_of, scope_of, shared_cause, symptom_of
-from xpmatrix.report.causes import Group, Member, group_findings, qualified_op
+from xpmatrix.report.cause_text import shared_cause
+from xpmatrix.report.causes import Group, group_findings
+from xpmatrix.report.checks import inputs_of
+from xpmatrix.report.details import group_lines, measure_lines, other_findings
 from xpmatrix.report.document import text_of
-from xpmatrix.report.grid import WIDTH, Grid, Paint, wrap
+from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.grid import grid_lines
+from xpmatrix.report.lines import WIDTH, Paint, unpainted, wrap
 from xpmatrix.report.provenance import changed_budgets, settings_of, versions_of, warnings
-from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import MARKS, counted, gist, listed, origin_of, visible
+from xpmatrix.report.survey import Column, Survey
+from xpmatrix.report.wording import counted, gist, listed, one_line
 
-_SMALL_RUN = 60
-"""Up to this many findings, each is shown."""
-_MOST_GROUPS = 16
+MOST_LINES = 80
+_MOST_GRID_LINES = 30
+_MOST_CELLS_IN_A_GRID = 600
+_MOST_BUGS = 12
 """Shared among the backends, so that the crashes of one do not hide the faults of another."""
-_MOST_OPS = 6
 _MOST_ADVISORIES = 4
-_COLOURS = {
-    **{verdict: "1;31" for verdict in Verdict if verdict.red},
-    Verdict.PASS: "32",
-    Verdict.PARTIAL: "33",
-    Verdict.ERROR: "1;35",
-}
+_EDGE = "Edge input is empty, of five or more dimensions, non-finite, extreme or invalid."
 
 
-def print_summary(results: Results, *, findings: bool = True) -> None:
-    plain = (
-        not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    )
-
-    def paint(text: str, verdict: Verdict) -> str:
-        return text if plain else f"\x1b[{_COLOURS.get(verdict, '2')}m{text}\x1b[0m"
-
-    survey = Survey([results])
-    lines = [*_summary(survey, paint), *(_findings(survey, paint) if findings else ())]
-    print("\n".join(lines).rstrip())
+def matrix_lines(survey: Survey, paint: Paint = unpainted) -> list[str]:
+    return [*grid_lines(survey, paint), *_totals(survey)]
 
 
-def _summary(survey: Survey, paint: Paint) -> Iterator[str]:
-    grids = [Grid(survey, suite, paint) for suite in survey.ops]
-    for grid in grids:
-        yield from grid.lines()
-    legend = [f"{MARKS[v]}={v}" for v in survey.verdicts] * any(grid.marked for grid in grids)
-    legend += ["*=extension dtype"] * bool(survey.extensions)
-    legend += ["(+n)=with n operators that fare alike"] * any(grid.shared for grid in grids)
-    if legend:
-        yield from [*wrap(", ".join(legend)), ""]
-    for column in survey.columns:
-        totals = column.totals()
-        counts = ", ".join(f"{totals[verdict]} {verdict}" for verdict in Verdict if totals[verdict])
-        yield from wrap(f"{column.label}: {counts}")
-        yield from wrap(versions_of(column), "  ")
-    yield from wrap(settings_of(survey.runs[0]))
+def summary_lines(survey: Survey, paint: Paint, room: int, *, in_full: bool = True) -> list[str]:
+    """The most that fits in `room` lines: of a narrow run, its cells and findings `in_full`."""
+    few = sum(1 for column in survey.columns for _ in column.cells()) <= _MOST_CELLS_IN_A_GRID
+    grid = list(grid_lines(survey, paint)) if few else []
+    grid = grid if len(grid) <= max(_MOST_GRID_LINES, room - _MOST_GRID_LINES) else []
+    groups = group_findings(survey)
+    totals = [*_totals(survey), *_absent(groups)]
+    groups = [group for group in groups if group.verdict is not Verdict.UNAVAILABLE]
+    for every in (True, False) if grid and in_full else ():
+        lines = [*grid, *totals, *_in_full(groups, survey, paint, every=every)]
+        if len(lines) <= room:
+            return lines
+    for head in ([*grid, *totals], totals):
+        for most in range(_MOST_BUGS, -1, -1):
+            if len(lines := [*head, *_worst(groups, survey, paint, most)]) <= room:
+                return lines
+    return [*totals[: max(room - 1, 0)], "..."]
+
+
+def _totals(survey: Survey) -> Iterator[str]:
+    for column in filter(_was_there, survey.columns):
+        yield from wrap(f"{column.label}: {versions_of(column)}".rstrip(": "))
+        for inputs, totals in survey.totals(column).items():
+            counts = ", ".join(f"{totals[each]} {each}" for each in Verdict if totals[each])
+            yield from wrap(counts, f"  {inputs + ':':<16}", " " * 18)
+        if lacking := set.union(*map(column.lacking, ("math", "linalg", "fft"))):
+            lacking &= column.lacking("math") or lacking
+            folded = ", ".join(fold_dtypes(lacking, survey.extensions))
+            yield from wrap(folded, f"  {'takes no:':<16}", " " * 18)
+    for settings in dict.fromkeys(map(settings_of, survey.runs)):
+        yield from wrap(f"Counts are of cells, one op on one dtype; {settings}")
+    if any(survey.exceptions(cell) for column in survey.columns for cell in column.cells()):
+        yield _EDGE
     for line in (*changed_budgets(survey), *warnings(survey)):
         yield from wrap(text_of(line))
-    yield ""
 
 
-def _findings(survey: Survey, paint: Paint) -> Iterator[str]:
-    groups = group_findings(survey)
-    small = sum(len(group.members) for group in groups) <= _SMALL_RUN
-    absent = [group for group in groups if group.verdict is Verdict.UNAVAILABLE]
-    judged = [group for group in groups if group.verdict is not Verdict.UNAVAILABLE]
-    shown = judged if small else _worst_of_each(judged)
-    for number, group in enumerate(shown, start=1):
-        title = f"{symptom_of(group)} on {', '.join(group.labels)}: {listed(group.ops, _MOST_OPS)}"
-        for line in wrap(title + scope_of(group, survey), f"{number}. ", "   "):
-            yield paint(line, group.verdict)
-        yield from _details(group, every=small)
-        yield ""
-    if hidden := [group for group in judged if group not in shown]:
-        red = sum(group.verdict.red for group in hidden)
-        rest = f"{counted(len(hidden), 'more cause')}, {red or 'none'} of them red"
-        yield from wrap(f"... and {rest}; `xpmatrix report` lists them all.")
-    for group in absent:
+def _was_there(column: Column) -> bool:
+    return any(cell.verdict is not Verdict.UNAVAILABLE for cell in column.cells())
+
+
+def _absent(groups: list[Group]) -> Iterator[str]:
+    for group in (group for group in groups if group.verdict is Verdict.UNAVAILABLE):
         column, _, finding = group.representative
-        yield from wrap(f"{column.label} is unavailable: {finding.message}")
-    yield from _advisories(survey)
-    if parties := collections.Counter(group.party for group in groups if group.verdict.red):
-        shares = ", ".join(f"{party} {count}" for party, count in parties.most_common())
-        total = counted(parties.total(), "bug")
-        yield from wrap(f"{total} ({shares})")
-        yield "`xpmatrix report RESULTS --view bugs` lists them by party."
+        part = f" in {counted(group.cell_count, 'cell')}" * _was_there(column)
+        yield from wrap(f"{column.label} is unavailable{part}: {finding.message}")
 
 
-def _advisories(survey: Survey) -> Iterator[str]:
-    lines = advisory_lines(survey)
-    for line in lines[:_MOST_ADVISORIES]:
+def _in_full(groups: list[Group], survey: Survey, paint: Paint, *, every: bool) -> Iterator[str]:
+    for number, group in enumerate(groups, start=1):
+        yield from ["", *group_lines(group, survey, paint, f"{number}. ")]
+        yield from other_findings(group) if every else ()
+    yield from [""] * bool(groups)
+    yield from measure_lines(m.finding.measure for group in groups for m in group.members)
+    advisories = advisory_lines(survey)
+    for line in advisories[:_MOST_ADVISORIES]:
         yield from wrap(f"advisory: {text_of(line)}")
-    if rest := lines[_MOST_ADVISORIES:]:
-        yield f"... and {len(rest)} more; `xpmatrix report` lists all advisories."
+    if rest := advisories[_MOST_ADVISORIES:]:
+        yield f"... and {len(rest)} more; matrix.md lists all advisories."
+    yield from wrap(count_of_bugs(groups))
 
 
-def _worst_of_each(groups: list[Group]) -> list[Group]:
+def _worst(groups: list[Group], survey: Survey, paint: Paint, most: int) -> Iterator[str]:
+    faults = [group for group in groups if group.verdict.red or group.verdict is Verdict.ERROR]
+    shown = _worst_of_each(faults, most)
+    rest = f"; the worst {len(shown)}" * (0 < len(shown) < len(faults))
+    yield ""
+    yield from wrap((count_of_bugs(groups) or "No bug") + rest + (":" if shown else "."))
+    yield from (bug_line(group, survey, paint) for group in shown)
+    gaps = len(groups) - len(faults)
+    others = [f"{counted(gaps, 'gap')} (refused calls)"] * bool(gaps)
+    if advisories := len(advisory_lines(survey)):
+        others.append(f"{advisories} {'advisory' if advisories == 1 else 'advisories'}")
+    yield from wrap(f"Not red, and in matrix.md: {' and '.join(others)}.") if others else ()
+
+
+def count_of_bugs(groups: list[Group]) -> str:
+    bugs = [group for group in groups if group.verdict.red]
+    parties = collections.Counter(group.party for group in bugs)
+    shares = ", ".join(f"{party} {count}" for party, count in parties.most_common())
+    everyday = sum(any(not is_edge(m.finding) for m in group.members) for group in bugs)
+    return f"{counted(len(bugs), 'bug')} ({shares}), {everyday} on everyday input" * bool(bugs)
+
+
+def bug_line(group: Group, survey: Survey, paint: Paint) -> str:
+    """Its verdict and id, and as much as fits of where it shows."""
+    finding = group.representative.finding
+    name = one_line(group.id or gist(finding))[: None if group.id else WIDTH - 10]
+    dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
+    edge = is_edge(finding)
+    tails = [f", only {inputs_of(finding)}", ", edge input"] if edge else [f" on {dtypes}", ""]
+    places = (f": {listed(group.ops, most)}{tail}" for tail in tails for most in (4, 3, 2, 1))
+    places = (one_line(each).removesuffix(" on ") for each in (*places, ", edge input" * edge))
+    place = next((each for each in places if 10 + len(name) + len(each) <= WIDTH), "")
+    return f"  {paint(group.verdict, group.verdict)}{' ' * (8 - len(group.verdict))}{name}{place}"
+
+
+def listed_bugs(groups: list[Group], survey: Survey, paint: Paint) -> Iterator[str]:
+    """Each with its cause."""
+    for group in groups:
+        yield bug_line(group, survey, paint)
+        said = group.baseline_reasons or [shared_cause(group) or gist(group.representative.finding)]
+        yield from wrap(said[0], " " * 10, " " * 10)
+
+
+def _worst_of_each(groups: list[Group], most: int) -> list[Group]:
     turns: dict[Group, int] = {}
     taken: collections.Counter[str] = collections.Counter()
     for group in groups:
         label = group.representative.column.label
         turns[group] = taken[label]
         taken[label] += 1
-    chosen = set(sorted(groups, key=turns.__getitem__)[:_MOST_GROUPS])
+    chosen = set(sorted(groups, key=turns.__getitem__)[:most])
     return [group for group in groups if group in chosen]
-
-
-def _details(group: Group, *, every: bool) -> Iterator[str]:
-    yield from _finding(group.representative)
-    yield from _field("size", text_of(errors_of(group)))
-    yield from _field("cause", shared_cause(group))
-    if group.verdict.red:
-        yield from _field("bug", group.id + (reach_of(group) and f",{reach_of(group)}"))
-    for reason in group.baseline_reasons:
-        # A link that is broken over two lines cannot be followed.
-        yield from _field("reason", reason, whole_words=True)
-    for column, cell, finding in group.members if every else ():
-        if finding is not group.representative.finding:
-            example = finding.example
-            call = " ".join(filter(None, (example.text, example.variant)))
-            seen = f"{call}: " if call and finding.verdict is not Verdict.UNSUPPORTED else ""
-            message = gist(finding)
-            repeated = message == group.representative.finding.message.strip()
-            if repeated and not seen and finding.verdict is not Verdict.ERROR:
-                message = "the same"
-            backend = f"/{column.label}" * (len(group.labels) > 1)
-            where = f"{qualified_op(cell)}/{cell.dtype}{backend} {finding.check} {finding.verdict}"
-            yield from _field("also", f"{where}: {seen}{message}")
-
-
-def _finding(member: Member) -> Iterator[str]:
-    _, cell, finding = member
-    example = finding.example
-    yield from _field("cell", f"{cell.address}, check {finding.check}")
-    if finding.verdict is Verdict.ERROR:
-        for line in visible(finding.message).splitlines():
-            yield from textwrap.wrap(line, WIDTH, initial_indent="   ", subsequent_indent="     ")
-        return
-    yield from (visible(f"   {'line':<9}{line}: {line.code}") for line in finding.source)
-    yield from _field("at", finding.inputs)
-    yield from _field("input", example.text + (f" ({example.variant})" if example.variant else ""))
-    yield from _field("origin", origin_of(finding))
-    if finding.verdict.red:
-        yield from _field("returned", example.returned)
-        yield from _field("right", example.right)
-    if not finding.verdict.red or finding.message != example.returned:
-        yield from _field("why", finding.message)
-    yield from _field("warning", next(iter(finding.warnings), ""))
-
-
-def _field(name: str, text: str, *, whole_words: bool = False) -> list[str]:
-    return wrap(text, f"   {name:<9}", " " * 12, whole_words=whole_words)

@@ -21,6 +21,10 @@ MEANINGS = {
     Verdict.UNAVAILABLE: "not installed where the run was made",
     Verdict.ERROR: "the harness failed, or the backend did not load",
 }
+ROUTES = {
+    "native": "native: one builtin of the runtime computes it",
+    "composed": "composed: xpmatrix builds it from several builtins",
+}
 _ORIGINS = {
     Origin.FIXED: "a fixed case",
     Origin.RANDOM: "a random case",

@@ -66,7 +66,7 @@ def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
     if not ops:
         raise UsageError("the suite user holds the [[tool.xpmatrix.functions]], and there are none")
     names = set(matching("op", selection.op, (op.name for _, op in ops)))
-    dtypes = set(matching("dtype", selection.dtype, (d for _, op in ops for d in op.dtypes)))
+    dtypes = _dtypes(plan, {dtype: None for _, op in ops for dtype in op.dtypes})
     if dtypes.issubset(plan.skipped_dtypes):
         raise UsageError(f"each chosen dtype is skipped: {', '.join(sorted(dtypes))}")
     dtypes -= set(plan.skipped_dtypes)
@@ -83,12 +83,29 @@ def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
         for backend in backends
         if not op.needs or op.needs & interfaces(backend)
     ]
+    cells = [cell for cell in cells if plan.only is None or str(cell) in plan.only]
+    if not cells and plan.only is not None:
+        raise UsageError("the selection holds none of the cells that failed")
     if not cells:
         raise UsageError("the selection holds no cell: no chosen op takes a chosen dtype there")
     if plan.shard:
         index, count = plan.shard
         return [c for c in cells if seed_of(c.suite, c.op.name, c.dtype) % count == index - 1]
     return cells
+
+
+def _dtypes(plan: Plan, checked: Collection[str]) -> set[str]:
+    """A dtype that only other suites check is no mistake, if a chosen one is left."""
+    patterns = plan.selection.dtype
+    with contextlib.suppress(UsageError):
+        return set(matching("dtype", patterns, checked))
+    others = (d for suite in SUITES for op in suite_in(plan, suite).ops for d in op.dtypes)
+    if chosen := set(matching("dtype", patterns, (*checked, *others))).intersection(checked):
+        return chosen
+    suites = ", ".join(matching("suite", plan.selection.suite, SUITES))
+    raise UsageError(
+        f"{', '.join(patterns)} is not checked in {suites}; choose from {', '.join(checked)}"
+    )
 
 
 def open_stretches(plan: Plan, cells: list[Address]) -> list[tuple[list[Address], int]]:

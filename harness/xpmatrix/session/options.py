@@ -48,6 +48,7 @@ def build_plan(given: Mapping[str, Any]) -> Plan:
         budgets=given.get("budgets", []),
         records=given.get("records", []),
         functions=tuple(given.get("functions", ())),
+        only=given.get("only"),
         root=given.get("root", str(Path.cwd())),
     )
     _add_backend_options(plan, given)

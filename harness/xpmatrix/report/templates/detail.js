@@ -23,30 +23,25 @@ const advisoryBlock = ([topic, message, input, returned]) => element("section", 
   element("h3", {}, `Advisory, not a fault: ${topic}`), fieldList({ input, returned, why: message }));
 
 function accuracyBlock(accuracy) {
-  const { worst, measure, budget, notFiniteAt, points } = accuracy;
-  const size = measure === "bounds" ? `${worst} times the error bound for that input`
-    : `${worst} ${measure}${budget === null ? "" : `, budget ${brief(budget)}`}`;
+  const { size, measure, notFiniteAt, points } = accuracy;
   const judged = accuracy.allowed ? "; no fault, since a wider budget applies here"
     : accuracy.over ? "; over the budget" : "";
-  const hasFinite = worst !== "0" || !notFiniteAt;
+  const tried = accuracy.exhaustive ? "of every input of the dtype" : "of samples";
   const fields = {
-    worst: hasFinite && size + judged,
-    at: hasFinite && accuracy.at,
+    "worst error": size && size + judged,
+    at: size && `${accuracy.at}, ${tried}`,
     "nan or inf": notFiniteAt && `for a finite result, or the reverse, at ${notFiniteAt}`,
-    inputs: accuracy.exhaustive ? "every one of the dtype" : "samples, so another may be worse",
   };
-  const caption = "The worst finite error in each stretch of the first operand, or of its modulus";
+  const caption = "The worst finite error in each stretch of the first operand.";
   return element("section", { class: "accuracy" },
-    element("h3", {}, "Accuracy, over all checks"),
     fieldList(fields),
-    points.length > 0 && element("figure", {},
-      element("figcaption", { class: "hint" }, caption), plot(accuracy, rangeScale, errorScale)));
+    points.length > 0 && plot(accuracy, rangeScale, errorScale),
+    element("p", { class: "hint" }, points.length > 0 && `${caption} `, data.measures[measure]));
 }
 
 function findingBlock(finding, isFirst, isPlotted, isFirstOfBug) {
-  const { verdict, error, budget, measure } = finding;
+  const { verdict } = finding;
   const red = isRed(verdict);
-  const allowed = budget === null ? "" : `, budget ${brief(budget)}`;
   const fields = {
     input: finding.input,
     variant: finding.variant,
@@ -54,7 +49,7 @@ function findingBlock(finding, isFirst, isPlotted, isFirstOfBug) {
     returned: red && finding.returned,
     right: red && finding.right,
     why: !(red && finding.message === finding.returned) && finding.message,
-    error: error !== null && `reaches ${brief(error)} ${measure} in this finding${allowed}`,
+    error: finding.size && `reaches ${finding.size} in this finding`,
     warning: finding.warning,
     raised: finding.traceback,
     cause: finding.cause,
@@ -64,10 +59,10 @@ function findingBlock(finding, isFirst, isPlotted, isFirstOfBug) {
   const what = ["wrong", "inexact"].includes(verdict) ? `${verdict} ${finding.kind}` : verdict;
   return element(
     "section", {},
-    element("h3", {}, mark(verdict), ` ${finding.check}: ${what}`),
+    element("h3", {}, mark(verdict), ` ${explained(finding.check)}: ${what}`, finding.edge && ", on edge input"),
     fieldList(fields),
     isPlotted && figure(finding),
-    element("p", {}, element("a", { href: `#cause-${finding.group}` }, `Filed under cause ${finding.group}`)),
+    element("p", {}, element("a", { href: `#cause-${finding.group}` }, `All about this ${red ? "bug" : "gap"}`)),
     finding.scriptLines.length > 0 && scriptBlock(finding.scriptLines, isFirst),
   );
 }
@@ -75,7 +70,8 @@ function findingBlock(finding, isFirst, isPlotted, isFirstOfBug) {
 function cellBlocks(cell) {
   const facts = [
     `${cell.calls} calls, ${cell.values} values judged`,
-    cell.route && `${cell.route} route`,
+    data.routes[cell.route] ?? cell.route,
+    cell.kernels.length > 0 && `kernels ${cell.kernels.join(", ")}`,
     data.extensions.includes(cell.dtype) && "an extension dtype",
   ];
   const { accuracy } = cell;
@@ -84,19 +80,42 @@ function cellBlocks(cell) {
   const overview = plotted.find((finding) => finding.check === "ordinary") ?? plotted[0];
   const firstOfBug = ({ group, reason }) =>
     cell.findings.find((other) => other.group === group && other.reason === reason);
+  const { verdict, edge } = scoped(cell, { scope: data.scope, ignore: [] });
+  const verdictLine = (own, where) => element("p", {}, mark(own), " ", element("strong", {}, own),
+    `${where}: ${data.verdicts[own][1]}.`);
+  const avoid = cell.avoid.map(([inputs, example]) =>
+    element("li", {}, inputs, example && [", as in ", element("code", {}, example)]));
   return [
     element("h2", {}, cell.address),
-    element("p", {}, mark(cell.verdict), " ", element("strong", {}, cell.verdict),
-      `: ${data.verdicts[cell.verdict][1]}.`),
-    element("p", { class: "hint" }, facts.filter(Boolean).join("; ")),
-    element("ul", { class: "legend", "aria-label": "Checks" }, cell.checks.map(([check, verdict]) =>
-      element("li", {}, mark(verdict), ` ${check}: ${verdict}`))),
-    ...cell.notes.map((note) => element("p", {}, `Note: ${note}`)),
-    ...(accuracy ? [accuracyBlock(accuracy)] : []),
-    ...(overview ? [figure(overview)] : []),
+    verdictLine(verdict ?? cell.verdict, edge ? " on everyday input" : ""),
+    edge && verdictLine(edge, " on edge input"),
+    accuracy && accuracyBlock(accuracy),
+    overview && figure(overview),
+    avoid.length > 0 && element("section", { class: "avoid" },
+      element("h3", {}, "Inputs to avoid"), element("ul", {}, avoid)),
     ...cell.findings.map((finding, position) => findingBlock(finding, position === 0,
       finding !== overview && plotted.includes(finding), finding === firstOfBug(finding))),
     ...cell.advisories.map(advisoryBlock),
-  ];
+    element("section", {}, element("h3", {}, "Checks"),
+      element("ul", { class: "legend", "aria-label": "Checks" }, cell.checks.map(([check, own]) =>
+        element("li", {}, mark(own), ` ${explained(check)}: ${own}`))),
+      cell.notes.map((note) => element("p", {}, `Note: ${note}`)),
+      element("p", { class: "hint" }, facts.filter(Boolean).join("; "))),
+  ].filter(Boolean);
 }
 
+// For an address that is no cell: those that share the most parts with it, above all the op.
+function unknownBlocks(place) {
+  const parts = place.toLowerCase().split("/");
+  const likeness = (cell) => cell.address.toLowerCase().split("/")
+    .reduce((sum, part, i) => sum + parts.includes(part) * (i === 1 ? 4 : 1), 0);
+  const nearest = [...cellAt.values()].map((cell) => [likeness(cell), cell]).filter(([score]) => score)
+    .sort((a, b) => b[0] - a[0]).slice(0, 8);
+  return [
+    element("h2", {}, "Not in this report"),
+    element("p", {}, "It has no cell, bug or section ", element("code", {}, place), ".",
+      nearest.length > 0 && " The nearest cells are:"),
+    element("ul", {}, nearest.map(([, cell]) =>
+      element("li", {}, element("a", { href: linkTo(cell) }, cell.address)))),
+  ];
+}

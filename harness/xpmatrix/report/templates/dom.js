@@ -21,33 +21,35 @@ const mark = (verdict) =>
 const isRed = (verdict) => data.verdicts[verdict][2];
 
 function unpackFinding(position) {
-  const [texts, error, budget, group, points, script] = pool[position];
+  const [texts, edge, budget, group, points, script] = pool[position];
   const [check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
-    bug, warning, traceback, reason] = texts.map((text) => pool[text]);
+    bug, warning, traceback, reason, inputs, size] = texts.map((text) => pool[text]);
   return {
     check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
-    bug, warning, traceback, reason, error, budget, group,
+    bug, warning, traceback, reason, inputs, size, edge, budget, group,
     points: pool[points], scriptLines: pool[script],
   };
 }
 
 function unpackAccuracy(position) {
   const [texts, budget, exhaustive, over, allowed] = pool[position];
-  const [worst, measure, at, notFiniteAt, pairs] = texts.map((text) => pool[text]);
+  const [size, measure, at, notFiniteAt, pairs] = texts.map((text) => pool[text]);
   const numbers = pairs ? pairs.split(" ").map(Number) : [];
   const points = numbers.flatMap((input, i) => (i % 2 ? [] : [[input, numbers[i + 1]]]));
-  return { worst, measure, at, notFiniteAt, budget, exhaustive, over, allowed, points };
+  return { size, measure, at, notFiniteAt, budget, exhaustive, over, allowed, points };
 }
 
 const cellAt = new Map();
 
 function unpackCell(suite, op, backend, packed) {
-  const [dtype, verdict, route, calls, values, checks, notes, advisories, findings, accuracy] = packed;
+  const [dtype, verdict, route, calls, values, checks, notes, kernels, avoid, advisories, findings,
+    accuracy] = packed;
   const cell = {
     address: [suite, op, pool[dtype], backend].join("/"),
     backend, calls, values,
     dtype: pool[dtype], verdict: pool[verdict], route: pool[route],
-    checks: pool[checks], notes: pool[notes], advisories: pool[advisories],
+    checks: pool[checks], notes: pool[notes], kernels: pool[kernels], avoid: pool[avoid],
+    advisories: pool[advisories],
     findings: findings.map(unpackFinding),
     get accuracy() { return accuracy === undefined ? null : unpackAccuracy(accuracy); },
   };
@@ -62,5 +64,8 @@ const rows = data.rows.map(([suite, op, columns]) => ({
     cells.map((cell) => unpackCell(pool[suite], pool[op], data.columns[column], cell))),
 }));
 
-const linkTo = (cell) => `#${encodeURI(cell.address)}`;
+const encodePlace = (place) => place.split("/").map(encodeURIComponent).join("/");
+const linkTo = (cell) => `#${encodePlace(cell.address)}`;
+const phrases = new Map(data.checks);
+const explained = (check) => phrases.get(check) ?? check;
 

@@ -72,7 +72,8 @@ function errorScale(values, from, to) {
   return { place, ticks: spaced([0, ...ticks.filter((tick) => tick <= most)], place, 13) };
 }
 
-function plot({ points, budget, measure, allowed: isLawful }, inputScale = scale, outputScale = scale) {
+function plot({ points, budget, measure: named, allowed: isLawful }, inputScale = scale, outputScale = scale) {
+  const measure = named === "bounds" ? "× allowed" : named;
   const { width, height, left, top } = PLOT;
   const [right, bottom] = [width - PLOT.right, height - PLOT.bottom];
   const x = inputScale(points.map(([input]) => input), left + 8, right - 8, false);
@@ -92,7 +93,7 @@ function plot({ points, budget, measure, allowed: isLawful }, inputScale = scale
     x.ruled ? x.ticks.map((tick) =>
       shape("line", { x1: x.place(tick), x2: x.place(tick), y1: top, y2: bottom + 4 })) : [],
     label(x.name, (left + right) / 2, height - 4, "middle"),
-    label(`error in ${measure}`, -(top + bottom) / 2, 10, "middle", { transform: "rotate(-90)" }),
+    label(`error (${measure})`, -(top + bottom) / 2, 10, "middle", { transform: "rotate(-90)" }),
     points.map(([input, error]) => shape(
       "circle",
       { cx: x.place(input), cy: y.place(error), r: 2.5, class: isOver(error) && !isLawful ? "over" : "within" },

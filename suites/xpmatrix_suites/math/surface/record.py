@@ -34,8 +34,7 @@ class NoProblems(Expectation):
                 "functions that are absent, or cannot be introspected, are left out", Topic.COVERAGE
             )
         elif value:
-            fault = wrong("; ".join(value), right="no such problem", value=[])
-            yield fault.hiding(lambda: _each_problem(value))
+            yield wrong("; ".join(value), value=[]).hiding(lambda: _each_problem(value))
 
 
 def _each_problem(problems: list[str]) -> Iterator[Remark]:

@@ -1,0 +1,118 @@
+"""Each check in plain words."""
+
+from xpmatrix.model.results import STATE, Finding
+from xpmatrix.model.scope import EDGE_CHECKS, is_edge
+
+EVERYDAY_INPUT = (
+    "Everyday input is a valid call with at least one element, at most four dimensions, finite "
+    "values of ordinary size, and every operand on the backend. The rest is edge input."
+)
+_TABLE = """
+    ordinary: plain calls
+    empty: empty arrays
+    high-rank: five or more dimensions
+    zero-dim: 0-d arrays
+    special: nan, inf or -0
+    extreme: huge or tiny values
+    errors: invalid calls
+    required-error: calls that must raise
+    error-type: the type of an error
+    unspecified: input that the standard leaves open
+    scalar: Python scalars
+    promotion: mixed dtypes
+    broadcast: mixed shapes
+    keywords: keyword arguments
+    layout: strided or Fortran-ordered memory
+    named-dims: named dimensions
+    large: a million elements
+    zero-stride: arrays from broadcast_to
+    overlap: overlapping views
+    later-call: a result that is read after a later call
+    shared-memory: writes to a result
+    rewritten-input: an input that is changed between calls
+    sequence: a run of several calls
+    boolean-mask: boolean masks
+    integer-array: arrays of indices
+    negative-index: negative indices
+    numpy-index: NumPy arrays as indices
+    index-object: index objects other than int
+    keeps-form: assigning a value that does not fit
+    keeps-device: keeping the input's device
+    copy-false: copy=False
+    copy-true: copy=True
+    copy-none: copy=None
+    copied-flag: DLPack's flag for a copy
+    buffer: Python buffers
+    foreign: another library's arrays
+    tuple: results that must be a tuple
+    python-types: limits that must be Python numbers
+    of-array: an array in place of a dtype
+    equality: comparing dtypes
+    aliased-dtypes: listed dtypes that are another
+    positional-min: a bound given by position
+    degrees-of-freedom: no degrees of freedom
+    rank-deficient: singular matrices
+    real-diagonal: the diagonal of R
+    round-trip: a transform and its inverse
+    dimension: the unit of the result
+    value: the physical value
+    rescaling: the same input in other units
+    mismatch: units that do not fit
+    stays-on-backend: keeping the result on the backend
+    numpy-operand: a NumPy operand
+    constants: constant arrays
+    constant: constant arrays
+    symbolic: the inputs of a model
+    per-axis: a scale for each index of an axis
+    blocked: a scale for each block
+    per-channel: a scale for each channel
+    mixed-signs: int8 beside uint8
+    mixed-signs-per-channel: int8 beside uint8, with a scale for each channel
+    ties: exact ties
+    near-ties: values beside a tie
+    order: the order of values beside a tie
+    zero: zeros
+    saturation: values out of range
+    all-codes: every code
+    zero-point: an unusual zero point
+    extreme-scale: huge or tiny scales
+    parameters: the stored scale and zero point
+    chained: two round trips in a row
+    same-storage: a target of the same storage
+    other-width: a target of another width
+    rescaled: operands of different scales
+    silent-cast: input that the model's dtype cannot hold
+    no-scale: a tensor with no scale
+    assignment: assigning a dtype
+    constructor: the constructor
+    numpy-dtype: use as a NumPy dtype
+    measured: measure=True
+    arrays: data from arrays
+    npy: data from .npy files
+    raw: data from raw files
+    split: data after split
+    as-written: the function as it is written
+"""
+PHRASES = dict(line.strip().split(": ") for line in _TABLE.strip().splitlines())
+
+
+def phrase_of(check: str) -> str:
+    """What the check tries. That of a graph or a signature is named after an op, or a bug."""
+    if check.startswith("to-"):
+        return f"casts to {check[3:]}"
+    if check.startswith(STATE):
+        return f"what a call leaves changed: {check.removeprefix(STATE).replace('-', ' ')}"
+    return PHRASES.get(check, check)
+
+
+def inputs_of(finding: Finding) -> str:
+    """The input that a user should expect to show it."""
+    check = finding.check
+    phrase = "these ops together" if check == finding.bug else phrase_of(check)
+    if is_edge(finding) and check not in EDGE_CHECKS:
+        return "edge input" if check in ("ordinary", "value") else f"{phrase} on edge input"
+    return "zeros" if check == "special" and not is_edge(finding) else phrase
+
+
+def explained(check: str) -> str:
+    return check if (phrase := phrase_of(check)) == check else f"{check} ({phrase})"

@@ -1,0 +1,107 @@
+"""One entry of a support table: the verdicts on everyday input, and the exceptions beside them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from xpmatrix.model import Verdict
+from xpmatrix.model.results import Cell, Finding
+from xpmatrix.report.checks import inputs_of
+from xpmatrix.report.document import Line, Span, Strong, joined
+from xpmatrix.report.dtype_names import fold_dtypes
+from xpmatrix.report.survey import Row, Survey, is_supported
+from xpmatrix.report.wording import listed
+
+Cite: TypeAlias = Callable[[Iterable[Finding]], Line]
+_MOST_CHECKS = 3
+_USUAL = ("ordinary", "value")
+"""The check of the plainest input, in the suites of the standard and in that of units."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    survey: Survey
+    rows: Sequence[Row]
+    """Of the spellings of one function, which all fare alike."""
+    dtypes: set[str]
+    """Those of the function, in any column."""
+    lacking: set[str]
+    """Those that the heading of the column names."""
+    cite: Cite
+
+    def line(self) -> Line:
+        row = self.rows[0]
+        if not row:
+            return ["not run"]
+        verdicts = {dtype: self.survey.lead(cell).verdict for dtype, cell in row.items()}
+        every = self.dtypes
+        if is_supported(row):
+            said = {d for d in self.lacking if verdicts.get(d) in (Verdict.UNSUPPORTED, None)}
+            every, verdicts = every - said, {d: v for d, v in verdicts.items() if d not in said}
+        having = {v: {d for d in verdicts if verdicts[d] is v} for v in set(verdicts.values())}
+        refused, passed = (having.pop(each, set()) for each in (Verdict.UNSUPPORTED, Verdict.PASS))
+        parts: list[Line] = [[f"✓{self._share(passed, every)}"]] if passed else []
+        for verdict in sorted(having, key=lambda verdict: (-verdict.severity, verdict)):
+            parts.append(self._part(verdict, having[verdict], every))
+        if parts and (exceptions := self._exceptions(set(verdicts) - refused)):
+            parts[-1:] = [parts[-1], exceptions] if having else [[*parts[-1], " ", *exceptions]]
+        if refused:
+            rest = bool(parts) and verdicts.keys() >= every and len(self._fold(refused)) > 1
+            parts.append(self._part(Verdict.UNSUPPORTED, refused, every, rest=rest))
+            parts += filter(None, [self._exceptions(refused)])
+        routes = {cell.route for cell in row.values()} - {""}
+        composed = ["composed" if len(routes) == 1 else "partly composed"]
+        return joined([*parts, *[composed] * ("composed" in routes)], "; ")
+
+    def _cells(self, dtypes: Iterable[str]) -> list[Cell]:
+        return [row[dtype] for row in self.rows for dtype in sorted(dtypes) if dtype in row]
+
+    def _part(
+        self, verdict: Verdict, dtypes: set[str], every: set[str], *, rest: bool = False
+    ) -> Line:
+        """The `rest` of the dtypes need no names."""
+        leads = [*map(self.survey.lead, self._cells(dtypes))]
+        findings = [finding for cell in leads for finding in cell.findings]
+        inputs = dict.fromkeys(inputs_of(f) for f in findings if f.verdict.red or not verdict.red)
+        sound = all(Verdict.PASS in map(cell.checks.get, _USUAL) for cell in leads)
+        only = f" (only {', '.join(sorted(inputs))})" * (sound and 0 < len(inputs) <= _MOST_CHECKS)
+        which = " otherwise" if rest else self._share(dtypes, every)
+        return [_word(verdict), which + only, *self.cite(findings)]
+
+    def _exceptions(self, among: set[str]) -> Line:
+        """Each kind of edge input with its worst verdict, and its dtypes where not all show it."""
+        seen: dict[str, list[tuple[str, Finding]]] = {}
+        for cell in self._cells(among):
+            for finding in self.survey.exceptions(cell):
+                seen.setdefault(inputs_of(finding), []).append((cell.dtype, finding))
+        alike: dict[tuple[Verdict, str], dict[str, list[Finding]]] = {}
+        for inputs, pairs in sorted(seen.items()):
+            worst = max((finding.verdict for _, finding in pairs), key=lambda v: v.severity)
+            # Where some dtypes are wrong and others only refused, the wrong ones are the news.
+            dtypes = {dtype for dtype, f in pairs if f.verdict.red or not worst.red}
+            key = (worst if worst.red else Verdict.PARTIAL), self._share(dtypes, among)
+            alike.setdefault(key, {})[inputs] = [finding for _, finding in pairs]
+        parts: list[Line] = []
+        for (worst, where), own in sorted(alike.items(), key=lambda item: -item[0][0].severity):
+            word: Span = _word(worst) if worst.fatal else worst.value if worst.red else "refused"
+            cited = self.cite(finding for findings in own.values() for finding in findings)
+            parts.append(
+                [f"{listed(own, _MOST_CHECKS)} (", word, where and f" on{where}", *cited, ")"]
+            )
+        return ["except ", *joined(parts, ", ")] if parts else []
+
+    def _fold(self, dtypes: set[str]) -> list[str]:
+        return fold_dtypes(dtypes, self.survey.extensions)
+
+    def _share(self, dtypes: set[str], every: set[str]) -> str:
+        """Nothing where it is all of them."""
+        if dtypes >= every:
+            return ""
+        these, others = self._fold(dtypes), self._fold(every - dtypes)
+        if (len(others), len(every - dtypes)) < (len(these), len(dtypes)) and len(others) <= 2:
+            return f" all but {' and '.join(others)}"
+        return f" {', '.join(these)}"
+
+
+def _word(verdict: Verdict) -> Span:
+    return Strong(verdict) if verdict.red else verdict.value

@@ -1,0 +1,38 @@
+"""The operators, methods and aliases that are other ways to write a function."""
+
+from collections.abc import Collection
+
+from xpmatrix.model.operators import SYMBOLS, function_of
+
+_METHOD = "Quantity."
+# NumPy's and jax's second names, and the standard's names that brainunit spells otherwise.
+_PAIRS = """
+    absolute=abs alltrue=all amax=max amin=min around=round bitwise_not=invert conjugate=conj
+    cumproduct=cumprod degrees=rad2deg fix=trunc hard_swish=hard_silu mod=remainder
+    product=prod radians=deg2rad row_stack=vstack sometrue=any swish=silu true_divide=divide
+    bitwise_invert=invert bitwise_left_shift=left_shift bitwise_right_shift=right_shift
+    pow=power __divmod__=divmod __rdivmod__=divmod __round__=round
+"""
+_ALIASES = dict(pair.split("=") for pair in _PAIRS.split())
+
+
+def function_among(op: str, ops: Collection[str]) -> str:
+    """The one of `ops` whose row it joins."""
+    name = op.removeprefix(_METHOD)
+    name = function_of(name) if name.startswith("__") else name
+    return next((each for each in (_ALIASES.get(name), name) if each in ops), op)
+
+
+def labels_of(ops: list[str]) -> list[str]:
+    """An operator by its symbol. A reflected one shows only without the plain one."""
+    return [_label(op) for op in ops if "__r" not in op or op.replace("__r", "__", 1) not in ops]
+
+
+def _label(op: str) -> str:
+    method = op.removeprefix(_METHOD)
+    name = method.strip("_") if method.startswith("__") else ""
+    if name in ("neg", "pos", "invert"):
+        return f"{SYMBOLS[name]}x"
+    if name in SYMBOLS:
+        return "abs(x)" if name == "abs" else f"x {SYMBOLS[name]} y"
+    return f"x {SYMBOLS[name[1:]]}= y" if name[:1] == "i" and name[1:] in SYMBOLS else op
