@@ -7,7 +7,7 @@ from xpmatrix.errors import UsageError
 
 NAMES = (
     *("speed", "scale", "exhaustive", "mutation", "second_mutants", "steadiness"),
-    *("blame", "lawful", "seeds", "peer", "releases", "scripts", "optimisers", "graphs"),
+    *("blame", "lawful", "seeds", "peer", "releases", "scripts", "optimisers", "graphs", "pages"),
 )
 
 if len(sys.argv) < 2 or sys.argv[1] not in NAMES:

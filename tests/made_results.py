@@ -1,6 +1,7 @@
 """Made-up results, for the tests of what reads them."""
 
 import json
+import re
 from pathlib import Path
 
 from xpmatrix.dtypes._standard import ALL
@@ -19,6 +20,9 @@ from xpmatrix.model.results import (
     RuntimeInfo,
 )
 from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict, combine
+from xpmatrix.report.lines import terminal_paint
+from xpmatrix.report.survey import Survey
+from xpmatrix.report.terminal import MOST_LINES, summary_lines
 
 SCHEMA_1 = Path(__file__).parent / "store/schema1"
 """Files that xpmatrix really wrote at schema 1."""
@@ -29,6 +33,7 @@ HOSTILE = (
     "{{7*7}} [red]r[/red] \x1b[2J\x00\x07\u202e ]]> \r\n.. include:: nowhere\n\n# head ::"
 )
 EXAMPLE = Example(text="f(float64([1.0]))", returned="float64([3.0])", right="float64([2.0])")
+SCRIPT = "import lib\n\nraise SystemExit(lib.{op}(1.0) != 2.0)\n"
 
 
 def finding(check="ordinary", verdict="wrong", kind=None, message="2 for 1", **more):
@@ -67,6 +72,19 @@ def results(*cells, version="1.0", **run):
     versions = {one.backend: {one.backend: version} for one in cells}
     run = {"seed": 7, "profile": "quick", "complete": True, "versions": versions, **run}
     return Results(SCHEMA, Run(**run), list(cells))
+
+
+def print_summary(sample):
+    print("\n".join(summary_lines(Survey([sample]), terminal_paint(), MOST_LINES)))
+
+
+def matching(page):
+    """The cells of an HTML report that its filters leave."""
+    return page.locator(".grid a:not(.other)").evaluate_all("all => all.map(a => a.hash.slice(1))")
+
+
+def without_links(markdown):
+    return re.sub(r'<a (?:href|id)="[#\w-]+">|</a>', "", markdown)
 
 
 def baseline_text(reason, backend="lib"):

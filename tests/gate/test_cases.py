@@ -388,3 +388,40 @@ def test_a_crash_that_has_become_a_refusal_is_stale(gated):
     gated.accept(logged(Verdict.CRASH, Kind.VALUE))
     finished = gated.gate([logged(Verdict.PARTIAL, Kind.REFUSAL)])
     assert (finished.status, "is no longer crash" in finished.out) == (0, True)
+
+
+def shifted_if(condition):
+    return lambda x: np.cos(x) + x.dtype.type(condition(x))
+
+
+def flat_if_empty(x):
+    return np.cos(x if x.size else x.reshape(0, 0, 0, 7))
+
+
+@pytest.mark.parametrize(
+    ("option", "before", "after", "status"),
+    [
+        ("--scope=all", np.cos, flat_if_empty, 1),
+        ("--scope=everyday", np.cos, flat_if_empty, 0),
+        ("--ignore-check=empty", np.cos, flat_if_empty, 0),
+        ("--ignore-check=special", np.cos, flat_if_empty, 1),
+        ("--scope=everyday", np.cos, shifted_if(lambda x: x.ndim > 4), 0),
+        ("--scope=everyday", shifted_if(lambda x: x.ndim > 4), shifted_if(lambda x: x.ndim > 2), 1),
+        (
+            "--scope=everyday",
+            shifted_if(lambda x: x.ndim == 3),
+            shifted_if(lambda x: x.ndim > 4 or x.ndim == 3),
+            0,
+        ),
+        (
+            "--scope=everyday",
+            shifted_if(lambda x: x.ndim == 3),
+            shifted_if(lambda x: 0 < x.ndim < 4),
+            1,
+        ),
+    ],
+)
+def test_a_scope_spares_only_the_cases_that_it_leaves_out(gated, option, before, after, status):
+    done = gated.change("cos", "float64", {"cos": before}, {"cos": after}, option)
+    assert done.status == status, done.out
+    assert ("not gated: " in done.out) == (option != "--scope=all")

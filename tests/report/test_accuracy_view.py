@@ -5,10 +5,9 @@ import sys
 
 import pytest
 
-from made_results import cell, finding, measured, results
+from made_results import cell, finding, measured, print_summary, results
 from xpmatrix.report import render
 from xpmatrix.report.page import VIEWS
-from xpmatrix.report.terminal import print_summary
 from xpmatrix.store.results import write_results
 
 INEXACT = {"verdict": "inexact", "error": 3e13, "budget": 4, "measure": "ULP"}

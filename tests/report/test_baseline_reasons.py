@@ -6,10 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from made_results import blame, cell, finding, results
+from made_results import blame, cell, finding, print_summary, results
 from xpmatrix.model.results import RuntimeInfo
 from xpmatrix.report import render
-from xpmatrix.report.terminal import print_summary
 
 LINK = "https://tracker.invalid/the_library/the_runtime/issues/1234#comment-0123456789"
 PAGES = pytest.mark.parametrize("format", ["markdown", "rst", "html"])

@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 
-from made_results import EXAMPLE, blame, cell, finding, results
+from made_results import EXAMPLE, blame, cell, finding, print_summary, results
 from support import judge, namespace
 from xpmatrix.cli import main
 from xpmatrix.model import Topic
 from xpmatrix.model.results import Advisory, Example, NoteData, Reason
 from xpmatrix.report import render
-from xpmatrix.report.terminal import print_summary
 from xpmatrix.store.results import write_results
 
 ADVISED = cell(op="unique_values", advisories=[Advisory("merged-nans", "nans merge", EXAMPLE)])

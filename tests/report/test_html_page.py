@@ -1,19 +1,15 @@
 """The HTML report, in headless Chromium."""
 
 import math
-import os
-import shutil
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from made_results import HOSTILE, cell, finding, hostile, large, measured, results
+from made_results import HOSTILE, SCRIPT, cell, finding, hostile, large, matching, measured, results
 from xpmatrix.model.results import Advisory, Example
-from xpmatrix.report import render
 from xpmatrix.report.wording import visible
 
-SCRIPT = "import lib\n\nraise SystemExit(lib.{op}(1.0) != 2.0)\n"
 POINTS = [(-1e30, 9e8), (0.0, 0.0), (1e-300, 0.5), (2.0, 3e7)]
 SAMPLE = results(
     cell(dtype="float32"),
@@ -24,53 +20,19 @@ SAMPLE = results(
 )
 
 
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("no Chromium on PATH; install it with: apt-get install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def opened(browser, tmp_path):
-    """Opens a report offline. The test fails on any script error, or any request but the page."""
-    context = browser.new_context(offline=True)
-    page, problems = context.new_page(), []
-    path = tmp_path / "report.html"
-    page.on("pageerror", problems.append)
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("request", lambda r: r.url.startswith(path.as_uri()) or problems.append(r.url))
-
-    def open_report(sample=SAMPLE, place="", script=SCRIPT):
-        text = render([sample], "html", script_of=lambda one, _: script.replace("{op}", one.op))
-        path.write_text(text, "utf-8")
-        page.goto(path.as_uri() + place, timeout=120_000)
-        return page
-
-    yield open_report
-    context.close()
-    assert problems == []
-
-
-def matching(page):
-    return page.locator(".grid a:not(.other)").evaluate_all("all => all.map(a => a.hash.slice(1))")
-
-
 def test_totals_and_verdicts_need_no_colour(opened):
-    page = opened()
-    expect(page.locator("#totals tbody tr").first).to_have_text("lib 1 1 1 1")
-    expect(page.locator(".grid a")).to_have_text(["+", "I", "+", "C", "-"])
-    expect(page.get_by_role("link", name="math/sum/float64/lib: crash")).to_be_visible()
+    page = opened(SAMPLE)
+    expect(page.locator("#totals tbody tr").first).to_have_text("lib everyday input 2 1 0 1")
+    expect(page.locator(".grid a")).to_have_text(["+", "I", "+", "+", "-"])
+    expect(
+        page.get_by_role("link", name="math/sum/float64/lib: pass, crash on edge input")
+    ).to_be_visible()
 
 
 def test_search_and_filters(opened):
-    page = opened()
+    page = opened(SAMPLE)
     page.get_by_label("Search").fill("COS")
-    assert len(matching(page)) == 3
+    assert [address.split("/")[1] for address in matching(page)] == ["cos", "cos", "cos", "sum"]
     page.locator("select[name=backend]").select_option("other")
     assert matching(page) == ["math/cos/float64/other"]
     page.get_by_label("Search").fill("sigsegv")
@@ -80,13 +42,20 @@ def test_search_and_filters(opened):
     page.get_by_label("Search").fill("")
     page.locator("select[name=verdict]").select_option("red")
     expect(page.locator("#count")).to_have_text("2 of 5 cells")
-    page.locator("#cause-3 button").click()
+    page.get_by_role("button", name="Clear").click()
+    page.get_by_role("link", name="Bugs and gaps").click()
+    page.locator("#cause-3 > a").click()
     assert matching(page) == ["fft/fft.fft/complex64/lib"]
 
 
 def test_a_link_opens_a_cell_with_its_input_plot_and_script(opened):
-    detail = opened(place="#math/cos/float64/lib").locator("#detail")
-    for text in ("ordinary: inexact", "f(float64([1.0]))", "float64([3.0])", "budget: 4 ULP"):
+    detail = opened(SAMPLE, place="#math/cos/float64/lib").locator("#detail")
+    for text in (
+        "ordinary (plain calls): inexact",
+        "f(float64([1.0]))",
+        "float64([3.0])",
+        "budget: 4 ULP",
+    ):
         expect(detail).to_contain_text(text)
     assert detail.locator("pre").text_content() == SCRIPT.format(op="cos")
     budget = float(detail.locator("line.budget").get_attribute("y1"))
@@ -108,7 +77,7 @@ def test_the_plot_of_a_cell_spans_the_whole_range(opened):
     inexact = finding(verdict="inexact", error=1e8, budget=4, measure="ULP", points=[(1.0, 1e8)])
     sample = results(measured(1e30, inexact, at="1e+300", not_finite_at="7e+38", points=points))
     detail = opened(sample, "#math/cos/float64/lib").locator("#detail")
-    for text in ("1e30 ULP, budget 4; over the budget", "1e+300", "7e+38", "samples"):
+    for text in ("1e30 ULP (budget 4); over the budget", "1e+300", "7e+38", "samples"):
         expect(detail.locator(".accuracy dl")).to_contain_text(text)
     expect(detail).not_to_contain_text("at worst")
     expect(detail.locator("svg")).to_have_count(1)
@@ -124,7 +93,9 @@ def test_a_passing_cell_has_its_worst_error_and_plot_and_no_red(opened):
     points = [(0.5, 0.25), (3.0, 0.5), (90.0, 6.0)]
     sample = results(measured(6, at="90.0", points=points, exhaustive=True))
     page = opened(sample, "#math/cos/float64/lib")
-    expect(page.locator("#detail .accuracy dd")).to_contain_text(["no fault", "90.0", "every one"])
+    expect(page.locator("#detail .accuracy dd")).to_contain_text(
+        ["no fault", "90.0, of every input"]
+    )
     expect(page.locator("#detail circle.within")).to_have_count(3)
     expect(page.locator("#accuracy")).to_contain_text("6 (allowed) (all)")
 
@@ -156,16 +127,16 @@ def test_a_baseline_s_reason_is_listed_searched_and_shown_once_in_its_cell(opene
     twice = cell(finding(**known), finding("special", **known), finding("empty", "crash"))
     page = opened(results(twice, cell(finding(), op="sum")))
     words = "Goes <b>through</b> float32."
-    assert page.locator("#causes").inner_text().count(words) == 1
+    assert page.locator("#causes").text_content().count(words) == 1
     page.get_by_label("Search").fill("goes float32")
     assert matching(page) == ["math/cos/float64/lib"]
-    page.locator(".grid a.crash").click()
+    page.locator(".grid a[data-edge=crash]").click()
     expect(page.locator("#detail dt:text('baseline reason') + dd")).to_have_text([words])
 
 
 def test_the_keyboard_reaches_everything(opened):
-    page = opened()
-    for key in ("/", *["Tab"] * 5, "ArrowRight", "ArrowDown", "Enter"):
+    page = opened(SAMPLE)
+    for key in ("/", *["Tab"] * 9, "ArrowRight", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#detail h2")).to_have_text("math/sum/float64/lib")
     expect(page.locator("#detail")).to_be_focused()
@@ -181,7 +152,7 @@ def test_a_backend_s_text_stays_text(opened):
     page.locator(".grid a.wrong").dispatch_event("click")
     for name in ("at", "input"):
         field = page.locator(f"#detail dt:text-is('{name}') + dd")
-        expect(field.first).to_have_text(visible(HOSTILE))
+        expect(field.first).to_contain_text(visible(HOSTILE))
     assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from made_results import blame, cell, finding, results
+from made_results import blame, cell, finding, results, without_links
 from xpmatrix.model.results import RuntimeInfo
 from xpmatrix.report import render
 
@@ -11,7 +11,8 @@ RIGHT = cell(op="fine", kernels=["Cos"], kernels_right={"Cos": ["float32", "floa
 
 
 def page(*cells):
-    return render([results(*cells, runtimes=RUNTIMES)], "markdown", views=["kernels"])
+    text = render([results(*cells, runtimes=RUNTIMES)], "markdown", views=["kernels"])
+    return without_links(text)
 
 
 def on_cos(party="rt", layer="kernel", dtype="float64", **more):

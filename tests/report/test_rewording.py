@@ -4,12 +4,11 @@ import itertools
 
 import pytest
 
-from made_results import SCHEMA_1, blame, cell, finding, results
+from made_results import SCHEMA_1, blame, cell, finding, print_summary, results
 from xpmatrix.model.verdict import Origin
 from xpmatrix.report import render
 from xpmatrix.report.causes import group_findings
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.terminal import print_summary
 from xpmatrix.store.results import read_results, write_results
 
 

@@ -30,9 +30,13 @@ def test_the_table_follows_the_results(tmp_path):
     directives += ".. xpmatrix:: results.json\n   :view: bugs, kernels, accuracy\n"
     directives += "   :baseline: .\n\n"
     (tmp_path / "quick.json").write_text(baseline_text("<b>Known</b> -- *so*"))
-    done, page = build(tmp_path, directives + render([results(cell())], "rst", fragment=True))
+    done, page = build(
+        tmp_path, directives + render([results(cell(finding(), op="sin"))], "rst", fragment=True)
+    )
     assert done.returncode == 0, done.stderr
-    assert "<strong>wrong</strong> [1]" in page
+    notes = re.findall(r'<strong>wrong</strong> \[<a [^>]*href="#([\w-]+)">1</a>\]', page)
+    assert notes
+    assert all(f' id="{note}"' in page for note in notes)
     assert "Summary of bugs" in page
     assert "Summary of kernels" in page
     assert "<strong>7.25</strong>" in page
@@ -44,7 +48,7 @@ def test_the_table_follows_the_results(tmp_path):
     write_results(path, results(cell(finding(verdict="hang"))))
     later = path.stat().st_mtime + 5
     os.utime(path, (later, later))
-    assert "<strong>hang</strong> [1]" in build(tmp_path)[1]
+    assert "<strong>hang</strong> [<a" in build(tmp_path)[1]
 
 
 def test_a_bad_file_fails_the_build_and_is_named(tmp_path):

@@ -2,22 +2,24 @@
 
 import csv
 import io
+import re
 from xml.etree import ElementTree
 
 import pytest
 from msgspec import structs
 
-from made_results import cell, finding, large, results, ties
+from made_results import cell, finding, large, results, ties, without_links
 from xpmatrix.dtypes._standard import ALL, COMPLEX, INTEGER, NUMERIC, REAL_FLOATING
 from xpmatrix.model.results import Budget
+from xpmatrix.model.scope import Scope
 from xpmatrix.report import render
 from xpmatrix.report.formats import FORMATS
 
 REFUSED = finding(verdict="unsupported", message="no such thing")
 
 
-def markdown(*every, view):
-    return render(every, "markdown", views=[view])
+def markdown(*every, view, **more):
+    return without_links(render(every, "markdown", views=[view], **more))
 
 
 def row(text, first):
@@ -25,23 +27,48 @@ def row(text, first):
     return line[2:-2].split(" | ")[1:]
 
 
+EMPTY = finding("empty", "crash", everyday=False)
+
+
 @pytest.mark.parametrize(
     ("faults", "entry"),
     [
-        ({}, "✓ all"),
-        ({"float64": finding()}, "✓ all but float64; **wrong** [1]"),
-        (dict.fromkeys(COMPLEX, REFUSED), "✓ all but complex; unsupported [1]"),
+        ({}, "✓"),
+        ({"float64": finding()}, "✓ all but float64; **wrong** float64 [1]"),
+        (dict.fromkeys(COMPLEX, REFUSED), "✓ all but complex; unsupported complex [1]"),
         (dict.fromkeys(NUMERIC, REFUSED), "unsupported [1]"),
-        (dict.fromkeys(INTEGER + COMPLEX, REFUSED), "✓ floats; unsupported all but floats [1]"),
+        (dict.fromkeys(INTEGER + COMPLEX, REFUSED), "✓ floats; unsupported otherwise [1]"),
         (
             {"int8": finding(verdict="crash"), **dict.fromkeys(COMPLEX, REFUSED)},
             "✓ all but int8 and complex; **crash** int8 [1]; unsupported complex [2]",
         ),
+        (dict.fromkeys(NUMERIC, EMPTY), "✓ except empty arrays (**crash** [1])"),
+        (
+            {"int8": EMPTY, "float32": finding("special", everyday=False, bug="other")},
+            "✓ except empty arrays (**crash** on int8 [1]), nan, inf or -0 (wrong on float32 [2])",
+        ),
+        (
+            dict.fromkeys(NUMERIC, finding("keywords", everyday=True)),
+            "**wrong** (only keyword arguments) [1]",
+        ),
+        (dict.fromkeys(NUMERIC, finding(kind="sign")), "**wrong** (only the sign of a zero) [1]"),
     ],
 )
-def test_dtypes_are_folded(faults, entry):
+def test_an_entry_folds_dtypes_and_leads_with_everyday_input(faults, entry):
     cells = [cell(*([faults[d]] if d in faults else []), op="add", dtype=d) for d in NUMERIC]
-    assert row(markdown(results(*cells), view="support"), "`add`") == ["numeric", entry]
+    text = markdown(results(*cells), view="support")
+    assert row(text, "`add`") == [entry]
+    assert "Checked on numeric." in text
+
+
+def test_totals_give_both_counts_and_a_scope_gives_one():
+    sample = results(cell(EMPTY), cell(op="sin"))
+    both = "| `lib` | everyday input | 2 | 0 |\n| `lib` | any input | 1 | 1 |\n"
+    assert both in markdown(sample, view="totals")
+    assert "everyday input |" not in markdown(sample, view="totals", scope=Scope("all"))
+    assert row(markdown(sample, view="support", scope=Scope("all")), "`cos`") == [
+        "**crash** (only empty arrays) [1]"
+    ]
 
 
 def test_a_cell_that_was_not_run_is_not_called_supported():
@@ -49,26 +76,19 @@ def test_a_cell_that_was_not_run_is_not_called_supported():
         cell(op="add", dtype="float32", backend="b")
     ]
     text = markdown(results(*cells, cell(dtype="float32", backend="a")), view="support")
-    assert row(text, "`add`") == ["floats", "✓ all", "✓ float32"]
-    assert row(text, "`cos`") == ["float32", "✓ all", "not run"]
+    assert row(text, "`add`") == ["floats", "✓", "✓ float32"]
+    assert row(text, "`cos`") == ["float32", "✓", "not run"]
 
 
-def test_a_dtype_that_no_op_takes_is_named_once():
+def test_a_dtype_that_no_op_takes_is_named_in_the_heading():
     cells = [
         cell(*[REFUSED] * (dtype in COMPLEX), op=op, dtype=dtype)
         for op in ("add", "abs")
         for dtype in NUMERIC
     ]
     text = markdown(results(*cells), view="support")
-    assert "- `lib`: no op takes complex [1]." in text
-    assert row(text, "`add`") == ["numeric", "✓ all but complex"]
-
-
-def test_a_fault_on_one_kind_of_input_says_so():
-    text = markdown(
-        results(cell(finding("empty", "crash"), op="sum", dtype="int8")), view="support"
-    )
-    assert row(text, "`sum`") == ["int8", "**crash** (only empty) [1]"]
+    assert "- `lib` takes no complex [1]." in text
+    assert (row(text, "function"), row(text, "`add`")) == (["`lib` (no complex)"], ["✓"])
 
 
 def test_routes_and_extensions_are_labelled():
@@ -77,9 +97,37 @@ def test_routes_and_extensions_are_labelled():
         cell(op="tan", dtype="float16", backend="onert", route="composed", extension=True),
     ]
     text = markdown(results(*cells), view="support")
-    assert row(text, "`add`") == ["float32", "✓ all; native"]
-    assert row(text, "`tan`") == ["float16 (ext)", "✓ all; composed"]
-    assert all(f"- **{word}**: " in text for word in ("(ext)", "native", "composed"))
+    assert row(text, "`add`") == ["float32", "✓"]
+    assert row(text, "`tan`") == ["float16 (ext)", "✓; composed"]
+    assert all(words in text for words in ("(ext): beyond", "- **composed**: "))
+
+
+def test_spellings_that_fare_alike_share_a_row_under_their_function_s_section():
+    def units(op, *findings, section="Quantity"):
+        return cell(*findings, op=op, suite="units", section=section)
+
+    sample = results(
+        *(units(op, section="match, then keep") for op in ("remainder", "mod")),
+        *(units(f"Quantity.__{way}mod__") for way in ("", "r")),
+        units("Quantity.__imod__", finding()),
+        units("Quantity.to"),
+        units("coverage", section="the library"),
+    )
+    text = markdown(sample, view="support")
+    assert row(text, "`remainder`, `x % y`, `mod`") == ["✓"]
+    assert row(text, "`x %= y`") == ["**wrong** [1]"]
+    order = ["| Take matching units | 1 ✓ |", "### Take", "`x %= y`", "### Other members"]
+    places = [text.index(part) for part in [*order, "### Checks of the library", "| `coverage`"]]
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_each_link_has_its_anchor(format):
+    sample = results(cell(EMPTY, section="a"), cell(finding(), op="sin", section="b"))
+    text = render([sample], format, fragment=True)
+    links = re.findall(r'href="#([\w-]+)"', text)
+    assert len(links) == 4
+    assert all(text.count(f'id="{link}"') == 1 for link in links)
 
 
 def test_ops_with_one_reason_share_a_note():
@@ -92,7 +140,7 @@ def test_ops_with_one_reason_share_a_note():
         finding(verdict="unsupported", message="takes no integers"), op="tan", dtype="int8"
     )
     text = markdown(results(absent("cos"), absent("sin"), other), view="support")
-    assert [row(text, f"`{op}`")[1] for op in ("cos", "sin", "tan")] == [
+    assert [row(text, f"`{op}`")[0] for op in ("cos", "sin", "tan")] == [
         *("unsupported [1]", "unsupported [1]", "unsupported [2]")
     ]
     assert (
@@ -104,15 +152,15 @@ def test_ops_with_one_reason_share_a_note():
 def test_releases_stand_side_by_side():
     old = results(cell(finding()), version="1.0")
     text = markdown(old, results(cell(), version="2.0"), view="support")
-    assert row(text, "op") == ["dtypes", "`lib 1.0`", "`lib 2.0`"]
-    assert row(text, "`cos`") == ["float64", "**wrong** [1]", "✓ all"]
+    assert row(text, "function") == ["`lib 1.0`", "`lib 2.0`"]
+    assert row(text, "`cos`") == ["**wrong** [1]", "✓"]
 
 
 def test_columns_are_told_apart_by_whatever_differs():
     def on(runtime):
         return results(cell(), versions={"lib": {"lib": "1.0", "runtime": runtime}})
 
-    labels = row(markdown(on("8"), on("9"), on("9"), view="support"), "op")[1:]
+    labels = row(markdown(on("8"), on("9"), on("9"), view="support"), "function")
     assert labels == [
         *("`lib with runtime 8`", "`lib with runtime 9 (run 2)`", "`lib with runtime 9 (run 3)`")
     ]
@@ -120,7 +168,7 @@ def test_columns_are_told_apart_by_whatever_differs():
 
 def test_further_suites_of_one_release_share_its_column():
     text = markdown(results(cell()), results(cell(op="fft.fft", suite="fft")), view="totals")
-    assert "| `lib` | 2 |\n" in text
+    assert "| `lib` | any input | 2 |\n" in text
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -6,10 +6,15 @@ import sys
 import numpy as np
 import pytest
 
-from made_results import BACKENDS, cell, finding, large, results
+from made_results import BACKENDS, cell, finding, large, print_summary, results
 from support import judge, namespace
+from xpmatrix.cli.ending import present
+from xpmatrix.cli.gate import enforce
 from xpmatrix.dtypes._standard import ALL
-from xpmatrix.report.terminal import print_summary
+from xpmatrix.model.scope import Scope
+from xpmatrix.report import render
+from xpmatrix.store.baseline import read_baseline
+from xpmatrix.store.results import write_results
 
 
 @pytest.fixture
@@ -46,13 +51,30 @@ def test_each_mark_stands_under_its_dtype(printed):
     assert "W=wrong" in text
 
 
-@pytest.mark.parametrize("backends", [BACKENDS, ["numpy", "a_third_party." * 9]])
-def test_a_large_run_names_every_op_and_only_the_worst_causes(printed, backends):
-    text = printed(large(ops=50, backends=backends))
-    assert all(text.count(f"op_{number:03}") >= len(backends) for number in range(50))
-    assert "pass on every dtype (50)" in text
-    assert "\n1. crash" in text
-    assert "more causes" in text
+def test_an_edge_verdict_stands_beside_the_everyday_one(printed):
+    text = printed(results(cell(finding("empty", "crash", everyday=False))))
+    assert "cos  | pass (edge: crash)\n" in text
+    assert "  everyday input: 1 pass\n  any input:      1 crash\n" in text
+
+
+@pytest.mark.parametrize("backends", [BACKENDS[:2], BACKENDS])
+def test_a_large_run_ends_on_its_totals_and_its_worst_bugs_a_line_each(printed, backends):
+    sample = large(ops=50, backends=backends)
+    lines = printed(sample).splitlines()
+    assert len(lines) <= 18 + 4 * len(backends)
+    assert sum(line.startswith(("  crash ", "  wrong ")) for line in lines) == 12
+    whole = render([sample], "text")
+    assert all(whole.count(f"op_{number:03}") >= len(backends) for number in range(50))
+    assert "pass on every dtype (50)" in whole
+
+
+def test_unsupported_rows_fold_and_no_name_is_broken(printed):
+    name = "Quantity.a_name_that_is_longer_than_its_column"
+    absent = [cell(finding(verdict="unsupported"), op=op) for op in ("sin", "tan")]
+    text = printed(results(cell(op=name), *absent))
+    assert f"\n{name}\n" in text
+    assert "math on lib, unsupported on every dtype (2): sin tan\n" in text
+    assert "\nsin " not in text
 
 
 def test_many_dtypes_and_long_names_wrap(printed):
@@ -83,3 +105,21 @@ def test_colour_is_for_a_terminal_that_wants_it(printed, monkeypatch):
     coloured = printed(large(ops=2))
     monkeypatch.setenv("NO_COLOR", "1")
     assert coloured != re.sub(r"\x1b\[[\d;]*m", "", coloured) == printed(large(ops=2))
+
+
+def test_a_run_ends_within_80_lines_whatever_its_gate_has_to_say(project, capsys):
+    write_results(project.root / "old.json", results(*(cell(op=f"op{n}") for n in range(200))))
+    project.xpmatrix("gate", "old.json", "--baseline", "base.json", "--update")
+    now = results(*(cell(finding(bug=f"bug{n}"), op=f"op{n}") for n in range(200)))
+    gate = enforce(read_baseline(project.root / "base.json"), now, Scope(), strict=True, room=45)
+    present(now, project.root, gate=gate.lines)
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) <= 80
+    wanted = (
+        "  everyday input: 200 wrong",
+        "  wrong   bug0",
+        "FAIL",
+        "gate failed",
+        "  xpmatrix show",
+    )
+    assert all(any(line.startswith(start) for line in lines) for start in wanted)

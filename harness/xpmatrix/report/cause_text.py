@@ -4,7 +4,7 @@ from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.precision import is_single_precision
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.causes import Group
-from xpmatrix.report.checks import inputs_of
+from xpmatrix.report.checks import SIGN, inputs_of
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list, joined
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.figures import exceeds, size_of, value_faults
@@ -115,7 +115,7 @@ def _inputs(group: Group) -> list[str]:
         (member.finding for member in group.members),
         key=lambda f: (harm_of(f), f.check != "ordinary", f.check),
     )
-    return [*map(inputs_of, findings)]
+    return [each for each in map(inputs_of, findings) if each != SIGN] or [SIGN]
 
 
 def errors_of(group: Group) -> Line:

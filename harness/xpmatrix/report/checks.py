@@ -1,5 +1,6 @@
 """Each check in plain words."""
 
+from xpmatrix.model import Kind
 from xpmatrix.model.results import STATE, Finding
 from xpmatrix.model.scope import EDGE_CHECKS, is_edge
 
@@ -7,6 +8,7 @@ EVERYDAY_INPUT = (
     "Everyday input is a valid call with at least one element, at most four dimensions, finite "
     "values of ordinary size, and every operand on the backend. The rest is edge input."
 )
+SIGN = "the sign of a zero"
 _TABLE = """
     ordinary: plain calls
     empty: empty arrays
@@ -106,8 +108,10 @@ def phrase_of(check: str) -> str:
 
 
 def inputs_of(finding: Finding) -> str:
-    """The input that a user should expect to show it."""
+    """What a user should expect to fail."""
     check = finding.check
+    if finding.kind is Kind.SIGN:
+        return SIGN
     phrase = "these ops together" if check == finding.bug else phrase_of(check)
     if is_edge(finding) and check not in EDGE_CHECKS:
         return "edge input" if check in ("ordinary", "value") else f"{phrase} on edge input"

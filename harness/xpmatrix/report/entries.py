@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.report.checks import inputs_of
+from xpmatrix.report.checks import SIGN, inputs_of
 from xpmatrix.report.document import Line, Span, Strong, joined
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Row, Survey, is_supported
@@ -63,7 +63,9 @@ class Entry:
         leads = [*map(self.survey.lead, self._cells(dtypes))]
         findings = [finding for cell in leads for finding in cell.findings]
         inputs = dict.fromkeys(inputs_of(f) for f in findings if f.verdict.red or not verdict.red)
-        sound = all(Verdict.PASS in map(cell.checks.get, _USUAL) for cell in leads)
+        sound = [*inputs] == [SIGN] or all(
+            Verdict.PASS in map(cell.checks.get, _USUAL) for cell in leads
+        )
         only = f" (only {', '.join(sorted(inputs))})" * (sound and 0 < len(inputs) <= _MOST_CHECKS)
         which = " otherwise" if rest else self._share(dtypes, every)
         return [_word(verdict), which + only, *self.cite(findings)]

@@ -43,7 +43,7 @@ def narrow(
 
 def verdicts_named(texts: Iterable[str]) -> set[Verdict]:
     """With no name, all."""
-    names = matching("verdict", comma_list(texts), [*Verdict, RED])
+    names = matching("verdict", comma_list(texts), [*map(str, Verdict), RED])
     return {verdict for verdict in Verdict if verdict in names or (verdict.red and RED in names)}
 
 

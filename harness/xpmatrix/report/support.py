@@ -175,7 +175,7 @@ def _legend(survey: Survey) -> Iterator[Line]:
             Strong("except"),
             f": edge input that fails. The verdict is for everyday input. {EVERYDAY_INPUT}",
         ]
-    yield [Strong("(only ...)"), ": just this input fails, and plain calls are right."]
+    yield [Strong("(only ...)"), ": just this fails, and plain calls are otherwise right."]
     if any(cell.route == "composed" for cell in cells):
         yield [
             Strong("composed"),
