@@ -32,7 +32,7 @@ from xpmatrix.report.document import (
     Strong,
     Table,
 )
-from xpmatrix.report.narrow import narrow, scope_of
+from xpmatrix.report.narrow import narrow, scope_of, with_verdicts
 from xpmatrix.report.page import page
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import one_line
@@ -64,10 +64,11 @@ class _SupportTables(SphinxDirective):
         for path in paths:
             self.env.note_dependency(path / RESULTS_NAME if path.is_dir() else path)
         options = {name: [value] for name, value in self.options.items()}
+        ignored, verdicts = options.get("ignore-check", ()), options.get("verdict", ())
         try:
             results = [read_results(path) for path in paths]
-            scope = scope_of(self.options.get("scope"), options.get("ignore-check", ()), results)
-            results = narrow(results, options, scope)
+            scope = scope_of(self.options.get("scope"), ignored, results, verdicts)
+            results = with_verdicts(narrow(results, options, scope), scope, whole_rows=True)
             for named, one in itertools.product(baselines, results):
                 path = baseline_path(str(named), one.run.profile)
                 self.env.note_dependency(path)

@@ -19,10 +19,11 @@ def test_only_what_failed_runs_again_and_as_it_was_set_up(project):
     project.library()
     assert project.xpmatrix("run", "--failed").status == 0
     assert cells(project) == ("quick", 5, {"sin": "pass"})
-    assert cells(project, "results.previous.json")[2] == {"cos": "pass", "sin": "wrong"}
     done = project.xpmatrix("run", "--failed")
     assert (done.status, "nothing was run" in done.out) == (0, True)
     assert cells(project)[2] == {"sin": "pass"}
+    assert cells(project, "results.previous.json")[2] == {"cos": "pass", "sin": "wrong"}
+    assert "only the cells that had failed" in project.xpmatrix("report", "xpmatrix-results").out
 
 
 def test_a_dtype_that_a_suite_does_not_check_is_not_called_unknown(project):

@@ -281,3 +281,16 @@ def test_an_edge_example_hides_no_everyday_failure_of_its_check():
     op = replace(op, sweep=lambda fill: asked, own_check=lambda asked: "scalar")
     (finding,) = judge(op, "float32", namespace(add=off), cases=0).findings
     assert (finding.everyday, finding.example.text) == (True, "add(float32([1.0, 2.0]), 2.0)")
+
+
+def test_a_failing_element_of_ordinary_operands_is_an_everyday_finding():
+    def clamped(x, y):
+        return np.nan_to_num(x / y, nan=np.nan)
+
+    asked = call("divide", np.float32([np.inf, 1, 3e38]), np.float32([1, 0, 0.1]))
+    op = replace(record("math", "divide"), arguments=(), checks_memory=False)
+    cell = judge(
+        replace(op, sweep=lambda fill: [asked]), "float32", namespace(divide=clamped), cases=0
+    )
+    everyday = [finding.example.text for finding in cell.findings if finding.everyday]
+    assert everyday == ["divide(float32([1.0]), float32([0.0]))"]

@@ -29,16 +29,17 @@ def renew(tmp_path):
     return lambda *words: subprocess.run([script, *words], capture_output=True, text=True)
 
 
-def test_every_table_comes_from_the_default_profile(renew):
+def test_every_table_but_that_of_units_comes_from_the_default_profile(renew):
     sources = [f"xpmatrix-results/default/{backend}" for backend in BACKENDS]
-    accuracy, *commands = [line.split() for line in renew("tables").stdout.splitlines()]
+    accuracy, units, *commands = [line.split() for line in renew("tables").stdout.splitlines()]
     assert accuracy == ["report", *sources, "--view", "accuracy", "--output", "reports/accuracy.md"]
     for backend in BACKENDS:
         sources += ["--baseline", f"reports/baselines/{backend}/"]
     assert all(words[:-4] == ["report", *sources] for words in commands)
+    assert units[1] == renew("run", "units").stdout.split()[-1]
     committed = {f"reports/{page.name}" for page in (ROOT / "reports").glob("*.md")}
     made_otherwise = {"reports/README.md", "reports/dtype-mapping.md"}
-    written = {words[-1] for words in (accuracy, *commands)}
+    written = {words[-1] for words in (accuracy, units, *commands)}
     assert written == committed - made_otherwise
 
 
@@ -76,7 +77,9 @@ def test_only_a_failed_gate_lets_a_run_go_on(renew, tmp_path, monkeypatch, known
 
 def test_the_whole_is_its_steps(renew):
     steps = [(s, p, b) for p in ("quick", "default") for b in BACKENDS for s in ("run", "accept")]
-    assert renew().stdout == "".join(renew(*step).stdout for step in [*steps, ["tables"]])
+    assert renew().stdout == "".join(
+        renew(*step).stdout for step in [*steps, ["run", "units"], ["tables"]]
+    )
     assert renew("accept", "quick").stdout.count("gate xpmatrix-results/quick/") == len(BACKENDS)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from made_results import blame, cell, finding, large, results
 from xpmatrix.cli import main
+from xpmatrix.model.cases import CaseLog
 from xpmatrix.report.formats import FORMATS
 from xpmatrix.store.results import write_results
 
@@ -96,3 +97,17 @@ def test_diff_takes_a_selection_and_sums_up_what_only_one_side_has(said):
     assert said("diff r.json more.json --op sum").splitlines()[::2] == [
         *("math/sum/float64/lib: crash -> pass", "1 of 1 cells changed")
     ]
+
+
+def test_a_verdict_keeps_the_whole_rows_of_a_table(said):
+    write_results(Path("r.json"), results(cell(WRONG), cell(dtype="float32"), cell(op="sin")))
+    text = said("report r.json --verdict wrong --view support")
+    assert "| `cos` | ✓ float32; **wrong** float64" in text
+    assert ("`sin`" in text, "no cell that is wrong" in text) == (False, True)
+
+
+def test_no_scope_leaves_out_the_hangs_that_ended_a_cell(said):
+    stuck = cell(finding("empty", "hang", everyday=False), cases=CaseLog(cut_short=True))
+    write_results(Path("r.json"), results(stuck))
+    for option in ("--scope everyday", "--ignore-check empty"):
+        assert ",hang," in said(f"report r.json --format csv {option}")

@@ -10,7 +10,7 @@ from typing import Any
 
 from xpmatrix.cli.output import complain
 from xpmatrix.errors import UsageError
-from xpmatrix.store.results import JOURNAL_NAME, RESULTS_NAME
+from xpmatrix.store.results import RESULTS_NAME
 from xpmatrix.store.settings import read_settings
 
 MATRIX_NAME = "matrix.md"
@@ -44,7 +44,9 @@ def claim_out(argv: list[str], stack: contextlib.ExitStack) -> None:
             out = out_directory(read_settings(Path.cwd()))
     try:
         _lock(out, stack)
-        _set_aside(out, stack, keep=args.failed)
+        # A rerun reads the earlier results first, and keeps those of the whole run.
+        if not args.failed:
+            _set_aside(out, stack)
     except OSError as error:
         raise UsageError(f"cannot write to {out}: {error.strerror}") from error
 
@@ -71,41 +73,26 @@ def _remove_empty(folders: list[Path]) -> None:
             folder.rmdir()
 
 
-def _files(out: Path) -> list[Path]:
+def files_of(out: Path) -> list[Path]:
     """The results and the matrix. A link stays, since the new file is written through it."""
     paths = (out / RESULTS_NAME, out / MATRIX_NAME)
     return [path.resolve() if path.is_symlink() else path for path in paths]
 
 
-def _set_aside(out: Path, stack: contextlib.ExitStack, *, keep: bool) -> None:
-    """Renaming loses nothing, and works on a full disk. A rerun of a part will `keep` the whole."""
-    results, matrix = _files(out)
-    # What a rerun left when it was cut short does not say which cells had failed.
-    resumes = keep and (out / JOURNAL_NAME).exists() and _previous(results).exists()
+def _set_aside(out: Path, stack: contextlib.ExitStack) -> None:
+    """Renaming loses nothing, and works on a full disk."""
+    results, matrix = files_of(out)
     for path in filter(Path.is_file, (results, matrix)):
-        if resumes:
-            path.unlink()
-        else:
-            path.replace(_previous(path))
+        path.replace(previous(path))
 
     @stack.callback
     def settle() -> None:
-        if matrix.is_file() and not keep:
+        if matrix.is_file():
             for path in (results, matrix):
-                _previous(path).unlink(missing_ok=True)
-        elif _previous(results).exists():
-            complain(f"the results of the earlier run are kept as {_previous(results)}")
+                previous(path).unlink(missing_ok=True)
+        elif previous(results).exists():
+            complain(f"the results of the earlier run are kept as {previous(results)}")
 
 
-def earlier_results(out: Path) -> Path:
-    return _previous(_files(out)[0])
-
-
-def put_back(out: Path) -> None:
-    for path in _files(out):
-        if _previous(path).is_file():
-            _previous(path).replace(path)
-
-
-def _previous(path: Path) -> Path:
+def previous(path: Path) -> Path:
     return path.with_stem(f"{path.stem}.previous")

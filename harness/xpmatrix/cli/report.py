@@ -76,7 +76,7 @@ def execute(args: argparse.Namespace) -> int:
         if target and target.resolve() == path.resolve():
             raise UsageError(f"{target} holds a baseline; the report would overwrite it")
         add_reasons(one, read_baseline(path))
-    scope = scope_of(args.scope, args.ignore_check, results)
+    scope = scope_of(args.scope, args.ignore_check, results, args.verdict)
     results, views = narrow(results, vars(args), scope), comma_list(args.view)
     text = render(
         results, format, views=views, fragment=bool(args.into), script_of=script_for, scope=scope

@@ -6,7 +6,7 @@ from typing import Any
 from xpmatrix.cli.ending import present
 from xpmatrix.cli.failed import rerun_options
 from xpmatrix.cli.gate import Outcome, enforce
-from xpmatrix.cli.out import add_out, out_directory, put_back
+from xpmatrix.cli.out import add_out, out_directory
 from xpmatrix.cli.output import complain, say
 from xpmatrix.cli.selection import add_scope, add_selection, add_skip
 from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound
@@ -59,11 +59,9 @@ def options_of(args: argparse.Namespace) -> tuple[dict[str, Any] | None, Scope]:
     if not args.failed:
         return options, scope
     out = out_directory(options)
-    if (options := rerun_options(vars(args), out, scope))["only"]:
-        return options, scope
-    put_back(out)
-    say([f"no cell in {out} is red or partial, so nothing was run"])
-    return None, scope
+    if (rerun := rerun_options(vars(args), out, scope)) is None:
+        say([f"no cell in {out} is red or partial, so nothing was run"])
+    return rerun, scope
 
 
 def results_of(

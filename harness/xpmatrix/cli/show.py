@@ -19,7 +19,7 @@ from xpmatrix.report.lines import terminal_paint, wrap
 from xpmatrix.report.narrow import look_up, narrow, scope_of, verdicts_named
 from xpmatrix.report.provenance import warnings
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.terminal import count_of_bugs, listed_bugs
+from xpmatrix.report.terminal import absent_lines, count_of_bugs, listed_bugs
 from xpmatrix.report.wording import counted, one_line
 from xpmatrix.store.results import read_results
 
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     whole = read_results(args.results)
     scope = scope_of(args.scope, args.ignore_check, [whole])
-    (results,) = narrow([whole], vars(args) | {"verdict": ()}, scope)
+    (results,) = narrow([whole], vars(args), scope)
     survey = Survey([results], scope)
     lines = [line for each in warnings(survey) for line in wrap(text_of(each))]
     shown = _one(args, whole, results, survey) if args.name else _all(args, survey)
@@ -56,6 +56,7 @@ def _all(args: argparse.Namespace, survey: Survey) -> Iterator[str]:
     groups = _groups(survey, verdicts_named(args.verdict or ["red", "error"]))
     if not groups:
         yield f"No finding is {', '.join(args.verdict)}." if args.verdict else "No bug."
+        yield from absent_lines(_groups(survey, {Verdict.UNAVAILABLE}))
         return
     gaps = sum(group.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED) for group in groups)
     counts = filter(None, (count_of_bugs(groups), counted(gaps, "gap") * bool(gaps)))

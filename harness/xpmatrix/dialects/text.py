@@ -36,7 +36,9 @@ class _Template(string.Formatter):
         if format_spec == "more":
             more = arguments(**value) if isinstance(value, dict) else arguments(*value)
             return more and f", {more}"
-        return {"": show, "name": str, "key": subscript}[format_spec](value)
+        if format_spec == "key":
+            return subscript(value)
+        return str(value) if format_spec == "name" else show(value)
 
 
 def filled(template: str, probe: Callable[..., Any], node: Call, given: int = 1) -> str:

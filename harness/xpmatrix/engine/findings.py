@@ -9,6 +9,7 @@ from xpmatrix.dialects.text import answer_of, code_of
 from xpmatrix.engine.blame import blame_for
 from xpmatrix.engine.common_cause import find_detour, join_the_ordinary
 from xpmatrix.engine.everyday import is_everyday
+from xpmatrix.engine.everyday_elements import everyday_elements
 from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.tally import Counterexample, Tally
@@ -29,6 +30,8 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
     """One finding for each check, verdict and kind that some case shows, the worst first."""
     found: dict[Key, Finding] = {}
     refused, firsts = tally.refused, tally.counterexamples()
+    others = tally.counterexamples(others=True)
+    firsts += everyday_elements(runner, firsts + others)
 
     def is_filed(example: Counterexample) -> bool:
         # A refusal is filed as `partial` or as `unsupported`, by what else its check has seen.
@@ -38,7 +41,7 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
         return bool(filed) and (any(f.everyday for f in filed) or not is_everyday(example.case))
 
     # Where the best case of a check shrinks out of it, another may show a fault of its own.
-    for first in (*firsts, *tally.counterexamples(others=True)):
+    for first in (*firsts, *others):
         wholly_refused = first.fault.kind is Kind.REFUSAL and first.check in refused
         replayed = first.case.origin is Origin.REPLAYED
         hasty = wholly_refused or replayed or first not in firsts

@@ -97,7 +97,7 @@ class Gate:
         known = {entry.key: entry for entry in entries}
         forms = self._old_forms.get("/".join(place[:2]), {}) if from_schema1 else {}
         for finding, text in _unknown(cell, before, known):
-            if not self._scope.has(finding):
+            if not self._scope.has(cell, finding):
                 continue
             is_new = is_added or finding.check in added_checks
             is_new |= bool(before and is_beyond_release(cell, finding, before, known, forms))
@@ -130,7 +130,7 @@ def _compare_cases(
     every = list(cases.regressions())
     regressions = [each for each in every if scope.has_failure(cell, each.failure)]
     worse = [each for each in regressions if each.how is not Worse.ADDED]
-    findings = list(filter(scope.has, cell.findings))
+    findings = [finding for finding in cell.findings if scope.has(cell, finding)]
     lost = (each for each in cases.lost() if scope.has_check(each.check))
     comparison.failures += (changes.of_lost(cell, each) for each in lost)
     comparison.failures += _worded(cell, findings, worse, cases)

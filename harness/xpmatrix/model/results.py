@@ -285,6 +285,8 @@ class Run(Struct, omit_defaults=True, forbid_unknown_fields=True):
     skipped_dtypes: list[str] = []
     catalogue: Catalogue = {}
     """The cells that this release has, in the suites of the run."""
+    only_failed: bool = False
+    """Made by ``run --failed``."""
 
 
 class Results(Struct, forbid_unknown_fields=True):

@@ -27,12 +27,19 @@ def is_edge(finding: Finding) -> bool:
     return finding.check in EDGE_CHECKS if finding.everyday is None else not finding.everyday
 
 
+def ends_early(cell: Cell, verdict: Verdict) -> bool:
+    """Such a fault kept other input from being tried, so no scope leaves it out."""
+    return verdict is Verdict.HANG and bool(cell.cases and cell.cases.cut_short)
+
+
 @dataclass(frozen=True)
 class Scope:
     name: str = ""
     """One of `SCOPES`. With none, every finding counts, and tables lead with everyday input."""
     ignored: tuple[str, ...] = ()
     """Names of checks, or globs, in lower case."""
+    verdicts: tuple[str, ...] = ()
+    """Those by which a report has picked its cells, if it has."""
 
     @property
     def narrows(self) -> bool:
@@ -45,13 +52,16 @@ class Scope:
     def has_check(self, check: str) -> bool:
         return not (self.ignores(check) or (self.name == EVERYDAY and check in EDGE_CHECKS))
 
-    def has(self, finding: Finding) -> bool:
-        if finding.verdict in (Verdict.UNAVAILABLE, Verdict.ERROR):
+    def has(self, cell: Cell, finding: Finding) -> bool:
+        unjudged = finding.verdict in (Verdict.UNAVAILABLE, Verdict.ERROR)
+        if unjudged or ends_early(cell, finding.verdict):
             return True
         return not (self.ignores(finding.check) or (self.name == EVERYDAY and is_edge(finding)))
 
     def has_failure(self, cell: Cell, failure: Failure) -> bool:
         """A case is not marked as everyday, so in doubt it counts."""
+        if ends_early(cell, failure.verdict):
+            return True
         if self.ignores(failure.check) or self.name != EVERYDAY:
             return not self.ignores(failure.check)
         sort = family(failure.verdict), failure.kind
@@ -64,11 +74,11 @@ class Scope:
     def of_cell(self, cell: Cell) -> Cell:
         if not self.narrows or cell.verdict in WHOLE:
             return cell
-        kept = [finding for finding in cell.findings if self.has(finding)]
+        kept = [finding for finding in cell.findings if self.has(cell, finding)]
         checks = {}
         for check, verdict in cell.checks.items():
             own = [finding for finding in cell.findings if finding.check == check]
-            if left := [finding.verdict for finding in own if self.has(finding)]:
+            if left := [finding.verdict for finding in own if self.has(cell, finding)]:
                 checks[check] = verdict if len(left) == len(own) else combine(left)
             elif self.has_check(check) and not (own and verdict is Verdict.UNSUPPORTED):
                 checks[check] = Verdict.PASS if own else verdict

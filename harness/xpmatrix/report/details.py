@@ -81,14 +81,16 @@ def cell_lines(cell: Cell, lead: Verdict, paint: Paint) -> Iterator[str]:
     """`lead` is its verdict on everyday input."""
     both = f" on everyday input, {cell.verdict} on edge input" * (lead is not cell.verdict)
     yield from (paint(line, lead) for line in wrap(f"{cell.address}: {lead}{both}"))
-    yield from field("means", MEANINGS[cell.verdict])
+    yield from field("means", f"{cell.verdict}: " * bool(both) + MEANINGS[cell.verdict])
     yield from field("route", ROUTES.get(cell.route, cell.route))
     yield from field("kernels", ", ".join(cell.kernels))
     if found := cell.accuracy:
         tried = "every input of the dtype" if found.exhaustive else "samples"
         size = size_of(found.worst, found.measure, found.budget)
-        yield from field("error", f"at worst {size}, at {found.at}, over {tried}")
-        yield from field("nan/inf", found.not_finite_at and f"at {found.not_finite_at}")
+        yield from field("error", f"at worst {size}, at {found.at}, over {tried}, edge ones too")
+        yield from field(
+            "nan/inf", f"at {found.not_finite_at}" * bool(found.not_finite_at and cell.findings)
+        )
     for inputs, _ in inputs_to_avoid(cell):
         yield from field("avoid", inputs)
     held = (check for check, verdict in sorted(cell.checks.items()) if verdict is Verdict.PASS)

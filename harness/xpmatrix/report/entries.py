@@ -43,12 +43,16 @@ class Entry:
         parts: list[Line] = [[f"✓{self._share(passed, every)}"]] if passed else []
         for verdict in sorted(having, key=lambda verdict: (-verdict.severity, verdict)):
             parts.append(self._part(verdict, having[verdict], every))
-        if parts and (exceptions := self._exceptions(set(verdicts) - refused)):
-            parts[-1:] = [parts[-1], exceptions] if having else [[*parts[-1], " ", *exceptions]]
+        if exceptions := self._exceptions(set(verdicts) - refused):
+            if having:
+                parts.append(["also fails on ", *exceptions])
+            else:
+                parts[0] = [*parts[0], "," * (passed != every), " except ", *exceptions]
         if refused:
             rest = bool(parts) and verdicts.keys() >= every and len(self._fold(refused)) > 1
             parts.append(self._part(Verdict.UNSUPPORTED, refused, every, rest=rest))
-            parts += filter(None, [self._exceptions(refused)])
+            if exceptions := self._exceptions(refused, every):
+                parts.append(["also fails on ", *exceptions])
         routes = {cell.route for cell in row.values()} - {""}
         composed = ["composed" if len(routes) == 1 else "partly composed"]
         return joined([*parts, *[composed] * ("composed" in routes)], "; ")
@@ -70,27 +74,27 @@ class Entry:
         which = " otherwise" if rest else self._share(dtypes, every)
         return [_word(verdict), which + only, *self.cite(findings)]
 
-    def _exceptions(self, among: set[str]) -> Line:
-        """Each kind of edge input with its worst verdict, and its dtypes where not all show it."""
-        seen: dict[str, list[tuple[str, Finding]]] = {}
-        for cell in self._cells(among):
-            for finding in self.survey.exceptions(cell):
-                seen.setdefault(inputs_of(finding), []).append((cell.dtype, finding))
+    def _exceptions(self, dtypes: set[str], among: set[str] | None = None) -> Line:
+        """Each kind of edge input with its verdict, and its dtypes where not all show that."""
+        seen: dict[tuple[str, Verdict], list[tuple[str, Finding]]] = {}
+        for cell in self._cells(dtypes):
+            findings = self.survey.exceptions(cell)
+            for finding in findings:
+                own = (f.verdict for f in findings if inputs_of(f) == inputs_of(finding))
+                worst = max([Verdict.PARTIAL, *own], key=lambda verdict: verdict.severity)
+                seen.setdefault((inputs_of(finding), worst), []).append((cell.dtype, finding))
         alike: dict[tuple[Verdict, str], dict[str, list[Finding]]] = {}
-        for inputs, pairs in sorted(seen.items()):
-            worst = max((finding.verdict for _, finding in pairs), key=lambda v: v.severity)
-            # Where some dtypes are wrong and others only refused, the wrong ones are the news.
-            dtypes = {dtype for dtype, f in pairs if f.verdict.red or not worst.red}
-            key = (worst if worst.red else Verdict.PARTIAL), self._share(dtypes, among)
-            alike.setdefault(key, {})[inputs] = [finding for _, finding in pairs]
+        for (inputs, worst), pairs in sorted(seen.items()):
+            where = self._share({dtype for dtype, _ in pairs}, among or dtypes)
+            alike.setdefault((worst, where), {})[inputs] = [finding for _, finding in pairs]
         parts: list[Line] = []
-        for (worst, where), own in sorted(alike.items(), key=lambda item: -item[0][0].severity):
+        for (worst, where), kinds in sorted(alike.items(), key=lambda item: -item[0][0].severity):
             word: Span = _word(worst) if worst.fatal else worst.value if worst.red else "refused"
-            cited = self.cite(finding for findings in own.values() for finding in findings)
+            cited = self.cite(finding for findings in kinds.values() for finding in findings)
             parts.append(
-                [f"{listed(own, _MOST_CHECKS)} (", word, where and f" on{where}", *cited, ")"]
+                [f"{listed(kinds, _MOST_CHECKS)} (", word, where and f" on{where}", *cited, ")"]
             )
-        return ["except ", *joined(parts, ", ")] if parts else []
+        return joined(parts, ", ")
 
     def _fold(self, dtypes: set[str]) -> list[str]:
         return fold_dtypes(dtypes, self.survey.extensions)

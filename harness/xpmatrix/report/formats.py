@@ -10,6 +10,7 @@ from xpmatrix.report.html import ScriptOf, write_html
 from xpmatrix.report.html_fragment import write_fragment
 from xpmatrix.report.junit import write_junit
 from xpmatrix.report.markdown import write_markdown
+from xpmatrix.report.narrow import with_verdicts
 from xpmatrix.report.page import page, title
 from xpmatrix.report.rst import write_rst
 from xpmatrix.report.survey import Survey
@@ -30,9 +31,10 @@ def render(
     """The same results give the same text.
 
     `views` picks parts of a page, and a `fragment` goes inside another page. `script_of` gives
-    the HTML report the script of each finding. The results are narrowed to the `scope` already.
+    the HTML report the script of each finding. The results hold only the findings of the `scope`.
     """
-    survey = Survey(results, scope)
+    flat = format.casefold() in ("csv", "junit")
+    survey = Survey(with_verdicts(results, scope, whole_rows=not flat), scope)
     heading = None if fragment else title(views)
     match format.casefold():
         case "markdown":

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.model.scope import EDGE_CHECKS, WHOLE, is_edge
+from xpmatrix.model.scope import EDGE_CHECKS, WHOLE, ends_early, is_edge
 from xpmatrix.report.accuracy import accuracy_tables, has_accuracy
 from xpmatrix.report.advisories import advisories
 from xpmatrix.report.avoid import inputs_to_avoid
@@ -201,7 +201,7 @@ class _Packer:
         return self._share(
             (
                 tuple(map(self._text, texts)),
-                *(is_edge(finding), finding.budget, cause),
+                *(is_edge(finding), ends_early(cell, finding.verdict), finding.budget, cause),
                 self._share(tuple(p for p in points if abs(p[0]) + abs(p[1]) < float("inf"))),
                 self._share(tuple(map(self._share, script.split("\n") if script else ()))),
             )

@@ -34,11 +34,21 @@ def narrow(
     ]
     if chosen and not any(picked):
         raise UsageError("the selection holds no cell of these results")
-    verdicts = verdicts_named(selection.get("verdict", ()))
     return [
-        structs.replace(one, cells=[c for c in map(scope.of_cell, cells) if c.verdict in verdicts])
+        scope.of(structs.replace(one, cells=cells))
         for one, cells in zip(results, picked, strict=True)
     ]
+
+
+def with_verdicts(results: Sequence[Results], scope: Scope, *, whole_rows: bool) -> list[Results]:
+    """A table that lacked the other cells of a row would say that they were not run."""
+    verdicts = verdicts_named(scope.verdicts)
+    rows = {(c.suite, c.op) for one in results for c in one.cells if c.verdict in verdicts}
+
+    def is_kept(cell: Cell) -> bool:
+        return (cell.suite, cell.op) in rows if whole_rows else cell.verdict in verdicts
+
+    return [structs.replace(one, cells=[*filter(is_kept, one.cells)]) for one in results]
 
 
 def verdicts_named(texts: Iterable[str]) -> set[Verdict]:
@@ -47,7 +57,12 @@ def verdicts_named(texts: Iterable[str]) -> set[Verdict]:
     return {verdict for verdict in Verdict if verdict in names or (verdict.red and RED in names)}
 
 
-def scope_of(name: str | None, ignored: Iterable[str], results: Sequence[Results] | None) -> Scope:
+def scope_of(
+    name: str | None,
+    ignored: Iterable[str],
+    results: Sequence[Results] | None,
+    verdicts: Iterable[str] = (),
+) -> Scope:
     """Without `results`, the names of the checks go unchecked: an op may have one of its own."""
     if name and name.casefold() not in SCOPES:
         raise unknown_name("scope", name, SCOPES)
@@ -55,7 +70,7 @@ def scope_of(name: str | None, ignored: Iterable[str], results: Sequence[Results
     if patterns and results is not None:
         present = sorted({check for one in results for cell in one.cells for check in cell.checks})
         matching("check", patterns, [*present, *PHRASES])
-    return Scope((name or "").casefold(), patterns)
+    return Scope((name or "").casefold(), patterns, tuple(map(str.casefold, comma_list(verdicts))))
 
 
 def look_up(cells: Sequence[Cell], name: str) -> Cell | list[tuple[Cell, Finding]]:

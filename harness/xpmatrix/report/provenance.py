@@ -20,9 +20,16 @@ def warnings(survey: Survey) -> list[Line]:
     for run in survey.runs:
         if not run.complete:
             lines[""] = [Strong("Incomplete run:"), " it was cut short, and cells are missing."]
+        if run.only_failed:
+            lines["failed"] = [
+                Strong("Part of a run:"),
+                " it holds only the cells that had failed.",
+            ]
         if run.shards and len(run.shards) < run.shard_count:
             held = f" it holds shard {', '.join(map(str, run.shards))} of {run.shard_count}."
             lines[held] = [Strong("Part of a run:"), held]
+    if verdicts := " or ".join(survey.scope.verdicts):
+        lines["verdicts"] = [Strong("Left out:"), f" the ops with no cell that is {verdicts}."]
     if survey.scope.narrows:
         lines["scope"] = [Strong("Left out:"), f" the findings of {survey.scope.left_out()}."]
     if any(_judges_saiunit(column) for column in survey.columns):

@@ -20,7 +20,7 @@ def function_among(op: str, ops: Collection[str]) -> str:
     """The one of `ops` whose row it joins."""
     name = op.removeprefix(_METHOD)
     name = function_of(name) if name.startswith("__") else name
-    return next((each for each in (_ALIASES.get(name), name) if each in ops), op)
+    return next((each for each in (_ALIASES.get(name, name), name) if each in ops), op)
 
 
 def labels_of(ops: list[str]) -> list[str]:

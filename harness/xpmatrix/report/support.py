@@ -173,6 +173,8 @@ def _legend(survey: Survey) -> Iterator[Line]:
     if not survey.scope.name:
         yield [
             Strong("except"),
+            ", ",
+            Strong("also fails on"),
             f": edge input that fails. The verdict is for everyday input. {EVERYDAY_INPUT}",
         ]
     yield [Strong("(only ...)"), ": just this fails, and plain calls are otherwise right."]

@@ -37,7 +37,7 @@ def summary_lines(survey: Survey, paint: Paint, room: int, *, in_full: bool = Tr
     grid = list(grid_lines(survey, paint)) if few else []
     grid = grid if len(grid) <= max(_MOST_GRID_LINES, room - _MOST_GRID_LINES) else []
     groups = group_findings(survey)
-    totals = [*_totals(survey), *_absent(groups)]
+    totals = [*_totals(survey), *absent_lines(groups)]
     groups = [group for group in groups if group.verdict is not Verdict.UNAVAILABLE]
     for every in (True, False) if grid and in_full else ():
         lines = [*grid, *totals, *_in_full(groups, survey, paint, every=every)]
@@ -72,7 +72,7 @@ def _was_there(column: Column) -> bool:
     return any(cell.verdict is not Verdict.UNAVAILABLE for cell in column.cells())
 
 
-def _absent(groups: list[Group]) -> Iterator[str]:
+def absent_lines(groups: list[Group]) -> Iterator[str]:
     for group in (group for group in groups if group.verdict is Verdict.UNAVAILABLE):
         column, _, finding = group.representative
         part = f" in {counted(group.cell_count, 'cell')}" * _was_there(column)
@@ -121,7 +121,8 @@ def bug_line(group: Group, survey: Survey, paint: Paint) -> str:
     name = one_line(group.id or gist(finding))[: None if group.id else WIDTH - 10]
     dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
     edge = is_edge(finding)
-    tails = [f", only {inputs_of(finding)}", ", edge input"] if edge else [f" on {dtypes}", ""]
+    inputs = " and ".join(sorted({inputs_of(member.finding) for member in group.members}))
+    tails = [f", only {inputs}", ", edge input"] if edge else [f" on {dtypes}", ""]
     places = (f": {listed(group.ops, most)}{tail}" for tail in tails for most in (4, 3, 2, 1))
     places = (one_line(each).removesuffix(" on ") for each in (*places, ", edge input" * edge))
     place = next((each for each in places if 10 + len(name) + len(each) <= WIDTH), "")

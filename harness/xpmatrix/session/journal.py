@@ -22,6 +22,8 @@ from xpmatrix.store.files import write_atomically
 from xpmatrix.store.strict_json import to_json
 from xpmatrix.worker.imports import changed_import, source_stamp
 
+JOURNAL_NAME = "journal.jsonl"
+
 
 def fingerprint(plan: Plan, traits: dict[str, Traits]) -> str:
     """Equal only where the same cells would get the same verdicts, later imports aside."""

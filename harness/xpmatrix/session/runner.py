@@ -23,12 +23,12 @@ from xpmatrix.model.results import SCHEMA, Results, Run, RuntimeInfo
 from xpmatrix.selection import USER
 from xpmatrix.session.cells import open_stretches, select_backends, select_cells
 from xpmatrix.session.driver import Collect, drive
-from xpmatrix.session.journal import Journal, fingerprint
+from xpmatrix.session.journal import JOURNAL_NAME, Journal, fingerprint
 from xpmatrix.session.preflight import preflight
 from xpmatrix.session.progress import progress
 from xpmatrix.session.provenance import provenance
 from xpmatrix.session.spread import check_remotes, xdist_options
-from xpmatrix.store.results import JOURNAL_NAME, RESULTS_NAME, write_results
+from xpmatrix.store.results import RESULTS_NAME, write_results
 
 _CELLS_PER_STRETCH = 10
 """As a measure of work."""
@@ -157,6 +157,7 @@ def _results(plan: Plan, traits: dict[str, Traits], journal: Journal, *, complet
         options={backend: own.options for backend, own in traits.items() if own.options},
         bases={name: plan.base_of(name) for name in backends if name in plan.named},
         skipped_dtypes=list(plan.skipped_dtypes),
+        only_failed=plan.only is not None,
         catalogue=catalogue_of({cell.suite for cell in journal.cells.values()}),
     )
     return Results(SCHEMA, run, sorted(journal.cells.values(), key=lambda cell: cell.order))

@@ -17,7 +17,6 @@ from xpmatrix.store.strict_json import check_unpacked_size, read_json, to_json
 from xpmatrix.store.validate import check_schema, validate
 
 RESULTS_NAME = "results.json"
-JOURNAL_NAME = "journal.jsonl"
 _NAMES = re.compile(r"[^/]+/[^/]+/[^/\s]+")
 
 

@@ -14,6 +14,7 @@ from .pairs import CUBE, SQUARE
 from .steps import MOVES, STEPS, applying, chain
 
 _STORAGES = ("uint8", "int8", "int16")
+_OF_TWO = ("add", "subtract", "multiply", "maximum", "matmul", "concat", "where")
 
 
 def _scheme(storage: str, low: float, high: float) -> Scheme:
@@ -79,10 +80,7 @@ def _chains(storage: str) -> Iterator[Chain]:
     bounds = ((0.0, None), (0.0, 6.0), (0.0, 3.0), (-1.0, 2.0), (-0.9, 2.0), (-1.0, 1.9))
     for ends, last in itertools.product(bounds, (usual, narrow, positive)):
         yield chain(applying("clip", *ends), last)
-    for name, other, last in itertools.product(
-        ("add", "subtract", "multiply", "maximum", "matmul", "concat", "where"),
-        *[(usual, wide)] * 2,
-    ):
+    for name, other, last in itertools.product(_OF_TWO, (usual, wide), (usual, wide)):
         yield chain(usual, _with_another(name, other), last)
     for pair in itertools.product((usual, wide, narrow), repeat=2):
         yield chain(*pair)

@@ -11,19 +11,13 @@ from .references import RESCALING_BUDGET, near_codes
 def quantized(node: Node) -> Enclosure:
     x, scheme = node.call.args
     affine, unknown = Affine(scheme, x.value.shape), x.open | np.isnan(x.value)
-    value, low, high = (
-        np.where(unknown, 0, each).astype(float) for each in (x.value, x.low, x.high)
-    )
+    value, low, high = (np.where(unknown, 0, y).astype(float) for y in (x.value, x.low, x.high))
     codes = affine.codes(value, tuple(TIE_RULES))
     # What is computed from codes may be fused into an integer kernel, which rounds in its own way.
-    lowest = np.where(
-        x.uncertain, near_codes(low, scheme, RESCALING_BUDGET).lawful[0], codes.min(0)
-    )
-    highest = np.where(
-        x.uncertain, near_codes(high, scheme, RESCALING_BUDGET).lawful[1], codes.max(0)
-    )
-    held = (np.asarray(each).astype(affine.grid.carrier) for each in (codes[0], lowest, highest))
-    return Enclosure(*held).opened(unknown)
+    below, above = (near_codes(end, scheme, RESCALING_BUDGET).lawful for end in (low, high))
+    ends = np.where(x.uncertain, [below[0], above[1]], [codes.min(0), codes.max(0)])
+    own, lowest, highest = (np.asarray(y).astype(affine.grid.carrier) for y in (codes[0], *ends))
+    return Enclosure(own, lowest, highest).opened(unknown)
 
 
 def dequantized(node: Node) -> Enclosure:

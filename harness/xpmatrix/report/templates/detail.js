@@ -81,6 +81,7 @@ function cellBlocks(cell) {
   const firstOfBug = ({ group, reason }) =>
     cell.findings.find((other) => other.group === group && other.reason === reason);
   const { verdict, edge } = scoped(cell, { scope: data.scope, ignore: [] });
+  const isFiltered = cell.shown.findings.length < cell.findings.length;
   const verdictLine = (own, where) => element("p", {}, mark(own), " ", element("strong", {}, own),
     `${where}: ${data.verdicts[own][1]}.`);
   const avoid = cell.avoid.map(([inputs, example]) =>
@@ -89,6 +90,7 @@ function cellBlocks(cell) {
     element("h2", {}, cell.address),
     verdictLine(verdict ?? cell.verdict, edge ? " on everyday input" : ""),
     edge && verdictLine(edge, " on edge input"),
+    isFiltered && element("p", { class: "hint" }, "This panel has the findings that the filters leave out too."),
     accuracy && accuracyBlock(accuracy),
     overview && figure(overview),
     avoid.length > 0 && element("section", { class: "avoid" },

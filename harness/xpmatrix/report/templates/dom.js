@@ -21,12 +21,12 @@ const mark = (verdict) =>
 const isRed = (verdict) => data.verdicts[verdict][2];
 
 function unpackFinding(position) {
-  const [texts, edge, budget, group, points, script] = pool[position];
+  const [texts, edge, endsEarly, budget, group, points, script] = pool[position];
   const [check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
     bug, warning, traceback, reason, inputs, size] = texts.map((text) => pool[text]);
   return {
     check, verdict, kind, message, cause, input, variant, returned, right, measure, origin,
-    bug, warning, traceback, reason, inputs, size, edge, budget, group,
+    bug, warning, traceback, reason, inputs, size, edge, endsEarly, budget, group,
     points: pool[points], scriptLines: pool[script],
   };
 }

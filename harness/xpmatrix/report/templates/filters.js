@@ -14,7 +14,7 @@ function combine(verdicts) {
 // As Scope.of_cell has it. With no check left, there is no verdict.
 function narrowed(cell, hasCheck, everydayOnly) {
   if (data.whole.includes(cell.verdict)) return cell;
-  const findings = cell.findings.filter((f) => hasCheck(f.check) && !(everydayOnly && f.edge));
+  const findings = cell.findings.filter((f) => f.endsEarly || (hasCheck(f.check) && !(everydayOnly && f.edge)));
   const verdicts = findings.map((finding) => finding.verdict);
   for (const [check, verdict] of cell.checks) {
     const isOwn = (finding) => finding.check === check;

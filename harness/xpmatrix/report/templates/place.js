@@ -85,12 +85,12 @@ function go(place, query, state = {}, replace = false) {
   follow();
 }
 
-let scrollAtClose = null;
+let atClose = null;
 
 function closePanel() {
   const scroll = [scrollX, scrollY];
   if (!history.state?.opened) return go("matrix", located().query, { scroll }, true);
-  scrollAtClose = scroll;
+  atClose = { scroll, query: located().query };
   history.go(-history.state.opened);
 }
 
@@ -99,7 +99,9 @@ function filtersChanged(event) {
   const { section } = targetOf(place);
   // A word is one step of the history, not one for each letter.
   const typing = event.target === search;
-  go(section?.id ?? place, filtersAsQuery(), { typing }, typing && Boolean(history.state?.typing));
+  // Beside an open cell, closing it must still go back past every step that shows it.
+  if (history.state?.opened) go(place, filtersAsQuery(), { opened: history.state.opened }, true);
+  else go(section?.id ?? place, filtersAsQuery(), { typing }, typing && Boolean(history.state?.typing));
 }
 
 function measureBar() {
@@ -137,9 +139,11 @@ document.addEventListener("keydown", (event) => {
   }
 });
 addEventListener("popstate", () => {
-  if (scrollAtClose) history.replaceState({ ...history.state, scroll: scrollAtClose }, "");
-  scrollAtClose = null;
-  follow();
+  const closed = atClose;
+  atClose = null;
+  if (!closed) follow();
+  else if (closed.query !== located().query) go("matrix", closed.query, { scroll: closed.scroll });
+  else go(located().place, closed.query, { scroll: closed.scroll }, true);
 });
 let resting;
 addEventListener("scroll", () => {
