@@ -4,13 +4,13 @@ from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.precision import is_single_precision
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.causes import Group
-from xpmatrix.report.checks import SIGN, inputs_of
+from xpmatrix.report.checks import SIGN, in_a_list, inputs_of
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list, joined
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.figures import exceeds, size_of, value_faults
 from xpmatrix.report.harm import harm_of
 from xpmatrix.report.survey import Survey
-from xpmatrix.report.wording import BASELINE_REASON, cause_of, gist, listed, sentence, shorten
+from xpmatrix.report.wording import BASELINE_REASON, cause_of, gist, sentence, shorten
 
 _MOST_NAMES = 8
 _MOST_CHECKS = 4
@@ -104,7 +104,7 @@ def scope_of(group: Group, survey: Survey) -> str:
     """The dtypes and checks that show a group's findings."""
     dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
     whole = all(m.cell.verdict is Verdict.UNSUPPORTED for m in group.members)
-    checks = "" if whole else f" ({listed(_inputs(group), _MOST_CHECKS)})"
+    checks = "" if whole else f" ({in_a_list(_inputs(group), _MOST_CHECKS)})"
     suite = f" of the suite {group.suite}" if group.suite else ""
     return f"{suite}{f' on {dtypes}' if dtypes else ''}{checks}"
 

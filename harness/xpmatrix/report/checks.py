@@ -1,14 +1,18 @@
 """Each check in plain words."""
 
+from collections.abc import Collection
+
 from xpmatrix.model import Kind
 from xpmatrix.model.results import STATE, Finding
 from xpmatrix.model.scope import EDGE_CHECKS, is_edge
+from xpmatrix.report.wording import listed
 
 EVERYDAY_INPUT = (
     "Everyday input is a valid call with at least one element, at most four dimensions, finite "
     "values of ordinary size, and every operand on the backend. The rest is edge input."
 )
 SIGN = "the sign of a zero"
+_EDGE_OF = "edge cases of "
 _TABLE = """
     ordinary: plain calls
     empty: empty arrays
@@ -114,8 +118,16 @@ def inputs_of(finding: Finding) -> str:
         return SIGN
     phrase = "these ops together" if check == finding.bug else phrase_of(check)
     if is_edge(finding) and check not in EDGE_CHECKS:
-        return "edge input" if check in ("ordinary", "value") else f"{phrase} on edge input"
+        return "edge input" if check in ("ordinary", "value") else _EDGE_OF + phrase
     return "zeros" if check == "special" and not is_edge(finding) else phrase
+
+
+def in_a_list(inputs: Collection[str], most: int) -> str:
+    """Such as ``empty arrays, edge cases of add, multiply``."""
+    plain, edges = (
+        [each for each in inputs if each.startswith(_EDGE_OF) is own] for own in (False, True)
+    )
+    return listed([*plain, *edges[:1], *(each.removeprefix(_EDGE_OF) for each in edges[1:])], most)
 
 
 def explained(check: str) -> str:

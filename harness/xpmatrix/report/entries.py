@@ -6,11 +6,10 @@ from typing import TypeAlias
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
-from xpmatrix.report.checks import SIGN, inputs_of
+from xpmatrix.report.checks import SIGN, in_a_list, inputs_of
 from xpmatrix.report.document import Line, Span, Strong, joined
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Row, Survey, is_supported
-from xpmatrix.report.wording import listed
 
 Cite: TypeAlias = Callable[[Iterable[Finding]], Line]
 _MOST_CHECKS = 3
@@ -92,12 +91,12 @@ class Entry:
             word: Span = _word(worst) if worst.fatal else worst.value if worst.red else "refused"
             cited = self.cite(finding for findings in kinds.values() for finding in findings)
             parts.append(
-                [f"{listed(kinds, _MOST_CHECKS)} (", word, where and f" on{where}", *cited, ")"]
+                [f"{in_a_list(kinds, _MOST_CHECKS)} (", word, where and f" on{where}", *cited, ")"]
             )
         return joined(parts, ", ")
 
     def _fold(self, dtypes: set[str]) -> list[str]:
-        return fold_dtypes(dtypes, self.survey.extensions)
+        return fold_dtypes(dtypes)
 
     def _share(self, dtypes: set[str], every: set[str]) -> str:
         """Nothing where it is all of them."""

@@ -54,4 +54,4 @@ def _apart(passing: list[Cell]) -> str:
     if len(passing) < 2:
         return ""
     measured = passing[0].accuracy
-    return f"{math.floor(2 * (measured.budget or 0))} at most" if measured else "real results"
+    return f"{math.floor(2 * (measured.budget or 0))} at most" if measured else "it gives no codes"

@@ -138,8 +138,9 @@ class _Suite:
         if not (lacking := self.lacking[column]):
             return [Code(column.label)]
         taken = {dtype for row in column.supported_rows(self.suite) for dtype in row} - lacking
-        ways = (f"no {self._fold(lacking)}", f"only {self._fold(taken - {'none'})}")
-        return [Code(column.label), f" ({min(ways[: 1 + bool(taken - {'none'})], key=len)})"]
+        ways = {"no": lacking, "only": taken - {"none"}}
+        texts = (f"{word} {', '.join(fold_dtypes(own))}" for word, own in ways.items() if own)
+        return [Code(column.label), f" ({min(texts, key=len)})"]
 
     def _lacks(self, column: Column) -> Line:
         rows, dtypes = column.supported_rows(self.suite), self.lacking[column]
