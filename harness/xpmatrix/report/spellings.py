@@ -35,4 +35,9 @@ def _label(op: str) -> str:
         return f"{SYMBOLS[name]}x"
     if name in SYMBOLS:
         return "abs(x)" if name == "abs" else f"x {SYMBOLS[name]} y"
-    return f"x {SYMBOLS[name[1:]]}= y" if name[:1] == "i" and name[1:] in SYMBOLS else op
+    forms = {"i": "x {}= y", "r": "y {} x"}
+    return (
+        forms[name[0]].format(SYMBOLS[name[1:]])
+        if name[:1] in forms and name[1:] in SYMBOLS
+        else op
+    )

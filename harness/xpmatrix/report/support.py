@@ -1,6 +1,7 @@
 """The support tables: function by backend with dtypes folded, and a note for each gap."""
 
 import collections
+import itertools
 from collections.abc import Iterable, Iterator
 
 from xpmatrix.model import Verdict
@@ -79,7 +80,7 @@ class _Suite:
                 [[Link(title, anchors[title])], *(self._standings(c, own) for c in self.columns)]
                 for title, own in sections.items()
             ]
-            yield Table([["section"], *([Code(column.label)] for column in self.columns)], rows)
+            yield Table([["section"], *([self._name(column)] for column in self.columns)], rows)
         for title, functions in sections.items():
             if len(sections) > 1:
                 yield Heading(title, anchors[title], depth=1)
@@ -94,15 +95,22 @@ class _Suite:
             for standing in _STANDINGS
             if counts[standing] and (text := f"{counts[standing]} {standing}")
         ]
-        return joined(parts, ", ") or ["not run"]
+        return joined(parts, ", ") or ["no cells"]
 
     def _table(self, functions: list[list[str]]) -> Iterator[Block]:
+        """Narrow, for a docs theme: dtypes are named once, and a column with no cell is left out."""
         rows = [self._row(alike) for spellings in functions for alike in self._folded(spellings)]
-        header: list[Line] = [["function"], ["dtypes"], *map(self._heading, self.columns)]
-        if len(dtypes := {text_of(row[1]) for row in rows}) == 1:
-            if (shared := dtypes.pop()) != "none":
-                yield Paragraph([f"Checked on {shared}."])
-            header, *rows = ([first, *rest] for first, _, *rest in (header, *rows))
+        ((usual, _),) = collections.Counter(text_of(row[1]) for row in rows).most_common(1)
+        if usual != "none":
+            others = any(text_of(row[1]) != usual for row in rows)
+            yield Paragraph([f"Checked on {usual}{', unless a row names its dtypes' * others}."])
+        for row in rows:
+            own = text_of(row.pop(1))
+            row[0] = [*row[0], f" ({own})" * (own not in (usual, "none"))]
+        ops = [op for spellings in functions for op in spellings]
+        ran = [True, *(any(column.row(self.suite, op) for op in ops) for column in self.columns)]
+        header: list[Line] = [["function"], *map(self._heading, self.columns)]
+        header, *rows = ([*itertools.compress(row, ran)] for row in (header, *rows))
         yield Table(header, rows)
 
     def _folded(self, spellings: list[str]) -> Iterable[list[str]]:
@@ -133,21 +141,26 @@ class _Suite:
 
         return cite
 
+    def _name(self, column: Column) -> Code:
+        """Without the layer that it is reached through, unless that tells it from another."""
+        short = column.label.removeprefix("array_api_compat.")
+        return Code(column.label if any(each.label == short for each in self.columns) else short)
+
     def _heading(self, column: Column) -> Line:
         """It names the dtypes that the entries below keep silent about."""
         if not (lacking := self.lacking[column]):
-            return [Code(column.label)]
+            return [self._name(column)]
         taken = {dtype for row in column.supported_rows(self.suite) for dtype in row} - lacking
         ways = {"no": lacking, "only": taken - {"none"}}
         texts = (f"{word} {', '.join(fold_dtypes(own))}" for word, own in ways.items() if own)
-        return [Code(column.label), f" ({min(texts, key=len)})"]
+        return [self._name(column), f" ({min(texts, key=len)})"]
 
     def _lacks(self, column: Column) -> Line:
         rows, dtypes = column.supported_rows(self.suite), self.lacking[column]
         cells = [row[dtype] for row in rows for dtype in dtypes & row.keys()]
         findings = (f for c in cells if c.verdict is Verdict.UNSUPPORTED for f in c.findings)
         marks = self._cite(column)(findings)
-        return [Code(column.label), f" takes no {self._fold(dtypes)}", *marks, "."]
+        return [self._name(column), f" takes no {self._fold(dtypes)}", *marks, "."]
 
     def _fold(self, dtypes: set[str]) -> str:
         return ", ".join(fold_dtypes(dtypes, self.survey.extensions))

@@ -173,7 +173,11 @@ class _Scenarios:
             elif len(self.groups) > 1:
                 yield common, make(UnitKind.SCALED, Change.PLAIN, path)
         if self.groups and not self.row.is_method:
-            yield common, make(UnitKind.BARE)
+            # A function that takes no unit mostly gets plain arrays, and may take only those.
+            yield (
+                Cost.BASIC if self.numbers_only and not self.index else common,
+                make(UnitKind.BARE),
+            )
         if self.groups:
             yield rare, make(UnitKind.ANGLE if pure else UnitKind.COMPOUND)
 
