@@ -60,7 +60,7 @@ def _all(args: argparse.Namespace, survey: Survey) -> Iterator[str]:
         return
     gaps = sum(group.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED) for group in groups)
     counts = filter(None, (count_of_bugs(groups), counted(gaps, "gap") * bool(gaps)))
-    yield from wrap(f"{'; '.join(counts) or 'No bug'}; the worst first:")
+    yield from wrap(f"{'; '.join(counts) or 'Not judged'}; the worst first:")
     yield from listed_bugs(groups, survey, terminal_paint())
     yield one_line(f"For one in full: xpmatrix show {shlex.quote(str(args.results))} BUG")
 

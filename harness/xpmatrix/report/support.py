@@ -98,7 +98,7 @@ class _Suite:
         return joined(parts, ", ") or ["no cells"]
 
     def _table(self, functions: list[list[str]]) -> Iterator[Block]:
-        """Narrow, for a docs theme: dtypes are named once, and a column with no cell is left out."""
+        """Narrow, for a docs theme: dtypes are named once, and an empty column is left out."""
         rows = [self._row(alike) for spellings in functions for alike in self._folded(spellings)]
         ((usual, _),) = collections.Counter(text_of(row[1]) for row in rows).most_common(1)
         if usual != "none":

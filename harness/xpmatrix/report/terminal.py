@@ -16,7 +16,7 @@ from xpmatrix.report.grid import grid_lines
 from xpmatrix.report.lines import WIDTH, Paint, unpainted, wrap
 from xpmatrix.report.provenance import changed_budgets, settings_of, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import counted, gist, listed, one_line
+from xpmatrix.report.wording import counted, gist, listed, one_line, shorten
 
 MOST_LINES = 80
 _MOST_GRID_LINES = 30
@@ -98,7 +98,8 @@ def _worst(groups: list[Group], survey: Survey, paint: Paint, most: int) -> Iter
     shown = _worst_of_each(faults, most)
     rest = f"; the worst {len(shown)}" * (0 < len(shown) < len(faults))
     yield ""
-    yield from wrap((count_of_bugs(groups) or "No bug") + rest + (":" if shown else "."))
+    found = count_of_bugs(groups) or ("Not judged" if faults else "No bug")
+    yield from wrap(found + rest + (":" if shown else "."))
     yield from (bug_line(group, survey, paint) for group in shown)
     gaps = len(groups) - len(faults)
     others = [f"{counted(gaps, 'gap')} (refused calls)"] * bool(gaps)
@@ -118,7 +119,7 @@ def count_of_bugs(groups: list[Group]) -> str:
 def bug_line(group: Group, survey: Survey, paint: Paint) -> str:
     """Its verdict and id, and as much as fits of where it shows."""
     finding = group.representative.finding
-    name = one_line(group.id or gist(finding))[: None if group.id else WIDTH - 10]
+    name = one_line(group.id or shorten(gist(finding), WIDTH - 10))
     dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
     edge = is_edge(finding)
     inputs = " and ".join(sorted({inputs_of(member.finding) for member in group.members}))
