@@ -116,7 +116,7 @@ def test_spellings_that_fare_alike_share_a_row_under_their_function_s_section():
     text = markdown(sample, view="support")
     assert row(text, "`remainder`, `x % y`, `mod`") == ["✓"]
     assert row(text, "`x %= y`") == ["**wrong** [1]"]
-    order = ["| Take matching units | 1 ✓ |", "### Take", "`x %= y`", "### Other members"]
+    order = ["| Take matching units | 1/1 |", "### Take", "`x %= y`", "### Other members"]
     places = [text.index(part) for part in [*order, "### Checks of the library", "| `coverage`"]]
     assert places == sorted(places)
 
@@ -273,3 +273,12 @@ def test_junit_has_the_outcomes_of_pytest():
     assert seen == {f"math/{verdict}/int8/lib": [tag] for verdict, tag in outcomes.items()}
     assert root.attrib == {"name": "xpmatrix", "tests": "7", "failures": "2", "errors": "1"}
     assert [suite.get("skipped") for suite in root] == ["2"]
+
+
+def test_many_columns_get_short_words_that_the_legend_explains():
+    names = ["array_api_compat.torch", *"abcd"]
+    cells = [cell(REFUSED, backend=name) for name in names]
+    text = markdown(results(*cells), view="support")
+    assert "`torch`" in row(text, "function")
+    assert all(entry.startswith("no [") for entry in row(text, "`cos`"))
+    assert "- **no**: unsupported, that is, absent" in text

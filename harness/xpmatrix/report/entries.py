@@ -13,6 +13,7 @@ from xpmatrix.report.survey import Row, Survey, is_supported
 
 Cite: TypeAlias = Callable[[Iterable[Finding]], Line]
 _MOST_CHECKS = 3
+_MOST_WIDE_COLUMNS = 4
 _USUAL = ("ordinary", "value")
 """The check of the plainest input, in the suites of the standard and in that of units."""
 
@@ -71,7 +72,8 @@ class Entry:
         )
         only = f" (only {', '.join(sorted(inputs))})" * (sound and 0 < len(inputs) <= _MOST_CHECKS)
         which = " otherwise" if rest else self._share(dtypes, every)
-        return [_word(verdict), which + only, *self.cite(findings)]
+        word = word_of(verdict, self.survey)
+        return [Strong(word) if verdict.red else word, which + only, *self.cite(findings)]
 
     def _exceptions(self, dtypes: set[str], among: set[str] | None = None) -> Line:
         """Each kind of edge input with its verdict, and its dtypes where not all show that."""
@@ -88,7 +90,7 @@ class Entry:
             alike.setdefault((worst, where), {})[inputs] = [finding for _, finding in pairs]
         parts: list[Line] = []
         for (worst, where), kinds in sorted(alike.items(), key=lambda item: -item[0][0].severity):
-            word: Span = _word(worst) if worst.fatal else worst.value if worst.red else "refused"
+            word: Span = Strong(worst) if worst.fatal else worst.value if worst.red else "refused"
             cited = self.cite(finding for findings in kinds.values() for finding in findings)
             parts.append(
                 [f"{in_a_list(kinds, _MOST_CHECKS)} (", word, where and f" on{where}", *cited, ")"]
@@ -108,5 +110,12 @@ class Entry:
         return f" {', '.join(these)}"
 
 
-def _word(verdict: Verdict) -> Span:
-    return Strong(verdict) if verdict.red else verdict.value
+def is_crowded(survey: Survey) -> bool:
+    """The longest word sets a column's width, so many fit a docs theme only with short ones."""
+    return len(survey.columns) > _MOST_WIDE_COLUMNS
+
+
+def word_of(verdict: Verdict, survey: Survey) -> str:
+    if verdict is Verdict.UNSUPPORTED and is_crowded(survey):
+        return "no"
+    return "✓" if verdict is Verdict.PASS else verdict.value

@@ -21,21 +21,19 @@ from xpmatrix.report.document import (
     Table,
     cited,
     code_list,
-    joined,
     text_of,
 )
 from xpmatrix.report.dtype_names import KINDS_EXPLAINED, fold_dtypes
-from xpmatrix.report.entries import Cite, Entry
+from xpmatrix.report.entries import Cite, Entry, is_crowded, word_of
 from xpmatrix.report.figures import MEASURES
 from xpmatrix.report.sections import sections_of, suite_title
 from xpmatrix.report.spellings import labels_of
 from xpmatrix.report.survey import Column, Survey, is_judged
 from xpmatrix.report.wording import MEANINGS
 
-_STANDINGS = ("✓", "partial", "faulty", "unsupported", "not judged")
 _SUMMARY = (
-    "Functions by section. One counts as ✓ if it passes on each dtype that it takes, and as "
-    "faulty if any is wrong, inexact, a hang or a crash"
+    "How many functions of each section pass on every dtype that they take, and how many are "
+    "faulty: wrong, inexact, a hang or a crash"
 )
 _NOTES = "One note for each cause, the worst first."
 
@@ -88,14 +86,11 @@ class _Suite:
 
     def _standings(self, column: Column, functions: list[list[str]]) -> Line:
         rows = (column.row(self.suite, spellings[0]).values() for spellings in functions)
-        leads = ({self.survey.lead(c).verdict for c in row if is_judged(c)} for row in rows if row)
-        counts = collections.Counter(map(_standing, leads))
-        parts: list[Line] = [
-            [Strong(text) if standing == "faulty" else text]
-            for standing in _STANDINGS
-            if counts[standing] and (text := f"{counts[standing]} {standing}")
-        ]
-        return joined(parts, ", ") or ["no cells"]
+        leads = [{self.survey.lead(c).verdict for c in row if is_judged(c)} for row in rows if row]
+        passing = sum(each - {Verdict.UNSUPPORTED} == {Verdict.PASS} for each in leads)
+        faulty = sum(any(verdict.red for verdict in each) for each in leads)
+        faults: Line = [", ", Strong(f"{faulty} faulty")] if faulty else []
+        return [f"{passing}/{len(leads)}", *faults] if leads else ["no cells"]
 
     def _table(self, functions: list[list[str]]) -> Iterator[Block]:
         """Narrow, for a docs theme: dtypes are named once, and an empty column is left out."""
@@ -110,6 +105,10 @@ class _Suite:
         ops = [op for spellings in functions for op in spellings]
         ran = [True, *(any(column.row(self.suite, op) for op in ops) for column in self.columns)]
         header: list[Line] = [["function"], *map(self._heading, self.columns)]
+        if is_crowded(self.survey):
+            if named := [line for line in itertools.compress(header, ran) if len(line) > 1]:
+                yield Paragraph(["Limited in dtypes: ", *joined(named, "; "), "."])
+            header = [line[:1] for line in header]
         header, *rows = ([*itertools.compress(row, ran)] for row in (header, *rows))
         yield Table(header, rows)
 
@@ -166,18 +165,12 @@ class _Suite:
         return ", ".join(fold_dtypes(dtypes, self.survey.extensions))
 
 
-def _standing(verdicts: set[Verdict]) -> str:
-    if any(verdict.red for verdict in verdicts):
-        return "faulty"
-    if Verdict.PARTIAL in verdicts:
-        return "partial"
-    return "✓" if Verdict.PASS in verdicts else "unsupported" if verdicts else "not judged"
-
-
 def _legend(survey: Survey) -> Iterator[Line]:
     cells = [cell for column in survey.columns for cell in column.cells()]
     for verdict in survey.verdicts:
-        yield [Strong("✓" if verdict is Verdict.PASS else verdict), f": {MEANINGS[verdict]}."]
+        word = word_of(verdict, survey)
+        meant = f"{verdict}, that is, " * (word != verdict and verdict is not Verdict.PASS)
+        yield [Strong(word), f": {meant}{MEANINGS[verdict]}."]
     kinds = "; ".join(f"{kind}: {members}" for kind, members in KINDS_EXPLAINED.items())
     beyond = "; (ext): beyond the standard" * bool(survey.extensions)
     yield [

@@ -81,7 +81,8 @@ class Column:
         tried = collections.Counter(dtype for row in working for dtype in row)
         taken = {d for r in working for d, c in r.items() if c.verdict is not Verdict.UNSUPPORTED}
         barred = {d for row in working for d, cell in row.items() if _lacks_its_dtype(cell)}
-        return {d for d, count in tried.items() if count > 1 and (d in barred or d not in taken)}
+        untaken = {dtype for dtype, count in tried.items() if count > 1} - taken
+        return untaken | barred if len(working) > 1 else untaken
 
     def is_release_of(self, run: Run) -> bool:
         versions = run.versions.get(self.backend, {})
