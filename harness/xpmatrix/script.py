@@ -4,6 +4,7 @@ Whatever comes from a results file enters a script as a literal, or as a name th
 """
 
 import base64
+import functools
 import inspect
 import keyword
 import math
@@ -28,6 +29,8 @@ LAZY_ANNOTATIONS = "from __future__ import annotations"
 
 _LISTED_ELEMENTS = 64
 _BUILT_IN = ("abs", "bool", "int", "float", "complex")
+
+_source_of = functools.cache(inspect.getsource)
 
 
 class NoScript(Exception):
@@ -64,7 +67,7 @@ class Script:
     def copy(self, function: Callable[..., Any]) -> str:
         """Add the source of a function that the worker ran, and give its name."""
         self.need(LAZY_ANNOTATIONS)
-        self.need(inspect.getsource(function))
+        self.need(_source_of(function))
         return function.__name__
 
     def statements(self, name: str, program: Program, spell: Callable[[Call], str]) -> list[str]:

@@ -77,7 +77,7 @@ def test_a_cell_that_was_not_run_is_not_called_supported():
     ]
     text = markdown(results(*cells, cell(dtype="float32", backend="a")), view="support")
     assert row(text, "`add`") == ["✓", "✓ float32"]
-    assert row(text, "`cos` (float32)") == ["✓", "not run"]
+    assert row(text, "`cos` on float32") == ["✓", "not run"]
 
 
 def test_a_dtype_that_no_op_takes_is_named_in_the_heading():
@@ -98,7 +98,7 @@ def test_routes_and_extensions_are_labelled():
     ]
     text = markdown(results(*cells), view="support")
     assert row(text, "`add`") == ["✓"]
-    assert row(text, "`tan` (float16 (ext))") == ["✓; composed"]
+    assert row(text, "`tan` on float16 (ext)") == ["✓; composed"]
     assert all(words in text for words in ("(ext): beyond", "- **composed**: "))
 
 

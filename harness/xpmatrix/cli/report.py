@@ -1,8 +1,11 @@
 """xpmatrix report"""
 
 import argparse
+import contextlib
+import gc
 import itertools
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from xpmatrix.cli.output import complain
@@ -66,6 +69,21 @@ def execute(args: argparse.Namespace) -> int:
     if args.region and not args.into:
         raise UsageError("--region needs --into")
     format = args.format or _SUFFIXES.get(target.suffix.casefold() if target else "", "markdown")
+    # Or most of the time would go to searching millions of parsed objects for cycles.
+    with _no_collection():
+        return _report(args, target, format)
+
+
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _report(args: argparse.Namespace, target: Path | None, format: str) -> int:
     results = [read_results(path) for path in args.results]
     sources = {file.resolve() for path in args.results for file in (path, path / RESULTS_NAME)}
     if target and target.resolve() in sources:

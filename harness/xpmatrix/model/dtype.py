@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 
+@functools.lru_cache(maxsize=256)
 def storage_dtype(name: str) -> np.dtype[Any]:
     """The NumPy dtype of this name; ml_dtypes supplies those that NumPy lacks."""
     try:

@@ -112,6 +112,7 @@ class _Packer:
     def __init__(self, survey: Survey, groups: Sequence[Group], script_of: ScriptOf | None) -> None:
         self.survey, self.groups, self.script_of = survey, groups, script_of
         self.pool: dict[Hashable, int] = {}
+        self.scripted: set[tuple[str, str]] = set()
         self.causes = {
             (member.column, id(member.finding)): (cause, group.id)
             for cause, group in enumerate(groups, start=1)
@@ -186,6 +187,15 @@ class _Packer:
         marks = (found.exhaustive, exceeds(found), is_allowed(cell))
         return [self._share((tuple(map(self._text, texts)), budget, *marks))]
 
+    def _script(self, cell: Cell, finding: Finding) -> str:
+        """They are slow to write, so a bug gets one in each cell, and a gap one on each backend."""
+        key = finding.bug, cell.address if finding.verdict.red else cell.backend
+        if not self.script_of or key in self.scripted:
+            return ""
+        if script := self.script_of(cell, finding):
+            self.scripted.add(key)
+        return script or ""
+
     def _finding(self, column: Column, cell: Cell, finding: Finding) -> int:
         example = finding.example
         cause, bug = self.causes[column, id(finding)]
@@ -196,7 +206,7 @@ class _Packer:
             *("".join(baseline_reasons([finding])), inputs_of(finding)),
             size_of(finding.error, finding.measure, finding.budget) if finding.error else "",
         )
-        script = (self.script_of(cell, finding) if self.script_of else None) or ""
+        script = self._script(cell, finding)
         points = tuple((float(f"{x:.6g}"), float(f"{y:.3g}")) for x, y in finding.points)
         return self._share(
             (

@@ -21,6 +21,7 @@ from xpmatrix.report.document import (
     Table,
     cited,
     code_list,
+    joined,
     text_of,
 )
 from xpmatrix.report.dtype_names import KINDS_EXPLAINED, fold_dtypes
@@ -101,7 +102,7 @@ class _Suite:
             yield Paragraph([f"Checked on {usual}{', unless a row names its dtypes' * others}."])
         for row in rows:
             own = text_of(row.pop(1))
-            row[0] = [*row[0], f" ({own})" * (own not in (usual, "none"))]
+            row[0] = [*row[0], f" on {own}" * (own not in (usual, "none"))]
         ops = [op for spellings in functions for op in spellings]
         ran = [True, *(any(column.row(self.suite, op) for op in ops) for column in self.columns)]
         header: list[Line] = [["function"], *map(self._heading, self.columns)]

@@ -1,6 +1,7 @@
 """Each script holds the functions of the backend's route that it calls."""
 
 import ast
+import functools
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any
@@ -48,6 +49,7 @@ def expression(name: str, node: Call, script: Script, writer: Any) -> str:
     return call("quantize", result, output) if output else result
 
 
+@functools.cache
 def _source(module: str, function: str) -> str:
     """Read, not imported: the route's library need not be installed here."""
     package, _, name = module.rpartition(".")

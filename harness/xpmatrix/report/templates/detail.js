@@ -97,6 +97,8 @@ function cellBlocks(cell) {
       element("h3", {}, "Inputs to avoid"), element("ul", {}, avoid)),
     ...cell.findings.map((finding, position) => findingBlock(finding, position === 0,
       finding !== overview && plotted.includes(finding), finding === firstOfBug(finding))),
+    cell.findings.some((finding) => finding.input && !finding.scriptLines.length) && element("p", { class: "hint" },
+      "For the script of any finding: ", element("code", {}, `xpmatrix repro RESULTS ${cell.address} --check NAME`)),
     ...cell.advisories.map(advisoryBlock),
     element("section", {}, element("h3", {}, "Checks"),
       element("ul", { class: "legend", "aria-label": "Checks" }, cell.checks.map(([check, own]) =>
