@@ -85,5 +85,5 @@ def test_the_table_sets_the_forms_side_by_side(project):
     run = ("--suite", "quantization", "--op", "qlinear_matmul", "--dtype", "uint8")
     project.xpmatrix("run", *run, "--backend", "numpy,onert", "--profile", "quick")
     page = (project.root / "xpmatrix-results/matrix.md").read_text()
-    assert "| `qlinear_matmul` | uint8 | uint8, one scale | pass | pass | 1 at most |" in page
+    assert "| `qlinear_matmul` | uint8 | uint8, one scale | pass | pass | 1 at most, among " in page
     assert "| `qlinear_matmul` | uint8 | int8, one scale | pass | wrong |  |" in page

@@ -48,6 +48,7 @@ def _next_steps(results: Results, out: Path) -> list[str]:
     steps[f"xpmatrix report {folder} --output report.html"] = "a page to explore"
     if any(cell.verdict.red for cell in results.cells):
         steps = {f"xpmatrix show {folder} [BUG]": "every bug, or one in full", **steps}
+        steps[f"xpmatrix repro {folder} BUG --bare"] = "a script for its party"
         steps[f"xpmatrix run --failed --out {folder}"] = "after a fix"
     width = max(map(len, steps))
     return ["Next:", *(f"  {command:<{width}}  # {what}" for command, what in steps.items())]

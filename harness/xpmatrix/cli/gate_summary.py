@@ -75,7 +75,7 @@ def listed(
     for _, change in chosen:
         yield f"{label} {change.cell.address}: {change.text[:_LONGEST]}"
         if input_of and (text := input_of(change)):
-            yield f"    {text[:_LONGEST]}"
+            yield f"    {text[:_LONGEST]}" + f"  # bug {change.bug}" * bool(change.bug)
     if len(changes) > most:
         yield f"{label}: and {len(changes) - most} more" + "; --strict lists them" * (not input_of)
 

@@ -30,11 +30,13 @@ class Change:
     """In place of an `example`: the id of a case that shows it, with its variant."""
     at: tuple[int, ...] | None = None
     """The element of that case's result."""
+    bug: str = ""
 
 
 def of_finding(cell: Cell, finding: Finding, text: str = "", prefix: str = "") -> Change:
     head = f"{prefix}{finding.check} is {finding.verdict} ({finding.kind})"
-    return Change(cell, f"{head}: {text or finding.message}", finding.example.text)
+    bug = finding.bug if finding.verdict.red else ""
+    return Change(cell, f"{head}: {text or finding.message}", finding.example.text, bug=bug)
 
 
 def of_regressions(

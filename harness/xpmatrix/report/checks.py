@@ -73,7 +73,7 @@ _TABLE = """
     blocked: a scale for each block
     per-channel: a scale for each channel
     mixed-signs: int8 beside uint8
-    mixed-signs-per-channel: int8 beside uint8, with a scale for each channel
+    mixed-signs-per-channel: int8 beside uint8 by channel
     ties: exact ties
     near-ties: values beside a tie
     order: the order of values beside a tie

@@ -20,7 +20,7 @@ from xpmatrix.report.wording import TITLE
 
 VIEWS: dict[str, Sequence[Callable[[Survey], Iterable[Block]]]] = {
     "totals": [totals],
-    "support": [support],
+    "support": [products, support],
     "lawful": [products, ties, worth_knowing, advisories],
     "coverage": [coverage],
     "upstream": [disagreement],

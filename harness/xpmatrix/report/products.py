@@ -27,13 +27,15 @@ def products(survey: Survey) -> Iterator[Block]:
         for check in _FORMS:
             if any(check in cell.checks for cell in cells.values()):
                 verdicts = [_verdict(cells.get(column), check) for column in columns]
-                passing = [cells[c] for c, v in zip(columns, verdicts, strict=True) if v == "pass"]
+                passing = {
+                    c: cells[c] for c, v in zip(columns, verdicts, strict=True) if v == "pass"
+                }
                 texts = (dtype, _weights(dtype, check), *verdicts, _apart(passing))
                 rows.append([[Code(op)], *([text] for text in texts)])
     if rows:
-        yield Heading("Quantized products")
+        yield Heading("Forms of a quantized product")
         yield Paragraph([_EXPLAINED])
-        labels: list[Line] = [[Code(column.label)] for column in columns]
+        labels = map(_label, columns)
         yield Table([["op"], ["dtype"], ["weights"], *labels, ["codes apart"]], rows)
 
 
@@ -50,8 +52,18 @@ def _weights(dtype: str, check: str) -> str:
     return f"{other if check.startswith('mixed') else dtype}, {scales}"
 
 
-def _apart(passing: list[Cell]) -> str:
+def _label(column: Column) -> Line:
+    runtimes = {
+        run.runtimes[column.backend].name for run in column.runs if column.backend in run.runtimes
+    }
+    return [Code(column.label), *(f" on {name}" for name in sorted(runtimes - {column.backend}))]
+
+
+def _apart(passing: dict[Column, Cell]) -> str:
+    """It names the backends, lest it be read of one that is wrong."""
     if len(passing) < 2:
         return ""
-    measured = passing[0].accuracy
-    return f"{math.floor(2 * (measured.budget or 0))} at most" if measured else "it gives no codes"
+    if not (measured := next(iter(passing.values())).accuracy):
+        return "it gives no codes"
+    among = ", ".join(column.label for column in passing)
+    return f"{math.floor(2 * (measured.budget or 0))} at most, among {among}"
