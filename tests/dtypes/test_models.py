@@ -60,6 +60,7 @@ def test_the_weights_of_quantize_static_come_back_within_half_a_step(static):
     for name, weights in WEIGHTS.items():
         dtype = tensors[f"{name}_quantized"]
         assert dtype.storage == ("int8" if weights.ndim > 1 else "int32")
+        assert dtype.axis in range(weights.ndim)
         error = abs(dequantize(stored[f"{name}_quantized"], dtype) - weights)
         assert error.max() <= 0.501 * max(dtype.scale), name
     chosen = calibrate(WEIGHTS["first"], "int8", symmetric=True, axis=1)

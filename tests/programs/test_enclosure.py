@@ -7,6 +7,7 @@ from xpmatrix import Backend, call
 from xpmatrix.engine.cases import random_cases
 from xpmatrix.inputs.fill import DEFAULT
 from xpmatrix.model import DType
+from xpmatrix.model.calls import calls_in
 from xpmatrix.model.program import Program
 from xpmatrix.oracle.enclosure import each_of
 from xpmatrix_suites.programs import OPS
@@ -50,6 +51,9 @@ def test_it_holds_what_numpy_gives_for_random_graphs(dtype):
     for case in random_cases(RANDOM, dtype, DEFAULT, 5, 25):
         if dtype == "float16" and any("linalg" in node.op for node in case.program.nodes):
             continue  # NumPy has none.
+        quantized = (node for node in calls_in(case.call) if node.op.endswith(":quantize"))
+        if any(np.isnan(GRAPHS.enclose(node.args[0]).value).any() for node in quantized):
+            continue  # nan has no code, and is refused.
         outputs = own_values(case.program, case.program.inputs)[-1]
         for got, enclosure in zip(outputs, each_of(case.expectation.enclosures), strict=True):
             if enclosure:

@@ -19,6 +19,7 @@ from xpmatrix.model.results import SCHEMA, Reason
 from xpmatrix.model.verdict import Kind, Layer, Topic, Verdict
 from xpmatrix.ops import Case
 from xpmatrix.report.formats import FORMATS
+from xpmatrix.report.sections import suite_title
 from xpmatrix.selection import STANDARD_SUITES
 from xpmatrix.store.baseline import read_baseline
 from xpmatrix.store.results import json_schema, read_results, write_results
@@ -87,15 +88,30 @@ def test_refusals_get_their_reason_and_notes_their_topic():
 
 
 @pytest.mark.parametrize("name", EVERY)
-def test_the_tables_are_those_that_were_written_with_them(project, name):
-    """The notes are grouped by bug since, and so have other numbers."""
+def test_the_tables_say_what_those_did_that_were_written_with_them(project, name):
+    """The support tables are laid out anew since, so only their verdicts are compared."""
 
-    def tables(page):
-        return re.sub(r" \[[\d, ]+\]|\n## Notes\n.*?(?=\n## )", "", page, flags=re.DOTALL)
+    def sections(page):
+        return dict(part.partition("\n")[::2] for part in page.split("\n## ")[1:])
 
-    then = (SCHEMA_1 / f"{name}.md").read_text()
-    then = then.replace("failed, not the backend", "failed, or the backend did not load")
-    assert tables(project.xpmatrix("report", path(name)).out) == tables(then)
+    def rows(text):
+        return [line for line in text.splitlines() if line.startswith("| `")]
+
+    def verdicts(texts):
+        found = {}
+        for row in rows("\n".join(texts)):
+            op, entries = row.split("`")[1], row.split(" | ", 1)[1]
+            found[op] = set(re.findall("|".join(["✓", *Verdict]), entries))
+        return found
+
+    then = sections((SCHEMA_1 / f"{name}.md").read_text())
+    now = sections(project.xpmatrix("report", path(name), "--scope", "all").out)
+    assert rows(now["Totals"].replace(" any input |", "")) == rows(then["Totals"])
+    suites = [title.removeprefix("Suite ") for title in then if title.startswith("Suite ")]
+    before = verdicts(then[f"Suite {suite}"] for suite in suites)
+    assert verdicts(now[suite_title(suite)] for suite in suites) == before != {}
+    for title in then.keys() - {"Totals", "Legend", "Notes", *(f"Suite {s}" for s in suites)}:
+        assert now[title] == then[title]
 
 
 def test_their_bugs_are_listed_by_party_and_claim_nothing_of_everyday_input(project):

@@ -95,7 +95,7 @@ def test_a_long_chain_that_shares_its_steps_is_judged():
     assert cell(chain, "float64", cases=0).checks["value"] == "pass"
     with planted("add", lambda u, add: lambda x1, x2: add(x1, x2) * 1.01):
         (found,) = cell(chain, "float64", cases=0).findings
-    assert re.fullmatch(r".*value\(math\.add\([^;]*\)\)", found.example.text)
+    assert re.fullmatch(r".*u\.math\.add\([^;]*\)", found.example.text)
     assert found.example.text.count("math.") == 1
 
 
@@ -188,4 +188,4 @@ def test_a_keyword_that_a_fault_does_not_need_is_dropped():
     op = replace(record("units", "sum"), sweep=lambda fill: [spelling.checking("value", y)])
     with planted("sum", FAULTS["unit dropped"]):
         (found,) = cell(op, "float64", cases=0).findings
-    assert found.example.text == "value(math.sum(quantity(float64([1.0]), 'meter')))"
+    assert found.example.text == "u.math.sum(u.Quantity(float64([1.0]), unit=u.meter))"

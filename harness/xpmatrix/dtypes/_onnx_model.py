@@ -115,7 +115,10 @@ class _Graph:
         zero_point = self._values(coded.zero_point) if coded.zero_point else 0
         parameters = {"scale": scale, "zero_point": zero_point}
         if scale.size > 1:
-            parameters |= {"axis": coded.axis, "block_size": coded.block_size}
+            # Circle has no negative axis, and a constant tells its rank.
+            rank = len(self._constants[coded.tensor].dims) if coded.tensor in self._constants else 0
+            axis = coded.axis + rank * (coded.axis < 0)
+            parameters |= {"axis": axis, "block_size": coded.block_size}
         return quantized(coded.tensor, number, "onnx", **parameters)
 
     def _values(self, name: str) -> Any:

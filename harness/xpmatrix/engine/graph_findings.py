@@ -20,6 +20,7 @@ from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.results import Finding
 from xpmatrix.model.source import Line
 from xpmatrix.ops import Case
+from xpmatrix.ops.graph import Traced
 from xpmatrix.oracle import Fault
 
 _MOST_SHRUNK = 8
@@ -49,7 +50,7 @@ class NodeFaults:
             example = Counterexample(case, variant, case.check, misstep.outcome, fault)
             key = misstep.runner.op.name, fault.verdict, fault.kind
             known = self.found.setdefault(key, NodeFault(whole, misstep, example))
-            if _preference(example) < _preference(known.example):
+            if _preference(whole, example) < _preference(whole, known.example):
                 known.whole, known.misstep, known.example = whole, misstep, example
             known.lines.update(filter(None, [misstep.node.line]))
 
@@ -73,8 +74,9 @@ class NodeFaults:
                 yield each, finding
 
 
-def _preference(example: Counterexample) -> tuple[bool, tuple[int, float, int, int]]:
-    return not is_everyday(example.case), example.preference
+def _preference(whole: Case, example: Counterexample) -> tuple[bool, tuple[int, float, int, int]]:
+    """Everyday input first. In a user's function, all within their ranges counts alike."""
+    return not (isinstance(whole, Traced) or is_everyday(example.case)), example.preference
 
 
 def whole_findings(

@@ -26,8 +26,7 @@ def diff(old: Results, new: Results) -> Iterator[str]:
     for side, own, other in (("old", before, after), ("new", after, before)):
         yield from _one_sided(side, [own[address] for address in sorted(own.keys() - other.keys())])
     alone = len(before) + len(after) - 2 * len(shared)
-    rest = f"; {alone} more only on one side" * bool(alone)
-    yield f"{sum(map(bool, changes))} of {len(shared)} cells changed{rest}"
+    yield f"{sum(map(bool, changes)) + alone} of {len(shared) + alone} cells changed"
 
 
 def _one_sided(side: str, cells: list[Cell]) -> Iterator[str]:

@@ -105,7 +105,7 @@ class Entry:
         if dtypes >= every:
             return ""
         these, others = self._fold(dtypes), self._fold(every - dtypes)
-        if (len(others), len(every - dtypes)) < (len(these), len(dtypes)) and len(others) <= 2:
+        if len(others) < min(len(these), 3):
             return f" all but {' and '.join(others)}"
         return f" {', '.join(these)}"
 
