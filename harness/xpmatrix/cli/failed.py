@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from xpmatrix.cli.out import files_of, previous
+from xpmatrix.cli.out import files_of, keep_as_previous, previous
 from xpmatrix.cli.output import complain
 from xpmatrix.errors import UsageError
 from xpmatrix.model import Verdict
@@ -29,8 +29,7 @@ def rerun_options(given: dict[str, Any], out: Path, scope: Scope) -> dict[str, A
     merged |= {"option": options + given["option"]}
     merged |= {"skip_dtype": run.skipped_dtypes + given["skip_dtype"]}
     if is_current and not run.only_failed:
-        for path in filter(Path.is_file, files_of(out)):
-            path.replace(previous(path))
+        keep_as_previous(out)
         complain(f"the results of the whole run are kept as {previous(files_of(out)[0])}")
     return with_defaults(merged) | {"only": {cell.address for cell in cells}}
 

@@ -79,11 +79,15 @@ def files_of(out: Path) -> list[Path]:
     return [path.resolve() if path.is_symlink() else path for path in paths]
 
 
-def _set_aside(out: Path, stack: contextlib.ExitStack) -> None:
+def keep_as_previous(out: Path) -> None:
     """Renaming loses nothing, and works on a full disk."""
-    results, matrix = files_of(out)
-    for path in filter(Path.is_file, (results, matrix)):
+    for path in filter(Path.is_file, files_of(out)):
         path.replace(previous(path))
+
+
+def _set_aside(out: Path, stack: contextlib.ExitStack) -> None:
+    results, matrix = files_of(out)
+    keep_as_previous(out)
 
     @stack.callback
     def settle() -> None:

@@ -49,7 +49,7 @@ class Entry:
             else:
                 parts[0] = [*parts[0], "," * (passed != every), " except ", *exceptions]
         if refused:
-            rest = bool(parts) and verdicts.keys() >= every and len(self._fold(refused)) > 1
+            rest = bool(parts) and verdicts.keys() >= every and len(fold_dtypes(refused)) > 1
             parts.append(self._part(Verdict.UNSUPPORTED, refused, every, rest=rest))
             if exceptions := self._exceptions(refused, every):
                 parts.append(["also fails on ", *exceptions])
@@ -97,14 +97,11 @@ class Entry:
             )
         return joined(parts, ", ")
 
-    def _fold(self, dtypes: set[str]) -> list[str]:
-        return fold_dtypes(dtypes)
-
     def _share(self, dtypes: set[str], every: set[str]) -> str:
         """Nothing where it is all of them."""
         if dtypes >= every:
             return ""
-        these, others = self._fold(dtypes), self._fold(every - dtypes)
+        these, others = fold_dtypes(dtypes), fold_dtypes(every - dtypes)
         if len(others) < min(len(these), 3):
             return f" all but {' and '.join(others)}"
         return f" {', '.join(these)}"

@@ -60,7 +60,7 @@ class _Grid:
 
     def lines(self) -> Iterator[str]:
         every = self.survey.columns_of(self.suite)
-        columns = [c for c in every if any(x.verdict is not Verdict.UNAVAILABLE for x in c.cells())]
+        columns = [column for column in every if column.is_available()]
         slots = [(column, dtype) for column in columns for dtype in self._dtypes(column, self.ops)]
         if len(self.ops) <= _ROWS_UNFOLDED and slots and self._fits(slots, words=False):
             absent = self._absent(columns)

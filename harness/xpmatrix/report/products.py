@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from xpmatrix.model import Verdict
 from xpmatrix.model.results import QUANTIZED_PRODUCTS, Cell
+from xpmatrix.model.scope import WHOLE
 from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, Table
 from xpmatrix.report.survey import Column, Survey
 
@@ -42,8 +42,7 @@ def products(survey: Survey) -> Iterator[Block]:
 def _verdict(cell: Cell | None, check: str) -> str:
     if cell is None:
         return ""
-    whole = cell.verdict in (Verdict.UNSUPPORTED, Verdict.UNAVAILABLE, Verdict.ERROR)
-    return cell.verdict.value if whole else str(cell.checks.get(check, "not run"))
+    return cell.verdict.value if cell.verdict in WHOLE else str(cell.checks.get(check, "not run"))
 
 
 def _weights(dtype: str, check: str) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Finding
+from xpmatrix.model.scope import ALL
 from xpmatrix.report.cause_text import evidence, headline
-from xpmatrix.report.causes import Group, group_findings
+from xpmatrix.report.causes import group_findings
 from xpmatrix.report.checks import EVERYDAY_INPUT
 from xpmatrix.report.document import (
     Block,
@@ -41,11 +42,15 @@ _NOTES = "One note for each cause, the worst first."
 
 def support(survey: Survey) -> Iterator[Block]:
     groups = group_findings(survey)
-    suites = [_Suite(survey, suite, groups) for suite in survey.ops]
+    numbers = {
+        (member.column, id(member.finding)): number
+        for number, group in enumerate(groups, start=1)
+        for member in group.members
+    }
     yield Heading("Legend")
     yield Items(list(_legend(survey)))
-    for suite in suites:
-        yield from suite.blocks()
+    for suite in survey.ops:
+        yield from _Suite(survey, suite, numbers).blocks()
     if groups:
         notes = [[*headline(group, survey), " ", *evidence(group)] for group in groups]
         used = {member.finding.measure for group in groups for member in group.members}
@@ -56,14 +61,11 @@ def support(survey: Survey) -> Iterator[Block]:
 
 
 class _Suite:
-    def __init__(self, survey: Survey, suite: str, groups: list[Group]) -> None:
+    def __init__(self, survey: Survey, suite: str, notes: dict[tuple[Column, int], int]) -> None:
+        """`notes` has the number of each finding's note."""
         self.survey, self.suite, self.columns = survey, suite, survey.columns_of(suite)
         self.lacking = {column: column.lacking(suite) for column in self.columns}
-        self.notes = {
-            (member.column, id(member.finding)): number
-            for number, group in enumerate(groups, start=1)
-            for member in group.members
-        }
+        self.notes = notes
 
     def blocks(self) -> Iterator[Block]:
         yield Heading(suite_title(self.suite))
@@ -73,7 +75,7 @@ class _Suite:
         anchor = f"{self.survey.anchor}-s{list(self.survey.ops).index(self.suite)}"
         anchors = {title: f"{anchor}-{number}" for number, title in enumerate(sections)}
         if len(sections) > 1:
-            on = "." if self.survey.scope.name == "all" else ", on everyday input."
+            on = "." if self.survey.scope.name == ALL else ", on everyday input."
             yield Paragraph([_SUMMARY + on])
             rows: list[list[Line]] = [
                 [[Link(title, anchors[title])], *(self._standings(c, own) for c in self.columns)]

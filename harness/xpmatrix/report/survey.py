@@ -65,6 +65,9 @@ class Column:
         """A cell that several runs hold comes once for each."""
         return (cell for _, cells in self.parts for cell in cells)
 
+    def is_available(self) -> bool:
+        return any(cell.verdict is not Verdict.UNAVAILABLE for cell in self.cells())
+
     def run_of(self, cell: Cell) -> Run:
         return self._sources[cell.address]
 

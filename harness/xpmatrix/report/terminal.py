@@ -17,6 +17,7 @@ from xpmatrix.report.lines import WIDTH, Paint, unpainted, wrap
 from xpmatrix.report.provenance import changed_budgets, settings_of, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import counted, gist, listed, one_line, shorten
+from xpmatrix.selection import STANDARD_SUITES
 
 MOST_LINES = 80
 _MOST_GRID_LINES = 30
@@ -27,8 +28,8 @@ _MOST_ADVISORIES = 4
 _EDGE = "Edge input is empty, of five or more dimensions, non-finite, extreme or invalid."
 
 
-def matrix_lines(survey: Survey, paint: Paint = unpainted) -> list[str]:
-    return [*grid_lines(survey, paint), *_totals(survey)]
+def matrix_lines(survey: Survey) -> list[str]:
+    return [*grid_lines(survey, unpainted), *_totals(survey)]
 
 
 def summary_lines(survey: Survey, paint: Paint, room: int, *, in_full: bool = True) -> list[str]:
@@ -51,12 +52,12 @@ def summary_lines(survey: Survey, paint: Paint, room: int, *, in_full: bool = Tr
 
 
 def _totals(survey: Survey) -> Iterator[str]:
-    for column in filter(_was_there, survey.columns):
+    for column in filter(Column.is_available, survey.columns):
         yield from wrap(f"{column.label}: {versions_of(column)}".rstrip(": "))
         for inputs, totals in survey.totals(column).items():
             counts = ", ".join(f"{totals[each]} {each}" for each in Verdict if totals[each])
             yield from wrap(counts, f"  {inputs + ':':<16}", " " * 18)
-        if lacking := set.union(*map(column.lacking, ("math", "linalg", "fft"))):
+        if lacking := set.union(*map(column.lacking, STANDARD_SUITES)):
             lacking &= column.lacking("math") or lacking
             folded = ", ".join(fold_dtypes(lacking, survey.extensions))
             yield from wrap(folded, f"  {'takes no:':<16}", " " * 18)
@@ -68,14 +69,10 @@ def _totals(survey: Survey) -> Iterator[str]:
         yield from wrap(text_of(line))
 
 
-def _was_there(column: Column) -> bool:
-    return any(cell.verdict is not Verdict.UNAVAILABLE for cell in column.cells())
-
-
 def absent_lines(groups: list[Group]) -> Iterator[str]:
     for group in (group for group in groups if group.verdict is Verdict.UNAVAILABLE):
         column, _, finding = group.representative
-        part = f" in {counted(group.cell_count, 'cell')}" * _was_there(column)
+        part = f" in {counted(group.cell_count, 'cell')}" * column.is_available()
         yield from wrap(f"{column.label} is unavailable{part}: {finding.message}")
 
 
