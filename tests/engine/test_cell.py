@@ -102,7 +102,7 @@ def test_a_feature_of_a_later_version_is_never_wrong():
     later = dataclasses.replace(NEGATIVE, since="2025.12")
     cell = planted(lambda x: np.zeros(3), op=later, api_version="2024.12")
     assert cell.verdict == "unsupported"
-    assert cell.findings[0].message.startswith("needs 2025.12")
+    assert cell.findings[0].message.startswith("a rule since version 2025.12")
     assert planted(np.negative, op=later, api_version="2024.12").verdict == "pass"
 
 

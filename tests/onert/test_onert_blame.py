@@ -51,21 +51,21 @@ def causes(cell):
 def test_a_wrong_builtin_inside_a_recipe_is_named():
     cell = cell_of("cosh", EXP=lambda y: y * np.float32(0.999))
     assert cell.checks["ordinary"] == "inexact"
-    assert causes(cell) == {"onert's EXP is wrong on its own inputs"}
+    assert causes(cell) == {"onert's EXP gives wrong values, also when it runs alone"}
     blamed = {(f.blame.party, f.blame.layer, f.blame.kernel) for f in cell.findings}
     assert blamed == {("onert", "kernel", "EXP")}
 
 
 def test_a_wrong_builtin_whose_result_is_not_used_is_passed_over():
     cell = cell_of("log1p", LOG=lambda y: y * np.float32(1.5), DIV=lambda y: np.nan_to_num(y))
-    assert causes(cell) == {"onert's LOG is wrong on its own inputs"}
+    assert causes(cell) == {"onert's LOG gives wrong values, also when it runs alone"}
 
 
 def test_a_lawful_error_that_a_recipe_magnifies_is_not_charged(monkeypatch):
     monkeypatch.setattr(xp, "expm1", lambda x: exp(x) - 1)
     cell = cell_of("expm1", EXP=lambda y: np.nextafter(y, y * 2))
     assert cell.verdict == "partial"
-    assert causes(cell) == {"the harness's lowering is the limit, not a builtin of onert"}
+    assert causes(cell) == {"a limit of how xpmatrix composes this op from builtins, not of onert"}
     assert {(f.blame.party, f.blame.layer) for f in cell.findings} == {("xpmatrix", "frontend")}
 
 
@@ -83,7 +83,9 @@ def test_a_builtin_at_the_edge_of_its_budget_is_not_charged_for_a_sound_recipe()
 def test_an_unwritten_output_is_always_a_wrong_value(op, builtin):
     cell = cell_of(op, **{builtin: filler_like})
     assert {(finding.verdict, finding.kind) for finding in cell.findings} == {("wrong", "value")}
-    assert causes(cell) == {f"onert's {builtin} leaves output unwritten"}
+    assert causes(cell) == {
+        f"onert's {builtin} leaves part of its output unwritten, so the result is garbage"
+    }
 
 
 def test_builtins_that_clamp_infinity_share_one_bug():

@@ -26,13 +26,13 @@ def refusal(backend, name, *args, **keywords):
         ("math.max", (), {"where": True}, "the keyword where"),
         ("math.prod", (), {"where": True}, "the keyword where"),
         ("math.round", (), {"decimals": 1}, "the keyword decimals"),
-        ("Quantity.at.get", (0,), {}, "what brainunit does in cupy itself"),
+        ("Quantity.at.get", (0,), {}, "a call that brainunit writes anew for each backend"),
     ],
 )
 def test_a_gap_in_the_adapter_names_the_harness(backend, name, args, keywords, gap):
     refused = refusal(backend, name, *args, **keywords)
     assert refused.ours
-    assert refused.message == f"the harness has no composition of {gap} from onert's builtins"
+    assert str(refused) == f"xpmatrix cannot compose {gap} from onert's builtins"
 
 
 @pytest.mark.parametrize(

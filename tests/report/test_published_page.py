@@ -1,16 +1,12 @@
 """A support page stands by itself, and so does each of its notes."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from made_results import blame, cell, finding, results, without_links
 from xpmatrix.model.results import Example, Reason
 from xpmatrix.report import render
-from xpmatrix.report.plain import PLAIN, plain
-
-ROOT = Path(__file__).parents[2]
 
 
 def note_of(text, op, column=0):
@@ -89,8 +85,8 @@ def test_refusals_of_one_form_share_a_note_that_keeps_each_function_with_its_bac
 
 def test_a_bug_s_note_leads_with_its_reason_and_else_says_only_whose_it_is():
     def wrong(op, **more):
-        cause = "brainunit: no call that the backend answers without units is wrong"
-        return cell(finding(cause=cause, blame=blame("brainunit"), bug=op, **more), op=op)
+        more |= {"cause": "brainunit, not the backend", "party_only": True}
+        return cell(finding(blame=blame("brainunit"), bug=op, **more), op=op)
 
     text = page(wrong("cos", baseline_reason="It drops the order."), wrong("sin"))
     assert note_of(text, "cos").startswith("It drops the order. **Wrong values** in `cos` on `lib`")
@@ -147,31 +143,6 @@ def test_an_absent_function_does_not_cite_a_dtype_that_the_backend_lacks():
 
 
 @pytest.mark.parametrize("format", ["markdown", "html"])
-def test_a_terse_cause_is_put_in_plain_words(format):
-    terse = finding(cause="lib's graph: it fails though each node does as it should")
-    text = render([results(cell(terse))], format, views=["bugs"] * (format != "html"))
-    assert "lib builds a faulty model" in text
-    assert "each node" not in text
-
-
-@pytest.mark.parametrize(
-    ("message", "words"),
-    [
-        ("needs 2025.12; TypeError", "a rule since version 2025.12 of the standard: TypeError"),
-        ("'int8' is listed; 'int16' is listed", "it lists dtypes of other kinds, such as 'int8'"),
-        ("result 1: dimension 1 in place of m", "result 1: a plain number in place of one in m"),
-        ("KeyError: an axis is missing", "KeyError: an axis is missing"),
-    ],
-)
-def test_a_terse_message_is_put_in_plain_words(message, words):
-    assert plain(message) == words
-
-
-def test_each_terse_phrase_is_one_that_the_sources_write():
-    files = [file for root in ("harness", "suites") for file in (ROOT / root).rglob("*.py")]
-    sources = "".join(file.read_text("utf-8") for file in files if file.name != "plain.py")
-    for phrase in PLAIN:
-        # Some are put together from parts.
-        words = phrase.strip(",: ").split()
-        runs = (" ".join(words[i : i + 4]) for i in range(max(len(words) - 3, 1)))
-        assert any(run.strip(":") in sources for run in runs), phrase
+def test_a_backend_s_own_message_is_quoted_as_it_is(format):
+    message = "needs 2025.12; this call ends the process, but there is no log"
+    assert message in render([results(cell(finding(message=message)))], format)

@@ -7,7 +7,7 @@ from xpmatrix.report import render
 from xpmatrix.report.functions import function_lines
 from xpmatrix.store.results import write_results
 
-RAISED = "IndexError for an index that has __index__"
+RAISED = "IndexError for an index object"
 
 
 def shown(project, sample, *name):
@@ -17,8 +17,8 @@ def shown(project, sample, *name):
 
 def test_a_broken_rule_is_no_wrong_value_and_its_lawful_twin_says_why_it_differs(project):
     example = Example(text="x[i]", returned=RAISED, right="[]")
-    cause = "lib's graph: it fails though each node does as it should"
-    more = {"example": example, "cause": cause, "blame": blame(layer="frontend"), "bug": "index"}
+    more = {"example": example, "blame": blame(layer="frontend"), "bug": "index"}
+    more |= {"cause": "lib builds a faulty model", "party_only": True}
     advisory = Advisory("index-object", RAISED, Example(text="x[i:j]", returned=RAISED))
     sample = results(cell(finding("index-object", message=RAISED, **more), advisories=[advisory]))
     text = shown(project, sample, "index")
@@ -60,7 +60,10 @@ def test_the_html_list_leads_with_the_party_and_counts_gaps_as_its_table_does(op
 
 
 def test_a_function_s_fault_comes_before_its_finite_errors_and_is_no_mere_exception():
-    noted = {"notes": ["the largest absolute error is 1e-06"], "note_data": [NoteData(Topic.ERROR)]}
+    noted = {
+        "notes": ["the largest finite absolute error is 1e-06"],
+        "note_data": [NoteData(Topic.ERROR)],
+    }
     checked = measured(5e5, finding("logaddexp"), suite="user", op="loss", **noted)
     text = " ".join(function_lines([checked]))
     parts = "wrong, logaddexp", "worst finite error", "largest finite absolute", "One ULP is"

@@ -23,7 +23,10 @@ _RUNTIME_LAYERS = (Layer.KERNEL, Layer.OPTIMISER)
 def blame_for(runner: Runner, example: Counterexample) -> tuple[Evidence, Counterexample | None]:
     """With a plainer counterexample, if the evidence is of one."""
     if isinstance(example.outcome, Refusal) and example.outcome.ours:
-        cause = "the harness's adapter is the limit, not the backend or brainunit"
+        cause = (
+            "a limit of the adapter by which xpmatrix joins brainunit to this backend, "
+            "not of either"
+        )
         return Evidence(Blame(cause, HARNESS, Layer.ADAPTER, family="adapter")), None
     evidence = investigate(runner, example)
     if lender := _lender_at_fault(runner, example):
@@ -60,7 +63,7 @@ def _lender_at_fault(runner: Runner, example: Counterexample) -> Blame | None:
         return None
     if any(other.kind is fault.kind for other in faults_in(runner.run(case, example.variant)[1])):
         return None
-    cause = f"the {dtype} of {lender}: the same call has no such fault in float32"
+    cause = f"the {dtype} of {lender}, since the same call is right in float32"
     family = dtype if fault.kind is Kind.DTYPE else ""
     return Blame(cause, lender, Layer.FRONTEND, symptom=fault.kind.value, family=family)
 

@@ -27,7 +27,8 @@ def find_detour(findings: list[Finding], dtype: str) -> None:
             and shared.layer is Layer.FRONTEND
             and finding.kind is Kind.VALUE
         ):
-            finding.cause = "it computes in float32, by the size of its errors"
+            finding.cause = "the size of the errors suggests that it computes in float32"
+            finding.party_only = False
             finding.blame = structs.replace(shared, symptom="detour", family="float32")
 
 

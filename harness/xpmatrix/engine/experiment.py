@@ -8,7 +8,7 @@ from xpmatrix.engine.runner import Reply, Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Answer, Blame, Death, Kind, Layer, Refusal, Verdict, dtype_info
 from xpmatrix.model.dissection import Dissection, Rewrite, SmallModel, Suspect, Symptom
-from xpmatrix.model.outcome import HARNESS
+from xpmatrix.model.outcome import HARNESS, TRACING_ARRAY
 from xpmatrix.model.traits import Opinion
 from xpmatrix.ops.checks import is_own
 from xpmatrix.oracle import Fault
@@ -18,13 +18,13 @@ _PATIENCE_AFTER_A_HANG = 0.25
 """Time limits for each part of a call that hung as a whole."""
 _LIKE_ERROR = 0.1
 _WORDS = {
-    Symptom.CRASH: "ends the process",
+    Symptom.CRASH: "crashes the process",
     Symptom.HANG: "does not return",
     Symptom.REFUSAL: "refuses valid inputs",
     Symptom.SHAPE: "gives a wrong shape, or writes past its output",
     Symptom.DTYPE: "gives a result of another type than the model declares",
-    Symptom.UNWRITTEN: "leaves output unwritten",
-    Symptom.VALUE: "is wrong on its own inputs",
+    Symptom.UNWRITTEN: "leaves part of its output unwritten, so the result is garbage",
+    Symptom.VALUE: "gives wrong values, also when it runs alone",
     Symptom.NAN: "mishandles nan",
     Symptom.INFINITY: "mishandles infinity",
     Symptom.CLAMP: "gives the largest finite number for infinity",
@@ -166,12 +166,12 @@ class _Experiment:
         party = self._parties.runtime
         request = FindRewrite(self._program, self._variant, self._died)
         found = self._runner.worker.experiment(request)
-        cause = f"{party}'s optimiser: the same model is right unoptimised"
+        cause = f"{party}'s optimiser breaks the model, which is right with optimisation off"
         if not isinstance(found, Rewrite):
             return Evidence(Blame(cause, party, Layer.OPTIMISER, symptom=self._symptom()))
         kernel = found.kernels[0] if len(found.kernels) == 1 else ""
         family = "-".join(("optimiser", *([found.by] if found.by else found.kernels[:4])))
-        cause += f", and with only the pass {found.by} off" * bool(found.by)
+        cause += f", or with just the pass {found.by} off" * bool(found.by)
         blame = Blame(cause, party, Layer.OPTIMISER, kernel, symptom=self._symptom(), family=family)
         return Evidence(blame, model=found.model)
 
@@ -179,7 +179,7 @@ class _Experiment:
         """No node is to blame by itself."""
         runtime, mended = self._parties.runtime, dissection.mended
         if self._died or (mended and not self._shows(mended)):
-            cause = f"{runtime} fails on this model, though on none of its nodes alone"
+            cause = f"{runtime} fails on the whole model, though each of its operators works alone"
             return Evidence(Blame(cause, runtime, symptom=self._symptom()))
         if mended is None and isinstance(self._example.outcome, Answer):
             return Evidence(Blame(f"the model or {runtime}: its nodes cannot be run one by one"))
@@ -215,20 +215,25 @@ class _Experiment:
         if self._runner.op.own_route and (built or party != HARNESS):
             return self._on_own_route(built=built)
         if party == HARNESS and refused and not built:
-            cause = f"the harness knows no model of this call that {runtime} runs"
+            cause = f"xpmatrix knows no way to write this call as a model for {runtime}"
             return Blame(cause, runtime)
         if party == HARNESS:
-            part, symptom = ("lowering", "") if built else ("tracing array", "tracing")
-            cause = f"the harness's {part} is the limit, not a builtin of {runtime}"
-            return Blame(cause, HARNESS, Layer.FRONTEND, symptom=symptom)
+            part = "how xpmatrix composes this op from builtins" if built else TRACING_ARRAY
+            cause = f"a limit of {part}, not of {runtime}"
+            return Blame(cause, HARNESS, Layer.FRONTEND, symptom="" if built else "tracing")
+        cause = ""
         if built:
-            cause = f"{party}'s graph: it fails though each node does as it should"
-        else:
-            cause = f"{party} itself: no model is run" if runtime else ""
+            cause = (
+                f"{party} builds a faulty model; "
+                "the runtime computes each of its operators correctly"
+            )
+        elif runtime:
+            cause = f"{party}'s own Python code, before the runtime gets a model"
         # A check that only this op has is of a rule of its own, which other code keeps.
         case = self._example.case
         own = case.check if is_own(case.rank) and self._fault.verdict.red and not self._died else ""
-        return Blame(cause, party, Layer.FRONTEND, symptom=own or self._symptom())
+        symptom = own or self._symptom()
+        return Blame(cause, party, Layer.FRONTEND, symptom=symptom, party_only=bool(cause))
 
     def _on_own_route(self, *, built: bool) -> Blame:
         """The route is the format's own spelling, so it is the limit only if it is shown to be."""
@@ -238,7 +243,8 @@ class _Experiment:
         if built and not self._shows(self._second_opinion(Opinion.REFERENCE)):
             cause = f"{runtime} fails on this model, and the format's reference does not"
             return Blame(cause, runtime, symptom=symptom)
-        return Blame("the harness's route is the limit, not the backend", HARNESS, Layer.FRONTEND)
+        cause = "a limit of how xpmatrix writes this call, not of the backend"
+        return Blame(cause, HARNESS, Layer.FRONTEND)
 
     def _symptom(self) -> str:
         """Of the call as a whole. One formula often gets both a value and a zero's sign wrong."""

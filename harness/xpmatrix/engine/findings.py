@@ -21,7 +21,6 @@ from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle import Fault
 from xpmatrix.worker.service import Execute
 
-OUR_LIMIT = "beyond the harness's own lowering"
 _SMALL = 12
 _LARGEST_BARE_MODEL = 2**20
 
@@ -76,7 +75,7 @@ def explained(runner: Runner, example: Counterexample, unshrunk: Fault) -> Findi
     # Where the harness computes the answer itself, it is what the cell judges.
     ours = finding.blame and finding.blame.party == HARNESS and finding.blame.layer != Layer.KERNEL
     if ours and finding.verdict.red:
-        finding.message = f"{OUR_LIMIT}: {finding.message}"
+        finding.message = f"as xpmatrix composes this op, it gives {finding.message}"
         finding.verdict, finding.kind, finding.reason = Verdict.PARTIAL, Kind.REFUSAL, Reason()
         finding.error, finding.budget, finding.measure, finding.points = None, None, "", []
     return finding

@@ -169,6 +169,7 @@ class FunctionRun(GraphRun):
             if _is_no_standard_call(known.failed):
                 findings[-1].blame = Culprit(UNKNOWN, Layer.UNKNOWN)
                 findings[-1].cause = "the standard has no such call, so any backend may refuse it"
+                findings[-1].party_only = False
         direct = {each.key: each for each in self._direct.values() if isinstance(each, Finding)}
         own = [*direct.values(), *map(structs.replace, self._review.findings)]
         return [*map(_located, findings + own)]
@@ -209,7 +210,7 @@ class FunctionRun(GraphRun):
         if self._deviations:
             worst = max(self._deviations, key=lambda each: each.absolute)
             data = {"absolute": f"{worst.absolute:.3g}", "at": worst.absolute_at}
-            text = f"the largest absolute error is {worst.absolute:.3g}, at {worst.absolute_at}"
+            text = f"the largest finite absolute error is {data['absolute']}, at {data['at']}"
             notes.append(Note(text, Topic.ERROR, data))
         return notes
 

@@ -139,5 +139,6 @@ class GraphRun(CellRun):
         return self._noted(cell, self._notes())
 
     def _notes(self) -> list[Note]:
-        text = f"left out on the inputs that each refuses alone: {', '.join(sorted(self.lacking))}"
+        ops = ", ".join(sorted(self.lacking))
+        text = f"the graphs avoid input that these ops refuse by themselves: {ops}"
         return super()._notes() + [Note(text, Topic.COVERAGE)] * bool(self.lacking)

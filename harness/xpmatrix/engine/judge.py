@@ -57,7 +57,7 @@ class Judge:
                 replace(each, since=max(each.since, needed)) if isinstance(each, Fault) else each
                 for each in remarks
             ]
-        message = f"needs {needed}; {first.message}"
+        message = f"a rule since version {needed} of the standard: {first.message}"
         gap = Fault(Verdict.PARTIAL, Kind.REFUSAL, message, first.wanted, right=first.right)
         gap = replace(gap, needs=needed, since=needed)
         # An op that only a later version has is a gap. A later rule for an older op is none.

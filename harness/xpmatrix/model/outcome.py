@@ -13,6 +13,7 @@ HARNESS = "xpmatrix"
 UNKNOWN = "unknown"
 THE_BACKEND = "the cell's backend"
 """A party that an op's record may name. The cell puts the backend's name in its place."""
+TRACING_ARRAY = "the stand-in array with which xpmatrix records a model"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,7 @@ class Refusal:
     """The backend raised."""
 
     exception: str
+    """The name of its class. Empty where the harness declines in its own words."""
     message: str
     stage: str
     """``lookup`` (the op is absent), ``input``, ``call``, ``output``, or a backend's own."""
@@ -91,7 +93,7 @@ class Refusal:
     """Where it was raised, the innermost last, from the first frame outside the harness."""
 
     def __str__(self) -> str:
-        return f"{self.exception}: {self.message}" if self.message else self.exception
+        return ": ".join(filter(None, (self.exception, self.message)))
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,8 @@ class Blame:
     """The type of the tensors on which the `kernel` fails."""
     family: str = ""
     """What the fault lies in, where several kernels or steps share that."""
+    party_only: bool = False
+    """The `cause` says whose fault it is, and nothing of why."""
 
     @property
     def ours(self) -> bool:

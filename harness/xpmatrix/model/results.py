@@ -105,6 +105,8 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     measure: str = ""
     cause: str = ""
     """Which layer is at fault, where that could be told."""
+    party_only: bool = False
+    """The `cause` says whose fault it is, and nothing of why."""
     points: list[tuple[float, float]] = []
     """Pairs of input and error, for a plot."""
     origin: Origin | None = None
@@ -135,12 +137,17 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
     def key(self) -> Key:
         return self.check, self.verdict, self.kind
 
+    @property
+    def explained(self) -> bool:
+        """Its `cause` tells a user more than whose fault it is."""
+        return bool(self.cause) and not self.party_only
+
     def blamed(self, blame: Blame | None) -> "Finding":
         """A copy with this `cause` and `blame`."""
         if blame is None:
             return self
         culprit = Culprit(*(getattr(blame, name) for name in Culprit.__struct_fields__))
-        return structs.replace(self, cause=blame.cause, blame=culprit)
+        return structs.replace(self, cause=blame.cause, party_only=blame.party_only, blame=culprit)
 
 
 class NoteData(Struct, omit_defaults=True, forbid_unknown_fields=True):

@@ -170,7 +170,7 @@ class Between(Expectation):
         right = " to ".join(dict.fromkeys(str(end[at].astype(self.dtype)) for end in (low, high)))
         message = f"{value[at]!s} in place of {right}"
         if verdict is Verdict.INEXACT:
-            message += ", as if by a few more float32 roundings"
+            message += ", which a few more float32 roundings would explain"
         if (low == high).all():
             wanted = Wanted(value=low.astype(self.dtype))
         else:

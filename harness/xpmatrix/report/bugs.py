@@ -26,7 +26,6 @@ from xpmatrix.report.document import (
     code_list,
 )
 from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.plain import explains
 from xpmatrix.report.sections import UNITS
 from xpmatrix.report.survey import Survey, is_judged
 from xpmatrix.report.wording import cause_of, counted, gist, sentence
@@ -138,7 +137,7 @@ def _facts(group: Group, survey: Survey) -> Iterator[Line]:
         *(f", suite {group.suite}: " if group.suite else ": ", *code_list(group.ops, _MOST_NAMES)),
         f" on {dtypes}." if dtypes else ".",
     ]
-    if group.baseline_reasons and explains(finding.cause):
+    if group.baseline_reasons and finding.explained:
         yield [f"Cause: {sentence(cause_of(finding))}"]
 
 

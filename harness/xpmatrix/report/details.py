@@ -14,7 +14,6 @@ from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.figures import MEASURES, worst_error
 from xpmatrix.report.harm import harm_of
 from xpmatrix.report.lines import WIDTH, Paint, field, wrap
-from xpmatrix.report.plain import plain
 from xpmatrix.report.rules import advice_of, answers_of
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import (
@@ -100,7 +99,7 @@ def cell_lines(cell: Cell, led: Cell, paint: Paint) -> Iterator[str]:
     yield from field("held", ", ".join(map(explained, held)))
     yield from field("judged", f"{cell.values} values in {cell.calls} calls")
     for note in cell.notes:
-        yield from field("note", plain(note))
+        yield from field("note", note)
     for finding in sorted(cell.findings, key=harm_of):
         yield ""
         title = f"{finding.verdict}, in the check {explained(finding.check)}"

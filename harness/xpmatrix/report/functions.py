@@ -8,7 +8,6 @@ from xpmatrix.model.results import Advisory, Cell, Finding
 from xpmatrix.model.source import Line
 from xpmatrix.report.figures import MEASURES, ULP
 from xpmatrix.report.lines import wrap
-from xpmatrix.report.plain import plain
 from xpmatrix.report.wording import visible
 
 _NO_BUDGET = (
@@ -49,7 +48,7 @@ def _cell(cell: Cell) -> Iterator[str]:
         yield from wrap(f"the worst finite error is {worst}", "  ", "    ")
     for text, data in cell.noted():
         if data.topic is not Topic.UNIT:
-            yield from wrap(plain(text), "  ", "    ")
+            yield from wrap(text, "  ", "    ")
     yield ""
 
 
@@ -61,7 +60,7 @@ def _finding(finding: Finding) -> Iterator[str]:
     fields = {
         "input": finding.inputs,
         "call": finding.example.text if finding.verdict.red and finding.example.call else "",
-        "party": "; ".join(filter(None, (blame.party if blame else "", plain(finding.cause)))),
+        "party": "; ".join(filter(None, (blame.party if blame else "", finding.cause))),
         "bug": finding.bug if finding.verdict.red else "",
     }
     for name, text in fields.items():
@@ -70,7 +69,7 @@ def _finding(finding: Finding) -> Iterator[str]:
 
 def _bare(told: Finding | Advisory) -> str:
     """The message without the lines that it begins with."""
-    return plain(told.message.removeprefix(f"{', '.join(map(str, told.source))}: "))
+    return told.message.removeprefix(f"{', '.join(map(str, told.source))}: ")
 
 
 def _source(lines: Iterable[Line], indent: str) -> Iterator[str]:

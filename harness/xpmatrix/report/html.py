@@ -26,7 +26,6 @@ from xpmatrix.report.harm import harm_of
 from xpmatrix.report.html_fragment import write_fragment, write_line
 from xpmatrix.report.kernels import has_kernels, kernels
 from xpmatrix.report.lawful import ties, worth_knowing
-from xpmatrix.report.plain import plain
 from xpmatrix.report.products import products
 from xpmatrix.report.provenance import changed_budgets, provenance, stand_in, versions_of, warnings
 from xpmatrix.report.rules import advice_of, answers_of
@@ -173,7 +172,7 @@ class _Packer:
         return [
             *map(self._text, (cell.dtype, cell.verdict, cell.route)),
             *(cell.calls, cell.values, self._text(tuple(sorted(cell.checks.items())))),
-            self._text(tuple(map(plain, cell.notes))),
+            self._text(tuple(cell.notes)),
             self._text(tuple(cell.kernels)),
             self._text(tuple(inputs_to_avoid(cell))),
             self._text(advised),
@@ -209,11 +208,9 @@ class _Packer:
     def _finding(self, column: Column, cell: Cell, finding: Finding) -> int:
         example = finding.example
         cause, bug = self.causes[column, id(finding)]
-        # The panel leaves out a message that only repeats what was returned.
         returned, right = answers_of(finding)
-        message = finding.message if finding.message == returned else plain(finding.message)
         texts = (
-            *(finding.check, finding.verdict, finding.kind, message, cause_of(finding)),
+            *(finding.check, finding.verdict, finding.kind, finding.message, cause_of(finding)),
             *(example.text, example.variant, returned, right, finding.measure),
             *(origin_of(finding), bug, "\n".join(finding.warnings), finding.traceback),
             *("".join(baseline_reasons([finding])), inputs_of(finding)),

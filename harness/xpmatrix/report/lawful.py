@@ -7,7 +7,6 @@ from xpmatrix.model.results import Cell, NoteData
 from xpmatrix.report.causes import qualified_op
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.plain import plain
 from xpmatrix.report.survey import Column, Survey
 
 _TIE_RULES = {"half_even": "to even", "half_away": "away from zero"}
@@ -35,7 +34,7 @@ def worth_knowing(survey: Survey) -> Iterator[Block]:
     lines: list[Line] = [
         [
             Code(column.label),
-            f": {plain(text)} (",
+            f": {text} (",
             *code_list(map(qualified_op, cells), _MOST_OPS),
             ").",
         ]

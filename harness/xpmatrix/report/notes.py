@@ -36,7 +36,6 @@ from xpmatrix.report.document import (
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.figures import MEASURES, ULP
 from xpmatrix.report.harm import Harm, harm_of
-from xpmatrix.report.plain import explains
 from xpmatrix.report.sections import UNITS
 from xpmatrix.report.spellings import function_among, names_of
 from xpmatrix.report.survey import Column, Survey, lacks_dtype
@@ -86,7 +85,7 @@ class Notes:
         in_ulp = any(each.error and each.measure == ULP for _, _, each in note.members)
         if in_ulp and (finding.error or not reasons):
             line += [" ", *errors_of(note), "."]
-        if not reasons and explains(finding.cause):
+        if not reasons and finding.explained:
             line += [f" Cause: {sentence(shared_cause(note))}"]
         if note.id:
             owner = "" if note.party == UNKNOWN else f" of {self._party(note)}"
@@ -120,7 +119,7 @@ class Notes:
     def _why(self, note: Group) -> Line:
         if reasons := note.baseline_reasons:
             return with_reasons([], reasons)
-        if note.party != HARNESS and explains(note.representative.finding.cause):
+        if note.party != HARNESS and note.representative.finding.explained:
             return [f"Cause: {sentence(shared_cause(note))}"]
         return []
 
@@ -206,7 +205,7 @@ def _answer(member: Member) -> Hashable:
     if cell.verdict is not Verdict.UNSUPPORTED:
         return finding.bug, error, form, example.variant, is_edge(finding), _works(cell)
     # Of brainunit the cause says why a function is missing; elsewhere the error does.
-    by_cause = cell.suite == UNITS and explains(finding.cause)
+    by_cause = cell.suite == UNITS and finding.explained
     return column if by_cause else error, finding.cause, finding.baseline_reason
 
 

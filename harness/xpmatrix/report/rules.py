@@ -4,7 +4,6 @@ Such a finding is stored as a wrong value: that list, in place of an empty one.
 """
 
 from xpmatrix.model.results import Advisory, Finding
-from xpmatrix.report.plain import plain
 
 _INDEX_OBJECT = "index-object"
 _SYMPTOMS = {_INDEX_OBJECT: "error in place of an answer", "error-type": "wrong type of error"}
@@ -34,4 +33,4 @@ def answers_of(finding: Finding) -> tuple[str, str]:
 
 def advice_of(advisory: Advisory) -> str:
     """Its message, and where the same is a bug elsewhere, why it is none here."""
-    return plain(advisory.message) + _WHY_LAWFUL.get(advisory.topic, "")
+    return advisory.message + _WHY_LAWFUL.get(advisory.topic, "")

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from xpmatrix.model import Origin, Verdict
 from xpmatrix.model.results import Finding
-from xpmatrix.report.plain import explains, plain
 from xpmatrix.report.rules import breaks_a_rule
 
 TITLE = "Support matrix"
@@ -86,8 +85,8 @@ def listed(names: Iterable[str], most: int) -> str:
 def cause_of(finding: Finding) -> str:
     """Its cause, with the kernel at fault named once."""
     kernel = finding.blame.kernel if finding.blame else ""
-    cause = plain(finding.cause)
-    if breaks_a_rule(finding) and finding.blame and not explains(finding.cause) and cause:
+    cause = finding.cause
+    if breaks_a_rule(finding) and finding.blame and finding.party_only:
         # The probe saw it in Python, whatever model it went on to run.
         cause = f"{finding.blame.party}'s own Python code"
     return cause if kernel in cause else f"{cause} (kernel {kernel})".strip()
@@ -107,4 +106,4 @@ def origin_of(finding: Finding) -> str:
 def gist(finding: Finding) -> str:
     """Its message; of the traceback of an `error`, the last line."""
     message = finding.message.strip()
-    return message.rpartition("\n")[2] if finding.verdict is Verdict.ERROR else plain(message)
+    return message.rpartition("\n")[2] if finding.verdict is Verdict.ERROR else message

@@ -139,8 +139,8 @@ def _blame_binding(asked: Call, attempt: Attempt) -> Blame:
     """The models only move their inputs, so what goes wrong lies in the way in or out."""
     probe = asked.op.removeprefix("binding:")
     symptom = _classify(asked) if asked.op == _INFER else ""
-    cause = "onert's Python binding, with no kernel taking part"
-    return Blame(cause, PACKAGE, Layer.BINDING, family=probe, symptom=symptom)
+    cause = "onert's Python binding, not one of its kernels"
+    return Blame(cause, PACKAGE, Layer.BINDING, family=probe, symptom=symptom, party_only=True)
 
 
 def binding_op(name: str, probes: dict[str, Right], sweep: Any, **fields: Any) -> Op:

@@ -111,7 +111,7 @@ def _blame_probe(asked: Call, attempt: Attempt) -> Blame | None:
     """A traceback that never leaves the harness says nothing of the backend."""
     outcome = attempt.outcome(asked) if asked.op == _CARRY else None
     if isinstance(outcome, Refusal) and not outcome.frames:
-        return Blame("the harness has no way to carry this dtype", HARNESS, Layer.ADAPTER)
+        return Blame("xpmatrix cannot pass this dtype to the backend", HARNESS, Layer.ADAPTER)
     return None
 
 

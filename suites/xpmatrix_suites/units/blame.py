@@ -20,6 +20,7 @@ from .tolerance import precision
 from .without_units import conversions, numpy_call, promised_call, standard_record
 
 _UNDECIDED = Blame("brainunit or the backend: no call without units was shown to be wrong")
+_OWN_HANDLING = "brainunit's own handling of units"
 
 
 def explain(call: Call, attempt: Attempt) -> Blame | Plainer | None:
@@ -32,12 +33,12 @@ def explain(call: Call, attempt: Attempt) -> Blame | Plainer | None:
         calls = _plain_calls(UnitProgram(call.args[0])) if valid else ()
         return next((each for each in calls if isinstance(attempt.outcome(each.call), Death)), None)
     if check == spelling.MISMATCH:
-        return _wrong_answer("it alone knows the units", call)
+        return _wrong_answer(_OWN_HANDLING, call)
     if check == spelling.STAYS or not attempt(call, Holds(_unreadable)):
         return _dispatch(call)
     units_only = spelling.checking(spelling.DIMENSION, call.args[0])
     if not attempt(units_only, reference(units_only)):
-        return _wrong_answer("it alone knows the units", call)
+        return _wrong_answer(_OWN_HANDLING, call)
     return _explain_value(call, attempt)
 
 
@@ -46,9 +47,9 @@ def _function(call: Call) -> str:
     return ROWS[call.args[0].op].plain_name
 
 
-def _wrong_answer(why: str, call: Call) -> Blame:
+def _wrong_answer(cause: str, call: Call, *, party_only: bool = True) -> Blame:
     """An operand's unit that is ignored shows as a wrong unit, a wrong value or a missing error."""
-    return on_brainunit(why, "wrong-answer", _function(call))
+    return on_brainunit(cause, "wrong-answer", _function(call), party_only=party_only)
 
 
 def _unreadable(parts: Any, traits: Traits) -> Iterator[Remark]:
@@ -57,9 +58,10 @@ def _unreadable(parts: Any, traits: Traits) -> Iterator[Remark]:
 
 def _dispatch(call: Call) -> Blame:
     if reference(call).foreign_operand:
-        why = "a NumPy operand takes the whole call away from the backend"
+        why = "given one NumPy operand, brainunit computes the whole call with NumPy"
         return on_brainunit(why, "leaves-backend", family="numpy-operand")
-    return on_brainunit("it chooses the library that computes", "leaves-backend", _function(call))
+    why = "brainunit computes the result with another library than the input's"
+    return on_brainunit(why, "leaves-backend", _function(call))
 
 
 def _explain_value(call: Call, attempt: Attempt) -> Blame | Plainer | None:
@@ -68,7 +70,8 @@ def _explain_value(call: Call, attempt: Attempt) -> Blame | Plainer | None:
     slight = attempt(call, _only_gross_errors(expectation))
     programs = [UnitProgram(inner) for inner in call.args]
     if slight and _narrows_outside_the_standard(call, programs[0], attempt):
-        return _wrong_answer("it loses the dtype in a call that the standard does not define", call)
+        why = "brainunit loses the dtype in a call that the Array API does not define"
+        return _wrong_answer(why, call, party_only=False)
     tried = False
     for plain in (each for program in programs for each in _plain_calls(program)):
         if attempt(plain.call, ANY_ANSWER):
@@ -79,11 +82,11 @@ def _explain_value(call: Call, attempt: Attempt) -> Blame | Plainer | None:
                 return plain
     on_numpy = spelling.on_numpy(call)
     if attempt(on_numpy, ANY_ANSWER) and not attempt(on_numpy, expectation):
-        return _wrong_answer("it is wrong on NumPy's arrays too", call)
+        return _wrong_answer("brainunit, since the call is wrong on NumPy's arrays too", call)
     if len(programs[0].steps) > 1 or (slight and not tried):
         # An eager backend has no model to experiment on, and so would be charged by default.
         return None if attempt(call, Holds(_builds_models)) else _UNDECIDED
-    return _wrong_answer("no call that the backend answers without units is wrong", call)
+    return _wrong_answer("brainunit, not the backend", call)
 
 
 def _builds_models(parts: Any, traits: Traits) -> Iterator[Remark]:

@@ -20,6 +20,7 @@ _SHARED_NAMES = {
     2: "add copysign hypot kron nextafter power",
 }
 """By the number of operands: functions that ndonnx has, has as a stub, or lacks."""
+_BROKEN = on_brainunit("brainunit does not do what its documentation on ndonnx says", "claim")
 
 
 @dataclass(eq=False)
@@ -33,7 +34,9 @@ class _Promise(Expectation):
             yield Note(f"judged on {value['library']}", Topic.COVERAGE)
         if value["seen"] != self.promised:
             sort = (Verdict.PARTIAL, Kind.REFUSAL) if self.in_part else (Verdict.WRONG, Kind.VALUE)
-            message = f"the page promises {self.promised}, but there is {value['seen']}"
+            message = (
+                f"the documentation promises {self.promised}, but the call gives {value['seen']}"
+            )
             yield Fault(*sort, message, Wanted(Output(("seen",)), self.promised))
 
 
@@ -58,7 +61,7 @@ def _claim(
         since="",
         shrinks=False,
         needs=needs,
-        explain=lambda asked, attempt: on_brainunit("its page promises more than holds", "claim"),
+        explain=lambda asked, attempt: _BROKEN,
     )
 
 

@@ -127,7 +127,7 @@ def _member(
         vocabulary=frozenset([op, spelling.UNIT]),
         needs=Interface.NUMPY_ARRAYS,
         explain=lambda asked, attempt: on_brainunit(
-            "it has no array", "wrong-answer", f"Unit.{name}"
+            "brainunit, since the call has no array", "wrong-answer", f"Unit.{name}"
         ),
     )
 

@@ -25,7 +25,10 @@ def unit_faults(part: Part, unit: Unit, *, of_scale: bool = False) -> Iterator[R
     right, sizes = tuple(map(float, unit.exponents)), _size_faults(part, unit) if of_scale else []
     if any(abs(a - b) > UNIT_TOLERANCE for a, b in zip(part["exponents"], right, strict=True)):
         spelt = spell_dimension(right)
-        message = f"dimension {spell_dimension(part['exponents'])} in place of {spelt}"
+        got = spell_dimension(part["exponents"])
+        message = f"dimension {got} in place of {spelt}"
+        if not any(part["exponents"]):
+            message = f"a plain number in place of one in {spelt}"
         of = array_at("exponents")
         fault = wrong(
             message, Kind.UNIT, spelt, of=of, value=np.array(right), tolerance=UNIT_TOLERANCE
@@ -57,7 +60,7 @@ def array_at(*path: int | str) -> Call:
 
 
 def left_backend(part: Part) -> Fault:
-    message = f"the result has left the backend: its mantissa is held by {part['holder']}"
+    message = f"the result is no array of the backend: its numbers are held by {part['holder']}"
     return wrong(
         message, Kind.DTYPE, "an array of the backend", of=Output(("holder",)), value="backend"
     )

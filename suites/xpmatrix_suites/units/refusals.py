@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from xpmatrix.model import Blame, Call, Layer, Refusal
-from xpmatrix.model.outcome import HARNESS, Frame
+from xpmatrix.model.outcome import HARNESS, TRACING_ARRAY, Frame
 from xpmatrix.ops import Attempt, Plainer
 from xpmatrix.oracle import Holds
 from . import spelling
@@ -20,15 +21,17 @@ _SIGNATURE = re.compile(r"unexpected keyword argument|positional argument")
 _NEEDS_JAX = re.compile(r"requires (the )?jax", re.IGNORECASE)
 
 
-def on_brainunit(why: str, symptom: str = "", step: str = "", family: str = "") -> Blame:
-    cause = f"brainunit: {why}"
-    return Blame(cause, "brainunit", Layer.FRONTEND, step=step, symptom=symptom, family=family)
+def on_brainunit(
+    cause: str, symptom: str = "", step: str = "", family: str = "", *, party_only: bool = False
+) -> Blame:
+    blame = Blame(cause, "brainunit", Layer.FRONTEND, step=step, symptom=symptom, family=family)
+    return replace(blame, party_only=party_only)
 
 
 def explain_refusal(call: Call, refusal: Refusal, attempt: Attempt) -> Blame | Plainer | None:
     """None for a model that was traced, and then refused."""
     if refusal.stage == "lookup" or (refusal.stage == "call" and not refusal.frames):
-        return on_brainunit("it lacks the function, or has no way to this backend")
+        return on_brainunit("brainunit does not implement this call for this backend")
     if refusal.stage != "call":
         return None
     program = UnitProgram(call.args[0])
@@ -43,7 +46,7 @@ def explain_refusal(call: Call, refusal: Refusal, attempt: Attempt) -> Blame | P
     if isinstance(on_numpy, Refusal) and on_numpy.frames:
         return _blame_brainunit(on_numpy, row.plain_name)
     if in_harness and not _is_of_signature(refusal):
-        cause = "the harness's tracing array is the limit, not the backend or brainunit"
+        cause = f"a limit of {TRACING_ARRAY}, not of the backend or brainunit"
         return Blame(cause, HARNESS, Layer.FRONTEND, family="tracing-array")
     return _blame_brainunit(refusal, row.plain_name)
 
@@ -67,7 +70,10 @@ def _absent(program: UnitProgram, refusal: Refusal, attempt: Attempt) -> Blame |
         outcome = attempt.outcome(plain)
         if isinstance(outcome, Refusal) and outcome.stage == "lookup":
             return Plainer(plain, ANY_ANSWER)
-    why = "it asks the backend for a name of NumPy's that is not in the standard"
+    why = (
+        "brainunit calls a NumPy function that this backend lacks, and that the Array API does "
+        "not require"
+    )
     return on_brainunit(why, family="numpy-name")
 
 
@@ -93,15 +99,16 @@ def _is_of_signature(refusal: Refusal) -> bool:
 
 def _blame_brainunit(refusal: Refusal, function: str) -> Blame:
     if _NEEDS_JAX.search(refusal.message):
-        return on_brainunit("it computes this in jax alone", family="needs-jax")
+        return on_brainunit("brainunit implements this only for jax", family="needs-jax")
     if _is_of_signature(refusal):
-        why = "it passes arguments that the standard's function does not take"
+        why = "brainunit calls the backend with arguments that do not fit the Array API's signature"
         return on_brainunit(why, family="signature")
     if _frames_below(refusal):
-        return on_brainunit("it makes a call that the standard does not define", family=function)
-    why, place = "it raises in its own code", refusal.frames[-1].function
+        why = "brainunit calls the backend in a way that the Array API does not define"
+        return on_brainunit(why, family=function)
+    why, place = "the error arises in brainunit's own code", refusal.frames[-1].function
     # These have a fixed text, which ties together the places that raise it.
     if refusal.exception in ("NotImplementedError", "AttributeError"):
-        return on_brainunit(why)
+        return on_brainunit(why, party_only=True)
     # Python calls a special method on behalf of many functions.
-    return on_brainunit(why, family=function if place.startswith("__") else place)
+    return on_brainunit(why, family=function if place.startswith("__") else place, party_only=True)

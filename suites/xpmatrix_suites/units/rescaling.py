@@ -89,7 +89,7 @@ def _apart(
     apart = ~((a == b) | ((a != a) & (b != b)) | (abs(a * 1.0 - b) <= allowed) | np.isinf(allowed))
     if apart.any():
         at = position_of(apart)
-        message = f"{a[at]!s}, but {b[at]!s} for the same input in other units"
+        message = f"{a[at]!s}, but {b[at]!s} once the same input is given in other units"
         fault = wrong(
             message,
             of=Call("subtract", sources),

@@ -140,8 +140,7 @@ class Step:
         if any(not np.any(self.operands[path].mantissa) for path in plain):
             raise Open("a plain zero may stand for any dimension")
         if self.row.rule.unlike is None:
-            names = [spell_dimension(unit.exponents) for unit in (found, wanted)]
-            self._mismatch = "the dimension is {} where it must be {}".format(*names)
+            self._mismatch = _mismatch_of(found, wanted)
         self.unlike = True
 
     def numbers(self, call: Call | None = None, perturb: Perturb | None = None) -> Call:
@@ -237,3 +236,12 @@ def _flatten(result: Any) -> Iterator[Array]:
             yield from _flatten(part)
     else:
         yield np.asarray(result)
+
+
+def _mismatch_of(found: Unit, wanted: Unit) -> str:
+    got, right = spell_dimension(found.exponents), spell_dimension(wanted.exponents)
+    if not any(found.exponents):
+        return f"a plain number stands for one in {right}"
+    if not any(wanted.exponents):
+        return f"{got} stands for a plain number"
+    return f"the dimension is {got} where it must be {right}"

@@ -28,14 +28,14 @@ class TracerHost(CupyStandIn):
                 yield
         except Exception as error:
             if missing := _not_composed(error):
-                message = f"the harness has no composition of {missing} from onert's builtins"
-                raise Refused(Refusal("NoComposition", message, "call", ours=True)) from error
+                message = f"xpmatrix cannot compose {missing} from onert's builtins"
+                raise Refused(Refusal("", message, "call", ours=True)) from error
             raise
 
 
 def _not_composed(error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
-        return "what brainunit does in cupy itself"
+        return "a call that brainunit writes anew for each backend"
     if isinstance(error, AttributeError):
         if isinstance(error.obj, Tracer):
             return f"NumPy's ndarray.{error.name}"

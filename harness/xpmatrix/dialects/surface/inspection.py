@@ -49,7 +49,8 @@ def listed_dtypes(xp: Any, names: tuple[str, ...], **keywords: Any) -> list[str]
     if keywords.pop("placed", False):
         keywords["device"] = info.default_device()
     found = info.dtypes(**keywords)
-    amiss = [f"{name!r} is listed" for name in found if name not in names]
+    others = [name for name in found if name not in names]
+    amiss = [f"it lists dtypes of other kinds, such as {others[0]!r}"] if others else []
     for name in names:
         if name in found:
             if not hasattr(xp, name) or found[name] != getattr(xp, name):

@@ -52,7 +52,8 @@ def index_objects(xp: Any, x: Any, key: Any, *value: Any) -> tuple[list[str], An
         return [], subscript(wrapped(key))
     except Exception as error:
         # Where plain integers are refused too, this raises.
-        return [f"{type(error).__name__} for an index that has __index__"], subscript(key)
+        index = "an index object that has __index__, and so stands for an integer"
+        return [f"{type(error).__name__} for {index}"], subscript(key)
 
 
 def kept_form(xp: Any, x: Any, value: Any) -> tuple[list[str], Any]:

@@ -121,7 +121,9 @@ class Unique(Expectation):
 
         def fault(group: Hashable) -> Fault:
             least, most = int(group in self._counts), self._spellings[group]
-            due = "is missing" if not entries[group] else f"comes {entries[group]} times"
+            due = (
+                f"comes {entries[group]} times" if entries[group] else "is missing from the result"
+            )
             message = f"{group} {due if least else 'is not in the input'}"
             of = call("count_nonzero", self._marks(group))
             return _fault(message, of, (least + most) / 2, (most - least) / 2 + 0.25)
