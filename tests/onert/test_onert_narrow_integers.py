@@ -36,3 +36,16 @@ def test_casts_keep_the_limits_and_truncate(worker, dtype):
     assert computed(worker, "astype", np.array(ends, dtype), DType("int64")) == ends
     floats = np.array([*ends, 1.7, -2.5], "float32")
     assert computed(worker, "astype", floats, DType(dtype)) == [*ends, 1, -2]
+
+
+@pytest.mark.parametrize(
+    ("op", "right"),
+    [("sign", [1, 0, 1]), ("sort", [0, 7, 255]), ("argsort", [1, 2, 0])],
+)
+def test_a_cast_inside_a_lowering_leaves_uint8_fit_for_other_builtins(worker, op, right):
+    assert computed(worker, op, np.array([255, 0, 7], "uint8")) == right
+
+
+def test_a_promoted_uint8_operand_stays_fit_for_other_builtins(worker):
+    doubled = call("add", x := np.array([100, 3], "uint8"), x)
+    assert computed(worker, "add", doubled, np.array([1000, -7], "int32")) == [1200, -1]

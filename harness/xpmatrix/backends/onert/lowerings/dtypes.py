@@ -63,12 +63,7 @@ def astype(x: Tracer, dtype: DataType, /, *, copy: bool = True, device: Any = No
     x = array(x)
     if name_of(dtype) == x.dtype.name:
         return copied(x) if copy else x
-    return _apart(cast(_apart(x), dtype.name, glue=False))
-
-
-def _apart(x: Tracer) -> Tracer:
-    """The loader strips the scale from a CAST's uint8 tensors, which other builtins then refuse."""
-    return copied(x) if x.dtype.name == "uint8" else x
+    return cast(x, dtype.name, glue=False)
 
 
 def _name(value: Any, among: tuple[str, ...] = ()) -> str:

@@ -59,13 +59,18 @@ def cast(x: Tracer, dtype: str, *, glue: bool = True) -> Tracer:
     if x.dtype.name in _NOT_CAST:
         x = step("DEQUANTIZE", x, FLOAT)
     if dtype not in _NOT_CAST:
-        return x if x.dtype.name == dtype else step("CAST", x, dtype)
+        return x if x.dtype.name == dtype else _unshared(step("CAST", _unshared(x), dtype))
     # QUANTIZE rounds where a cast truncates.
     x = cast(x if whole else step("CAST", x, INT), FLOAT, glue=glue)
     if dtype == "int8":
         # onert quantizes to int8 from uint8 alone.
         x = step("QUANTIZE", x, "uint8", Quantization((1.0,), (128,)))
     return step("QUANTIZE", x, dtype)
+
+
+def _unshared(x: Tracer) -> Tracer:
+    """The loader strips the scale from a CAST's uint8 tensors, which other builtins then refuse."""
+    return copied(x) if x.dtype.name == "uint8" else x
 
 
 def reshaped(x: Tracer, shape: Sequence[int]) -> Tracer:
