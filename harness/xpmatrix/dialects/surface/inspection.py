@@ -49,8 +49,7 @@ def listed_dtypes(xp: Any, names: tuple[str, ...], **keywords: Any) -> list[str]
     if keywords.pop("placed", False):
         keywords["device"] = info.default_device()
     found = info.dtypes(**keywords)
-    others = [name for name in found if name not in names]
-    amiss = [f"it lists dtypes of other kinds, such as {others[0]!r}"] if others else []
+    amiss = [f"{name!r} is listed, though of another kind" for name in found if name not in names]
     for name in names:
         if name in found:
             if not hasattr(xp, name) or found[name] != getattr(xp, name):
