@@ -104,11 +104,13 @@ def together(*outputs: Value) -> Call:
 
 
 Chain: TypeAlias = Callable[[Build, Value], Value]
+"""One or more ops, from one array to the next."""
 Sketch: TypeAlias = Callable[[Build], Call]
+"""Writes a whole graph. It raises `Invalid` for a dtype that it does not suit."""
 
 
 def inside(chain: Chain, shape: Shape) -> Sketch:
-    """In the middle of a graph, where optimisers are boldest."""
+    """In the middle of a graph, where optimisers rewrite the most."""
 
     def sketch(b: Build) -> Call:
         inner = chain(b, call("negative", b.input(shape)))
@@ -192,20 +194,18 @@ def _plainer_nodes(graph: Call, at: Index) -> Iterator[Call]:
             yield replaced(graph, old, call("negative", first))
 
 
-def replaced(graph: Call, old: Call, new: Value) -> Call:
+def replaced(graph: Call, old: Call, new: Call) -> Call:
     """`new` may use what leads to `old`, and nodes that the graph lacks."""
-    nodes: dict[Call, Any] = {old: new}
-    for node in calls_in(graph):
-        if node is not old and any(operand in nodes for operand in operands_of(node)):
-            nodes[node] = map_arguments(
-                node, lambda x: nodes.get(x, x) if isinstance(x, Call) else x
-            )
-    changed: Call = nodes[graph]
-    return changed
+    return _rebuilt(graph, lambda node: new if node is old else node)
 
 
 def _rebuilt(graph: Call, change: Callable[[Call], Call]) -> Call:
-    nodes: dict[Call, Call] = {}
+    """With `change` applied to each node. What no change leads to is shared with the `graph`."""
+    changed: dict[Call, Call] = {}
     for node in calls_in(graph):
-        nodes[node] = map_arguments(change(node), lambda x: nodes[x] if isinstance(x, Call) else x)
-    return nodes[graph]
+        new = change(node)
+        if any(operand in changed for operand in operands_of(new)):
+            new = map_arguments(new, lambda x: changed.get(x, x) if isinstance(x, Call) else x)
+        if new is not node:
+            changed[node] = new
+    return changed[graph]

@@ -24,7 +24,18 @@ from .build import (
     with_specials,
 )
 from .pairs import CUBE, SQUARE
-from .steps import MOVES, REDUCTIONS, STEPS, applying, chain, reduced
+from .steps import (
+    MOVES,
+    REDUCTIONS,
+    STEPS,
+    applying,
+    casting,
+    chain,
+    clipping,
+    concatenating,
+    reducing,
+    with_scalar,
+)
 
 _CAST_TO = (*NUMBERS, "int8", "uint8", "bool")
 _PERMUTATIONS = [*itertools.permutations(range(3))]
@@ -34,16 +45,12 @@ _SLICES = [
 ]
 _PHASES = ((0, 1, 2, 3), (0, 2, 1, 3), (3, 0, 1, 2), (0, 1, 2, 2))
 _ALONG_ROWS: list[Chain] = [
-    lambda b, y: reduced("cumulative_sum", y, axis=1),
+    reducing("cumulative_sum", axis=1),
     *(applying(name, axis=1) for name in ("sort", "diff")),
     *(applying(name, 2, axis=1) for name in ("roll", "repeat")),
     *(applying("tile", (1, 2)), applying("triu")),
 ]
 _COMPARISONS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
-
-
-def _to(dtype: str) -> Chain:
-    return lambda b, y: astype(y, dtype)
 
 
 def _with_many_digits(b: Build, y: Value) -> Value:
@@ -63,7 +70,7 @@ def _joined_to_another_dtype(dtype: str, rows: int, order: int, b: Build, y: Val
 
 def _casts() -> Iterator[Sketch]:
     for first, second in itertools.product(_CAST_TO, repeat=2):
-        both = chain(_to(first), _to(second))
+        both = chain(casting(first), casting(second))
         yield placed(both, SQUARE)
         if first == "float32":
             yield placed(chain(_with_many_digits, both), SQUARE)
@@ -73,7 +80,7 @@ def _casts() -> Iterator[Sketch]:
             yield with_specials(placed(both, SQUARE))
     inside = ("add", "scale", "divide by a scalar", "relu", "transpose", "matmul", "sum")
     for through, name in itertools.product(NUMBERS, inside):
-        yield placed(chain(_to(through), STEPS[name], lambda b, y: astype(y, b.dtype)), SQUARE)
+        yield placed(chain(casting(through), STEPS[name], lambda b, y: astype(y, b.dtype)), SQUARE)
     for name in (*_COMPARISONS, "subtract"):
         yield placed(chain(_nearly_one, STEPS["narrow"], applying(name, 1)), SQUARE)
     for dtype, count, order in itertools.product(NUMBERS, (0, 1), (1, -1)):
@@ -85,9 +92,9 @@ def _transposes() -> Iterator[Sketch]:
     for first, second in itertools.product(permutes, repeat=2):
         yield placed(chain(first, second), CUBE, (2, 3, 4))
     along: list[Chain] = [STEPS["add a bias"], STEPS["add"], STEPS["slice"], STEPS["concat"]]
-    along += [functools.partial(_reduced, "sum", axis, keep) for axis, keep in _AXES[:4]]
+    along += [reducing("sum", axis=axis, keepdims=keep) for axis, keep in _AXES[:4]]
     along += [applying("argmax", axis=0), applying("flip", axis=0), applying("expand_dims", axis=1)]
-    along += [lambda b, y: reduced("cumulative_sum", y, axis=1), applying("reshape", (9, 3))]
+    along += [reducing("cumulative_sum", axis=1), applying("reshape", (9, 3))]
     for axes, step in itertools.product(_PERMUTATIONS[1:], along):
         there, back = (applying("permute_dims", each) for each in (axes, _inverse(axes)))
         yield from (placed(chain(*steps), CUBE) for steps in ((there, step), (there, step, back)))
@@ -142,9 +149,9 @@ def _slices() -> Iterator[Sketch]:
         yield placed(chain(_sliced(1, first), _sliced(1, second)), (2, 7))
     for part, axis, own in itertools.product(_SLICES, (0, 1), (0, 1)):
         yield placed(chain(_sliced(own, slice(1, None)), _sliced(axis, part)), (6, 6))
-        yield placed(chain(functools.partial(_joined, own), _sliced(axis, part)), SQUARE)
+        yield placed(chain(concatenating(own), _sliced(axis, part)), SQUARE)
     for axes in itertools.product((0, 1), repeat=2):
-        yield placed(chain(*(functools.partial(_joined, axis) for axis in axes)), SQUARE)
+        yield placed(chain(*map(concatenating, axes)), SQUARE)
         for name in ("flip", "roll"):
             steps = (applying(name, *[1] * (name == "roll"), axis=axis) for axis in axes)
             yield placed(chain(*steps), SQUARE)
@@ -159,10 +166,6 @@ def _slices() -> Iterator[Sketch]:
     moved = [_sliced(1, _SLICES[1]), applying("flip", axis=1), STEPS["transpose"], STEPS["scale"]]
     for pair in itertools.product(_ALONG_ROWS, moved):
         yield from (placed(chain(*steps), SQUARE) for steps in (pair, pair[::-1]))
-
-
-def _joined(axis: int, b: Build, y: Value) -> Call:
-    return call("concat", [y, b.beside(y)], axis=axis)
 
 
 def _rejoined(parts: tuple[slice, ...], axis: int, b: Build, y: Value) -> Call:
@@ -180,21 +183,11 @@ def _restacked(rows: tuple[int, ...], b: Build, y: Value) -> Call:
     return call("stack", [call("__getitem__", y, (row, ...)) for row in rows])
 
 
-def _clip(low: int | None, high: int | None, b: Build, y: Value) -> Call:
-    bounds = {"min": low, "max": high}
-    given = {key: number(y, float(x), x) for key, x in bounds.items() if x is not None}
-    return call("clip", y, **given)
-
-
-def _limit(name: str, bound: int, b: Build, y: Value) -> Call:
-    return call(name, y, number(y, float(bound), bound))
-
-
 def _clips() -> Iterator[Sketch]:
     ranges = [(-1, 1), (0, 6), (2, 3), (-3, -2), (0, None), (None, -1), (1, None)]
-    steps: list[Chain] = [functools.partial(_clip, *bounds) for bounds in ranges]
+    steps = [clipping(*bounds) for bounds in ranges]
     limits = [("maximum", 0), ("maximum", 2), ("minimum", 1), ("minimum", -1)]
-    steps += [functools.partial(_limit, *limit) for limit in limits]
+    steps += [with_scalar(name, float(bound), bound) for name, bound in limits]
     for turn, pair in enumerate(itertools.product(steps, repeat=2)):
         yield placed(chain(*pair), SQUARE)
         if turn % 4 == 0:
@@ -204,19 +197,12 @@ def _clips() -> Iterator[Sketch]:
 _AXES = [(0, False), (-1, False), (0, True), (1, True), ((0, 1), False), (None, False)]
 
 
-def _reduced(name: str, axis: object, keepdims: bool, b: Build, y: Value) -> Call:
-    return reduced(name, y, axis=axis, keepdims=keepdims)
-
-
 def _reductions() -> Iterator[Sketch]:
     names = ("sum", "mean", "max", "min")
     for pair in (*itertools.product(names, repeat=2), ("prod", "prod"), ("var", "mean")):
         axes = itertools.product(_AXES[:4], _AXES if pair[0] == pair[1] else _AXES[:2])
-        for first, second in axes:
-            steps = (
-                functools.partial(_reduced, n, *a)
-                for n, a in zip(pair, (first, second), strict=True)
-            )
+        for both in axes:
+            steps = (reducing(n, axis=a, keepdims=k) for n, (a, k) in zip(pair, both, strict=True))
             yield placed(chain(*steps), CUBE)
     others = ("min", "prod", "var", "std", "argmax", "argmin")
     before = (
@@ -230,7 +216,7 @@ def _reductions() -> Iterator[Sketch]:
         "scale by a vector",
     )
     for name, step in itertools.product(others, before):
-        yield placed(chain(STEPS[step], functools.partial(_reduced, name, -1, False)), SQUARE)
+        yield placed(chain(STEPS[step], reducing(name, axis=-1, keepdims=False)), SQUARE)
 
 
 def _compared(name: str, b: Build, y: Value) -> Call:
@@ -278,7 +264,7 @@ def _conditions() -> Iterator[Sketch]:
     for name, each in itertools.product(("any", "all"), (compared[0], steps[0])):
         steps.append(chain(each, applying(name, axis=-1), negated))
     for step in ("negative", "scale", "invert", "square", "abs", "narrow", "add a scalar"):
-        steps.append(chain(STEPS[step], lambda b, y: call("less", y, number(y, 1.0, 1))))
+        steps.append(chain(STEPS[step], with_scalar("less", 1.0, 1)))
     for each in steps:
         yield from (placed(each, SQUARE), with_specials(placed(each, SQUARE)))
     for name, negations in itertools.product(("and", "or", "xor"), ((1, 1), (0, 1), (1, 0))):

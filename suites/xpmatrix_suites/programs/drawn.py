@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,7 +27,7 @@ _SHAPES = [(3, 4), (4, 4), (2, 3, 4), (3, 3, 3), (7,), (2, 1, 3), (2, 3, 2, 2), 
 _EDGE_SHAPES = [(), (1,), (0, 3), (2, 1, 2, 1, 2)]
 
 
-class _Around(RandomChooser):
+class _FixedShapes(RandomChooser):
     """Chooses the arguments that suit the shapes of arrays that exist already."""
 
     def __init__(self, draw: Draw, record: Op, shapes: Mapping[str, Shape]) -> None:
@@ -53,7 +52,7 @@ def records_for(dtype: str, *, opening: bool = False) -> list[Op]:
 
 
 def _call_of(draw: Draw, record: Op, shapes: Mapping[str, Shape]) -> Call:
-    chooser = _Around(draw, record, shapes)
+    chooser = _FixedShapes(draw, record, shapes)
     made = record.constrain(chooser.fill, build(record.name, record.arguments, chooser))
     plain = GRAPHS.record_of(made) is record and not operands_of(made)
     require(plain and not record.capability(made), "not every backend need take the call")
@@ -112,7 +111,7 @@ def _next(draw: Draw, b: Build, values: list[Value]) -> Value:
 
 
 def _graph(draw: Draw) -> Call:
-    b = replace(Build(draw), special=draw.integer(0, 7) == 7)
+    b = Build(draw, special=draw.integer(0, 7) == 7)
     values: list[Value] = [b.input(draw.choice(_SHAPES * 3 + _EDGE_SHAPES))]
     wanted = draw.integer(FEWEST_NODES, MOST_NODES)
     for _ in range(_TRIES * wanted):

@@ -42,7 +42,7 @@ def _varied(idiom: Callable[..., Value], **options: Sequence[Any]) -> Iterator[S
         yield with_array_constants(placed(plain, shape), of_constants)
 
 
-def _spread(b: Build, x: Value, values: str) -> Value:
+def _shifted_or_scaled(b: Build, x: Value, values: str) -> Value:
     """Ordinary values hide a lost shift, and a wrong epsilon."""
     if values == "ordinary":
         return x
@@ -53,7 +53,7 @@ def _spread(b: Build, x: Value, values: str) -> Value:
 def _softmax(
     b: Build, x: Value, *, axis: int, summed: Any, shift: str, then: str, values: str
 ) -> Value:
-    x = _spread(b, x, values)
+    x = _shifted_or_scaled(b, x, values)
     peak = call("max", x, axis={"own": axis, "other": axis + 1}.get(shift), keepdims=True)
     shifted = x if shift == "none" else call("subtract", x, peak)
     powers = call("exp", shifted)
@@ -92,7 +92,7 @@ def _squared(y: Value, square: str) -> Call:
 def _norm(
     b: Build, x: Value, *, centre: str, axis: Any, square: str, mean: str, **rest: Any
 ) -> Value:
-    x = _spread(b, x, rest["values"])
+    x = _shifted_or_scaled(b, x, rest["values"])
     other = 0 if axis == -1 else -1
     x = astype(x, "float32") if rest["widened"] else x
     middle = call("mean", x, axis=other if centre == "other axis" else axis, keepdims=True)

@@ -50,7 +50,9 @@ def _near_misses(usual: Sketch, b: Build) -> Iterator[Call]:
     yield from (together(graph, node) for node in nodes)
     x = first.args[0]
     for before in _BEFORE:
-        fed = replaced(graph, first, start := before(b, x))
+        start = before(b, x)
+        assert isinstance(start, Call)
+        fed = replaced(graph, first, start)
         yield from (fed, together(fed, start))
 
 

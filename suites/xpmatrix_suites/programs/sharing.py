@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Callable, Iterator
 
 from xpmatrix.model import Array, Call, Constant, call
-from .build import Build, Chain, Sketch, Value, astype, family, number, together
+from .build import Build, Chain, Sketch, Value, family, together
 from .pairs import CUBE, SQUARE
-from .steps import STEPS, applying, reduced
+from .steps import STEPS, applying, casting, reducing, with_scalar
 
 _ABSORBED = (
     *("add a bias", "scale", "divide by a scalar", "invert", "negative", "exp", "relu", "clip"),
@@ -39,10 +39,6 @@ def _side_by_side(first: Chain, second: Chain, b: Build) -> Call:
     return together(first(b, x), second(b, x), *inner)
 
 
-def _scaled(real: float, whole: int, b: Build, y: Value) -> Call:
-    return call("multiply", y, number(y, real, whole))
-
-
 def _plus_vector(last: int, b: Build, y: Value) -> Call:
     values = b.full(CUBE[-1:], 2).values
     values[-1] = last
@@ -58,10 +54,7 @@ def _both_orders(name: str, b: Build) -> Call:
 def _alike() -> Iterator[tuple[Chain, Chain]]:
     for name in ("sum", "max", "mean", "var", "argmax"):
         for other in ({"axis": 1}, {"axis": 0, "keepdims": True}):
-            yield (
-                functools.partial(lambda n, b, y: reduced(n, y, axis=0), name),
-                functools.partial(lambda n, given, b, y: reduced(n, y, **given), name, other),
-            )
+            yield reducing(name, axis=0), reducing(name, **other)
     yield applying("var", axis=0), applying("var", axis=0, correction=1)
     yield applying("sort", axis=0), applying("sort", axis=0, descending=True)
     yield applying("flip", axis=0), applying("flip", axis=1)
@@ -74,9 +67,9 @@ def _alike() -> Iterator[tuple[Chain, Chain]]:
     for part in (slice(0, 2), slice(1, None, 2), slice(None, 0, -1)):
         yield applying("__getitem__", (..., slice(1, None))), applying("__getitem__", (..., part))
     for real, whole in ((3.0, 3), (-2.0, -2), (2.0005, 4), (2 + 2e-10, 5)):
-        yield functools.partial(_scaled, 2.0, 2), functools.partial(_scaled, real, whole)
+        yield with_scalar("multiply", 2.0, 2), with_scalar("multiply", real, whole)
     yield functools.partial(_plus_vector, 2), functools.partial(_plus_vector, 3)
-    yield (lambda b, y: astype(y, "float32")), (lambda b, y: astype(y, "int32"))
+    yield casting("float32"), casting("int32")
 
 
 def _repeated(step: Chain, b: Build) -> Call:

@@ -14,6 +14,10 @@ def applying(name: str, *args: object, **keywords: object) -> Chain:
     return lambda b, y: call(name, y, *args, **keywords)
 
 
+def casting(dtype: str) -> Chain:
+    return lambda b, y: astype(y, dtype)
+
+
 def _with_input(name: str) -> Chain:
     return lambda b, y: call(name, y, b.beside(y))
 
@@ -22,12 +26,21 @@ def _with_vector(name: str) -> Chain:
     return lambda b, y: call(name, y, b.constant(shape_of(y)[-1:], dtype_of(y)))
 
 
-def _with_scalar(name: str, real: float, whole: int) -> Chain:
-    return lambda b, y: call(name, y, number(y, real, whole))
+def with_scalar(name: str, real: float, whole: int, *, first: bool = False) -> Chain:
+    """The scalar is the second operand, or the `first`."""
+    return lambda b, y: call(name, *(y, number(y, real, whole))[:: -1 if first else 1])
 
 
-def _clip(low: int, high: int) -> Chain:
-    return lambda b, y: call("clip", y, number(y, float(low), low), number(y, float(high), high))
+def clipping(low: int | None, high: int | None) -> Chain:
+    def step(b: Build, y: Value) -> Call:
+        bounds = (x if x is None else number(y, float(x), x) for x in (low, high))
+        return call("clip", y, *bounds)
+
+    return step
+
+
+def concatenating(axis: int) -> Chain:
+    return lambda b, y: call("concat", [y, b.beside(y)], axis=axis)
 
 
 def _taken(*indices: int) -> Chain:
@@ -38,7 +51,7 @@ def _division(y: Value) -> str:
     return "divide" if dtype_info(dtype_of(y)).floating else "floor_divide"
 
 
-def _cast(targets: dict[str, str]) -> Chain:
+def _cast_by(targets: dict[str, str]) -> Chain:
     def step(b: Build, y: Value) -> Call:
         require(dtype_of(y) in targets, "there is no such dtype")
         return astype(y, targets[dtype_of(y)])
@@ -46,11 +59,14 @@ def _cast(targets: dict[str, str]) -> Chain:
     return step
 
 
-def reduced(name: str, y: Value, **keywords: object) -> Call:
-    """A sum of integers would else take the backend's default dtype."""
-    if name in ("sum", "prod", "cumulative_sum") and not dtype_info(dtype_of(y)).floating:
-        keywords["dtype"] = astype(y, dtype_of(y)).args[1]
-    return call(name, y, **keywords)
+def reducing(name: str, **keywords: object) -> Chain:
+    """A sum of integers names its dtype, or it would take the backend's default."""
+
+    def step(b: Build, y: Value) -> Call:
+        widens = name in ("sum", "prod", "cumulative_sum") and not dtype_info(dtype_of(y)).floating
+        return call(name, y, **keywords, **({"dtype": DType(dtype_of(y))} if widens else {}))
+
+    return step
 
 
 def _rotated(b: Build, y: Value) -> Call:
@@ -78,11 +94,11 @@ def _chosen(b: Build, y: Value) -> Call:
 ARITHMETIC: dict[str, Chain] = {
     "add": _with_input("add"),
     "add a bias": _with_vector("add"),
-    "add a scalar": _with_scalar("add", 0.75, 3),
+    "add a scalar": with_scalar("add", 0.75, 3),
     "subtract": _with_input("subtract"),
-    "subtract from a scalar": lambda b, y: call("subtract", number(y, 1.0, 1), y),
+    "subtract from a scalar": with_scalar("subtract", 1.0, 1, first=True),
     "multiply": _with_input("multiply"),
-    "scale": _with_scalar("multiply", -1.7, -2),
+    "scale": with_scalar("multiply", -1.7, -2),
     "scale by a vector": _with_vector("multiply"),
     "divide": lambda b, y: call(_division(y), y, b.beside(y)),
     "divide by a scalar": lambda b, y: call(_division(y), y, number(y, 3.0, 2)),
@@ -92,57 +108,57 @@ ARITHMETIC: dict[str, Chain] = {
 FUNCTIONS: dict[str, Chain] = {
     **{name: applying(name) for name in ("abs", "sqrt", "exp", "log", "tanh", "floor")},
     "square": lambda b, y: call("multiply", y, y),
-    "pow": _with_scalar("pow", 2.0, 2),
-    "relu": _with_scalar("maximum", 0.0, 0),
-    "minimum": _with_scalar("minimum", 1.5, 4),
+    "pow": with_scalar("pow", 2.0, 2),
+    "relu": with_scalar("maximum", 0.0, 0),
+    "minimum": with_scalar("minimum", 1.5, 4),
     "clip": lambda b, y: call("clip", y, number(y, -1.0, -3), number(y, 2.0, 5)),
     "where": _chosen,
-    "widen": _cast(_WIDER),
-    "narrow": _cast(_NARROWER),
+    "widen": _cast_by(_WIDER),
+    "narrow": _cast_by(_NARROWER),
 }
 MOVES: dict[str, Chain] = {
     "permute": _rotated,
     "transpose": applying("matrix_transpose"),
     "reshape": lambda b, y: call("reshape", y, (_side(y, -1), -1)),
-    "slice": lambda b, y: call("__getitem__", y, (..., slice(1, None))),
-    "expand": lambda b, y: call("expand_dims", y, axis=0),
+    "slice": applying("__getitem__", (..., slice(1, None))),
+    "expand": applying("expand_dims", axis=0),
     "broadcast": lambda b, y: call("broadcast_to", y, (2, *shape_of(y))),
-    "concat": lambda b, y: call("concat", [y, b.beside(y)], axis=-1),
+    "concat": concatenating(-1),
 }
 REDUCTIONS: dict[str, Chain] = {
     "matmul": _times_weights,
     "matmul from the left": _times_from_the_left,
-    "sum": lambda b, y: reduced("sum", y, axis=0),
-    "mean": lambda b, y: call("mean", y, axis=-1, keepdims=True),
-    "max": lambda b, y: call("max", y, axis=-1),
+    "sum": reducing("sum", axis=0),
+    "mean": applying("mean", axis=-1, keepdims=True),
+    "max": applying("max", axis=-1),
 }
 ELEMENTWISE = ARITHMETIC | FUNCTIONS
 STEPS = ELEMENTWISE | MOVES | REDUCTIONS
 RARER: dict[str, Chain] = {
     **{name: applying(name) for name in ("ceil", "round", "sign")},
-    **{f"to {name}": applying("astype", DType(name)) for name in ("int32", "float32", "bool")},
-    "enlarge": _with_scalar("multiply", 2.0, 2),
-    "below": _with_scalar("less", 1.5, 2),
-    "at least": _with_scalar("greater_equal", -1.0, -2),
-    "floor-divide": _with_scalar("floor_divide", 2.0, 2),
-    "floor-divide by a negative": _with_scalar("floor_divide", -2.0, -3),
-    "remainder": _with_scalar("remainder", 1.5, 3),
-    "clip from zero": _clip(0, 1),
-    "clip to zero": _clip(-1, 0),
+    **{f"to {name}": casting(name) for name in ("int32", "float32", "bool")},
+    "enlarge": with_scalar("multiply", 2.0, 2),
+    "below": with_scalar("less", 1.5, 2),
+    "at least": with_scalar("greater_equal", -1.0, -2),
+    "floor-divide": with_scalar("floor_divide", 2.0, 2),
+    "floor-divide by a negative": with_scalar("floor_divide", -2.0, -3),
+    "remainder": with_scalar("remainder", 1.5, 3),
+    "clip from zero": clipping(0, 1),
+    "clip to zero": clipping(-1, 0),
     "flip": applying("flip", axis=0),
     "roll": applying("roll", 1, axis=-1),
     "head": applying("__getitem__", (slice(2), ...)),
     "row": applying("__getitem__", (-1, ...)),
     "take": _taken(1, 0, 1),
     "take in reverse": _taken(2, 1),
-    "cube": _with_scalar("pow", 3.0, 3),
+    "cube": with_scalar("pow", 3.0, 3),
     "times a vector": _with_vector("matmul"),
     "vector times": lambda b, y: call("matmul", b.input((_side(y, -2),), dtype_of(y)), y),
     "sort": applying("sort", axis=-1),
     "argmax": applying("argmax", axis=-1),
     "min": applying("min", axis=0, keepdims=True),
-    "prod": lambda b, y: reduced("prod", y, axis=-1),
-    "running sum": lambda b, y: reduced("cumulative_sum", y, axis=-1),
+    "prod": reducing("prod", axis=-1),
+    "running sum": reducing("cumulative_sum", axis=-1),
 }
 """Steps that optimisers seldom fuse, but move, drop or merge with others."""
 
