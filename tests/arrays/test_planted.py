@@ -1,4 +1,4 @@
-"""Planted faults are found by the quick sweep and shrunk; lawful variants pass."""
+"""Planted faults are found by the fixed cases of quick and shrunk; lawful variants pass."""
 
 import collections
 
@@ -149,7 +149,7 @@ LAWFUL = [
 
 
 @pytest.mark.parametrize(("op", "dtype", "faulty", "check"), FAULTS, ids=[f[0] for f in FAULTS])
-def test_a_planted_fault_is_found_by_the_fixed_sweep(op, dtype, faulty, check):
+def test_a_planted_fault_is_found_by_the_fixed_cases(op, dtype, faulty, check):
     cell = judge(op, dtype, namespace(**{op: faulty}), cases=0, api_version="2025.12")
     assert cell.checks[check].red, cell.checks
 

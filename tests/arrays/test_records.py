@@ -76,7 +76,7 @@ def test_cases_hold_on_array_api_strict(op):
 
 
 @pytest.mark.parametrize("op", [op for op in OPS if hasattr(strict, op.name)], ids=lambda o: o.name)
-def test_a_quick_sweep_passes_every_keyword(op):
+def test_the_fixed_cases_pass_every_keyword(op):
     function = getattr(strict, op.name)
     while hasattr(function, "__wrapped__"):
         function = function.__wrapped__

@@ -134,7 +134,7 @@ def holds(wanted, result):
 
 
 @pytest.mark.parametrize(("name", "dtype", "planted", "key"), FAULTS)
-def test_the_fixed_sweep_finds_a_fault_and_says_what_is_right(name, dtype, planted, key):
+def test_the_fixed_cases_find_a_fault_and_say_what_is_right(name, dtype, planted, key):
     cell = judge(name, dtype, namespace(**{name: planted}), cases=0)
     assert key in keys(cell)
     for finding in cell.findings:

@@ -56,7 +56,7 @@ def result_type(name, dtype):
     return np.finfo(dtype).dtype if name in ("abs", "real", "imag") else np.dtype(dtype)
 
 
-def swept(name, dtype, check, count):
+def hard_operands(name, dtype, check, count):
     operands = hard_values(dtype, FUNCTIONS[name].arity, 48)[check]
     rows = np.flatnonzero(~FUNCTIONS[name].unsafe(Spread.of(operands)))
     rows = np.random.default_rng(0).permutation(rows)[:count]
@@ -79,7 +79,7 @@ def test_ulp_is_the_spacing_above_each_value():
     [c for c in cells(("float64", "complex128")) if c[0] in MPMATH or hasattr(mpmath, c[0])],
 )
 def test_mpfr_agrees_with_mpmath(name, dtype):
-    operands, kind = swept(name, dtype, "ordinary", 25), result_type(name, dtype)
+    operands, kind = hard_operands(name, dtype, "ordinary", 25), result_type(name, dtype)
     formula = formulas(dtype)[name]
     truth = formula.truth(operands, kind, precise=True)
     function = MPMATH.get(name) or getattr(mpmath, name)
@@ -119,7 +119,7 @@ def test_numpy_validation_sets_are_right_by_the_oracle(name):
 def test_the_screen_agrees_with_mpfr_on_hard_values(name, dtype):
     formula, kind = formulas(dtype)[name], result_type(name, dtype)
     for check in ("ordinary", "special", "extreme"):
-        operands = swept(name, dtype, check, 40)
+        operands = hard_operands(name, dtype, check, 40)
         screened = formula.truth(operands, kind, precise=False)
         precise = formula.truth(operands, kind, precise=True)
         if formula.budget > ROUNDED:
@@ -141,7 +141,7 @@ def test_mpfr_overrules_a_screen_that_rounds_twice():
 def test_without_a_wider_type_mpfr_judges_everything(name, monkeypatch):
     monkeypatch.setattr(ulp_module, "LONG_DOUBLE_IS_WIDER", False)
     monkeypatch.setattr(ulp_module.np, "longdouble", np.float64)
-    operands = swept(name, "float64", "ordinary", 200)
+    operands = hard_operands(name, "float64", "ordinary", 200)
     answer = getattr(np, name)(*operands)
     assert not faults(name, operands, answer)
     assert faults(name, operands, answer * (1 + 1e-13))
@@ -150,7 +150,7 @@ def test_without_a_wider_type_mpfr_judges_everything(name, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "dtype"), [(n, d) for n, d in cells(("float64", "complex128")) if formulas(d)[n].table]
 )
-def test_the_sweep_reaches_every_row_of_a_table(name, dtype):
+def test_the_hard_values_reach_every_row_of_a_table(name, dtype):
     table = formulas(dtype)[name].table
     groups = hard_values(dtype, FUNCTIONS[name].arity, 48).values()
     parts = np.vstack([np.hstack([parts_of(x) for x in operands]) for operands in groups])

@@ -1,4 +1,4 @@
-"""The records cover the standard, and their sweeps reach every check."""
+"""The records cover the standard, and their fixed cases reach every check."""
 
 import operator
 
@@ -59,7 +59,7 @@ def test_dtypes_are_those_that_array_api_strict_takes(function):
         ("clip", "float64", {"special", "broadcast", "keywords", "scalar", "unspecified"}),
     ],
 )
-def test_the_quick_sweep_reaches_every_check(name, dtype, more):
+def test_the_cases_of_quick_reach_every_check(name, dtype, more):
     cell = judge(name, dtype, "array_api_strict", cases=0)
     assert cell.verdict == "pass"
     assert set(cell.checks) >= {"ordinary", "extreme", "empty", "zero-dim", "high-rank", *more}

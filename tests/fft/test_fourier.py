@@ -73,7 +73,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("name", TRANSFORM_NAMES)
-def test_a_fault_in_a_transform_is_caught_by_the_quick_sweep(name, fault):
+def test_a_fault_in_a_transform_is_caught_by_the_fixed_cases(name, fault):
     def faulty(x, **kwargs):
         return FAULTS[fault](getattr(np.fft, name), x, kwargs)
 

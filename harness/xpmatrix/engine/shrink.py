@@ -74,7 +74,7 @@ class _Shrinker:
         op, best = self._runner.op, self._best
         if any(map(self._improves, filter(None, map(op.valid_case, best.case.simpler())))):
             return True
-        # A cut would take a large array's recipe from it.
+        # The check `large` is one of size, which only the record's own smaller calls may leave.
         if best.case.named_check == LARGE:
             return False
         has_recipes = any(map(recipe_of, best.case.arrays))
@@ -116,6 +116,7 @@ class _Shrinker:
 
 
 def _is_storable(array: Array) -> bool:
+    """A cut of an array with a recipe has none, so files and scripts must hold its elements."""
     return array.size <= _MOST_WITHOUT_RECIPE or bool(recipe_of(array))
 
 

@@ -60,7 +60,7 @@ class Advised:
 
 class Tally:
     def __init__(self) -> None:
-        self.held: dict[str, None] = {}
+        self.held: set[str] = set()
         """Checks with a case that had no fault."""
         self.answered: set[str] = set()
         """Checks with a specified case that was answered, rightly or not."""
@@ -87,7 +87,7 @@ class Tally:
     def refused(self) -> set[str]:
         """Checks whose every own case so far was refused, or ended the process."""
         failing = {e.check for e in self.counterexamples() if e.case.origin is not Origin.REPLAYED}
-        return failing - self.answered - set(self.held)
+        return failing - self.answered - self.held
 
     def add(
         self, case: Case, variant: str, check: str, outcome: Reply, remarks: list[Remark]
@@ -110,7 +110,7 @@ class Tally:
         if waived:
             return
         if not faults:
-            self.held[check] = None
+            self.held.add(check)
         refused = any(fault.kind is Kind.REFUSAL for fault in faults)
         if isinstance(outcome, Answer) and not refused and check != UNSPECIFIED:
             self.answered.add(check)

@@ -45,13 +45,13 @@ def outer(x1: Array, x2: Array, /) -> Expectation:
     return contractions.contract(x1[:, None], x2[None], lambda product: product)
 
 
-def _never_negative(fill: Fill, case: Call) -> Call:
+def _never_negative(fill: Fill, made: Call) -> Call:
     """Two unsigned vectors have an unsigned cross product only if they lie in a plane of axes."""
-    first, second = (np.moveaxis(x, case.kwargs.get("axis", -1), 0) for x in case.args)
+    first, second = (np.moveaxis(x, made.kwargs.get("axis", -1), 0) for x in made.args)
     if dtype_info(first).unsigned and dtype_info(second).unsigned and len(second) == 3:
         normal = first.size // 3 % 3
         first[normal] = second[normal] = second[_NEXT[normal]] = 0
-    return case
+    return made
 
 
 def _many_vectors(fill: Fill) -> list[Call]:

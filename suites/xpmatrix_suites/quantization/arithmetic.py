@@ -15,7 +15,7 @@ from xpmatrix.oracle.quantization import GRIDS, Between, Scheme
 from . import families
 from .conversions import FIELDS
 from .families import Args, Family
-from .inputs import any_codes, is_symmetric, make_scheme, per_tensor
+from .inputs import any_codes, calibrated, is_symmetric, make_scheme, per_tensor
 from .references import RESCALING_BUDGET, near_codes, real_values
 
 Output: TypeAlias = Callable[[Array, list[Scheme]], Scheme]
@@ -30,17 +30,9 @@ _COMPARISON_RESOLUTION = 1 / 32
 
 
 def _fitted(values: Array, schemes: list[Scheme]) -> Scheme:
-    """A range that holds most of the values, as calibration would choose it."""
-    storage = schemes[0]["storage"]
-    grid = GRIDS[storage]
-    low, high = 0.9 * values.min(initial=0), 0.9 * values.max(initial=0)
-    if is_symmetric(storage):
-        low, high = min(low, -high), max(high, -low)
-    scales = [scheme["scale"] for scheme in schemes]
     # Where results cancel, a much finer step would show the rounding of the operands instead.
-    scale = max((high - low) / (grid.high - grid.low), max(scales) / 2)
-    zero_point = 0 if is_symmetric(storage) else round(grid.low - low / scale)
-    return per_tensor(storage, scale, zero_point)
+    finest = max(scheme["scale"] for scheme in schemes) / 2
+    return calibrated(schemes[0]["storage"], values, finest)
 
 
 def _shared(values: Array, schemes: list[Scheme]) -> Scheme:

@@ -167,14 +167,16 @@ FIELDS: dict[str, Any] = {
 """Of every record of the suite."""
 
 
-def _conversion(name: str, sweep: Any, draw: Callable[[Draw], Call], *ops: str, **own: Any) -> Op:
-    fields = {"own_check": features.check_of, "simpler": features.simpler, **FIELDS, **own}
+def conversion(name: str, sweep: Any, draw: Callable[[Draw], Call], *ops: str, **own: Any) -> Op:
+    """`ops` are those that its calls hold."""
+    fields = {"dtypes": tuple(GRIDS), "reference": references.chained, **FIELDS, **own}
+    fields |= {"own_check": features.check_of, "simpler": features.simpler}
     fields |= {"section": "conversions", "vocabulary": frozenset(ops)}
-    return Op(name, tuple(GRIDS), references.chained, sweep, draw, **fields)
+    return Op(name, sweep=sweep, draw=draw, **fields)
 
 
 NODES = (
-    _conversion(
+    conversion(
         "quantize",
         _quantize_sweep,
         partial(_draw_values, _quantize),
@@ -182,7 +184,7 @@ NODES = (
         TIE_RULE,
         carry=carry.quantized,
     ),
-    _conversion(
+    conversion(
         "dequantize",
         _dequantize_sweep,
         partial(_draw_codes, _dequantize),
@@ -193,8 +195,8 @@ NODES = (
 """Those that can stand in a graph of the standard's ops."""
 OPS = (
     *NODES,
-    _conversion(
+    conversion(
         "round_trip", _round_trip_sweep, partial(_draw_values, _round_trip), QUANTIZE, DEQUANTIZE
     ),
-    _conversion("requantize", _requantize_sweep, _draw_requantize, REQUANTIZE),
+    conversion("requantize", _requantize_sweep, _draw_requantize, REQUANTIZE),
 )

@@ -11,8 +11,8 @@ from xpmatrix.model import Array, Call, call, dtype_info
 from xpmatrix.ops import Case, Cost, Op, require
 from xpmatrix.oracle import Expectation
 from xpmatrix.oracle.quantization import GRIDS, TIE_RULES, Affine, Between, Scheme, quotient
-from . import features, inputs
-from .conversions import FIELDS
+from . import inputs
+from .conversions import conversion
 from .inputs import Granularity
 from .references import DEQUANTIZE, QUANTIZE, real_values
 
@@ -80,9 +80,8 @@ def _draw(op: str, real: str, draw: Draw) -> Call:
 
 def _record(op: str, real: str) -> Op:
     sweep, draw = functools.partial(_sweep, op, real), functools.partial(_draw, op, real)
-    fields = {"own_check": features.check_of, "simpler": features.simpler, **FIELDS}
-    fields |= {"section": "conversions", "vocabulary": frozenset([op])}
-    return Op(f"{op.partition(':')[2]}.{real}", _STORAGES, _reference, sweep, draw, **fields)
+    name = f"{op.partition(':')[2]}.{real}"
+    return conversion(name, sweep, draw, op, dtypes=_STORAGES, reference=_reference)
 
 
 OPS = tuple(_record(op, real) for op in (QUANTIZE, DEQUANTIZE) for real in HALF)

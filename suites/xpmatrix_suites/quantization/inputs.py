@@ -81,6 +81,16 @@ def is_symmetric(storage: str) -> bool:
     return storage == "int16" or dtype_info(storage).floating
 
 
+def calibrated(storage: str, values: Array, finest: float) -> Scheme:
+    """A range that holds most of the values, with a step no smaller than the `finest`."""
+    grid, symmetric = GRIDS[storage], is_symmetric(storage)
+    low, high = 0.9 * values.min(initial=0), 0.9 * values.max(initial=0)
+    if symmetric:
+        low, high = min(low, -high), max(high, -low)
+    scale = max((high - low) / (grid.high - grid.low), finest)
+    return per_tensor(storage, scale, 0 if symmetric else round(grid.low - low / scale))
+
+
 def make_scheme(
     fill: Fill,
     where: Granularity | None = None,

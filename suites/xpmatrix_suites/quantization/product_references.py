@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model import Array, Call, dtype_info
+from xpmatrix.model import Array, Call, eps_of
 from xpmatrix.ops import require
 from xpmatrix.oracle import Close, Expectation
 from xpmatrix.oracle.expectation import Errors
@@ -113,6 +113,6 @@ def _dynamic(product: Product) -> Expectation:
     for each in (step, np.where(rows, rows, 1)):
         lost.append(abs(x / each - np.rint(x / each)) * each + _NEAR_A_TIE * each * (x != 0))
     # The sum may be in float32 too.
-    roundings = (x.shape[-1] + 4) * float(dtype_info("float32").limits.eps) * product.sizes()
+    roundings = (x.shape[-1] + 4) * eps_of("float32") * product.sizes()
     tolerance = np.max(lost, axis=0) @ abs(weights) * product.step() + roundings
     return Close(product.exact(), tolerance, "float32", product.sizes())

@@ -19,7 +19,7 @@ from xpmatrix.ops import Case, Cost, Index, Op
 from xpmatrix.oracle.quantization import GRIDS, Scheme
 from .conversions import FIELDS
 from .features import OTHER_SIGN
-from .inputs import Granularity, any_codes, make_scheme, per_tensor
+from .inputs import Granularity, any_codes, calibrated, make_scheme
 from .product_references import DYNAMIC, FULLY_CONNECTED, INTEGER, QLINEAR, Product, reference
 
 _EXPONENTS = (-9, -5)
@@ -67,7 +67,7 @@ class _Form:
         if self.biased:
             reach = int(2**13 * math.sqrt(shape[-1]))
             product = replace(product, bias=fill.between((channels,), -reach, reach, "int32"))
-        output = _calibrated(product) if self.name in (FULLY_CONNECTED, QLINEAR) else None
+        output = _output_scheme(product) if self.name in (FULLY_CONNECTED, QLINEAR) else None
         return _call(self.name, product, output)
 
 
@@ -77,14 +77,10 @@ def _at_the_ends(codes: Array, axis: int) -> Array:
     return np.where(np.indices(codes.shape)[axis] % 2, grid.low, grid.high).astype(codes.dtype)
 
 
-def _calibrated(product: Product) -> Scheme:
-    """A range that holds most of the results."""
+def _output_scheme(product: Product) -> Scheme:
     assert product.of_x
-    values, grid = product.exact(), GRIDS[product.of_x["storage"]]
-    low, high = 0.9 * values.min(initial=0), 0.9 * values.max(initial=0)
     finest = max(_FINEST_STEP * product.sizes().max(), 2 * product.step().max())
-    scale = max((high - low) / (grid.high - grid.low), finest)
-    return per_tensor(product.of_x["storage"], scale, round(grid.low - low / scale))
+    return calibrated(product.of_x["storage"], product.exact(), finest)
 
 
 def _call(name: str, product: Product, output: Scheme | None) -> Call:

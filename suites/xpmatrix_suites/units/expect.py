@@ -37,7 +37,7 @@ def reference(call: Call) -> Expectation:
         message = f"{len(parts)} results in place of {count}"
         return iter([wrong(message, Kind.SHAPE, length=count)])
 
-    mixed = check == spelling.STAYS and len(programs) > 1
+    mixed = spelling.has_numpy_operand(call)
     expectation = Holds(holds)
     expectation.refusable = mixed or any(step.optional for each in programs for step in each.steps)
     expectation.foreign_operand = mixed

@@ -14,7 +14,7 @@ from .tables import ROWS
 
 def _unmixed(call: Call, at: Index) -> Iterator[Call]:
     """Without the second call, which has a NumPy operand."""
-    if spelling.check_of(call) == spelling.STAYS and len(call.args) > 1:
+    if spelling.has_numpy_operand(call):
         yield spelling.checking(spelling.STAYS, call.args[0])
 
 
@@ -22,8 +22,7 @@ def _check_of(call: Call) -> str:
     """What fails only beside a NumPy operand, or holds only on constants, is told apart."""
     if any(isinstance(leaf, Constant) for leaf in walk(call)):
         return "constants"
-    check = spelling.check_of(call)
-    return "numpy-operand" if check == spelling.STAYS and len(call.args) > 1 else check
+    return "numpy-operand" if spelling.has_numpy_operand(call) else spelling.check_of(call)
 
 
 def units_op(name: str, dtypes: tuple[str, ...], *makers: Any, **fields: Any) -> Op:

@@ -8,6 +8,7 @@ import numpy as np
 from xpmatrix.model import Call, Kind, Traits, walk
 from xpmatrix.oracle import Close, Fault, Remark, position_of, wrong
 from xpmatrix.oracle.dimensions import spell_dimension
+from xpmatrix.oracle.enclosure import same_elements
 from xpmatrix.oracle.expectation import within
 from .parts import (
     UNIT_TOLERANCE,
@@ -86,7 +87,7 @@ def _apart(
     # A result of the wrong shape is the fault of `value`; the two must agree all the same.
     allowed = limit.tolerance if a.shape == limit.value.shape else limit.tolerance.max(initial=0)
     allowed = np.asarray(2 * allowed, np.float64)
-    apart = ~((a == b) | ((a != a) & (b != b)) | (abs(a * 1.0 - b) <= allowed) | np.isinf(allowed))
+    apart = ~(same_elements(a, b) | (abs(a * 1.0 - b) <= allowed) | np.isinf(allowed))
     if apart.any():
         at = position_of(apart)
         message = f"{a[at]!s}, but {b[at]!s} once the same input is given in other units"

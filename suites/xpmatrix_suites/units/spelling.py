@@ -19,6 +19,11 @@ def check_of(call: Call) -> str:
     return call.op.removeprefix("units:").replace("_", "-")
 
 
+def has_numpy_operand(call: Call) -> bool:
+    """Whether it repeats its expression with a NumPy array for one operand."""
+    return check_of(call) == STAYS and len(call.args) > 1
+
+
 def quantity(mantissa: Any, text: str | None) -> Any:
     """None leaves the mantissa plain."""
     return mantissa if text is None else Call(QUANTITY, (mantissa, text))

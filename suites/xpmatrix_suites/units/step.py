@@ -87,7 +87,7 @@ class Step:
         plain = all(operand.plain or operand.is_unit for operand in self.operands.values())
         units = {} if self._has_unit_to_scale else bases
         self._groups = Groups(numbers.args, numbers.kwargs, plain=plain, **units)
-        self._outputs = self._compute(numbers, self.row.function)
+        self._outputs = self._compute(numbers)
         result = self.row.rule.result(self._groups)
         # Only now, so that a call which is invalid in any units does not count as a mismatch.
         if self._mismatch:
@@ -181,17 +181,18 @@ class Step:
         (keyword, default), numbers = self.row.unitless_default, self.numbers()
         for size in (0.0, *(float(operand.unit.size) for operand in self.operands.values())):
             read = replace(numbers, kwargs={keyword: default * size, **numbers.kwargs})
-            yield self._in_si(self._compute(read, self.row.function))
+            yield self._in_si(self._compute(read))
 
     def perturbed(self, node: Call, perturb: Perturb) -> list[Array]:
         """The outputs in SI units, from the perturbed operands of `node`."""
-        return self._in_si(self._compute(self.numbers(node, perturb), self.row.function))
+        return self._in_si(self._compute(self.numbers(node, perturb)))
 
     def _in_si(self, outputs: list[Array]) -> list[Array]:
         pairs = zip(outputs, self.units, strict=True)
         return [np.asarray(value * unit.size) if unit.scale else value for value, unit in pairs]
 
-    def _compute(self, numbers: Call, function: Callable[..., Any]) -> list[Array]:
+    def _compute(self, numbers: Call) -> list[Array]:
+        function = self.row.function
         with warnings.catch_warnings(action="ignore"):
             try:
                 result = function(*numbers.args, **numbers.kwargs)

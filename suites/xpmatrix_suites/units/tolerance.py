@@ -12,12 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xpmatrix.model import Array, dtype_info
+from xpmatrix.model import Array, dtype_info, eps_of
 from xpmatrix.oracle.dimensions import Unit
+from xpmatrix.oracle.enclosure import same_elements
 from .program import UnitProgram
 from .step import Open, Perturb, Step
 
-SINGLE_EPS = float(dtype_info("float32").limits.eps)
+SINGLE_EPS = eps_of("float32")
 _PERTURBATION_EPS = 256
 _BACKEND_EPS = 64
 _JUMP_SHARE, _JUMP_FLOORS = 0.01, 100
@@ -61,7 +62,7 @@ def bounds(program: UnitProgram, eps: float) -> list[Bound]:
         if any(other.shape != value.shape for other in others):
             raise Open("the shape of the result hangs on how a conversion rounds")
         near = np.stack(others)
-        same = (near == value) | ((near != near) & (value != value))
+        same = same_elements(near, value)
         if not dtype_info(value).floating:
             found.append(Bound(value, np.where(same.all(axis=0), 0, np.inf)))
             continue

@@ -44,11 +44,11 @@ def squeeze(x: Array, /, axis: Axes) -> Expectation:
     return Exactly(reshaped(x, tuple(n for i, n in enumerate(x.shape) if i not in dropped)))
 
 
-def _squeezable(fill: Fill, case: Call) -> Call:
+def _squeezable(fill: Fill, made: Call) -> Call:
     """With an axis of length one put in wherever the call names one."""
-    x, axis = case.args[0], case.kwargs.get("axis", case.args[-1])
+    x, axis = made.args[0], made.kwargs.get("axis", made.args[-1])
     named = 0 if out_of_range(axis, x.ndim + len(as_tuple(axis))) else axis
-    return Call(case.op, (x.reshape(_expanded(x.shape, named)), *case.args[1:]), case.kwargs)
+    return Call(made.op, (x.reshape(_expanded(x.shape, named)), *made.args[1:]), made.kwargs)
 
 
 def _hard_squeezes(fill: Fill) -> Iterator[Call | Case]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import ALL, COMPLEX, partners, promote
+from xpmatrix.dtypes._standard import ALL, COMPLEX, promote
 from xpmatrix.inputs import Fill, large, shrink
 from xpmatrix.model import Array, Call, DType, Shape, call, dtype_info
 from xpmatrix.ops import Case, Cost, LeftOpen, ShouldRaise, declare, refusable, require
@@ -18,19 +18,10 @@ from xpmatrix.oracle.carry import cast
 from xpmatrix.oracle.expectation import Raises
 from .copies import buffer, copying, shared, sharing, written
 from .large import form, moving
-from .probed import (
-    SIZE,
-    Obeys,
-    RaisesRightly,
-    on_its_device,
-    probed,
-    raising,
-    rule,
-    sample,
-    staying,
-)
+from .probed import SIZE, Obeys, RaisesRightly, on_its_device, probe, raising, rule, sample, staying
+from .rules import promoting_to
 from .scalars import DEVICE, INFERRED, held, in_dtype
-from .values import telling
+from .values import mixed_values
 
 _BUFFERED = "surface:buffered"
 _LARGE_SHAPES = (large.line, large.matrix)
@@ -75,7 +66,7 @@ class _Object(Data):
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
         dtype, x = chooser.dtype, super().choose(chooser, given)
-        narrower = [other for other in partners(dtype) if promote(other, dtype) == dtype]
+        narrower = promoting_to(dtype)
         sources = {"own": [dtype], "narrower": narrower[::-1] * (self._form(chooser) is np.asarray)}
         source = chooser.choose("source", sources)
         if source != dtype or (self._form(chooser) is not np.asarray and dtype not in INFERRED):
@@ -112,7 +103,7 @@ def _hard_objects(fill: Fill) -> Iterator[Case]:
     yield written(call("asarray", x, copy=True), fill)
     # The buffer protocol has no code for bfloat16.
     for keywords in ({}, {"device": call(".device", x)}) if fill.dtype != "bfloat16" else ():
-        yield Case(Call(_BUFFERED, (x.tolist(), fill.dtype), keywords), "foreign")
+        yield Case(call(_BUFFERED, x.tolist(), fill.dtype, **keywords), "foreign")
     if fill.dtype in INFERRED:
         lower = [True, 2, 0.5, 1j][: len(INFERRED) - INFERRED.index(fill.dtype)]
         yield from (Case(call("asarray", obj), "scalar") for obj in (lower[-1], lower, lower[::-1]))
@@ -143,7 +134,7 @@ def _rules_of_asarray(fill: Fill) -> Iterator[Case]:
     if name == "bfloat16":
         return
     if not dtype_info(x).half:
-        yield probed("buffer", "from_memoryview", x.ravel().tolist(), name, dtype)
+        yield Case(probe("from_memoryview", x.ravel().tolist(), name, dtype), "buffer")
     for source in (buffer(name), buffer(name, bare=True)):
         yield from shared(call("asarray", source), True)
         yield from shared(call("asarray", source, dtype=dtype), True, False, None)
@@ -154,7 +145,7 @@ def _rules_of_asarray(fill: Fill) -> Iterator[Case]:
     promotions = [*((o, name) for o in others["narrower"]), *((name, o) for o in others["wider"])]
     for narrow, wide in promotions[:1]:
         for given in (sample(narrow), buffer(narrow)):
-            yield probed("copy-false", "needed_copy", given, DType(wide))
+            yield Case(probe("needed_copy", given, DType(wide)), "copy-false")
 
 
 def has_fixed_cast(x: Array, target: str) -> Array:
@@ -190,15 +181,15 @@ def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: Any = None) 
     return right.needing("" if device is None else "2023.12")
 
 
-def _castable(fill: Fill, case: Call) -> Call:
+def _castable(fill: Fill, made: Call) -> Call:
     """The values that have a fixed result, and zeros; the others give way to those."""
-    x, target = case.args
+    x, target = made.args
     x = fill.sprinkle(x, np.zeros(1, x.dtype), 0.1)
     if dtype_info(target.name).integer and dtype_info(x).real_floating:
         x = np.asarray(np.trunc(x))
     fixed = has_fixed_cast(x, target.name)
     others = np.resize(x[fixed] if fixed.any() else np.ones(1, x.dtype), x.shape)
-    return Call(case.op, (np.where(fixed, x, others), target), case.kwargs)
+    return Call(made.op, (np.where(fixed, x, others), target), made.kwargs)
 
 
 def _targets(dtype: str, given: Given) -> Features[DType]:
@@ -211,7 +202,7 @@ def _hard_casts(fill: Fill) -> Iterator[Call | Case]:
     x, own = fill.ordinary((7, 8)), DType(fill.dtype)
     yield from (written(call("astype", x, own, **copy), fill) for copy in ({}, {"copy": True}))
     narrow = DType("int32" if dtype_info(x).floating else "int8")
-    yield call("astype", telling(fill, fill.dtype), narrow)
+    yield call("astype", mixed_values(fill, fill.dtype), narrow)
     if dtype_info(x).half:
         yield from _casts_to_half(fill)
     yield from _rules_of_astype(fill)
@@ -219,7 +210,7 @@ def _hard_casts(fill: Fill) -> Iterator[Call | Case]:
 
 def _rules_of_astype(fill: Fill) -> Iterator[Case]:
     x, own = sample(fill.dtype), DType(fill.dtype)
-    yield probed("copy-false", "same_array", x, own)
+    yield Case(probe("same_array", x, own), "copy-false")
     yield from (staying(call("astype", x, target)) for target in (own, DType("bool")))
     if dtype_info(x).integer:
         # The bits would serve as they are, and still the array must be a new one.
@@ -232,7 +223,7 @@ def _casts_to_half(fill: Fill) -> Iterator[Call | Case]:
     own = DType(fill.dtype)
     # The cell of an extension holds the casts to it as well.
     for source in ("float32", "float64", "int32", "uint8", "bool"):
-        for values in (fill.ordinary(200, source), telling(fill, source, (200,))):
+        for values in (fill.ordinary(200, source), mixed_values(fill, source, (200,))):
             yield call("astype", values[has_fixed_cast(values, fill.dtype)], own)
     every = np.arange(2**16, dtype="uint16").view(fill.dtype)
     yield Case(call("astype", every, DType("float32")), cost=Cost.EXTRA)

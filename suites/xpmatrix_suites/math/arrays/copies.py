@@ -8,7 +8,7 @@ from xpmatrix.inputs import Fill
 from xpmatrix.model import Call, call
 from xpmatrix.ops import Case, Right, refusable, require
 from xpmatrix.oracle import Exactly, Expectation
-from .probed import Obeys, probed, rule
+from .probed import Obeys, probe, rule
 
 _BUFFER = "surface:buffer"
 _CHECKS = {True: "copy-true", False: "copy-false", None: "copy-none"}
@@ -48,7 +48,7 @@ def shared(made: Call, *copies: bool | None) -> list[Case]:
     """`made` with each of these values for `copy`."""
     source, *args = made.args
     given = made.op, source, args, dict(made.kwargs)
-    return [probed(_CHECKS[copy], "sharing", *given, copy) for copy in copies]
+    return [Case(probe("sharing", *given, copy), _CHECKS[copy]) for copy in copies]
 
 
 def sharing(since: str = "") -> dict[str, Right]:

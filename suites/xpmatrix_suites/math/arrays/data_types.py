@@ -14,7 +14,7 @@ from xpmatrix.ops.kinds import Choice
 from xpmatrix.oracle import Equals, Expectation
 from ..surface.record import NoProblems
 from ..surface.standard import KINDS
-from .rules import common_dtype
+from .rules import as_tuple, common_dtype
 
 SECTION = "data types"
 _LIMIT_TYPES = "surface:limit_types"
@@ -38,7 +38,7 @@ def _is_of(dtype: str, kind: str) -> bool:
 
 
 def isdtype(dtype: DType, kind: Any) -> Expectation:
-    kinds = kind if isinstance(kind, tuple) else (kind,)
+    kinds = as_tuple(kind)
     return Equals(any(dtype == k if isinstance(k, DType) else _is_of(dtype.name, k) for k in kinds))
 
 

@@ -51,12 +51,12 @@ class _FillValue(Argument):
         return np.array(value)
 
 
-def _of_another_dtype(fill: Fill, case: Call) -> Call:
+def _of_another_dtype(fill: Fill, made: Call) -> Call:
     """Where the call names a dtype, its array has another, of those that most backends have."""
-    if not case.kwargs.get("dtype"):
-        return case
-    x = fill.ordinary(case.args[0].shape, "int32" if fill.dtype == "float32" else "float32")
-    return Call(case.op, (x, *case.args[1:]), case.kwargs)
+    if not made.kwargs.get("dtype"):
+        return made
+    x = fill.ordinary(made.args[0].shape, "int32" if fill.dtype == "float32" else "float32")
+    return Call(made.op, (x, *made.args[1:]), made.kwargs)
 
 
 def _ones(fill: Fill, arguments: list[_FillValue]) -> list[Any]:

@@ -70,12 +70,12 @@ def unstack(x: Array, /, *, axis: int = 0) -> Expectation:
     )
 
 
-def _few_pieces(fill: Fill, case: Call) -> Call:
+def _few_pieces(fill: Fill, made: Call) -> Call:
     """Each piece is an output of its own, and thousands of them make a slow graph."""
-    (x,), axis = case.args, case.kwargs.get("axis", 0)
+    (x,), axis = made.args, made.kwargs.get("axis", 0)
     if not out_of_range(axis, x.ndim):
         x = x.take(range(min(x.shape[axis], _MOST_PIECES)), axis)
-    return Call(case.op, (x,), case.kwargs)
+    return Call(made.op, (x,), made.kwargs)
 
 
 def repeat(x: Array, repeats: int | Array, /, *, axis: int | None = None) -> Expectation:

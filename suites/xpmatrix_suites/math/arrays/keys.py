@@ -7,12 +7,8 @@ import numpy as np
 
 from xpmatrix.model import Array, Shape, arrays_in, dtype_info
 from xpmatrix.ops import LeftOpen, MustRaise, ShouldRaise, require
-from .rules import common_shape, grid, positions
+from .rules import as_tuple, common_shape, grid, positions
 from .taking import from_start
-
-
-def parts_of(key: Any) -> tuple[Any, ...]:
-    return key if isinstance(key, tuple) else (key,)
 
 
 def index_arrays(key: Any) -> list[Array]:
@@ -25,7 +21,7 @@ def is_mask(key: Any) -> bool:
 
 def selected(shape: Shape, key: Any) -> Array:
     """The row-major position of each selected element, in the shape of the selection."""
-    parts = parts_of(key)
+    parts = as_tuple(key)
     if is_mask(key):
         if len(parts) > 1:
             raise LeftOpen("a boolean array is not the sole index")

@@ -64,8 +64,9 @@ class RaisesRightly(Raises):
         return self._rule.judge(value, traits)
 
 
-def probed(check: str, name: str, /, *args: Any) -> Case:
-    return Case(Call(f"surface:{name}", args), check)
+def probe(name: str, /, *args: Any, **kwargs: Any) -> Call:
+    """A call of a function in ``xpmatrix.dialects.surface``."""
+    return Call(f"surface:{name}", args, kwargs)
 
 
 def rule(name: str, right: Right) -> dict[str, Right]:
@@ -86,7 +87,7 @@ def sample(dtype: str, shape: int | Shape = (2, 3)) -> Array:
 def raising(error: str, valid: Call, invalid: Call) -> Case:
     """If the `invalid` call raises, then this `error`. The `valid` one is much like it."""
     both = ((made.args, dict(made.kwargs)) for made in (valid, invalid))
-    return probed(ERROR_TYPE, "error_type", valid.op, *both, error)
+    return Case(probe("error_type", valid.op, *both, error), ERROR_TYPE)
 
 
 def recommended_error(required_until: str = "") -> dict[str, Right]:
@@ -96,7 +97,7 @@ def recommended_error(required_until: str = "") -> dict[str, Right]:
 def staying(made: Call) -> Case:
     """The result must be on the device of the first argument."""
     x, *args = made.args
-    return probed("keeps-device", "kept_device", made.op, x, args, dict(made.kwargs))
+    return Case(probe("kept_device", made.op, x, args, dict(made.kwargs)), "keeps-device")
 
 
 def on_its_device(since: str = "") -> dict[str, Right]:
@@ -106,7 +107,7 @@ def on_its_device(since: str = "") -> dict[str, Right]:
 def tupled(name: str, count: int = 1) -> Callable[[Fill], Iterable[Case]]:
     """The sweep of an op that takes `count` vectors."""
     return lambda fill: [
-        probed("tuple", "in_a_tuple", name, *(sample(fill.dtype, SIZE) for _ in range(number)))
+        Case(probe("in_a_tuple", name, *(sample(fill.dtype, SIZE) for _ in range(number))), "tuple")
         for number in sorted({1, count})
     ]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import FLOATING, REAL
 from xpmatrix.inputs import Draw, Fill, large
-from xpmatrix.model import Array, Call, DType, call, dtype_info
+from xpmatrix.model import Array, Call, DType, call, dtype_info, eps_of
 from xpmatrix.ops import LeftOpen, require
 from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.checks import value_class
@@ -27,6 +27,7 @@ _LONGEST = 2**25
 
 
 def _counting(count: int) -> Array:
+    """Without NumPy's `arange`, which is under test."""
     return np.fromiter(range(count), np.int64, count).astype(np.longdouble)
 
 
@@ -51,7 +52,7 @@ def _floating_range(
 ) -> Expectation:
     index = _counting(max(0, math.ceil(steps)))
     values = first + index * step
-    eps, largest = float(dtype_info(dtype).limits.eps), max(abs(first), abs(end), abs(step))
+    eps, largest = eps_of(dtype), max(abs(first), abs(end), abs(step))
     # Whole numbers, or multiples of 1/16, that are small enough leave no formula anything to round.
     if any(
         all(float(parts * given).is_integer() for given in (first, end, step))
@@ -130,7 +131,7 @@ def linspace(
     def right(name: str) -> Expectation:
         is_complex = dtype_info(name).complex
         require(is_complex or not (first.imag or last.imag), "complex ends of a real result")
-        tolerance = _LINSPACE_BUDGET * float(dtype_info(name).limits.eps) * largest
+        tolerance = _LINSPACE_BUDGET * eps_of(name) * largest
         return Close(values if is_complex else values.real, tolerance, name, scale=largest)
 
     return in_dtype(dtype, [start, stop, 1.0], right)

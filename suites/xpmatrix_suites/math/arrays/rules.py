@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import promote_all
+from xpmatrix.dtypes._standard import partners, promote, promote_all
 from xpmatrix.model import Array, Shape
 from xpmatrix.ops import LeftOpen, MustRaise, require
 
 Axes = int | tuple[int, ...]
 
 
-def as_tuple(items: Axes) -> tuple[int, ...]:
+def as_tuple(items: Any) -> tuple[Any, ...]:
     return items if isinstance(items, tuple) else (items,)
 
 
@@ -48,6 +48,10 @@ def common_dtype(dtypes: Iterable[str], scalars: Iterable[complex] = ()) -> str:
     if not (dtype := promote_all(dtypes, scalars)):
         raise LeftOpen("promotion across kinds")
     return dtype
+
+
+def promoting_to(dtype: str) -> list[str]:
+    return [other for other in partners(dtype) if promote(other, dtype) == dtype]
 
 
 def promoted(*operands: Any) -> list[Array]:

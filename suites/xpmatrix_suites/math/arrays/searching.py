@@ -128,16 +128,16 @@ _SEARCH = (
 )
 
 
-def _searchable(fill: Fill, case: Call) -> Call:
+def _searchable(fill: Fill, made: Call) -> Call:
     """With a table that is in order, and values that lie on its entries as well as between them."""
-    table, sought = case.args
+    table, sought = made.args
     values.require_few_pairs(table, sought)
     holds = kinds.is_array(sought) and promote(table.dtype.name, sought.dtype.name) == sought.dtype
     if table.size and holds:
         sought = fill.sprinkle(sought, table.astype(sought.dtype), 0.5)
     elif table.size and not kinds.is_array(sought):
         table = np.append(table[1:], np.array(sought, table.dtype))
-    return fitted(_SEARCH, Call(case.op, (table, sought), case.kwargs))
+    return fitted(_SEARCH, Call(made.op, (table, sought), made.kwargs))
 
 
 def where(condition: Array, x1: Any, x2: Any, /) -> Expectation:

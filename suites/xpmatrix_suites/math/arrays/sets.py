@@ -24,16 +24,16 @@ def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Expectation:
     return Exactly(np.array(found, bool).reshape(sought.shape))
 
 
-def _half_present(fill: Fill, case: Call) -> Call:
+def _half_present(fill: Fill, made: Call) -> Call:
     """Every other value is in the table, so that each absent one has a neighbour that is there."""
-    sought, table = case.args
+    sought, table = made.args
     require_few_pairs(sought, table)
     if not is_array(sought) or not is_array(table) or table is sought:
-        return case
+        return made
     limits = dtype_info(table).limits
     held = [value for value in np.unique(sought).tolist() if limits.min <= value <= limits.max]
     table = fill.sprinkle(table, np.array(held[::2] or [0], table.dtype), 0.9)
-    return Call(case.op, (sought, table), case.kwargs)
+    return Call(made.op, (sought, table), made.kwargs)
 
 
 def _large_members(fill: Fill, size: int) -> Iterator[Call]:

@@ -12,8 +12,9 @@ from xpmatrix.model import Array, call
 from xpmatrix.ops import Capability, Case, Right, require
 from xpmatrix.ops.kinds import partner_dtypes
 from xpmatrix.oracle import Expectation
-from .keys import is_mask, parts_of
-from .probed import SIZE, Obeys, RaisesRightly, probed, raising, rule, sample
+from .keys import is_mask
+from .probed import SIZE, Obeys, RaisesRightly, probe, raising, rule, sample
+from .rules import as_tuple
 
 _INDEX_OBJECT = "index-object"
 
@@ -26,7 +27,7 @@ def cases_of_rules(op: str, fill: Fill) -> Iterator[Case]:
         (x, (0, 2)),
         (x, np.s_[1, 1:3]),
     ):
-        yield probed(_INDEX_OBJECT, "index_objects", array, key, *value)
+        yield Case(probe("index_objects", array, key, *value), _INDEX_OBJECT)
     subscript, rows = functools.partial(call, op, x), np.ones(2, bool)
     for valid, invalid in (
         ((0, 0), (0, 0, 0)),
@@ -38,7 +39,7 @@ def cases_of_rules(op: str, fill: Fill) -> Iterator[Case]:
     if value:
         wider = partner_dtypes(fill.dtype, ALL)["wider"][:1]
         for unfit in (sample(fill.dtype, (2, 2, 3)), *(sample(name) for name in wider)):
-            yield probed("keeps-form", "kept_form", x, unfit)
+            yield Case(probe("kept_form", x, unfit), "keeps-form")
 
 
 def rules_of(right: Right) -> dict[str, Right]:
@@ -46,7 +47,7 @@ def rules_of(right: Right) -> dict[str, Right]:
 
     def by_objects(x: Array, key: Any, *value: Any) -> Expectation:
         # The standard asks for `__index__` of an index. Of a slice it names only integers.
-        bounds = any(isinstance(part, slice) for part in parts_of(key))
+        bounds = any(isinstance(part, slice) for part in as_tuple(key))
         obeys = Obeys(_INDEX_OBJECT if bounds else "", result=right(x, key, *value))
         obeys.foreign_operand = True
         return obeys

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.dtypes._standard import partners, promote, promote_scalar
+from xpmatrix.dtypes._standard import promote_scalar
 from xpmatrix.inputs import Draw, Fill, extreme_values, large, shuffled
 from xpmatrix.model import TOGETHER, Array, Call, Shape, call
 from xpmatrix.model.calls import calls_in
@@ -18,8 +18,8 @@ from xpmatrix.ops.argument import Argument, Chooser, Features, Given
 from xpmatrix.ops.kinds import Data, blank, is_array, python_scalars
 from xpmatrix.ops.memory import OVERLAP, Customary, view
 from xpmatrix.oracle import Exactly, Expectation
-from .keys import index_arrays, is_mask, is_supported, parts_of, selected
-from .rules import elements, promoted, replaced, stretched
+from .keys import index_arrays, is_mask, is_supported, selected
+from .rules import as_tuple, elements, promoted, promoting_to, replaced, stretched
 from .subscript_rules import cases_of_rules, rules_of
 from .taking import indices_into
 
@@ -41,7 +41,7 @@ def setitem(x: Array, key: Any, value: Any, /) -> Expectation:
     # The standard leaves these open, yet where no index repeats there is one thing they can mean.
     if is_array(key) and index_arrays(key) and np.unique(key).size == key.size:
         return Customary(_assigned(x, key, value))
-    if index_arrays(key) or any(part is None for part in parts_of(key)):
+    if index_arrays(key) or any(part is None for part in as_tuple(key)):
         raise LeftOpen("assignment through integer arrays or None")
     return _assigned(x, key, value)
 
@@ -140,17 +140,17 @@ class _Key(Argument):
     def simpler(self, given: Given) -> Iterator[Given]:
         """Whole axes, so that a fault of one index is not filed under another's feature."""
         key = given[self.name]
-        for position, part in enumerate(parts_of(key)):
+        for position, part in enumerate(as_tuple(key)):
             for whole in (_ALL, slice(None, None, part.step)) if isinstance(part, slice) else ():
                 if part not in (_ALL, whole):
-                    parts = replaced(parts_of(key), position, whole)
+                    parts = replaced(as_tuple(key), position, whole)
                     yield given | {self.name: parts if isinstance(key, tuple) else parts[0]}
 
     def fit(self, given: Given) -> Any:
         shape, key = given["x"].shape, given[self.name]
         if is_mask(key):
             return np.resize(key, shape[: key.ndim])
-        parts = parts_of(key)
+        parts = as_tuple(key)
         indexing = [i for i, part in enumerate(parts) if part is not None]
         for count, i in enumerate(indexing):
             if parts[i] is not Ellipsis:
@@ -171,13 +171,12 @@ class _Value(Data):
 
     def choose(self, chooser: Chooser, given: Given) -> Any:
         shape, dtype = self._selection(given), chooser.dtype
-        narrower = [other for other in partners(dtype) if promote(other, dtype) == dtype]
         forms: Features[Any] = {
             "same shape": [blank(shape, dtype)],
             "fewer axes": [blank(shape[1:], dtype)] * (len(shape) > 1),
             "0-d": [blank((), dtype)] * bool(shape),
             "scalar": [s for s in python_scalars(dtype, ()) if promote_scalar(dtype, s) == dtype],
-            "narrower": [blank(shape, other) for other in narrower],
+            "narrower": [blank(shape, other) for other in promoting_to(dtype)],
         }
         return chooser.choose(
             self.name, forms, lambda draw: blank(draw.broadcastable(shape), dtype)
@@ -290,8 +289,8 @@ def _overlapping_writes(fill: Fill) -> Iterator[Case]:
     return (Case(call("__setitem__", *write), OVERLAP) for write in writes)
 
 
-def _all_empty(case: Call) -> str:
-    together = case.args if case.op == TOGETHER else ()
+def _all_empty(made: Call) -> str:
+    together = made.args if made.op == TOGETHER else ()
     selections = [x[key] for x, key in (read.args for read in together)]
     return "empty" if selections and not any(each.size for each in selections) else ""
 

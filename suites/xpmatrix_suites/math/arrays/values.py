@@ -35,7 +35,7 @@ def require_few_pairs(first: Any, second: Any) -> None:
     require(np.size(first) * np.size(second) <= _MOST_PAIRS, "the search is too large")
 
 
-def telling(fill: Fill, dtype: str, shape: Shape = (4, 16)) -> Array:
+def mixed_values(fill: Fill, dtype: str, shape: Shape = (4, 16)) -> Array:
     """Ordinary, special and extreme values side by side."""
     share = (math.prod(shape) // 3,)
     pools = (special_values(dtype), extreme_values(dtype), fill.ordinary(share, dtype))

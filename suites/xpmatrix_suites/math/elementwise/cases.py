@@ -11,7 +11,7 @@ from xpmatrix.inputs import Fill, Values, large, special_values
 from xpmatrix.inputs.fill import BLOCK_SIZES, QUICK
 from xpmatrix.model import Array, Shape, dtype_info
 from xpmatrix.ops import Cost, LeftOpen
-from xpmatrix.ops.kinds import SHAPES, is_array, python_scalars
+from xpmatrix.ops.kinds import LARGE, SHAPES, is_array, python_scalars
 from .function import Function
 from .hard_values import by_check, every_value, hard_values, mixed_integers, saturating
 from .operands import Operands, Spread, with_elements
@@ -20,7 +20,7 @@ OPERAND_SHAPES = {
     **SHAPES,
     "block": [(2, 3, 4), (3, 5), (2, 3, 2, 4)],
     "rank 5": [(2, 1, 3, 1, 2, 2), (2, 3, 1, 2, 2)],
-    "large": [(8193,), (3, 11, 31)],
+    LARGE: [(8193,), (3, 11, 31)],
 }
 _HARD_BROADCASTS = (((0,), (1,)), ((2, 3, 2, 2, 2), (3, 1, 2, 1)))
 _APART = 12

@@ -80,19 +80,19 @@ _ARGUMENTS = (
 )
 
 
-def _operands(case: Call) -> tuple[Any, ...]:
+def _operands(made: Call) -> tuple[Any, ...]:
     """As `_clip` hands them to a formula."""
-    given = bind(_ARGUMENTS, case)
+    given = bind(_ARGUMENTS, made)
     bounds = [given[name] for name in ("min", "max") if given.get(name) is not None]
     return given["x"], *(bounds or [given["x"]])
 
 
-def _in_order(fill: Fill, case: Call) -> Call:
-    operands = tuple(x for x in bind(_ARGUMENTS, case).values() if x is not None)
+def _in_order(fill: Fill, made: Call) -> Call:
+    operands = tuple(x for x in bind(_ARGUMENTS, made).values() if x is not None)
     if len(operands) < 3:
-        return case
+        return made
     mended = dict(zip(map(id, operands), cases.made_safe(BETWEEN, operands), strict=True))
-    in_order: Call = map_leaves(case, lambda leaf: mended.get(id(leaf), leaf))
+    in_order: Call = map_leaves(made, lambda leaf: mended.get(id(leaf), leaf))
     return in_order
 
 
@@ -125,7 +125,7 @@ _CLIP = declare(
     batched=True,
     carry=Elementwise(_operands),
     # NumPy takes both bounds by position or neither, which must hide no other fault.
-    own_check=lambda case: "positional-min" if len(case.args) == 2 else "",
+    own_check=lambda made: "positional-min" if len(made.args) == 2 else "",
 )
 
 

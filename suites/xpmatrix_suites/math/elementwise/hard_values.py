@@ -1,4 +1,4 @@
-"""The values at which elementwise functions go wrong. Every function is swept with all of them."""
+"""The values at which elementwise functions go wrong. Every function gets all of them."""
 
 import functools
 import itertools

@@ -90,17 +90,17 @@ def _integers(fill: Fill, shape: Shape, order: int, extreme: bool) -> Array:
     return np.asarray(fill.between((count, 1), 0, high // 2) + growth)
 
 
-def _without_overflow(fill: Fill, case: Call) -> Call:
-    x, axis = case.args[0], case.kwargs.get("axis", -1)
+def _without_overflow(fill: Fill, made: Call) -> Call:
+    x, axis = made.args[0], made.kwargs.get("axis", -1)
     if not dtype_info(x).integer or out_of_range(axis, x.ndim):
-        return case
-    pieces = arrays_in([case.kwargs.get("prepend"), x, case.kwargs.get("append")])
+        return made
+    pieces = arrays_in([made.kwargs.get("prepend"), x, made.kwargs.get("append")])
     ends = np.cumsum([piece.shape[axis] for piece in pieces])
     lanes = Lanes(x.shape, axis).resized(int(ends[-1]))
-    order, extreme = case.kwargs.get("n", 1), bool(value_class(pieces))
+    order, extreme = made.kwargs.get("n", 1), bool(value_class(pieces))
     joined = lanes.scatter(_integers(fill, (lanes.count, lanes.length), order, extreme))
     new = dict(zip(map(id, pieces), np.split(joined, ends[:-1], axis), strict=True))
-    return with_arrays(case, [new[id(array)].copy() for array in arrays_in(case)])
+    return with_arrays(made, [new[id(array)].copy() for array in arrays_in(made)])
 
 
 def _extreme(fill: Fill, shape: Shape) -> Array:

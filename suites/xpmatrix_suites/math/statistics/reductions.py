@@ -143,7 +143,7 @@ def _corrections(dtype: str, given: dict[str, Any]) -> dict[str, list[Any]]:
     return {"default": [ABSENT, 0], "one": [1], "fraction": [1.5], "all": every}
 
 
-def _spread(name: str, squared: Op | None = None) -> Op:
+def _variance_or_root(name: str, squared: Op | None = None) -> Op:
     def right(
         x: Array, /, *, axis: Axes = None, correction: float = 0, keepdims: bool = False
     ) -> Any:
@@ -176,7 +176,7 @@ def _spread(name: str, squared: Op | None = None) -> Op:
     )
 
 
-_VAR, _ALL = _spread("var"), _truth(all)
+_VAR, _ALL = _variance_or_root("var"), _truth(all)
 OPS = (
     *_folds("prod", values.FACTORS, "2024.12"),
     *_folds("sum", values.TERMS, "2023.12"),
@@ -185,7 +185,7 @@ OPS = (
     reduction(
         "mean", _mean, values.TERMS, dtypes=FLOATING, large_values=large.AVERAGED, carry=polynomial
     ),
-    _spread("std", _VAR),
+    _variance_or_root("std", _VAR),
     _VAR,
     _ALL,
     _truth(any, explain=_ALL.with_same_arguments),

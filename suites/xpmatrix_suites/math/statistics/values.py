@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from xpmatrix.inputs import Fill, Maker, Values, extreme_values, inwards, rounded, special_values
-from xpmatrix.model import Array, Shape, dtype_info
+from xpmatrix.model import Array, Shape, dtype_info, eps_of
 
 _HALF_TERMS = 6
 SPECIAL_PATTERNS = 12
@@ -14,8 +14,7 @@ SPECIAL_PATTERNS = 12
 
 def hides_a_term(dtype: str, length: int) -> bool:
     """Whether the error bound of so long a sum could hide a whole term."""
-    info = dtype_info(dtype)
-    return info.floating and length**2 * float(info.limits.eps) > 2**-7
+    return dtype_info(dtype).floating and length**2 * eps_of(dtype) > 2**-7
 
 
 def _with_specials(ordinary: Maker, fill: Fill, shape: Shape) -> Array:

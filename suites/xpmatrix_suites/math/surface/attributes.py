@@ -14,8 +14,8 @@ from xpmatrix.oracle import Equals, Expectation, Holds, Remark
 from xpmatrix.oracle.expectation import within
 from ..arrays.axes import matrix_transpose
 from ..arrays.large import form, moving
-from ..arrays.probed import sample
-from .record import ANY_ARRAY, NoProblems, no_problems, probe, surface_op
+from ..arrays.probed import probe, sample
+from .record import ANY_ARRAY, NoProblems, no_problems, surface_op
 
 _MATRICES: Features[Shape] = {
     "oblong": [(2, 3)],

@@ -13,7 +13,8 @@ from xpmatrix.model import Array, Call, call, dtype_info
 from xpmatrix.ops import Capability, Case, Cost, Op
 from xpmatrix.ops.kinds import Data
 from xpmatrix.oracle import Equals, Expectation, Unspecified, is_subnormal
-from .record import NoProblems, probe, surface_op
+from ..arrays.probed import probe
+from .record import NoProblems, surface_op
 
 
 class _Element(Data):

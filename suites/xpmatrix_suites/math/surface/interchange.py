@@ -18,14 +18,14 @@ from ..arrays.probed import (
     Obeys,
     RaisesRightly,
     on_its_device,
-    probed,
+    probe,
     raising,
     recommended_error,
     rule,
     sample,
     staying,
 )
-from .record import ANY_ARRAY, NoProblems, no_problems, probe, surface_op
+from .record import ANY_ARRAY, NoProblems, no_problems, surface_op
 from .standard import keyword_since
 
 _DLPACK_1 = "2023.12"
@@ -101,7 +101,7 @@ def _hard_imports(fill: Fill) -> Iterator[Case]:
     yield Case(call("from_dlpack", [1, 2]), "required-error")
     x = sample(fill.dtype)
     yield raising("AttributeError", call("from_dlpack", x), call("from_dlpack", [1, 2]))
-    yield probed(ERROR_TYPE, "failed_import", x)
+    yield Case(probe("failed_import", x), ERROR_TYPE)
     yield staying(call("from_dlpack", x))
 
 

@@ -7,7 +7,8 @@ from xpmatrix.dtypes import _standard as dtypes
 from xpmatrix.inputs import Fill
 from xpmatrix.ops import Case, Op, Right
 from xpmatrix.oracle import Equals
-from .record import NoProblems, no_problems, probe, surface_op
+from ..arrays.probed import probe
+from .record import NoProblems, no_problems, surface_op
 from .standard import KINDS
 
 _CONSTANTS = {"e": math.e, "inf": math.inf, "nan": math.nan, "newaxis": None, "pi": math.pi}

@@ -19,11 +19,6 @@ _SUBJECT = re.compile(r"no key .+|'?[a-z_][\w' .,=():-]*?(?= is | defaults to |(
 """The key, dtype or call that a problem is about, without the repr or error that may follow."""
 
 
-def probe(name: str, /, *args: Any, **kwargs: Any) -> Call:
-    """A call of a function in ``xpmatrix.dialects.surface``."""
-    return Call(f"surface:{name}", args, kwargs)
-
-
 @dataclass(eq=False)
 class NoProblems(Expectation):
     """A probe's list of problems is empty. None stands for what it could not look at."""

@@ -9,7 +9,8 @@ import numpy as np
 from xpmatrix.inputs import Fill
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Expectation
-from .record import NoProblems, probe, surface_op
+from ..arrays.probed import probe
+from .record import NoProblems, surface_op
 from .standard import PARAMETERS, keyword_since
 
 _Form = tuple[tuple[str, ...], tuple[str, ...]]

@@ -2,7 +2,7 @@
 
 import functools
 
-from xpmatrix.dtypes._standard import COMPLEX
+from xpmatrix.dtypes._standard import COMPLEX, REAL_FLOATING
 from ..forms import OWN, WITH_COMPLEX, A, form, rows
 from ..rules import KEEP, raised, transform
 from ..values import positive
@@ -17,13 +17,18 @@ _FORMS = {
         (form(_CUBE), form(_CUBE, axes=(1,)), form(_CUBE, s=(3, 2), axes=(0, 2), norm="ortho")),
     ),
 }
-_KINDS = (("fft", 1, WITH_COMPLEX), ("ifft", -1, WITH_COMPLEX), ("irfft", -1, COMPLEX))
+_KINDS = (
+    ("fft", 1, WITH_COMPLEX),
+    ("ifft", -1, WITH_COMPLEX),
+    ("irfft", -1, COMPLEX),
+    ("rfft", 1, REAL_FLOATING),
+)
 _SPACING = A(positive).scalar
 
 ROWS = (
     *(
         row
-        for kind, sign, dtypes in (*_KINDS, ("rfft", 1, WITH_COMPLEX[:2]))
+        for kind, sign, dtypes in _KINDS
         for suffix, (axes, forms) in _FORMS.items()
         for row in _rows(kind + suffix, transform(sign, axes), *forms, dtypes=dtypes)
     ),
