@@ -31,7 +31,12 @@ from xpmatrix.model.results import Cell
 from xpmatrix.selection import matching
 
 FAMILIES = ("standard", "operators", "units", "quantization", *KINDS)
+_HELD_OUT = "held_out"
+"""Run only when it is named, so that its misses are not in view while checks are tuned."""
 _USUAL = ("float32", "int64", "float64")
+
+Counts = dict[tuple[str, str], collections.Counter[str]]
+"""By family and pattern: how many "mutants" there are, and how many each tool caught."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +136,11 @@ class Catcher:
         return False
 
 
+def drawn(family: str, ops: list[str], args: argparse.Namespace) -> list[Planted]:
+    """Mutants that meet in a cell come in turn, and so share its cases."""
+    return sorted(_drawn(family, ops, args), key=lambda each: (each.op, each.likely_dtype))
+
+
 def _drawn(family: str, ops: list[str], args: argparse.Namespace) -> Iterator[Planted]:
     def is_chosen(pattern: str) -> bool:
         return any(fnmatch.fnmatchcase(pattern, glob) for glob in args.pattern or ["*"])
@@ -150,15 +160,33 @@ def _drawn(family: str, ops: list[str], args: argparse.Namespace) -> Iterator[Pl
             yield _planted(mutant, by_case=family in KINDS)
 
 
-def _arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--profile", action="append", help="quick and default unless given")
+def add_drawing_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--op", action="append", help="only this function or operator")
-    parser.add_argument("--family", action="append", choices=FAMILIES)
     parser.add_argument("--pattern", action="append", help="only this pattern: a name or a glob")
     parser.add_argument("--sample", type=int, help="this many mutants of each pattern")
     parser.add_argument("--cells", type=int, help="try this many dtypes, the witness's first")
     parser.add_argument("--seed", type=int, default=0, help="of the sample and the random cases")
+
+
+def print_counts(counts: Counts, tools: Iterable[str]) -> None:
+    """A row for each pattern. The held-out ones have a total of their own."""
+    if not counts:
+        raise UsageError("no mutant fits this choice of family, op and pattern")
+    totals: Counts = collections.defaultdict(collections.Counter)
+    print_header("family", "pattern", "mutants", *tools)
+    for names, count in sorted(counts.items()):
+        print_row(*names, count["mutants"], *(count[tool] for tool in tools))
+        totals[(_HELD_OUT, "all") if names[0] == _HELD_OUT else ("all", "")].update(count)
+    for names, total in sorted(totals.items()):
+        shares = (f"{total[tool]} ({total[tool] / total['mutants']:.1%})" for tool in tools)
+        print_row(*names, total["mutants"], *shares)
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--profile", action="append", help="quick and default unless given")
+    parser.add_argument("--family", action="append", choices=FAMILIES)
+    add_drawing_options(parser)
     return parser.parse_args()
 
 
@@ -166,28 +194,20 @@ def main() -> None:
     args = _arguments()
     profiles = args.profile or ("quick", "default")
     catchers = {name: Catcher(name, args.seed, args.cells) for name in profiles}
-    counts: dict[tuple[str, str], collections.Counter[str]]
-    counts = collections.defaultdict(collections.Counter)
+    counts: Counts = collections.defaultdict(collections.Counter)
     ops = list(matching("op", args.op or (), OPS))
-    for family in args.family or (("standard", "operators", *KINDS) if args.op else FAMILIES):
-        # Mutants that meet in a cell run in turn, and so share its cases.
-        drawn = sorted(_drawn(family, ops, args), key=lambda each: (each.op, each.likely_dtype))
-        for _, group in itertools.groupby(drawn, key=lambda each: each.op):
+    usual = ("standard", "operators", *KINDS) if args.op else FAMILIES
+    for family in args.family or (name for name in usual if name != _HELD_OUT):
+        sample = drawn(family, ops, args)
+        for _, group in itertools.groupby(sample, key=lambda each: each.op):
             for (profile, catcher), planted in itertools.product(catchers.items(), group):
                 caught = catcher.catches(planted)
                 counts[family, planted.pattern][profile] += caught
                 if not caught:
                     print(f"missed at {profile}: {planted.name}", flush=True)
-        for planted in drawn:
+        for planted in sample:
             counts[family, planted.pattern]["mutants"] += 1
-    total = sum(counts.values(), collections.Counter[str]())
-    if not total:
-        raise UsageError("no mutant fits this choice of family, op and pattern")
-    print_header("family", "pattern", "mutants", *catchers)
-    for names, count in sorted(counts.items()):
-        print_row(*names, count["mutants"], *(count[profile] for profile in catchers))
-    shares = (f"{total[name]} ({total[name] / total['mutants']:.1%})" for name in catchers)
-    print_row("all", "", total["mutants"], *shares)
+    print_counts(counts, catchers)
 
 
 if __name__ == "__main__":

@@ -23,11 +23,15 @@ class Mutant:
 
     @property
     def name(self) -> str:
-        return f"{self.op}: {self.mutation.pattern} {self.mutation.detail}".strip()
+        return name_of(self.op, self.mutation)
 
     @property
     def suite(self) -> str:
         return self.op.rpartition(".")[0] or "math"
+
+
+def name_of(op: str, mutation: Mutation) -> str:
+    return f"{op}: {mutation.pattern} {mutation.detail}".strip()
 
 
 def mutants(ops: Iterable[str]) -> Iterator[Mutant]:

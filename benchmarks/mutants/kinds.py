@@ -5,12 +5,12 @@ import itertools
 import random
 from collections.abc import Callable, Iterable, Iterator
 
-from benchmarks.mutants import features, large, memory, narrow, rules, scalars
+from benchmarks.mutants import features, held_out, large, memory, narrow, rules, scalars
 from benchmarks.mutants.calls import FORMS
-from benchmarks.mutants.catalog import Mutant, witnessed
+from benchmarks.mutants.catalog import Mutant, name_of, witnessed
 from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.namespace import right_function
-from benchmarks.mutants.patterns import Mutation
+from benchmarks.mutants.patterns import Mutation, mutations
 
 Patterns = Callable[[str, Function], Iterator[Mutation]]
 Candidates = dict[str, list[tuple[str, Mutation]]]
@@ -23,8 +23,10 @@ KINDS: dict[str, Patterns] = {
     "rules": rules.mutations,
     "scalars": scalars.mutations,
     "paired": features.mutations,
+    "held_out": held_out.mutations,
 }
 OPS = (*FORMS, *rules.OPS)
+FUNCTIONS = tuple(op for op in OPS if not op.startswith("__"))
 
 
 def candidates(patterns: Patterns, ops: Iterable[str]) -> Candidates:
@@ -34,6 +36,17 @@ def candidates(patterns: Patterns, ops: Iterable[str]) -> Candidates:
             for mutation in patterns(op, right_function(op)):
                 found[mutation.pattern].append((op, mutation))
     return found
+
+
+def named(name: str) -> Mutation:
+    """Of a mutant of any family, with no search for its witness."""
+    op = name.partition(":")[0]
+    for patterns in (mutations, *KINDS.values()):
+        for found in candidates(patterns, [op]).values():
+            for _, mutation in found:
+                if name_of(op, mutation) == name:
+                    return mutation
+    raise LookupError(f"no mutant is named {name!r}")
 
 
 def sampled(pattern: str, found: Candidates, count: int | None, seed: int) -> list[Mutant]:
