@@ -13,18 +13,23 @@ from hypothesis.extra.array_api import ArrayStrategy
 from xpmatrix.upstream.names import subject_of
 
 REQUEST = json.loads(os.environ["XPM_PEER_REQUEST"])
-_tally: dict[str, Any] = {"values": 0, "cpu": 0.0, "failed": [], "tests": 0}
+tally: dict[str, Any] = {"values": 0, "cpu": 0.0, "failed": [], "tests": 0, "verdicts": {}}
+_KNOWN = set(REQUEST["known"])
 
 # Without shrinking, a failing test costs the peer no more than a passing one.
 settings.register_profile("unshrunk", phases=[Phase.explicit, Phase.generate], database=None)
 settings.load_profile("unshrunk")
 
 
+def op_of(item: pytest.Item) -> str:
+    return subject_of(item.nodeid, _KNOWN)[0]
+
+
 def pytest_configure() -> None:
     draw = ArrayStrategy.do_draw
 
     def counted(self: Any, data: Any) -> Any:
-        _tally["values"] += self.array_size
+        tally["values"] += self.array_size
         return draw(self, data)  # type: ignore[no-untyped-call]
 
     ArrayStrategy.do_draw = counted  # type: ignore[method-assign]
@@ -32,16 +37,15 @@ def pytest_configure() -> None:
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    known = set(REQUEST["known"])
-    items[:] = [item for item in items if subject_of(item.nodeid, known)[0] in REQUEST["ops"]]
-    _tally.update(tests=len(items), cpu=time.process_time())
+    items[:] = [item for item in items if op_of(item) in REQUEST["ops"]]
+    tally.update(tests=len(items), cpu=time.process_time())
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     if report.failed:
-        _tally["failed"].append(report.nodeid)
+        tally["failed"].append(report.nodeid)
 
 
 def pytest_sessionfinish() -> None:
-    _tally["cpu"] = time.process_time() - _tally["cpu"]
-    Path(REQUEST["answer"]).write_text(json.dumps(_tally))
+    tally["cpu"] = time.process_time() - tally["cpu"]
+    Path(REQUEST["answer"]).write_text(json.dumps(tally))
