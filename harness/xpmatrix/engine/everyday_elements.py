@@ -9,9 +9,8 @@ import numpy as np
 from xpmatrix.engine.everyday import is_everyday
 from xpmatrix.engine.runner import Runner, faults_in
 from xpmatrix.engine.tally import Counterexample
-from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.inputs.fill import is_ordinary
 from xpmatrix.inputs.shrink import one_element
-from xpmatrix.model import Array, dtype_info
 from xpmatrix.model.calls import with_arrays
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import shape_class, value_class
@@ -49,7 +48,7 @@ def _ordinary_element(runner: Runner, example: Counterexample) -> Case | None:
     if any(array.ndim > marks.ndim for array in arrays):
         return None
     try:
-        plain = np.all(np.broadcast_arrays(marks, *map(_is_ordinary, arrays)), axis=0)
+        plain = np.all(np.broadcast_arrays(marks, *map(is_ordinary, arrays)), axis=0)
     except ValueError:
         return None
     for elements in one_element(arrays, position_of(plain)) if plain.any() else ():
@@ -57,13 +56,3 @@ def _ordinary_element(runner: Runner, example: Counterexample) -> Case | None:
         if case and is_everyday(case):
             return case
     return None
-
-
-def _is_ordinary(array: Array) -> Array:
-    """By element. It only picks a candidate, and `is_everyday` decides."""
-    if dtype_info(array).complex:
-        return np.asarray(_is_ordinary(array.real) & _is_ordinary(array.imag))
-    with np.errstate(invalid="ignore"):
-        values = array.astype(float)
-    in_range = (abs(values) >= ORDINARY_RANGE[0]) & (abs(values) <= ORDINARY_RANGE[1])
-    return np.asarray(in_range | ((values == 0) & ~np.signbit(values)))

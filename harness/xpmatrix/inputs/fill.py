@@ -60,6 +60,22 @@ def extreme_values(dtype: str) -> Array:
     return np.unique(np.concatenate([held, -held[held != 0]]))
 
 
+def ordinary_limit(info: DTypeInfo) -> float:
+    """The largest ordinary magnitude. The ends of a narrow integer type are extreme too."""
+    return min(ORDINARY_RANGE[1], info.limits.max - 2) if info.integer else ORDINARY_RANGE[1]
+
+
+def is_ordinary(array: Array) -> Array:
+    """By element, as `value_class` tells it of whole arrays: neither special nor extreme."""
+    info = dtype_info(array)
+    if info.complex:
+        return np.asarray(is_ordinary(array.real) & is_ordinary(array.imag))
+    with np.errstate(invalid="ignore"):
+        values = array.astype(float)
+    in_range = (abs(values) >= ORDINARY_RANGE[0]) & (abs(values) <= ordinary_limit(info))
+    return np.asarray(in_range | ((values == 0) & ~np.signbit(values)))
+
+
 def inwards(values: Array) -> Array:
     """The next value towards zero from each real one."""
     if dtype_info(values).floating:

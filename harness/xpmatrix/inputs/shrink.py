@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.inputs.fill import is_ordinary
 from xpmatrix.model import Array, dtype_info
 
 
@@ -31,7 +31,7 @@ def plain_values(arrays: list[Array]) -> Iterator[list[Array]]:
     """Small whole values for unusual ones, with the same ties and, as far as they reach, order."""
 
     def plain(array: Array) -> Array:
-        if not dtype_info(array).numeric or (_is_usual(array) | (array == 0)).all():
+        if not dtype_info(array).numeric or (is_ordinary(array) | (array == 0)).all():
             return array
         ranks = np.unique(array.ravel(), return_inverse=True)[1]
         return (ranks % 97 + 1).astype(array.dtype).reshape(array.shape)
@@ -52,14 +52,6 @@ def simpler_values(arrays: list[Array]) -> Iterator[list[Array]]:
     for position, array in enumerate(arrays):
         for simpler in _simpler(array):
             yield [*arrays[:position], simpler, *arrays[position + 1 :]]
-
-
-def _is_usual(array: Array) -> Array:
-    with np.errstate(all="ignore"):
-        size = abs(array.astype(np.complex128))
-    info = dtype_info(array)
-    largest = min(ORDINARY_RANGE[1], info.limits.max - 2) if info.integer else ORDINARY_RANGE[1]
-    return np.asarray((size >= ORDINARY_RANGE[0]) & (size <= largest))
 
 
 def _shorter(arrays: list[Array]) -> Iterator[list[Array]]:
@@ -109,7 +101,7 @@ def _simpler(array: Array) -> Iterator[Array]:
         return
     one = np.ones((), array.dtype)
     with np.errstate(all="ignore"):
-        usual = _is_usual(array)
+        usual = is_ordinary(array) & (array != 0)
         candidates = [np.where(usual, array, one), np.where(usual, np.round(array), array)]
         if array.size > 16:
             candidates.insert(0, np.ones_like(array))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.inputs.fill import ORDINARY_RANGE, ordinary_limit
 from xpmatrix.model import Array, Call, arrays_in, dtype_info
 from xpmatrix.ops.argument import Argument, bind
 from xpmatrix.oracle import Exactly, Expectation, Unspecified
@@ -76,7 +76,7 @@ def value_class(arrays: list[Array], zero_is_special: bool = False) -> str:
     for array in arrays:
         info = dtype_info(array)
         if array.size and info.integer:
-            limit = min(ORDINARY_RANGE[1], info.limits.max - 2)
+            limit = ordinary_limit(info)
             if int(array.max()) > limit or int(array.min()) < -limit:
                 found = "extreme"
         if not array.size or not info.floating:

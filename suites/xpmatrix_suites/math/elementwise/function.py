@@ -10,7 +10,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import COMPLEX, INTEGER, REAL_FLOATING, real_of, with_half
 from xpmatrix.inputs import Fill
-from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.inputs.fill import ORDINARY_RANGE, ordinary_limit
 from xpmatrix.model import Array, DTypeInfo, Shape, dtype_info
 from xpmatrix.ops import LeftOpen
 from xpmatrix.ops.kinds import is_array
@@ -158,7 +158,7 @@ class Function:
         """Values of one operand inside the domain."""
         info = dtype_info(fill.dtype)
         if info.integer:
-            top = min(info.limits.max - 2, int(ORDINARY_RANGE[1]))
+            top = int(ordinary_limit(info))
             low, high = self.spans(top, info)[position] if self.spans else (-top, top)
             return fill.between(shape, low, high)
         if info.real_floating and self.domain and not position:

@@ -10,7 +10,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import bits, real_of
 from xpmatrix.inputs import Fill, extreme_values, rounded, seed_of, special_values
-from xpmatrix.inputs.fill import ORDINARY_RANGE
+from xpmatrix.inputs.fill import is_ordinary
 from xpmatrix.model import Array, dtype_info
 from xpmatrix.oracle import parts_of
 
@@ -52,8 +52,7 @@ def by_check(operands: list[Array]) -> dict[str, list[Array]]:
     info = dtype_info(operands[0])
     size: Any = abs(np.hstack([parts_of(x).astype(np.float64) for x in operands]))
     special = info.floating & (~np.isfinite(size) | (size == 0)).any(axis=1)
-    largest = min(ORDINARY_RANGE[1], info.limits.max - 2) if info.integer else ORDINARY_RANGE[1]
-    extreme = ((size > largest) | ((size < ORDINARY_RANGE[0]) & (size > 0))).any(axis=1)
+    extreme = ~np.all([is_ordinary(x) for x in operands], axis=0)
     marks = {"ordinary": ~special & ~extreme, "special": special, "extreme": extreme & ~special}
     return {check: [x[chosen] for x in operands] for check, chosen in marks.items()}
 
