@@ -57,10 +57,10 @@ def cpu_seconds() -> float:
 def timed(pool: Pool, name: str, backend: str, numbers: range) -> list[float]:
     """CPU seconds of the bare loop and the profile. They take turns, so load hits both alike."""
     op = next(op for op in load_suite("math").ops if op.name == name)
-    swept = functools.partial(pool.sweep, [Address("math", op, DTYPE, backend)])
+    scanned = functools.partial(pool.scan, [Address("math", op, DTYPE, backend)])
     # Like the bare loop, it has built its model before the clock starts.
     pool.worker(backend, load_suite("math")).run(Program.of(call(name, inputs(0, CALL_SIZE))))
-    ways: tuple[Callable[[int], object], ...] = bare_loop(name, backend), swept
+    ways: tuple[Callable[[int], object], ...] = bare_loop(name, backend), scanned
     seconds = [0.0, 0.0]
     for number in numbers:
         for place, way in enumerate(ways):

@@ -18,13 +18,13 @@ NEAR_ONE = 0x3F
 NEEDLE = np.uint32(0x3F12_3457).view("float32")
 
 
-def swept(name, number, *functions):
+def scanned(name, number, *functions):
     """For each function, its stretch and the faults of that stretch's case."""
     op, runners = record("math", name), {}
     for place, function in enumerate(functions):
         worker = Worker(InProcess(Backend(namespace(**{name: function}))))
         runners[str(place)] = runner_for(Address("math", op, "float32", "own"), worker, Plan())
-    stretches = exhaustive.sweep(op, number, runners)
+    stretches = exhaustive.scan(op, number, runners)
     cases = exhaustive.cases_of(op, stretches)
     faults = [faults_in(r.run(case)[1]) for r, case in zip(runners.values(), cases, strict=True)]
     return list(zip(stretches, faults, strict=True))
@@ -34,7 +34,7 @@ def test_one_bad_input_among_sixteen_million_is_found_for_its_backend_alone():
     def spoilt(x):
         return np.where(x == NEEDLE, np.exp(x) * np.float32(1 + 1e-6), np.exp(x))
 
-    (bad, faults), (good, none) = swept("exp", NEAR_ONE, spoilt, np.exp)
+    (bad, faults), (good, none) = scanned("exp", NEAR_ONE, spoilt, np.exp)
     assert NEEDLE.view("uint32") in bad.inputs
     assert [fault.verdict for fault in faults] == ["inexact"]
     assert (bad.whole, good.whole, none) == (True, True, [])
@@ -45,7 +45,7 @@ def test_a_fault_that_needs_its_neighbours_is_kept():
         after = np.roll(x, 1) == np.nextafter(NEEDLE, np.float32(0))
         return np.where(after & (x == NEEDLE), x, -x)
 
-    ((stretch, faults),) = swept("negative", NEAR_ONE, spoilt)
+    ((stretch, faults),) = scanned("negative", NEAR_ONE, spoilt)
     assert stretch.span[1] == 64
     assert [fault.verdict for fault in faults] == ["wrong"]
 
@@ -56,7 +56,7 @@ def test_a_refused_input_is_found_and_the_stretch_is_not_whole():
             raise ValueError("not this one")
         return np.isnan(x)
 
-    ((stretch, faults),) = swept("isnan", NEAR_ONE, picky)
+    ((stretch, faults),) = scanned("isnan", NEAR_ONE, picky)
     assert (stretch.whole, [fault.kind for fault in faults]) == (False, ["refusal"])
 
 
@@ -120,6 +120,6 @@ def test_a_run_resumes_among_its_stretches_and_gates_them(project):
     project.library(FAULT.replace("== 0x654321", "% 0x100000 == 0x54321"))
     gated = project.xpmatrix(*run, "--baseline", "known.json", "--jobs", 1)
     plain_again = read_results(project.root / "xpmatrix-results").cells[1]
-    assert plain_again.calls == plain.calls, "the cell has swept again"
+    assert plain_again.calls == plain.calls, "the cell has scanned again"
     assert gated.status == 1
     assert "whose bits begin with" in gated.out

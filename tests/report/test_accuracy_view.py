@@ -109,8 +109,8 @@ def test_shares_of_a_bound_stand_apart():
 @pytest.mark.parametrize("order", [1, -1])
 def test_the_runs_of_one_release_share_a_column(order):
     broad = results(measured(3, at="7.0"), measured(1, op="exp"), measured(1, op="pow"))
-    swept = (measured(2, op=op, exhaustive=True) for op in ("cos", "exp"))
-    text = page(*[broad, results(*swept, profile="exhaustive")][::order])
+    scanned = (measured(2, op=op, exhaustive=True) for op in ("cos", "exp"))
+    text = page(*[broad, results(*scanned, profile="exhaustive")][::order])
     assert "| `cos` | 4 | 3 (all) |\n| `exp` | 4 | 2 (all) |\n| `pow` | 4 | 1 |\n" in text
     assert "`lib` at `7.0`" in text
     assert "profile exhaustive, seed 7 (2 cells: cos, exp on float64)" in text

@@ -133,7 +133,7 @@ class CellRun:
             self._try(self.profile.random())
             with self.runner.patient():
                 self._try(self.profile.large())
-            if self.plan.profile == EXHAUSTIVE and exhaustive.is_swept(op, dtype):
+            if self.plan.profile == EXHAUSTIVE and exhaustive.is_scanned(op, dtype):
                 self._try(exhaustive.cases_of(op, self._stretches()))
         self._replay()
         cell = self._conclude()
@@ -152,11 +152,11 @@ class CellRun:
         return bool(self.tally.answered)
 
     def _stretches(self) -> Iterator[Stretch]:
-        """The command line sweeps ahead, for all backends at once. Plain pytest leaves it here."""
+        """The command line scans ahead, for all backends at once. Plain pytest leaves it here."""
         address, whole = str(self.address), True
         for number in range(exhaustive.STRETCHES):
-            stretch = self.plan.swept.get(address, {}).get(number)
-            stretch = stretch or exhaustive.sweep(self.op, number, {address: self.runner})[0]
+            stretch = self.plan.scanned.get(address, {}).get(number)
+            stretch = stretch or exhaustive.scan(self.op, number, {address: self.runner})[0]
             whole &= stretch.whole
             yield stretch
         self.errors.exhaustive = whole

@@ -29,7 +29,7 @@ _WIDTH = 64
 """Of a stretch's case: no element is left to the scalar tail of a vector loop."""
 
 
-def is_swept(op: Op, dtype: str) -> bool:
+def is_scanned(op: Op, dtype: str) -> bool:
     return dtype == DTYPE and op.screen is not None
 
 
@@ -37,25 +37,25 @@ def inputs(start: int, count: int) -> Array:
     return np.arange(start, start + count, dtype=np.uint32).view(DTYPE)
 
 
-def sweep(op: Op, number: int, runners: Mapping[str, Runner]) -> list[Stretch]:
+def scan(op: Op, number: int, runners: Mapping[str, Runner]) -> list[Stretch]:
     """One stretch for each cell's address. The backends share inputs and reference."""
     assert op.screen
-    sweeps = [_Sweep(runner, Stretch(address, number)) for address, runner in runners.items()]
+    scans = [_Scan(runner, Stretch(address, number)) for address, runner in runners.items()]
     with np.errstate(all="ignore"):
         for start in range(number * STRETCH_SIZE, (number + 1) * STRETCH_SIZE, CALL_SIZE):
             x = inputs(start, CALL_SIZE)
             program = Program.of(call(op.name, x))
-            answers = [(each, each.answer(program)) for each in sweeps if each.whole]
-            for at in range(0, CALL_SIZE, _BLOCK) if any(each.whole for each in sweeps) else ():
+            answers = [(each, each.answer(program)) for each in scans if each.whole]
+            for at in range(0, CALL_SIZE, _BLOCK) if any(each.whole for each in scans) else ():
                 block = slice(at, at + _BLOCK)
                 screen = Screen(op.screen, x[block])
                 for each, got in answers:
                     if got is not None and each.whole:
                         each.judge(screen, x[block], got[block])
-        return [each.finished() for each in sweeps]
+        return [each.finished() for each in scans]
 
 
-class _Sweep:
+class _Scan:
     """Of one stretch on one backend."""
 
     def __init__(self, runner: Runner, stretch: Stretch) -> None:

@@ -76,9 +76,9 @@ class Plan(Struct):
     """The addresses to run, of those that the selection picks."""
     finished: set[str] = set()
     """Addresses that an interrupted run has already judged."""
-    swept: dict[str, dict[int, Stretch]] = {}
+    scanned: dict[str, dict[int, Stretch]] = {}
     """By address and number, those that are done."""
-    sweeping: bool = False
+    scanning: bool = False
     """The work at hand is the remaining stretches, and not the cells."""
 
     def base_of(self, backend: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import target_of
 from xpmatrix.engine.cell import Address, CellRun, runner_for
-from xpmatrix.engine.exhaustive import sweep
+from xpmatrix.engine.exhaustive import scan
 from xpmatrix.engine.function_cell import FunctionRun
 from xpmatrix.engine.graph_cell import GraphRun
 from xpmatrix.engine.launch_advice import launch_advice
@@ -108,7 +108,7 @@ class Pool:
             return address.unjudged(verdict, str(launch_advice(base, error)))
         return cell
 
-    def sweep(self, addresses: list[Address], number: int) -> list[Stretch]:
+    def scan(self, addresses: list[Address], number: int) -> list[Stretch]:
         """One stretch of the cells of one op. What keeps a backend from it shows in its cell."""
         runners, first = {}, addresses[0]
         suite = suite_in(self.plan, first.suite)
@@ -117,9 +117,11 @@ class Pool:
                 worker = self.worker(address.backend, suite)
                 worker.begin_cell()
                 runners[str(address)] = runner_for(address, worker, self.plan)
-        swept = {each.stretch_of: each for each in sweep(first.op, number, runners)}
+        scanned = {each.stretch_of: each for each in scan(first.op, number, runners)}
         self._hanging.update(address for address, runner in runners.items() if runner.hung)
-        return [swept.get(str(each), Stretch(str(each), number, whole=False)) for each in addresses]
+        return [
+            scanned.get(str(each), Stretch(str(each), number, whole=False)) for each in addresses
+        ]
 
     def close(self) -> None:
         while self._running:

@@ -58,7 +58,7 @@ class _Feature:
         return self.choice, self.name
 
 
-class Sweep:
+class PairwiseCases:
     """Learns an op's features from the choices that its arguments offer."""
 
     def __init__(

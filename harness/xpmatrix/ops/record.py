@@ -24,7 +24,7 @@ from xpmatrix.ops.case import Case, Cost
 from xpmatrix.ops.checks import ERRORS, LARGE, UNSPECIFIED, classify
 from xpmatrix.ops.large import LargeCalls, large_cases
 from xpmatrix.ops.neighbours import among_neighbours, has_scalar
-from xpmatrix.ops.pairs import PlannedChooser, Sweep
+from xpmatrix.ops.pairs import PairwiseCases, PlannedChooser
 from xpmatrix.ops.reference import Invalid, Reference, Right, by_arguments
 from xpmatrix.oracle import Expectation
 from xpmatrix.oracle.carry import Carry, by_order
@@ -131,7 +131,7 @@ class Op:
         return tuple(name for name in self.dtypes if dtype in HALF or name not in HALF)
 
     def _declared(self, fill: Fill) -> Iterator[Case]:
-        for case in Sweep(self.case_from, fill, self.partners(fill.dtype)):
+        for case in PairwiseCases(self.case_from, fill, self.partners(fill.dtype)):
             yield case
             if case.cost is Cost.BASIC and has_scalar(case) and self.arguments_of(case.call):
                 wide = self._first_specified(among_neighbours(case, self.arguments, fill.dtype))

@@ -11,7 +11,7 @@ from collections.abc import Collection
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import entry_points
 from xpmatrix.engine.cell import Address
-from xpmatrix.engine.exhaustive import STRETCHES, is_swept
+from xpmatrix.engine.exhaustive import STRETCHES, is_scanned
 from xpmatrix.engine.plan import EXHAUSTIVE, Plan
 from xpmatrix.engine.pool import Pool
 from xpmatrix.engine.suites import suite_in
@@ -110,11 +110,11 @@ def _dtypes(plan: Plan, checked: Collection[str]) -> set[str]:
 
 
 def open_stretches(plan: Plan, cells: list[Address]) -> list[tuple[list[Address], int]]:
-    """Each stretch that is yet to be swept: the cells of one op that lack it, and its number."""
-    swept = [c for c in cells if plan.profile == EXHAUSTIVE and is_swept(c.op, c.dtype)]
-    groups = [list(group) for _, group in itertools.groupby(swept, lambda cell: cell.op)]
+    """Each stretch that is yet to be scanned: the cells of one op that lack it, and its number."""
+    scanned = [c for c in cells if plan.profile == EXHAUSTIVE and is_scanned(c.op, c.dtype)]
+    groups = [list(group) for _, group in itertools.groupby(scanned, lambda cell: cell.op)]
     return [
         (lacking, number)
         for group, number in itertools.product(groups, range(STRETCHES))
-        if (lacking := [cell for cell in group if number not in plan.swept.get(str(cell), {})])
+        if (lacking := [cell for cell in group if number not in plan.scanned.get(str(cell), {})])
     ]

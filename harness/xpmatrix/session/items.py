@@ -59,7 +59,7 @@ class Items:
     def of_suite(self, suite: str) -> list["Item"] | list["StretchItem"]:
         plan = self.pool.plan
         chosen = [address for address in self._addresses if address.suite == suite]
-        if plan.sweeping:
+        if plan.scanning:
             return [StretchItem(self, *each) for each in open_stretches(plan, chosen)]
         return [Item(self, address) for address in chosen if str(address) not in plan.finished]
 
@@ -102,7 +102,7 @@ class StretchItem:
         return f"{self.addresses[0].op.name}, stretch {self.number}"
 
     def check(self, request: pytest.FixtureRequest) -> None:
-        stretches = self.items.pool.sweep(self.addresses, self.number)
+        stretches = self.items.pool.scan(self.addresses, self.number)
         request.node.user_properties.append((STRETCHES_PROPERTY, to_json(stretches).decode()))
 
 

@@ -41,7 +41,7 @@ class Journal:
         imports, earlier = _read(path, stamp) if resume else ([], [])
         self.cells: dict[str, Cell] = {}
         """By address."""
-        self.swept: dict[str, dict[int, Stretch]] = {}
+        self.scanned: dict[str, dict[int, Stretch]] = {}
         self._hold(earlier)
         lines = [stamp.encode(), *imports, *map(to_json, earlier)]
         write_atomically(path, b"".join(line + b"\n" for line in lines))
@@ -51,7 +51,7 @@ class Journal:
             if isinstance(each, Cell):
                 self.cells[each.address] = each
             else:
-                self.swept.setdefault(each.stretch_of, {})[each.number] = each
+                self.scanned.setdefault(each.stretch_of, {})[each.number] = each
 
     def append(self, *done: Cell | Stretch) -> None:
         self._hold(done)

@@ -84,12 +84,12 @@ class _Remainder:
 
     def run(self, cells: list[Address]) -> None:
         with contextlib.suppress(KeyboardInterrupt):
-            if self._sweep(cells):
+            if self._scan(cells):
                 self._judge(cells)
 
-    def _sweep(self, cells: list[Address]) -> bool:
+    def _scan(self, cells: list[Address]) -> bool:
         """Whether no stretch is left."""
-        plan = structs.replace(self.plan, swept=self.journal.swept, sweeping=True)
+        plan = structs.replace(self.plan, scanned=self.journal.scanned, scanning=True)
         total, left = (len(open_stretches(each, cells)) for each in (self.plan, plan))
         if left < total:
             print(f"resuming after {total - left} stretches of 2**24 inputs", file=sys.stderr)
@@ -106,7 +106,7 @@ class _Remainder:
 
     def _judge(self, cells: list[Address]) -> None:
         done = self.journal.cells
-        plan = structs.replace(self.plan, finished=set(done), swept=self.journal.swept)
+        plan = structs.replace(self.plan, finished=set(done), scanned=self.journal.scanned)
         red = sum(cell.verdict.red for cell in done.values())
         with progress(len(cells), len(done), "cells") as advance:
 
