@@ -7,9 +7,10 @@ from xpmatrix.errors import unknown_name
 
 PARTS = ("suite", "op", "dtype", "backend")
 STANDARD_SUITES = ("math", "linalg", "fft")
+UNITS = "units"
 USER = "user"
 """The suite of a project's own functions."""
-SUITES = (*STANDARD_SUITES, "units", "dtypes", "quantization", "programs", USER)
+SUITES = (*STANDARD_SUITES, UNITS, "dtypes", "quantization", "programs", USER)
 UPSTREAM = "upstream"
 """The suite of imported results, which has no records."""
 

@@ -74,22 +74,22 @@ def test_one_element_gone_from_inexact_to_wrong_is_shown_by_its_input(gated):
 
 NEGATED = where(lambda x: (x > 2) & (x < 8), np.negative)
 SECOND_FAULTS = {
-    "more elements": (NEGATED, where(lambda x: (x > 1.7) & (x < 8), np.negative), "that held"),
-    "as many, but others": (NEGATED, where(lambda x: (x < -2) & (x > -8), np.negative), "held"),
+    "more elements": (NEGATED, where(lambda x: (x > 1.7) & (x < 8), np.negative), "used to"),
+    "as many, but others": (NEGATED, where(lambda x: (x < -2) & (x > -8), np.negative), "used to"),
     "inexact to wrong": (where(lambda x: x > 2, ulps(1e6)), NEGATED, "wrong"),
-    "more inexact": (where(lambda x: x > 4, ulps(99)), where(lambda x: x > 3, ulps(99)), "held"),
+    "more inexact": (where(lambda x: x > 4, ulps(99)), where(lambda x: x > 3, ulps(99)), "used to"),
     "less exact": (where(lambda x: x > 2, ulps(99)), where(lambda x: x > 2, ulps(9e3)), "grew"),
     "another refused": (
         refusing(lambda x: x.ndim == 2),
         refusing(lambda x: x.ndim in (2, 3)),
-        "is refused in",
+        "refused calls in",
     ),
-    "refused to wrong": (refusing(lambda x: (x > 2).any()), NEGATED, "is wrong"),
+    "refused to wrong": (refusing(lambda x: (x > 2).any()), NEGATED, "wrong values"),
     "wrong to refused": (NEGATED, refusing(lambda x: (x > 2).any()), "not this one"),
     "behind a wrong dtype": (
         lambda x: np.cos(x).astype("complex128"),
         lambda x: NEGATED(x).astype("complex128"),
-        "is wrong (value)",
+        "wrong values in",
     ),
 }
 
@@ -128,7 +128,8 @@ def misreading(function):
 def test_a_fault_in_every_layout_hides_none_in_one(gated, first):
     assert judge("cos", "float64", namespace(cos=first)).checks.get("layout", "pass") == "pass"
     finished = gated.change("cos", "float64", {"cos": first}, {"cos": misreading(first)})
-    assert (finished.status, "layout is wrong" in finished.out) == (1, True)
+    assert finished.status == 1
+    assert "layout is wrong" in finished.out or "wrong values in the check layout" in finished.out
 
 
 def test_a_fix_that_misses_one_layout_fails_nothing(gated):
@@ -387,7 +388,7 @@ def test_a_crash_that_has_become_a_refusal_is_stale(gated):
 
     gated.accept(logged(Verdict.CRASH, Kind.VALUE))
     finished = gated.gate([logged(Verdict.PARTIAL, Kind.REFUSAL)])
-    assert (finished.status, "is no longer crash" in finished.out) == (0, True)
+    assert (finished.status, "crash in the check ordinary: gone" in finished.out) == (0, True)
 
 
 def shifted_if(condition):

@@ -6,6 +6,7 @@ import pytest
 from benchmarks.mutants.unit_rules import planted
 from benchmarks.second_mutants import Accepted
 from support import judge, namespace
+from xpmatrix.dialects.surface.inspection import listed_dtypes
 from xpmatrix.engine.plan import Plan
 from xpmatrix.model import Kind, Named, Traits
 from xpmatrix.oracle import Equals, Fault
@@ -135,3 +136,8 @@ def test_each_problem_of_a_probe_is_told_without_its_repr():
 def test_the_items_of_a_tuple_are_its_elements():
     (fault,) = Equals((2, 3), Kind.SHAPE).judge((2, 4), Traits())
     assert fault.elements.tolist() == [False, True]
+
+
+def test_each_dtype_that_is_listed_under_another_kind_is_a_fault_of_its_own():
+    problems = listed_dtypes(np, ("int8", "int16"), kind="signed integer")
+    assert failures(NoProblems(), problems) == {"", "'int32'", "'int64'"}

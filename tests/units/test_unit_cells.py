@@ -128,7 +128,7 @@ def test_conversions_reach_the_runtime(backend):
     with planted("subtract", FAULTS["operand not converted"]):
         found = cell("subtract", backend=backend, cases=0).findings
     found = next(f for f in found if f.check == "value")
-    assert found.cause.startswith("brainunit")
+    assert (found.party_only, found.explained) == (True, False)
     assert (found.blame.party, found.blame.layer) == ("brainunit", "frontend")
 
 

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Sequence
 
 import xpmatrix
-from xpmatrix.cli.output import complain, harden_streams, report_lost_output
+from xpmatrix.cli.console import complain, harden_streams, report_lost_output
 from xpmatrix.cli.status import BAD_INPUT, DONE, UNSOUND
 from xpmatrix.errors import UsageError, unknown_name
 
@@ -38,7 +38,7 @@ def _status_of(argv: list[str]) -> int:
     try:
         with contextlib.ExitStack() as stack:
             if argv and argv[0].casefold() in _WITH_OUT:
-                from xpmatrix.cli.out import claim_out
+                from xpmatrix.cli.output_directory import claim_out
 
                 claim_out(argv[1:], stack)
             return _dispatch(argv)

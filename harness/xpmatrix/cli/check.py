@@ -3,10 +3,10 @@
 import argparse
 
 from xpmatrix.cli import run
+from xpmatrix.cli.console import say
 from xpmatrix.cli.ending import present
 from xpmatrix.cli.gate import enforce
-from xpmatrix.cli.out import out_directory
-from xpmatrix.cli.output import say
+from xpmatrix.cli.output_directory import out_directory
 from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound
 from xpmatrix.model.results import Function
 from xpmatrix.report.functions import function_lines

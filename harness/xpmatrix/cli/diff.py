@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from xpmatrix.cli.output import say
+from xpmatrix.cli.console import say
 from xpmatrix.cli.selection import add_selection
 from xpmatrix.cli.status import DONE, warn_if_unsound
 from xpmatrix.gate.diff import diff

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from xpmatrix.cli.out import MATRIX_NAME
-from xpmatrix.cli.output import say
+from xpmatrix.cli.console import say
+from xpmatrix.cli.output_directory import MATRIX_NAME
 from xpmatrix.cli.status import warn_if_unsound
 from xpmatrix.model.results import Results
 from xpmatrix.model.scope import EVERYTHING, Scope

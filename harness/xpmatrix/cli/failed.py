@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from xpmatrix.cli.out import files_of, keep_as_previous, previous
-from xpmatrix.cli.output import complain
+from xpmatrix.cli.console import complain
+from xpmatrix.cli.output_directory import files_of, keep_as_previous, previous
 from xpmatrix.errors import UsageError
 from xpmatrix.model import Verdict
 from xpmatrix.model.results import Results

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xpmatrix.cli import gate_summary
-from xpmatrix.cli.output import complain, say
+from xpmatrix.cli.console import complain, say
 from xpmatrix.cli.selection import add_scope
 from xpmatrix.cli.status import DONE, FAILED, UNSOUND, is_sound, warn_if_unsound
 from xpmatrix.errors import UsageError
@@ -56,9 +56,9 @@ def execute(args: argparse.Namespace) -> int:
         return UNSOUND
     if baseline and not args.update:
         add_reasons(results, baseline)
-        outcome = enforce(baseline, results, scope, strict=args.strict, files=(args.results, path))
-        say(outcome.lines)
-        return outcome.status
+        decision = enforce(baseline, results, scope, strict=args.strict, files=(args.results, path))
+        say(decision.lines)
+        return decision.status
     new = updated(baseline, results)
     if not new.cells:
         raise UsageError(f"{args.results} holds no judged cell to make a baseline of")
@@ -67,7 +67,7 @@ def execute(args: argparse.Namespace) -> int:
     return DONE
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     status: int
     lines: list[str]
     headline: str = ""
@@ -81,13 +81,15 @@ def enforce(
     strict: bool,
     files: tuple[Path | str, Path | str] = ("RESULTS", "FILE"),
     room: int = sys.maxsize,
-) -> Outcome:
+) -> Decision:
     """What the gate says, in `room` lines if it can. `files` hold the results and the baseline."""
     if baseline is None:
         # A death that nothing repeats is no cell's verdict, and must not go unseen.
         deaths = [death for cell in results.cells for death, _ in unrepeated_deaths(cell)]
-        lines = gate_summary.listed("unrepeated", deaths, (lambda change: "") if strict else None)
-        return Outcome(FAILED if strict and deaths else DONE, list(lines))
+        lines = gate_summary.change_lines(
+            "unrepeated", deaths, (lambda change: "") if strict else None
+        )
+        return Decision(FAILED if strict and deaths else DONE, list(lines))
     comparison = Gate(baseline, results.run.catalogue, scope).compare(results.cells)
     judged = (cell.backend for cell in results.cells if cell.verdict is not Verdict.UNAVAILABLE)
     require_backend(baseline, judged)
@@ -97,7 +99,7 @@ def enforce(
     update = "xpmatrix gate {} --baseline {} --update".format(*(shlex.quote(str(f)) for f in files))
     summary = gate_summary.Summary(comparison, baseline, results, scope, input_of, strict, update)
     status = FAILED if comparison.fails(strict=strict) else DONE
-    return Outcome(status, summary.within(room), summary.headline())
+    return Decision(status, summary.within(room), summary.headline())
 
 
 def _input_of(run: Run, change: Change) -> str:

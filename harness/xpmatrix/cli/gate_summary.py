@@ -1,6 +1,5 @@
 """What a gate prints: what is new first, and little where it passes."""
 
-import collections
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,8 +15,7 @@ from xpmatrix.report.causes import Group, Member
 from xpmatrix.report.document import text_of
 from xpmatrix.report.harm import harm_of
 from xpmatrix.report.survey import Column
-from xpmatrix.report.wording import baseline_reasons, counted, gist
-from xpmatrix.report.wording import listed as some
+from xpmatrix.report.wording import baseline_reasons, counted, gist, in_turns, listed
 
 InputOf = Callable[[Change], str]
 _MOST_FAILING = 30
@@ -87,8 +85,8 @@ class Summary:
         for bug in shown:
             yield from _bug_lines(bugs[bug], known=bug in self.baseline.bugs)
         if rest := worst[len(shown) :]:
-            yield f"FAIL: and {counted(len(rest), 'more bug')}: {some(rest, _MOST_NAMES)}"
-        yield from listed("FAIL", others, self.input_of, most)
+            yield f"FAIL: and {counted(len(rest), 'more bug')}: {listed(rest, _MOST_NAMES)}"
+        yield from change_lines("FAIL", others, self.input_of, most)
         lesser = {
             "new": comparison.new,
             "unrepeated": comparison.unrepeated,
@@ -96,10 +94,10 @@ class Summary:
         }
         for label, changes in lesser.items():
             few = _MOST_STALE if label == "stale" and not self.strict else most
-            yield from listed(label, changes, self.input_of if self.strict else None, few)
-            if changes and label in _MEANINGS:
+            yield from change_lines(label, changes, self.input_of if self.strict else None, few)
+            if changes:
                 yield f"{label}: that is, {_MEANINGS[label]}; only --strict fails on it"
-        yield from listed("unrepeated, beside a known fault,", comparison.expected[:1], None)
+        yield from change_lines("unrepeated, beside a known fault,", comparison.expected[:1], None)
         yield from _context(comparison, self.baseline, self.results)
         if self.scope.narrows:
             yield f"not gated: {self.scope.left_out()}"
@@ -140,24 +138,17 @@ def _bug_lines(seen: list[tuple[Cell, Finding]], *, known: bool) -> Iterator[str
         "result": gist(finding),
         "cause": "".join(group.baseline_reasons[:1]) or shared_cause(group),
         "checks": ", ".join(dict.fromkeys(f"{f.check} is {f.verdict}" for _, f in seen)),
-        "also in": some(cells[1:], _MOST_NAMES),
+        "also in": listed(cells[1:], _MOST_NAMES),
     }
     yield from (f"    {name:<8}{text[:_LONGEST]}" for name, text in fields.items() if text)
 
 
-def listed(
+def change_lines(
     label: str, changes: list[Change], input_of: InputOf | None, most: int = _MOST_FAILING
 ) -> Iterator[str]:
-    """Those that fail the gate come with their inputs. One op must not crowd out the others."""
-    turns: collections.Counter[tuple[str, str]] = collections.Counter()
-
-    def turn(change: Change) -> int:
-        turns[change.cell.op, change.cell.backend] += 1
-        return turns[change.cell.op, change.cell.backend]
-
+    """Those that fail the gate come with their inputs."""
     most = most if input_of else min(most, _MOST_OTHERWISE)
-    chosen = sorted(sorted(enumerate(changes), key=lambda pair: turn(pair[1]))[:most])
-    for _, change in chosen:
+    for change in in_turns(changes, lambda each: (each.cell.op, each.cell.backend), most):
         yield f"{label} {change.cell.address}: {change.text[:_LONGEST]}"
         if input_of and (text := input_of(change)):
             yield f"    {text[:_LONGEST]}" + f"  # bug {change.bug}" * bool(change.bug)

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from xpmatrix.cli.output import complain, say
+from xpmatrix.cli.console import complain, say
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound, warn_if_unsound
 from xpmatrix.gate.merge import merge
 from xpmatrix.store.results import read_results, write_results

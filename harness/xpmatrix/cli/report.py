@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from xpmatrix.backends.forking import collect_seldom
-from xpmatrix.cli.output import complain
+from xpmatrix.cli.console import complain
 from xpmatrix.cli.selection import add_scope, add_selection, add_verdict
 from xpmatrix.cli.status import DONE, FAILED
 from xpmatrix.errors import UsageError

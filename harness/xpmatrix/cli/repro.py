@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TypeAlias
 
-from xpmatrix.cli.output import complain
+from xpmatrix.cli.console import complain
 from xpmatrix.cli.status import DONE
 from xpmatrix.errors import UsageError, unknown_name
 from xpmatrix.model.results import Cell, Finding, Results

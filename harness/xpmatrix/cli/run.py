@@ -3,11 +3,11 @@
 import argparse
 from typing import Any
 
+from xpmatrix.cli.console import complain, say
 from xpmatrix.cli.ending import present
 from xpmatrix.cli.failed import rerun_options
-from xpmatrix.cli.gate import Outcome, enforce
-from xpmatrix.cli.out import add_out, out_directory
-from xpmatrix.cli.output import complain, say
+from xpmatrix.cli.gate import Decision, enforce
+from xpmatrix.cli.output_directory import add_out, out_directory
 from xpmatrix.cli.selection import add_scope, add_selection, add_skip
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound
 from xpmatrix.errors import UsageError
@@ -84,7 +84,7 @@ def execute(args: argparse.Namespace) -> int:
     if options is None:
         return DONE
     results, baseline = results_of(options, args)
-    gate, out = Outcome(UNSOUND, []), out_directory(options)
+    gate, out = Decision(UNSOUND, []), out_directory(options)
     try:
         if is_sound(results):
             files = out, options.get("baseline") or ""

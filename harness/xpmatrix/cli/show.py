@@ -18,10 +18,10 @@ from xpmatrix.report.document import text_of
 from xpmatrix.report.lines import terminal_paint, wrap
 from xpmatrix.report.narrow import look_up, narrow, scope_of, verdicts_named
 from xpmatrix.report.provenance import stand_in, warnings
-from xpmatrix.report.sections import UNITS
 from xpmatrix.report.survey import Survey
 from xpmatrix.report.terminal import absent_lines, count_of_bugs, listed_bugs
 from xpmatrix.report.wording import counted, one_line
+from xpmatrix.selection import UNITS
 from xpmatrix.store.results import read_results
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from xpmatrix.cli.output import complain
+from xpmatrix.cli.console import complain
 
 # `main` needs this module to report a dependency that does not import.
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import xpmatrix
+from xpmatrix.cli.console import complain, say
 from xpmatrix.cli.ending import present
-from xpmatrix.cli.out import add_out, out_directory
-from xpmatrix.cli.output import complain, say
+from xpmatrix.cli.output_directory import add_out, out_directory
 from xpmatrix.cli.status import DONE, UNSOUND, is_sound
 from xpmatrix.engine.plan import Plan
 from xpmatrix.errors import UsageError

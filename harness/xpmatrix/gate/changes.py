@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from xpmatrix.gate.cases import Regression, Worse
-from xpmatrix.model import Kind
 from xpmatrix.model.cases import Failure, LeftOut
-from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.results import Cell, Finding, Key
+from xpmatrix.model.verdict import in_words
 
 _BEFORE = {
-    Worse.HELD: "that held",
-    Worse.OTHERWISE: "that failed in another way",
-    Worse.ELEMENTS: "at elements that held",
-    Worse.WRONG: "at elements that were only inexact",
-    Worse.UNJUDGED: "that had no verdict",
-    Worse.ADDED: "that the baseline's release lacked",
+    Worse.HELD: "that used to pass",
+    Worse.OTHERWISE: "that used to fail in another way",
+    Worse.ELEMENTS: "with elements that used to be right",
+    Worse.WRONG: "with elements that used to be only inexact",
+    Worse.UNJUDGED: "that the baseline's run did not judge",
+    Worse.ADDED: "that xpmatrix has gained since the baseline",
 }
 
 
@@ -34,7 +34,7 @@ class Change:
 
 
 def of_finding(cell: Cell, finding: Finding, text: str = "", prefix: str = "") -> Change:
-    head = f"{prefix}{finding.check} is {finding.verdict} ({finding.kind})"
+    head = prefix + _fault(finding.key)
     bug = finding.bug if finding.verdict.red else ""
     return Change(cell, f"{head}: {text or finding.message}", finding.example.text, bug=bug)
 
@@ -45,17 +45,17 @@ def of_regressions(
     """One for each way in which a check is worse, with its first case."""
     groups = collections.defaultdict(list)
     for each in regressions:
-        groups[each.failure.check, each.failure.verdict, each.failure.kind, each.how].append(each)
-    for (check, verdict, kind, how), group in groups.items():
+        groups[each.failure.key, each.how].append(each)
+    for (key, how), group in groups.items():
         first, failure = group[0], group[0].failure
-        head = f"{check} is {'refused' if kind is Kind.REFUSAL else f'{verdict} ({kind})'}"
+        head = _fault(key)
         if how is Worse.GROWN:
-            text = f"{head}: its error grew from {worst[check]:.3g} to {failure.error:.3g}"
+            text = f"{head}: the error grew from {worst[failure.check]:.3g} to {failure.error:.3g}"
             yield Change(cell, text, case=failure.case, at=_index(failure, failure.at))
             continue
         element = _element(first)
         said = f": {failure.message}" if failure.message and element == failure.at else ""
-        text = f"{head} in {_cases({each.failure.case for each in group})} {_BEFORE[how]}{said}"
+        text = f"{head}, in {_cases({each.failure.case for each in group})} {_BEFORE[how]}{said}"
         yield Change(cell, text, case=failure.case, at=_index(failure, element))
 
 
@@ -71,9 +71,18 @@ def of_lost(cell: Cell, lost: LeftOut) -> Change:
 def of_mended(cell: Cell, mended: Iterable[Failure]) -> Iterator[Change]:
     groups = collections.defaultdict(set)
     for failure in mended:
-        groups[failure.check, failure.verdict, failure.kind].add(failure.case)
-    for (check, verdict, kind), cases in groups.items():
-        yield Change(cell, f"{check} is less {verdict} ({kind}) than it was, in {_cases(cases)}")
+        groups[failure.key].add(failure.case)
+    for key, cases in groups.items():
+        yield Change(cell, f"{_fault(key)}: gone or milder in {_cases(cases)}")
+
+
+def of_gone(cell: Cell, key: Key) -> Change:
+    return Change(cell, f"{_fault(key)}: gone")
+
+
+def _fault(key: Key) -> str:
+    check, verdict, kind = key
+    return f"{in_words(verdict, kind)} in the check {check}"
 
 
 def _element(regression: Regression) -> int:

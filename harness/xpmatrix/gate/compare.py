@@ -108,7 +108,7 @@ class Gate:
                 comparison.stale.append(Change(cell, f"was unsupported, now {cell.verdict}"))
             found = {finding.key for finding in cell.findings}
             gone = (e for e in entries if e.key not in found and self._scope.has_check(e.check))
-            comparison.stale += (_gone(cell, entry) for entry in gone)
+            comparison.stale += (changes.of_gone(cell, entry.key) for entry in gone)
 
 
 def _unknown(
@@ -119,7 +119,7 @@ def _unknown(
         if entry := known.get(finding.key):
             if entry.error and finding.error and finding.error >= GROWTH_LIMIT * entry.error:
                 grown = f"from {entry.error:.3g} to {finding.error:.3g} {finding.measure}"
-                yield finding, f"its error grew {grown.rstrip()}"
+                yield finding, f"the error grew {grown.rstrip()}"
         elif not _is_progress(finding, before, known):
             yield finding, ""
 
@@ -159,7 +159,7 @@ def _stale(
     gone = [e for e in entries if _fault_kind(e) not in found and not cases.is_erratic(e.check)]
     # A fault that has only given way to a worse one is not mended.
     gone = [entry for entry in gone if not worse or _fault_kind(entry) in map(_fault_kind, mended)]
-    yield from (_gone(cell, entry) for entry in gone)
+    yield from (changes.of_gone(cell, entry.key) for entry in gone)
     reported = set(map(_fault_kind, gone))
     yield from changes.of_mended(cell, (f for f in mended if _fault_kind(f) not in reported))
 
@@ -205,10 +205,6 @@ def _unaccounted(cell: Cell, before: Verdict | None) -> Iterator[Change]:
     allowed = Verdict.PARTIAL if before is Verdict.UNSUPPORTED else before or Verdict.PASS
     if cell.verdict.severity > max(accounted.severity, allowed.severity):
         yield Change(cell, f"is {cell.verdict}, was {before or 'not in the baseline'}")
-
-
-def _gone(cell: Cell, entry: Entry) -> Change:
-    return Change(cell, f"{entry.check} is no longer {entry.verdict} ({entry.kind})")
 
 
 def _is_progress(finding: Finding, before: Verdict | None, known: dict[Key, Entry]) -> bool:

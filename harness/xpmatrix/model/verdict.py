@@ -20,6 +20,11 @@ class Verdict(StrEnum):
         return self in (Verdict.INEXACT, Verdict.WRONG, Verdict.HANG, Verdict.CRASH)
 
     @property
+    def refused(self) -> bool:
+        """The backend refuses some valid calls, or all."""
+        return self in (Verdict.PARTIAL, Verdict.UNSUPPORTED)
+
+    @property
     def fatal(self) -> bool:
         """The call ends its process, or must be ended."""
         return self in (Verdict.HANG, Verdict.CRASH)
@@ -94,6 +99,17 @@ class Topic(StrEnum):
 
 
 _BY_SEVERITY = ("unsupported", "partial", "inexact", "wrong", "hang", "crash", "error")
+
+_KIND_WORDS = {Kind.VALUE: "values", Kind.SIGN: "sign of zero", Kind.DTYPE: "result dtype"}
+
+
+def in_words(verdict: Verdict, kind: Kind) -> str:
+    """A fault as a user is told of it, such as ``wrong result dtype`` or ``crash``."""
+    if verdict.refused:
+        return "refused calls"
+    if verdict in (Verdict.WRONG, Verdict.INEXACT) and kind is not Kind.REFUSAL:
+        return f"{verdict} {_KIND_WORDS.get(kind, kind)}"
+    return verdict.value
 
 
 def combine(verdicts: Iterable[Verdict]) -> Verdict:

@@ -94,7 +94,7 @@ def accuracy(survey: Survey) -> Iterator[Block]:
 
 
 def has_accuracy(survey: Survey) -> bool:
-    return any(cell.accuracy for column in survey.columns for cell in column.cells())
+    return any(cell.accuracy for cell in survey.cells)
 
 
 def accuracy_tables(survey: Survey) -> Iterator[Block]:

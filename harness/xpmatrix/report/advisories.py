@@ -6,7 +6,6 @@ from xpmatrix.model.results import Advisory, Cell
 from xpmatrix.report.cause_text import quote
 from xpmatrix.report.causes import qualified_op
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Span, code_list
-from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.rules import advice_of
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import sentence
@@ -35,7 +34,7 @@ def advisory_lines(survey: Survey) -> list[Line]:
 
 def _line(column: Column, topic: str, seen: list[tuple[Cell, Advisory]], survey: Survey) -> Line:
     ops = code_list((qualified_op(cell) for cell, _ in seen), _MOST_OPS)
-    dtypes = ", ".join(fold_dtypes({cell.dtype for cell, _ in seen} - {"none"}, survey.extensions))
+    dtypes = survey.dtype_list({cell.dtype for cell, _ in seen} - {"none"})
     shown = min((one for _, one in seen), key=lambda a: (not a.example.text, len(a.example.text)))
     line: list[Span] = [Code(column.label), f", {topic}, in ", *ops, dtypes and f" on {dtypes}"]
     line += [f": {sentence(advice_of(shown))}"]

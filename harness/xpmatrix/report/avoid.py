@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator
 
-from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.model.scope import WHOLE
 from xpmatrix.report.checks import inputs_of
@@ -26,9 +25,8 @@ def inputs_to_avoid(cell: Cell) -> Iterator[tuple[str, str]]:
     for finding in sorted(cell.findings, key=harm_of):
         worst.setdefault(inputs_of(finding), finding)
     for inputs, finding in worst.items():
-        refused = finding.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED)
         example = shorten(finding.example.text, _LONGEST_EXAMPLE)
-        yield f"{inputs}: {'refused' if refused else finding.verdict}", example
+        yield f"{inputs}: {'refused' if finding.verdict.refused else finding.verdict}", example
 
 
 def plotted(cell: Cell) -> list[tuple[float, float]]:

@@ -25,10 +25,9 @@ from xpmatrix.report.document import (
     Table,
     code_list,
 )
-from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.sections import UNITS
-from xpmatrix.report.survey import Survey, is_judged
+from xpmatrix.report.survey import Survey
 from xpmatrix.report.wording import cause_of, counted, gist, sentence
+from xpmatrix.selection import UNITS
 
 _MOST_NAMES = 8
 _MOST_GAPS = 5
@@ -92,8 +91,8 @@ def _by_party(groups: Iterable[Group]) -> dict[str, list[Group]]:
 def summary(survey: Survey, groups: list[Group]) -> Iterator[Block]:
     faults, gaps = _faults(groups), _gaps(groups)
     yield Heading("Summary of bugs")
-    cells = [cell for column in survey.columns for cell in column.cells()]
-    judged, found = sum(map(is_judged, cells)), sum(map(len, faults.values()))
+    cells = survey.cells
+    judged, found = sum(cell.verdict.judged for cell in cells), sum(map(len, faults.values()))
     labels = [column.label for column in survey.columns]
     line = [f"{counted(judged, 'judged cell')} of ", *code_list(labels)]
     line += [f" show{'s' * (judged == 1)} {counted(found, 'bug') if found else 'no bug'}."]
@@ -130,7 +129,7 @@ def _facts(group: Group, survey: Survey) -> Iterator[Line]:
         yield [*errors, "."]
     if finding.warnings:
         yield ["Warning: ", quote(finding.warnings[0])]
-    dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
+    dtypes = survey.dtype_list(group.dtypes)
     yield [
         *_layer(group),
         *(f"Seen in {counted(group.cell_count, 'cell')} of ", *code_list(group.labels)),
@@ -163,7 +162,7 @@ def _widest(parties: dict[str, list[Group]], survey: Survey) -> Iterator[Block]:
             [Code(party)],
             [str(group.cell_count)],
             code_list(group.ops, _MOST_GAP_OPS),
-            [", ".join(fold_dtypes(group.dtypes, survey.extensions))],
+            [survey.dtype_list(group.dtypes)],
             [quote(gist(group.representative.finding))],
             *[reason_quotes(group.baseline_reasons)] * explained,
         ]

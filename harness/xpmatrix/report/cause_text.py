@@ -2,14 +2,14 @@
 
 import re
 
-from xpmatrix.model import Kind, Verdict
+from xpmatrix.model import Verdict
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.precision import is_single_precision
 from xpmatrix.model.results import Cell, Finding
+from xpmatrix.model.verdict import in_words
 from xpmatrix.report.causes import Group
 from xpmatrix.report.checks import ASPECTS, SIGN, as_shown, in_a_list, inputs_of, phrase_of
 from xpmatrix.report.document import Code, Line, Span, Strong, code_list, joined
-from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.figures import exceeds, size_of, value_faults
 from xpmatrix.report.harm import harm_of
 from xpmatrix.report.rules import breaks_a_rule, symptom_of_rule
@@ -20,14 +20,6 @@ _MOST_NAMES = 8
 _MOST_CHECKS = 4
 _LONGEST_QUOTE = 240
 _LINK_OR_MARKUP = re.compile(r"://|[#<&`|\\]")
-_SYMPTOMS = {
-    Kind.VALUE: "values",
-    Kind.SIGN: "sign of zero",
-    Kind.SHAPE: "shape",
-    Kind.DTYPE: "result dtype",
-    Kind.UNIT: "unit",
-    Kind.REFUSAL: "",
-}
 _REACH = {True: " on everyday input", False: " on edge input only", None: ""}
 
 
@@ -36,11 +28,10 @@ def symptom_of(group: Group) -> str:
     if group.is_refusal:
         whole = {member.cell.verdict is Verdict.UNSUPPORTED for member in group.members}
         return " or ".join("unsupported" if each else "partial" for each in sorted(whole))
-    if group.verdict not in (Verdict.WRONG, Verdict.INEXACT):
-        return group.verdict.value
-    if breaks_a_rule(group.representative.finding):
-        return symptom_of_rule(group.representative.finding)
-    return f"{group.verdict} {_SYMPTOMS[group.representative.finding.kind]}".strip()
+    finding = group.representative.finding
+    if finding.verdict in (Verdict.WRONG, Verdict.INEXACT) and breaks_a_rule(finding):
+        return symptom_of_rule(finding)
+    return in_words(finding.verdict, finding.kind)
 
 
 def reach_of(group: Group) -> str:
@@ -66,10 +57,10 @@ def headline(group: Group, survey: Survey) -> Line:
     lead = [Code(group.party), " (seen on ", *columns, ")"] if other else columns
     line: list[Span] = [*lead, ", ", Strong(symptom_of(group))]
     if all(lacks_dtype(member.finding) for member in group.members):
-        dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
+        dtypes = survey.dtype_list(group.dtypes)
         line += [f" wherever a call needs a dtype that it lacks, here on {dtypes}" * bool(dtypes)]
     elif group.verdict is not Verdict.UNAVAILABLE:
-        line += [" in ", *code_list(group.ops, _MOST_NAMES), scope_of(group, survey)]
+        line += [" in ", *code_list(group.ops, _MOST_NAMES), places_of(group, survey)]
     return [*line, "."]
 
 
@@ -124,9 +115,9 @@ def case_of(finding: Finding) -> Line:
     return [*call, ": ", quote(gist(finding))] if example.text else [quote(gist(finding))]
 
 
-def scope_of(group: Group, survey: Survey) -> str:
+def places_of(group: Group, survey: Survey) -> str:
     """The dtypes and checks that show a group's findings."""
-    dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
+    dtypes = survey.dtype_list(group.dtypes)
     suite = f" of the suite {group.suite}" if group.suite and len(survey.ops) > 1 else ""
     return f"{suite}{f' on {dtypes}' if dtypes else ''}{inputs_in(group)}"
 

@@ -30,7 +30,7 @@ class Group:
     @functools.cached_property
     def representative(self) -> Member:
         """The plainest of its most harmful findings."""
-        return min(self.most_harmful, key=_intricacy)
+        return min(self.most_harmful, key=_complexity)
 
     @functools.cached_property
     def most_harmful(self) -> list[Member]:
@@ -44,7 +44,7 @@ class Group:
 
     @property
     def is_refusal(self) -> bool:
-        return self.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED)
+        return self.verdict.refused
 
     @property
     def is_gap(self) -> bool:
@@ -164,7 +164,7 @@ def _indirection(cell: Cell) -> tuple[bool, bool, bool]:
     )
 
 
-def _intricacy(member: Member) -> tuple[int, ...]:
+def _complexity(member: Member) -> tuple[int, ...]:
     _, cell, finding = member
     return (
         not finding.example.text,

@@ -7,7 +7,7 @@ from xpmatrix.model import Topic, Verdict
 from xpmatrix.model.results import Cell, NoteData
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
 from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.survey import Column, Survey, is_judged
+from xpmatrix.report.survey import Column, Survey
 from xpmatrix.selection import UPSTREAM
 
 _Passes: TypeAlias = Callable[[list[Cell], str], Iterable[bool]]
@@ -53,7 +53,7 @@ def coverage(survey: Survey) -> Iterator[Block]:
 
 def _of_the_standard(column: Column) -> list[Cell]:
     asked = (c for c in column.cells() if c.since and not c.extension and c.suite != UPSTREAM)
-    judged = [cell for cell in asked if is_judged(cell)]
+    judged = [cell for cell in asked if cell.verdict.judged]
     refused = [cell for cell in judged if cell.verdict is Verdict.UNSUPPORTED]
     # What may be omitted is no gap either in a dtype that the backend lacks altogether.
     omitted = {(cell.suite, cell.op) for cell in refused if _notes(cell, Topic.OMITTED)}

@@ -3,14 +3,13 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from xpmatrix.model import Verdict
+from xpmatrix.model import Layer, Verdict
 from xpmatrix.model.results import Cell, Finding
 from xpmatrix.report.avoid import inputs_to_avoid
-from xpmatrix.report.cause_text import errors_of, reach_of, scope_of, shared_cause, symptom_of
+from xpmatrix.report.cause_text import errors_of, places_of, reach_of, shared_cause, symptom_of
 from xpmatrix.report.causes import Group, qualified_op
 from xpmatrix.report.checks import explained
 from xpmatrix.report.document import text_of
-from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.figures import MEASURES, worst_error
 from xpmatrix.report.harm import harm_of
 from xpmatrix.report.lines import WIDTH, Paint, field, wrap
@@ -32,7 +31,7 @@ _MOST_OPS = 6
 
 def group_lines(group: Group, survey: Survey, paint: Paint, number: str = "") -> Iterator[str]:
     title = f"{symptom_of(group)} on {', '.join(group.labels)}: {listed(group.ops, _MOST_OPS)}"
-    for line in wrap(title + scope_of(group, survey), number, "   "):
+    for line in wrap(title + places_of(group, survey), number, "   "):
         yield paint(line, group.verdict)
     _, cell, finding = group.representative
     yield from field("cell", f"{cell.address}, check {explained(finding.check)}")
@@ -65,14 +64,14 @@ def bug_lines(group: Group, survey: Survey, paint: Paint) -> Iterator[str]:
     """With its party, and every cell that shows it."""
     yield from group_lines(group, survey, paint)
     blame = group.representative.finding.blame
-    where = [f"its {blame.layer}"] if blame and blame.layer != "unknown" else []
+    where = [f"its {blame.layer}"] if blame and blame.layer is not Layer.UNKNOWN else []
     yield from field("party", ", ".join([group.party, *where, *group.kernels]))
     dtypes: dict[tuple[str, str], set[str]] = {}
     for column, cell, _ in group.members:
         dtypes.setdefault((column.label, qualified_op(cell)), set()).add(cell.dtype)
     ops: dict[tuple[str, str], list[str]] = {}
     for (label, op), own in dtypes.items():
-        ops.setdefault((label, ", ".join(fold_dtypes(own, survey.extensions))), []).append(op)
+        ops.setdefault((label, survey.dtype_list(own)), []).append(op)
     for (label, folded), names in ops.items():
         yield from field("seen in", f"{label}, on {folded}: {', '.join(names)}")
     yield from measure_lines(member.finding.measure for member in group.members)

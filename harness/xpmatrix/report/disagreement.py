@@ -6,7 +6,7 @@ from xpmatrix.model import Verdict
 from xpmatrix.model.results import Cell
 from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, Strong, Table
 from xpmatrix.report.dtype_names import fold_dtypes
-from xpmatrix.report.survey import Survey, is_judged, worst_finding
+from xpmatrix.report.survey import Survey, worst_finding
 from xpmatrix.report.wording import counted, shorten
 from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 
@@ -16,9 +16,9 @@ def disagreement(survey: Survey) -> Iterator[Block]:
     rows: list[list[Line]] = []
     for column in survey.columns:
         for op in survey.ops.get(UPSTREAM, ()):
-            theirs = [c for c in column.row(UPSTREAM, op).values() if is_judged(c)]
+            theirs = [c for c in column.row(UPSTREAM, op).values() if c.verdict.judged]
             ours = [cell for suite in STANDARD_SUITES for cell in column.row(suite, op).values()]
-            ours = [cell for cell in ours if is_judged(cell)]
+            ours = [cell for cell in ours if cell.verdict.judged]
             if not ours or not theirs:
                 continue
             compared += 1

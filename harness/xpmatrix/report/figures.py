@@ -91,7 +91,7 @@ class Reading:
     """Its `edge_faults`."""
 
     @property
-    def spoilt(self) -> bool:
+    def is_edge_fault(self) -> bool:
         """Its worst error is that of a fault on edge input."""
         return bool(self.edge) and exceeds(self.accuracy)
 
@@ -104,11 +104,11 @@ class Figure:
 
     @property
     def _leading(self) -> list[Reading]:
-        return [one for one in self.readings if not one.spoilt]
+        return [one for one in self.readings if not one.is_edge_fault]
 
     @property
     def worst(self) -> Reading | None:
-        """Absent where each is spoilt, or where nan or inf is all that was seen of an error."""
+        """Absent where each is an edge fault, or where the only errors were nan or inf."""
         worst = _worst(self._leading)
         return worst if worst and (worst.accuracy.worst != 0 or not self.not_finite) else None
 
@@ -135,7 +135,7 @@ class Figure:
 
     @property
     def worst_on_edge(self) -> Reading | None:
-        return _worst(one for one in self.readings if one.spoilt)
+        return _worst(one for one in self.readings if one.is_edge_fault)
 
     @property
     def not_finite_on_edge(self) -> Reading | None:
@@ -143,7 +143,7 @@ class Figure:
 
     @property
     def exceptions(self) -> list[str]:
-        shown = (one for one in self.readings if one.spoilt or one.accuracy.not_finite_at)
+        shown = (one for one in self.readings if one.is_edge_fault or one.accuracy.not_finite_at)
         return sorted({inputs for one in shown for inputs in one.edge})
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from xpmatrix.model import Verdict
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.results import Cell
-from xpmatrix.report.dtype_names import dtype_order, fold_dtypes
+from xpmatrix.report.dtype_names import dtype_order
 from xpmatrix.report.lines import WIDTH, Paint, wrap
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import MARKS, one_line, shorten
@@ -120,7 +120,7 @@ class _Grid:
             if set(verdicts[op].values()) == {_Verdicts(Verdict.PASS)}:
                 passing.append(op)
                 del verdicts[op]
-        folded = ", ".join(fold_dtypes(lacking, self.survey.extensions))
+        folded = self.survey.dtype_list(lacking)
         lines = self._folded([column], "unsupported in every op", [folded] * bool(lacking))
         other = " other" * bool(lacking)
         return lines + self._folded(

@@ -137,8 +137,8 @@ class _Packer:
             for suite, ops in survey.ops.items()
             for op in ops
         ]
-        dtypes = {cell.dtype for column in survey.columns for cell in column.cells()}
-        checks = {check for c in survey.columns for cell in c.cells() for check in cell.checks}
+        dtypes = {cell.dtype for cell in survey.cells}
+        checks = {check for cell in survey.cells for check in cell.checks}
         return {
             "columns": [visible(column.label) for column in survey.columns],
             "dtypes": [visible(dtype) for dtype in sorted(dtypes, key=dtype_order)],

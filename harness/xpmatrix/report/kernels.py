@@ -191,7 +191,7 @@ def kernels(survey: Survey) -> Iterator[Block]:
 
 
 def has_kernels(survey: Survey) -> bool:
-    return any(c.backend in run.runtimes for c in survey.columns for run in c.runs)
+    return any(column.runtimes for column in survey.columns)
 
 
 def _runtimes(survey: Survey) -> Iterator[_Runtime]:

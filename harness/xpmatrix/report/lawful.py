@@ -6,7 +6,6 @@ from xpmatrix.model import Topic
 from xpmatrix.model.results import Cell, NoteData
 from xpmatrix.report.causes import qualified_op
 from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragraph, Table, code_list
-from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Survey
 
 _TIE_RULES = {"half_even": "to even", "half_away": "away from zero"}
@@ -66,7 +65,7 @@ def _side_by_side(ties: dict[tuple[Column, str], list[Cell]], survey: Survey) ->
         texts = ("; ".join(rule.get(column, ())) for column in columns)
         dtypes_of.setdefault((op, *texts), []).append(dtype)
     rows: list[list[Line]] = [
-        [[Code(op)], [", ".join(fold_dtypes(dtypes, survey.extensions))], *([t] for t in texts)]
+        [[Code(op)], [survey.dtype_list(dtypes)], *([t] for t in texts)]
         for (op, *texts), dtypes in sorted(dtypes_of.items(), key=lambda item: item[0][0])
     ]
     return Table([["op"], ["dtypes"], *([Code(column.label)] for column in columns)], rows)

@@ -33,13 +33,12 @@ from xpmatrix.report.document import (
     joined,
     text_of,
 )
-from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.figures import MEASURES, ULP
 from xpmatrix.report.harm import Harm, harm_of
-from xpmatrix.report.sections import UNITS
 from xpmatrix.report.spellings import function_among, names_of
 from xpmatrix.report.survey import Column, Survey, lacks_dtype
 from xpmatrix.report.wording import gist, sentence
+from xpmatrix.selection import UNITS
 
 _ORDER: Line = (
     "Bugs come first, the worst at the top, and then calls that are refused. A note that names "
@@ -98,7 +97,7 @@ class Notes:
         error = _ended(gist(finding))
         why = self._why(note)
         if all(lacks_dtype(member.finding) for member in note.members):
-            dtypes = ", ".join(fold_dtypes(note.dtypes, self.survey.extensions))
+            dtypes = self.survey.dtype_list(note.dtypes)
             lacks = f" lacks a dtype that the call needs{f', here on {dtypes}' * bool(dtypes)}: "
             return [*self._backends(note), lacks, *error, " " * bool(why), *why]
         if cell.verdict is Verdict.UNSUPPORTED:
@@ -152,7 +151,7 @@ class Notes:
             for column, cell, _ in note.members
             for dtype, other in column.row(cell.suite, cell.op).items()
         )
-        dtypes = "" if everywhere else ", ".join(fold_dtypes(note.dtypes, self.survey.extensions))
+        dtypes = "" if everywhere else self.survey.dtype_list(note.dtypes)
         suite = f", of the suite {note.suite}" * bool(note.suite and len(self.survey.ops) > 1)
         return [*joined(places, "; "), suite, dtypes and f", with {dtypes}"]
 
@@ -198,7 +197,7 @@ def _answer(member: Member) -> Hashable:
     if finding.verdict is Verdict.UNAVAILABLE or lacks_dtype(finding):
         return column
     form = frozenset(_keywords(example.call)) if example.call else example.text
-    if finding.verdict not in (Verdict.PARTIAL, Verdict.UNSUPPORTED):
+    if not finding.verdict.refused:
         return gist(finding), form, example.variant, inputs_of(finding)
     own = {cell.op.rpartition(".")[2], *re.split("[._]", cell.op), function_of(cell.op), cell.dtype}
     error = tuple(word for word in re.findall(r"\w+", gist(finding)) if word not in own)

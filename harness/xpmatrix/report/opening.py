@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from xpmatrix.report.document import Block, Code, Line, Paragraph
-from xpmatrix.report.sections import UNITS, suite_title
+from xpmatrix.report.sections import suite_title
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import TITLE
+from xpmatrix.selection import UNITS
 
 _MOST_NAMES = 3
 _TRIED = "Each entry comes from real calls, whose {} xpmatrix compared with independent references."
@@ -66,10 +67,7 @@ def _release(survey: Survey, column: Column) -> str:
     label = survey.short_label(column)
     library = label.partition(".")[0]
     text = f"{library} {column.versions[library]}" if library in column.versions else label
-    runtimes = {
-        run.runtimes[column.backend].name for run in column.runs if column.backend in run.runtimes
-    }
-    beneath = sorted(runtimes & column.versions.keys() - {library})
+    beneath = sorted(column.runtimes & column.versions.keys() - {library})
     return text + "".join(f" (with {name} {column.versions[name]})" for name in beneath)
 
 

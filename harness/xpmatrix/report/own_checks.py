@@ -2,9 +2,9 @@
 
 from xpmatrix.model import Verdict
 from xpmatrix.report.document import Block, Code, Heading, Line, Paragraph, joined
-from xpmatrix.report.sections import UNITS
 from xpmatrix.report.spellings import CHECKS
 from xpmatrix.report.survey import Survey
+from xpmatrix.selection import UNITS
 
 
 def set_aside(survey: Survey) -> tuple[Survey, list[Block]]:

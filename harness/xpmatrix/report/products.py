@@ -52,10 +52,8 @@ def _weights(dtype: str, check: str) -> str:
 
 
 def _label(column: Column) -> Line:
-    runtimes = {
-        run.runtimes[column.backend].name for run in column.runs if column.backend in run.runtimes
-    }
-    return [Code(column.label), *(f" on {name}" for name in sorted(runtimes - {column.backend}))]
+    others = sorted(column.runtimes - {column.backend})
+    return [Code(column.label), *(f" on {name}" for name in others)]
 
 
 def _apart(passing: dict[Column, Cell]) -> str:

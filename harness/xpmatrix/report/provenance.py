@@ -7,6 +7,7 @@ from xpmatrix.report.document import Block, Code, Heading, Items, Line, Paragrap
 from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import counted
+from xpmatrix.selection import UNITS
 
 POLICY = (
     "The standard asks for correct rounding of basic arithmetic and sets no other numeric limit. "
@@ -43,7 +44,7 @@ def stand_in(survey: Survey) -> list[Line]:
 
 def _judges_saiunit(column: Column) -> bool:
     alone = "saiunit" in column.versions and "jax" not in column.versions
-    return alone and any(cell.suite == "units" for _, cells in column.parts for cell in cells)
+    return alone and any(cell.suite == UNITS for _, cells in column.parts for cell in cells)
 
 
 def changed_budgets(survey: Survey) -> list[Line]:

@@ -2,8 +2,8 @@
 
 from xpmatrix.report.spellings import function_among
 from xpmatrix.report.survey import Survey
+from xpmatrix.selection import UNITS
 
-UNITS = "units"
 _SUITES = {
     "math": "Array API functions",
     "linalg": "Linear algebra",

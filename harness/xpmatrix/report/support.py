@@ -25,11 +25,11 @@ from xpmatrix.report.document import (
 from xpmatrix.report.dtype_names import KINDS_EXPLAINED, fold_dtypes
 from xpmatrix.report.entries import NOT_TESTED, PARTLY_TESTED, Entry, word_of
 from xpmatrix.report.notes import Notes
-from xpmatrix.report.sections import ABOUT, UNITS, sections_of, suite_title
+from xpmatrix.report.sections import ABOUT, sections_of, suite_title
 from xpmatrix.report.spellings import CHECKS, names_of
-from xpmatrix.report.survey import Column, Survey, is_judged
+from xpmatrix.report.survey import Column, Survey
 from xpmatrix.report.wording import MEANINGS
-from xpmatrix.selection import USER
+from xpmatrix.selection import UNITS, USER
 
 _SUMMARY = (
     "How many functions of each section pass{on}, with every dtype that they take on that backend. "
@@ -101,7 +101,7 @@ class _Suite:
         return any(self.survey.lead(cell).verdict.red for cell in cells)
 
     def _passes(self, row: Iterable[Cell]) -> bool:
-        verdicts = {self.survey.lead(cell).verdict for cell in row if is_judged(cell)}
+        verdicts = {self.survey.lead(cell).verdict for cell in row if cell.verdict.judged}
         return verdicts - {Verdict.UNSUPPORTED} == {Verdict.PASS}
 
     def _table(self, title: str, functions: list[list[str]]) -> Iterator[Block]:
@@ -144,7 +144,11 @@ class _Suite:
             )
             for column in self.columns
         )
-        return [names_of(ops), [self._fold(dtypes)], *(entry.line() for entry in entries)]
+        return [
+            names_of(ops),
+            [self.survey.dtype_list(dtypes)],
+            *(entry.line() for entry in entries),
+        ]
 
     def _name(self, column: Column) -> Code:
         return Code(self.survey.short_label(column))
@@ -163,19 +167,15 @@ class _Suite:
         cells = [row[dtype] for row in rows for dtype in dtypes & row.keys()]
         findings = (f for c in cells if c.verdict is Verdict.UNSUPPORTED for f in c.findings)
         marks = self.notes.cite(column, findings)
-        return [self._name(column), f" takes no {self._fold(dtypes)}", *marks, "."]
-
-    def _fold(self, dtypes: set[str]) -> str:
-        return ", ".join(fold_dtypes(dtypes, self.survey.extensions))
+        return [self._name(column), f" takes no {self.survey.dtype_list(dtypes)}", *marks, "."]
 
 
 def _has_untested(survey: Survey) -> bool:
-    cells = (cell for column in survey.columns for cell in column.cells())
-    return any(is_untested([finding]) for cell in cells for finding in cell.findings)
+    return any(is_untested([finding]) for cell in survey.cells for finding in cell.findings)
 
 
 def _legend(survey: Survey) -> Iterator[Line]:
-    cells = [cell for column in survey.columns for cell in column.cells()]
+    cells = survey.cells
     for verdict in survey.verdicts:
         word = word_of(verdict, survey)
         meant = f"{verdict}, that is, " * (word != verdict and verdict is not Verdict.PASS)

@@ -3,7 +3,7 @@
 import collections
 import functools
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ from xpmatrix.model import Verdict
 from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.results import Cell, Finding, Results, Run
 from xpmatrix.model.scope import ALL, EVERYDAY, EVERYTHING, ONLY_EVERYDAY, Scope, is_edge
-from xpmatrix.report.dtype_names import dtype_order
+from xpmatrix.report.dtype_names import dtype_order, fold_dtypes
 from xpmatrix.selection import SUITES, UPSTREAM
 
 _SUITE_ORDER = (*SUITES, UPSTREAM)
@@ -21,11 +21,6 @@ _MOST_WIDE_COLUMNS = 4
 
 Row: TypeAlias = dict[str, Cell]
 """The cells of one op in one column, by dtype."""
-
-
-def is_judged(cell: Cell) -> bool:
-    """Whether its verdict says anything about the backend."""
-    return cell.verdict.judged
 
 
 def is_supported(row: Row) -> bool:
@@ -72,6 +67,11 @@ class Column:
     def every_cell(self) -> Iterator[Cell]:
         """A cell that several runs hold comes once for each."""
         return (cell for _, cells in self.parts for cell in cells)
+
+    @property
+    def runtimes(self) -> set[str]:
+        """The names of those beneath it."""
+        return {r.runtimes[self.backend].name for r in self.runs if self.backend in r.runtimes}
 
     def is_available(self) -> bool:
         return any(cell.verdict is not Verdict.UNAVAILABLE for cell in self.cells())
@@ -133,9 +133,17 @@ class Survey:
             self.ops.setdefault(suite, []).append(op)
         cells = [cell for one in results for cell in one.cells]
         for cell in cells:
-            # Cells that neither the engine nor a file gave, such as those of array-api-tests.
+            # A caller of `render` may have made its cells by hand.
             name_bugs(cell)
         self.extensions = {cell.dtype for cell in cells if cell.extension}
+
+    @functools.cached_property
+    def cells(self) -> list[Cell]:
+        """Of all columns."""
+        return [cell for column in self.columns for cell in column.cells()]
+
+    def dtype_list(self, dtypes: Iterable[str]) -> str:
+        return ", ".join(fold_dtypes(dtypes, self.extensions))
 
     @functools.cached_property
     def verdicts(self) -> list[Verdict]:
@@ -250,7 +258,7 @@ def _tell_apart(releases: list[Column]) -> None:
     differing = sorted(n for n in names if len({c.versions.get(n) for c in releases} - {None}) > 1)
     base = releases[0].base.replace("_", "-")
     own = [name for name in differing if base.startswith(name.replace("_", "-"))][:1]
-    runtimes = {r.runtimes[backend].name for c in releases for r in c.runs if backend in r.runtimes}
+    runtimes = {name for column in releases for name in column.runtimes}
     shown = [name for name in differing if name in runtimes and name not in own]
     keys = {key for c in releases for key in c.options}
     keys = {key for key in keys if len({c.options.get(key) for c in releases}) > 1}

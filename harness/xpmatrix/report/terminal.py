@@ -11,12 +11,11 @@ from xpmatrix.report.causes import Group, group_findings
 from xpmatrix.report.checks import inputs_of
 from xpmatrix.report.details import group_lines, measure_lines, other_findings
 from xpmatrix.report.document import text_of
-from xpmatrix.report.dtype_names import fold_dtypes
 from xpmatrix.report.grid import grid_lines
 from xpmatrix.report.lines import WIDTH, Paint, unpainted, wrap
 from xpmatrix.report.provenance import changed_budgets, settings_of, stand_in, versions_of, warnings
 from xpmatrix.report.survey import Column, Survey
-from xpmatrix.report.wording import counted, gist, listed, one_line, shorten
+from xpmatrix.report.wording import counted, gist, in_turns, listed, one_line, shorten
 from xpmatrix.selection import STANDARD_SUITES
 
 MOST_LINES = 80
@@ -59,11 +58,11 @@ def _totals(survey: Survey) -> Iterator[str]:
             yield from wrap(counts, f"  {inputs + ':':<16}", " " * 18)
         if lacking := set.union(*map(column.lacking, STANDARD_SUITES)):
             lacking &= column.lacking("math") or lacking
-            folded = ", ".join(fold_dtypes(lacking, survey.extensions))
+            folded = survey.dtype_list(lacking)
             yield from wrap(folded, f"  {'takes no:':<16}", " " * 18)
     for settings in dict.fromkeys(map(settings_of, survey.runs)):
         yield from wrap(f"Counts are of cells, one op on one dtype; {settings}")
-    if any(survey.exceptions(cell) for column in survey.columns for cell in column.cells()):
+    if any(survey.exceptions(cell) for cell in survey.cells):
         yield _EDGE
     for line in (*changed_budgets(survey), *warnings(survey), *stand_in(survey)):
         yield from wrap(text_of(line))
@@ -92,7 +91,7 @@ def _in_full(groups: list[Group], survey: Survey, paint: Paint, *, every: bool) 
 
 def _worst(groups: list[Group], survey: Survey, paint: Paint, most: int) -> Iterator[str]:
     faults = [group for group in groups if group.verdict.red or group.verdict is Verdict.ERROR]
-    shown = _worst_of_each(faults, most)
+    shown = in_turns(faults, lambda group: group.representative.column.label, most)
     rest = f"; the worst {len(shown)}" * (0 < len(shown) < len(faults))
     yield ""
     found = count_of_bugs(groups) or ("Not judged" if faults else "No bug")
@@ -117,7 +116,7 @@ def bug_line(group: Group, survey: Survey, paint: Paint) -> str:
     """Its verdict and id, and as much as fits of where it shows."""
     finding = group.representative.finding
     name = one_line(group.id or shorten(gist(finding), WIDTH - 10))
-    dtypes = ", ".join(fold_dtypes(group.dtypes, survey.extensions))
+    dtypes = survey.dtype_list(group.dtypes)
     edge = is_edge(finding)
     inputs = " and ".join(sorted({inputs_of(member.finding) for member in group.members}))
     tails = [f", only {inputs}", ", edge input"] if edge else [f" on {dtypes}", ""]
@@ -133,14 +132,3 @@ def listed_bugs(groups: list[Group], survey: Survey, paint: Paint) -> Iterator[s
         yield bug_line(group, survey, paint)
         said = group.baseline_reasons or [shared_cause(group) or gist(group.representative.finding)]
         yield from wrap(said[0], " " * 10, " " * 10)
-
-
-def _worst_of_each(groups: list[Group], most: int) -> list[Group]:
-    turns: dict[Group, int] = {}
-    taken: collections.Counter[str] = collections.Counter()
-    for group in groups:
-        label = group.representative.column.label
-        turns[group] = taken[label]
-        taken[label] += 1
-    chosen = set(sorted(groups, key=turns.__getitem__)[:most])
-    return [group for group in groups if group in chosen]

@@ -1,9 +1,11 @@
 """Words shared by every format: those for verdicts, safe text, and short lists."""
 
+import collections
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
 
 from xpmatrix.model import Origin, Verdict
 from xpmatrix.model.results import Finding
@@ -32,6 +34,7 @@ _ORIGINS = {
     Origin.REPLAYED: "a case replayed from the baseline",
 }
 
+_T = TypeVar("_T")
 _LONGEST_REASON = 1000
 _UNPRINTABLE = re.compile(r"[^\n -~]")
 
@@ -80,6 +83,16 @@ def abridged(names: Iterable[str], most: int | None) -> tuple[list[str], str]:
 def listed(names: Iterable[str], most: int) -> str:
     shown, rest = abridged(names, most)
     return ", ".join(shown) + rest
+
+
+def in_turns(items: Sequence[_T], key: Callable[[_T], Hashable], most: int) -> list[_T]:
+    """At `most` so many, in their order. Each key takes turns, so none crowds out the others."""
+    taken: collections.Counter[Hashable] = collections.Counter()
+    turns = []
+    for own in map(key, items):
+        turns.append(taken[own])
+        taken[own] += 1
+    return [items[i] for i in sorted(sorted(range(len(items)), key=turns.__getitem__)[:most])]
 
 
 def cause_of(finding: Finding) -> str:

@@ -7,11 +7,10 @@ import re
 
 from msgspec import structs
 
-from xpmatrix.model import Layer, Topic, Verdict
-from xpmatrix.model.outcome import HARNESS, UNKNOWN
+from xpmatrix.model import Layer, Topic
+from xpmatrix.model.outcome import HARNESS, THE_BACKEND, UNKNOWN
 from xpmatrix.model.results import SCHEMA, Culprit, Finding, NoteData, Reason, Results
 
-_BACKEND = "the cell's backend"
 _BUILTIN = r"onert's (?P<kernel>[A-Z0-9_]+)"
 _STEP = r"(?P<step>\S+)"
 _CAUSES = {
@@ -35,10 +34,10 @@ _CAUSES = {
     f"brainunit: it answers wrongly where the backend's {_STEP}": Culprit(
         "brainunit", Layer.FRONTEND, symptom="answers-refused-call"
     ),
-    f"the backend, not brainunit: its {_STEP} fails": Culprit(_BACKEND, Layer.UNKNOWN),
+    f"the backend, not brainunit: its {_STEP} fails": Culprit(THE_BACKEND, Layer.UNKNOWN),
     "brainunit or the backend:": Culprit(UNKNOWN, Layer.UNKNOWN, symptom="untried"),
     f"{_STEP}: the first step of the round trip": Culprit(
-        _BACKEND, Layer.UNKNOWN, symptom="first-step"
+        THE_BACKEND, Layer.UNKNOWN, symptom="first-step"
     ),
 }
 _NOTES = {
@@ -67,14 +66,14 @@ def migrate(results: Results) -> None:
         for finding in cell.findings:
             if finding.cause:
                 finding.blame = _culprit(finding.cause, cell.backend)
-            if finding.verdict in (Verdict.PARTIAL, Verdict.UNSUPPORTED):
+            if finding.verdict.refused:
                 finding.reason = _reason(finding)
 
 
 def _culprit(cause: str, backend: str) -> Culprit:
     for pattern, culprit in _CAUSES.items():
         if match := re.match(pattern, cause):
-            party = backend if culprit.party == _BACKEND else culprit.party
+            party = backend if culprit.party == THE_BACKEND else culprit.party
             return structs.replace(culprit, party=party, **match.groupdict())
     # A project's own record wrote it. As the symptom, it keeps unlike causes apart.
     return Culprit(UNKNOWN, Layer.UNKNOWN, symptom=cause)

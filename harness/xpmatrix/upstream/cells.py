@@ -8,6 +8,7 @@ from xpmatrix.dtypes._standard import ALL
 from xpmatrix.engine.suites import load_suite
 from xpmatrix.model import Kind, Topic, Verdict, combine
 from xpmatrix.model.bugs import name_bugs
+from xpmatrix.model.errors import without_addresses
 from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
 from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 from xpmatrix.upstream.names import HAS_NAMES, subject_of
@@ -18,7 +19,6 @@ _NO_DTYPE = re.compile(rf"AttributeError: module \S+ has no attribute '({'|'.joi
 _GAVE_UP = re.compile(r"hypothesis\.errors\.(FailedHealthCheck|DeadlineExceeded|Unsatisfiable)")
 _RAISED = re.compile(r"(?!AssertionError|Failed:)[\w.]+(:|$)")
 _SKIP_REASON = re.compile(r"Skipped: (.*)['\"]\)$")
-_OBJECT_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
 def cells_of(tests: Iterable[ReportedTest], backend: str) -> list[Cell]:
@@ -88,7 +88,7 @@ def _finding(test: ReportedTest) -> Finding:
         raised = _RAISED.match(stage.crash.message.partition("\n")[0])
         verdict = Verdict.PARTIAL if raised else Verdict.WRONG
     kind = Kind.VALUE if verdict.red else Kind.REFUSAL
-    shown = _encodable(_OBJECT_ADDRESS.sub("", " ".join(message.split()))[:400])
+    shown = _encodable(without_addresses(" ".join(message.split()))[:400])
     why = None if verdict.red or verdict is Verdict.ERROR else Reason(raised=shown)
     return Finding(
         _check(test), verdict, kind, shown, Example(text=_encodable(test.id)), reason=why

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from xpmatrix.cli.output import complain
+from xpmatrix.cli.console import complain
 from xpmatrix.errors import UsageError
 from xpmatrix.store.results import RESULTS_NAME
 from xpmatrix.store.settings import read_settings
