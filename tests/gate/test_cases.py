@@ -89,7 +89,7 @@ SECOND_FAULTS = {
     "behind a wrong dtype": (
         lambda x: np.cos(x).astype("complex128"),
         lambda x: NEGATED(x).astype("complex128"),
-        "wrong values in",
+        "wrong values",
     ),
 }
 
@@ -129,7 +129,7 @@ def test_a_fault_in_every_layout_hides_none_in_one(gated, first):
     assert judge("cos", "float64", namespace(cos=first)).checks.get("layout", "pass") == "pass"
     finished = gated.change("cos", "float64", {"cos": first}, {"cos": misreading(first)})
     assert finished.status == 1
-    assert "layout is wrong" in finished.out or "wrong values in the check layout" in finished.out
+    assert "layout is wrong" in finished.out or "layout check, wrong values" in finished.out
 
 
 def test_a_fix_that_misses_one_layout_fails_nothing(gated):
@@ -388,7 +388,7 @@ def test_a_crash_that_has_become_a_refusal_is_stale(gated):
 
     gated.accept(logged(Verdict.CRASH, Kind.VALUE))
     finished = gated.gate([logged(Verdict.PARTIAL, Kind.REFUSAL)])
-    assert (finished.status, "crash in the check ordinary: gone" in finished.out) == (0, True)
+    assert (finished.status, "ordinary check, crash: gone" in finished.out) == (0, True)
 
 
 def shifted_if(condition):

@@ -18,7 +18,7 @@ def lines(comparison, input_of=lambda change: "", room=80):
 
 
 def test_stale_is_explained_where_it_appears():
-    said = lines(Comparison(stale=[Change(cell(), "crash in the check empty: gone")]))
+    said = lines(Comparison(stale=[Change(cell(), "empty check, crash: gone")]))
     assert said[0].startswith("stale math/cos/float64/lib")
     assert said[1].startswith("stale: that is, a known fault that is now gone or milder")
     assert said[2] == "gate passed: 0 cells, 0 new findings, 1 stale entries"

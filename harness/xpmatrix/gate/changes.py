@@ -55,7 +55,7 @@ def of_regressions(
             continue
         element = _element(first)
         said = f": {failure.message}" if failure.message and element == failure.at else ""
-        text = f"{head}, in {_cases({each.failure.case for each in group})} {_BEFORE[how]}{said}"
+        text = f"{head} in {_cases({each.failure.case for each in group})} {_BEFORE[how]}{said}"
         yield Change(cell, text, case=failure.case, at=_index(failure, element))
 
 
@@ -82,7 +82,7 @@ def of_gone(cell: Cell, key: Key) -> Change:
 
 def _fault(key: Key) -> str:
     check, verdict, kind = key
-    return f"{in_words(verdict, kind)} in the check {check}"
+    return f"{check} check, {in_words(verdict, kind)}"
 
 
 def _element(regression: Regression) -> int:
