@@ -13,12 +13,8 @@ from xpmatrix.script import Script
 
 _FETCH = """
 def fetch(array):
-    value = run(xp.build(arguments, {"y": array}), feed)[0]
-"""
-_FETCH_OF_SEVERAL = """
-def fetch(array):
     # What an optimiser does depends on all the outputs of a model.
-    others = [y for y in globals().get("result", ()) if isinstance(y, xp.Array) and y is not array]
+    others = [y for y in outputs if isinstance(y, xp.Array) and y is not array]
     value = run(xp.build(arguments, {f"y{i}": y for i, y in enumerate([array, *others])}), feed)[0]
 """
 _DECLARED = """\
@@ -50,11 +46,15 @@ class GraphWriter(ConstantWriter):
         super().__init__(target, options)
         self.runtime = runtime_named(options)
 
+    def write(self, script: Script) -> tuple[list[str], list[str]]:
+        setup, statements = super().write(script)
+        several = script.program.nodes[-1].op == TOGETHER
+        return setup, [*statements, f"outputs = {'result' if several else '[result]'}"]
+
     def inputs(self, script: Script, arrays: list[str]) -> list[str]:
         script.need("import ndonnx as xp")
         self.runtime.write(script)
-        fetch = _FETCH_OF_SEVERAL if script.program.nodes[-1].op == TOGETHER else _FETCH
-        script.need(f"{fetch}{_DECLARED if script.checks_declared else ''}    return value")
+        script.need(f"{_FETCH}{_DECLARED if script.checks_declared else ''}    return value")
         program, names = script.program, [f"x{i}" for i in range(len(arrays))]
         feed = ", ".join(f"{x!r}: {array}" for x, array in zip(names, arrays, strict=True))
         lines = [f"feed = {{{feed}}}"]
