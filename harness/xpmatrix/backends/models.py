@@ -3,7 +3,6 @@
 import abc
 import contextlib
 import copy
-import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
@@ -69,19 +68,14 @@ class Model(abc.ABC):
     """The first outputs are its arrays."""
     changed: list[int]
     """The inputs that the program changed. Their final values are the next outputs."""
+    kernels: frozenset[tuple[str, str]]
+    """Each operator in it, with the type of its tensors."""
     route: str = ""
     declared: tuple[tuple[str, tuple[int | None, ...]], ...] = ()
 
     @abc.abstractmethod
     def network(self) -> Network:
         """The `content` as steps."""
-
-    @functools.cached_property
-    def kernels(self) -> frozenset[tuple[str, str]]:
-        return frozenset() if self.content is None else self._kernels()
-
-    def _kernels(self) -> frozenset[tuple[str, str]]:
-        return self.network().kernels()
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:

@@ -94,6 +94,3 @@ class Network(abc.ABC):
     def declares(self, name: Hashable, array: Array) -> bool:
         """Whether the model gives that tensor this array's type, for a runtime to keep to."""
         return False
-
-    def kernels(self) -> frozenset[tuple[str, str]]:
-        return frozenset((step.kernel, step.dtype) for step in self.steps)

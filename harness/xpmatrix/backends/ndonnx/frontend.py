@@ -16,13 +16,10 @@ class OnnxModel(Model):
 
         return OnnxNetwork(self.content)
 
-    def _kernels(self) -> frozenset[tuple[str, str]]:
-        from xpmatrix.backends.ndonnx.network import kernels_in
-
-        return kernels_in(self.content)
-
 
 def build_model(program: Program, variant: str, library: Library, find: Resolver) -> Model:
+    from xpmatrix.backends.ndonnx.network import kernels_in
+
     xp, shapes = library.xp, argument_shapes(program.inputs, variant)
     with refusing("input"):
         arguments = [
@@ -40,7 +37,8 @@ def build_model(program: Program, variant: str, library: Library, find: Resolver
             f"y{i}": y for i, y in enumerate([*result.arrays, *(handed[i] for i in changed)])
         }
         content = xp.build(inputs, outputs) if outputs else None
-    return OnnxModel(content, result, changed, declared=declared)
+    kernels = kernels_in(content) if outputs else frozenset()
+    return OnnxModel(content, result, changed, kernels, declared=declared)
 
 
 def _shape(array: Any) -> tuple[int | None, ...]:

@@ -148,7 +148,7 @@ class OnnxNetwork(Network):
 
 
 def kernels_in(model: Any) -> frozenset[tuple[str, str]]:
-    """Each operator with its tensors' type. Every answer names them, so it makes no steps."""
+    """Each operator with its tensors' type, in branches too. Quicker than making the steps."""
     graphs = list(_graphs(onnx.shape_inference.infer_shapes(model).graph))
     types = _types_in(graphs)
     # ndonnx ends every model with an Identity, which computes nothing.

@@ -66,7 +66,8 @@ def build_model(program: Program, library: Library) -> CircleModel:
     conditions = [t for t in inner if t.dtype == "bool" and t not in graph.outputs]
     with_conditions = Graph(graph.inputs, [*graph.outputs, *conditions])
     content = _write(with_conditions) if graph.outputs else None
-    return CircleModel(content, result, changed, graph.route(), graph=with_conditions)
+    kernels = frozenset((step.kernel, step.dtype) for step in CircleNetwork(graph).steps)
+    return CircleModel(content, result, changed, kernels, graph.route(), graph=with_conditions)
 
 
 def _write(graph: Graph) -> bytes:
