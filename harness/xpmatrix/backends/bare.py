@@ -1,7 +1,8 @@
 """A runtime's part of a script that holds a stored model, and no frontend."""
 
+import pkgutil
+
 from xpmatrix.backends.built_in import BUILT_IN
-from xpmatrix.backends.registry import imported
 from xpmatrix.backends.script import Writer
 from xpmatrix.script import Script
 
@@ -18,9 +19,8 @@ def model_statements(
 
     `writer` is that of the backend which showed the fault, and knows its runtime's options.
     """
-    parts: tuple[list[str], list[str]] = imported(_BY_FORMAT[format])(
-        script, writer, model, optimised
-    )
+    write = pkgutil.resolve_name(_BY_FORMAT[format])
+    parts: tuple[list[str], list[str]] = write(script, writer, model, optimised)
     return parts
 
 
@@ -29,5 +29,6 @@ def whole_model_writer(party: str, writer: Writer, optimised: bool) -> Writer:
     # A runtime that is a backend itself is written so anyway.
     if party in BUILT_IN:
         return writer
-    own: Writer = imported("xpmatrix.backends.ndonnx.bare:ModelWriter")(writer, optimised)
+    model_writer = pkgutil.resolve_name("xpmatrix.backends.ndonnx.bare:ModelWriter")
+    own: Writer = model_writer(writer, optimised)
     return own

@@ -26,7 +26,7 @@ from xpmatrix.backends.eager import (
 )
 from xpmatrix.backends.evaluation import Flattened, evaluate
 from xpmatrix.backends.layouts import LAYOUTS, lay_out
-from xpmatrix.backends.options import BadOption, count, referent, trying
+from xpmatrix.backends.options import BadOption, count, import_object, trying
 from xpmatrix.dialects.quantization.route import Route
 from xpmatrix.dialects.units.hosts import Host
 from xpmatrix.dtypes import _standard as standard
@@ -89,7 +89,7 @@ class Backend:
         if "device" in options:
             self._use_device(options["device"])
         if "compile" in options:
-            self._compiler, self.costly_shapes = referent("compile", options["compile"]), True
+            self._compiler, self.costly_shapes = import_object("compile", options["compile"]), True
             self.variants += (CONSTANTS,)
             with trying("compile", options["compile"]):
                 self._leave(self._compiler(lambda x: x)(self._enter(_SAMPLE)))
@@ -196,7 +196,7 @@ class Backend:
         # A namespace may be a thin layer over the library that makes its arrays.
         maker = package
         with contextlib.suppress(Exception):
-            maker = type(self.from_numpy(np.zeros(1, "float32"))).__module__.partition(".")[0]
+            maker = type(self.from_numpy(_SAMPLE)).__module__.partition(".")[0]
         return versions | installed_versions((package, maker, self._compiler_package or package))
 
     def api_version(self) -> str | None:

@@ -1,9 +1,8 @@
 """Reading the values of a backend's options, which all arrive as text."""
 
 import contextlib
-import importlib
 import keyword
-import operator
+import pkgutil
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -25,7 +24,7 @@ def count(key: str, value: str, most: int = 1024) -> int:
     return int(value)
 
 
-def reference(key: str, value: str) -> tuple[str, str]:
+def module_and_name(key: str, value: str) -> tuple[str, str]:
     """The module and the attribute of ``module:name``, fit to stand in a script."""
     module, _, attribute = value.partition(":")
     words = f"{module}.{attribute}".split(".")
@@ -34,11 +33,11 @@ def reference(key: str, value: str) -> tuple[str, str]:
     return module, attribute
 
 
-def referent(key: str, value: str) -> Any:
+def import_object(key: str, value: str) -> Any:
     """Imports what ``module:name`` names, so it is for a worker alone."""
-    module, attribute = reference(key, value)
+    module_and_name(key, value)
     with trying(key, value):
-        return operator.attrgetter(attribute)(importlib.import_module(module))
+        return pkgutil.resolve_name(value)
 
 
 @contextlib.contextmanager

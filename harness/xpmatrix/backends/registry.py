@@ -22,13 +22,6 @@ def target_of(name: str) -> str:
     return BUILT_IN[name].target if name in BUILT_IN else entry_points().get(name, name)
 
 
-def imported(target: str) -> Any:
-    module, _, attribute = target.partition(":")
-    return functools.reduce(
-        getattr, filter(None, attribute.split(".")), importlib.import_module(module)
-    )
-
-
 def load_backend(name: str, offered: Mapping[str, str] | None = None) -> Backend:
     """A built-in backend, an entry point, a module, or ``module:adapter``.
 
@@ -50,7 +43,10 @@ def load_backend(name: str, offered: Mapping[str, str] | None = None) -> Backend
 
 
 def _backend_at(target: str) -> Backend:
-    found = imported(target)
+    # Not pkgutil.resolve_name, which would take a missing submodule for a missing attribute.
+    module, _, attribute = target.partition(":")
+    names = filter(None, attribute.split("."))
+    found: Any = functools.reduce(getattr, names, importlib.import_module(module))
     if callable(found):
         found = found()
     if isinstance(found, Backend):

@@ -1,5 +1,6 @@
 """A backend's part of a repro script: the way in, the program, and the way out."""
 
+import pkgutil
 import textwrap
 from collections.abc import Mapping
 from typing import Protocol
@@ -17,8 +18,8 @@ from xpmatrix.backends.eager import (
     split,
     split_unevenly,
 )
-from xpmatrix.backends.options import BadOption, count, reference
-from xpmatrix.backends.registry import imported, target_of
+from xpmatrix.backends.options import count, module_and_name
+from xpmatrix.backends.registry import target_of
 from xpmatrix.backends.threads import needs_threads, with_threads
 from xpmatrix.dialects import load_dialect
 from xpmatrix.dialects.quantization.script import RouteSource
@@ -114,7 +115,7 @@ class Writer:
         body = script.statements("result", program, spell)
         if "compile" not in self.options:
             return setup, body
-        module, attribute = reference("compile", self.options["compile"])
+        module, attribute = module_and_name("compile", self.options["compile"])
         script.need(f"import {module} as compiler")
         inner = textwrap.indent("\n".join([*body, "return result"]), "    ")
         setup.append(f"\ndef compute({', '.join(names)}):\n{inner}\n")
@@ -190,16 +191,17 @@ class ReplayWriter(Writer):
 
 
 def writer_for(backend: str, run: Run | None = None) -> Writer:
-    """The writer of a backend, with the base and the options that it had in `run`."""
+    """The writer of a backend, with the base and the options that it had in `run`.
+
+    Raises `NoScript` or `BadOption`.
+    """
     options = run.options.get(backend, {}) if run else {}
     base = run.bases.get(backend, backend) if run else backend
     target = target_of(base)
+    if base not in BUILT_IN:
+        return (ReplayWriter if ":" in target else Writer)(target, options)
     try:
-        if base not in BUILT_IN:
-            return (ReplayWriter if ":" in target else Writer)(target, options)
-        writer: Writer = imported(BUILT_IN[base].writer)(target, options)
-    except BadOption as error:
-        raise NoScript(f"its run has a bad option: {error}") from error
+        writer: Writer = pkgutil.resolve_name(BUILT_IN[base].writer)(target, options)
     except ModuleNotFoundError as absent:
         extra = BUILT_IN[base].extra
         raise NoScript(f"building its model needs the extra {extra} ({absent})") from absent

@@ -1,11 +1,11 @@
 """A call of any dialect as the code that a user would write, and its answer as they see it."""
 
-import importlib
 import inspect
 import string
 from collections.abc import Callable
 from typing import Any
 
+from xpmatrix.dialects import load_dialect
 from xpmatrix.model import Call
 from xpmatrix.model.program import Program
 from xpmatrix.model.text import arguments, show, show_program, special_method, subscript
@@ -25,7 +25,7 @@ def _spelt(node: Call) -> str | None:
 
 
 def _text_of(node: Call) -> Any:
-    return importlib.import_module(f"xpmatrix.dialects.{node.dialect}.text")
+    return load_dialect(f"{node.dialect}.text")
 
 
 class _Template(string.Formatter):

@@ -20,7 +20,7 @@ from xpmatrix.model.wanted import Wanted
 from xpmatrix.ops.checks import LARGE
 from xpmatrix.repro.conditions import assertions
 from xpmatrix.repro.examples import call_of, call_of_any_op, decoded
-from xpmatrix.repro.frame import SURVIVED, assembled, body_of, dies, indented
+from xpmatrix.repro.frame import SURVIVED, assembled, body_of, dies, indented, new_script
 from xpmatrix.script import NoScript, Script
 
 UNITS = ("brainunit", "saiunit")
@@ -129,8 +129,7 @@ def _of_call(run: Run, cell: Cell, finding: Finding, blame: Culprit) -> tuple[Sc
     example = finding.bare_call or finding.example
     of_any_op = finding.bare_call or judges_all_calls(finding.check)
     program, wanted = (call_of_any_op if of_any_op else call_of)(cell, example)
-    declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
-    script = Script(program, wanted, example.variant, blame.party, declared)
+    script = new_script(finding, program, wanted, example.variant)
     writer = writer_for(cell.backend, run)
     if isinstance(writer, ReplayWriter) and blame.party in BUILT_IN:
         writer = writer_for(blame.party)

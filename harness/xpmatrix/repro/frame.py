@@ -33,9 +33,7 @@ signal.alarm({_HANG_SECONDS})"""
 def write_script(
     cell: Cell, finding: Finding, program: Program, wanted: Wanted, run: Run | None = None
 ) -> str:
-    party = finding.blame.party if finding.blame else UNKNOWN
-    declared = finding.kind in (Kind.SHAPE, Kind.DTYPE)
-    script = Script(program, wanted, finding.example.variant, party, declared)
+    script = new_script(finding, program, wanted, finding.example.variant)
     try:
         body = body_of(script, writer_for(cell.backend, run), cell, finding)
     except BadOption as error:
@@ -43,12 +41,16 @@ def write_script(
     return assembled(script, finding, _heading(cell, finding), body)
 
 
+def new_script(finding: Finding, program: Program, wanted: Wanted, variant: str) -> Script:
+    party = finding.blame.party if finding.blame else UNKNOWN
+    return Script(program, wanted, variant, party, finding.kind in (Kind.SHAPE, Kind.DTYPE))
+
+
 def body_of(script: Script, writer: Writer, cell: Cell, finding: Finding) -> list[str]:
     """The calls that lead up to the script's own, that call, and what must hold after it."""
     body, inputs = [], script.program.inputs
     is_garbage = (finding.verdict, finding.kind) == (Verdict.WRONG, Kind.VALUE)
     if is_garbage and inputs and not any(array.size for array in inputs):
-        script.need("import numpy as np")
         body.append(f"{script.copy(litter_empty_arrays)}()")
     for earlier, times in earlier_calls(cell, finding.example):
         own = replace(script, program=earlier.program, variant=earlier.variant)

@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-import warnings
 from dataclasses import dataclass
 
 from xpmatrix.backends.base import Backend, installed_versions
@@ -40,20 +39,18 @@ def launch(request: Launch) -> Backend:
     sys.path += [folder for folder in request.folders if folder not in sys.path]
     if request.journal:
         listen_for_loads()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            backend = load_backend(request.backend, dict(request.options))
-        except BadOption as error:
-            raise Refused.by(error, "option") from error
-        if request.caches:
-            backend._use_caches()
-        if request.journal:
-            ImportLog(request.journal).install()
-        for name in request.dialects:
-            # A missing or broken library is reported by the calls that need it.
-            with contextlib.suppress(NotInstalled, HarnessBug):
-                getattr(load_dialect(name), "preload", lambda: None)()
+    try:
+        backend = load_backend(request.backend, dict(request.options))
+    except BadOption as error:
+        raise Refused.by(error, "option") from error
+    if request.caches:
+        backend._use_caches()
+    if request.journal:
+        ImportLog(request.journal).install()
+    for name in request.dialects:
+        # A missing or broken library is reported by the calls that need it.
+        with contextlib.suppress(NotInstalled, HarnessBug):
+            getattr(load_dialect(name), "preload", lambda: None)()
     return backend
 
 

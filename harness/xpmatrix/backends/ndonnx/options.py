@@ -10,7 +10,7 @@ import numpy as np
 from xpmatrix.backends.models import Runtime, Session
 from xpmatrix.backends.ndonnx.openvino import OpenVino
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
-from xpmatrix.backends.options import BadOption, reference, referent, trying
+from xpmatrix.backends.options import BadOption, import_object, module_and_name, trying
 from xpmatrix.script import NoScript, Script
 
 _BUILT_IN = (OnnxRuntime.name, OpenVino.name)
@@ -33,7 +33,7 @@ class Adapter(Runtime):
 
     def write(self, script: Script) -> None:
         """Define ``run(model, feed)``."""
-        module, attribute = reference("runtime", self.name)
+        module, attribute = module_and_name("runtime", self.name)
         script.need(f"import {module} as adapter")
         made = f"runtime = adapter.{attribute}(**{dict(self.fields)!a})"
         used = "runtime" if self.optimising else "(runtime.unoptimised() or runtime)"
@@ -50,7 +50,7 @@ def runtime_named(options: Mapping[str, str]) -> OnnxRuntime | OpenVino | Adapte
         return OpenVino(fields.get("provider", OpenVino.provider).upper())
     if ":" not in name:
         raise BadOption(f"runtime takes {', '.join(_BUILT_IN)} or MODULE:CLASS, not {name!r}")
-    reference("runtime", name)
+    module_and_name("runtime", name)
     return Adapter(name, tuple(fields.items()))
 
 
@@ -78,7 +78,7 @@ def load_runtime(options: Mapping[str, str]) -> Runtime:
 def _class_of(name: str) -> type[Runtime]:
     if not isinstance(named := runtime_named({"runtime": name}), Adapter):
         return type(named)
-    kind = referent("runtime", name)
+    kind = import_object("runtime", name)
     if not (isinstance(kind, type) and issubclass(kind, Runtime)):
         raise BadOption(f"runtime: {name} is no subclass of xpmatrix.Runtime")
     return kind

@@ -1,6 +1,5 @@
 """Scripts for onert: the Circle model itself, run through the wheel's C API."""
 
-import functools
 from collections.abc import Mapping
 
 from xpmatrix.backends.onert.backend import OnertBackend
@@ -13,8 +12,6 @@ from xpmatrix.model.errors import NotInstalled, Refused
 from xpmatrix.model.outcome import HARNESS
 from xpmatrix.model.program import Input
 from xpmatrix.script import Code, NoScript, Script
-
-_backend = functools.cache(OnertBackend)
 
 
 class OnertWriter(NumPyWriter):
@@ -48,7 +45,7 @@ class OnertWriter(NumPyWriter):
 
 def _stored_model(script: Script, runtime: Onert) -> tuple[list[str], list[str]]:
     try:
-        model = _backend().build(script.program)
+        model = OnertBackend().build(script.program)
     except (ModuleNotFoundError, NotInstalled) as absent:
         raise NoScript(f"building its model needs the extra onert ({absent})") from absent
     except Refused as refused:

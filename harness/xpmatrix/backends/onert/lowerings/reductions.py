@@ -74,7 +74,7 @@ def min(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
 
 def count_nonzero(x: Tracer, /, *, axis: Axes = None, keepdims: bool = False) -> Tracer:
     truth = glue.cast(array(x), "bool")
-    return sum(emit("CAST", [truth], truth.shape, glue.INT), axis=axis, keepdims=keepdims)
+    return sum(glue.cast(truth, glue.INT, glue=False), axis=axis, keepdims=keepdims)
 
 
 def var(
