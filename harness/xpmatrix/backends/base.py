@@ -43,7 +43,7 @@ _EXPORTS: dict[str, Callable[[Any], Array]] = {
 }
 """Ways to read an array, by the member that offers each."""
 _MANY_ELEMENTS = 2**15
-"""From so many on, a copy costs more than a call of NumPy."""
+"""From this size on, comparing with NumPy is quicker than comparing copies of the bytes."""
 _SAMPLE = np.zeros(1, "float32")
 
 
@@ -113,6 +113,7 @@ class Backend:
             raise BadOption(f"device={name} does not work ({error}){listed}") from error
 
     def _enter(self, array: Array) -> Any:
+        """`from_numpy`, then the device and the chunks that the options ask for."""
         own = self.from_numpy(array)
         own = own if self._device is None else move(self.xp, own, self._device)
         return split(own, self._chunk_side) if self._chunk_side else own
@@ -244,7 +245,7 @@ class Backend:
             after = [self._leave(array) for array in inputs]
             changed = dict(_changed_inputs(program.inputs, after))
             if changed:
-                # What the way in does to an array, such as narrowing it, is not the op's doing.
+                # What `from_numpy` does to an array, such as narrowing it, is not the op's doing.
                 entered = list(map(self._leave, self._entered(program, variant)))
                 changed = dict(_changed_inputs(entered, after))
         return Answer(result.unflatten(outputs), changed)

@@ -28,20 +28,21 @@ def dissect(
     backend: Backend, program: Program, variant: str, optimised: bool, stop: int | None
 ) -> Dissection:
     """Of the model as it was built, or as the optimiser leaves it."""
+    if not isinstance(backend, ModelBackend):
+        with _recorded_warnings() as warned, contextlib.suppress(Refused):
+            if stop is None:
+                backend.execute(program, variant)
+        return Dissection(tuple(warned))
     model = None
-    with _heard() as heard, contextlib.suppress(Refused):
-        if isinstance(backend, ModelBackend):
-            model = backend.build(program, variant)
-        elif stop is None:
-            backend.execute(program, variant)
+    with _recorded_warnings() as warned, contextlib.suppress(Refused):
+        model = backend.build(program, variant)
     if model and optimised:
-        assert isinstance(backend, ModelBackend)
         model = _optimised(backend, model)
-    if not isinstance(backend, ModelBackend) or not model or model.content is None:
-        return Dissection(tuple(heard))
+    if not model or model.content is None:
+        return Dissection(tuple(warned))
     run = (backend.runtime.unoptimised() or backend.runtime).run_once
     dissector = Dissector(model.network().opened(), run, list(program.inputs), model.answer)
-    return replace(dissector.dissect(stop), warnings=tuple(heard))
+    return replace(dissector.dissect(stop), warnings=tuple(warned))
 
 
 def rewrite(backend: Backend, program: Program, variant: str, fatal: bool) -> Rewrite | None:
@@ -62,12 +63,11 @@ def _optimised(backend: ModelBackend, model: Model) -> Model | None:
 
 
 @contextlib.contextmanager
-def _heard() -> Iterator[list[str]]:
+def _recorded_warnings() -> Iterator[list[str]]:
     """A list that holds the warnings given inside, once the block has ended."""
-    heard: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        yield heard
+    warned: list[str] = []
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield warned
     texts = (without_addresses(f"{each.category.__name__}: {each.message}") for each in caught)
     valid = (text[:_LONGEST_WARNING].encode(errors="backslashreplace").decode() for text in texts)
-    heard += list(dict.fromkeys(valid))[:_MOST_WARNINGS]
+    warned += list(dict.fromkeys(valid))[:_MOST_WARNINGS]

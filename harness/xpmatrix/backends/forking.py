@@ -3,14 +3,13 @@
 import gc
 from pathlib import Path
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
 
 def can_fork() -> bool:
     """Only with a single thread: a child would wait for ever on the others, which it lacks."""
     tasks = Path("/proc/self/task")
     return tasks.is_dir() and len(list(tasks.iterdir())) == 1
-
-
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def collect_seldom() -> None:

@@ -25,12 +25,15 @@ def between_margins(array: Array, *, fortran: bool = False) -> Array:
     copy: Array = np.ndarray(array.shape, array.dtype, memory, _MARGIN, order=order)  # type: ignore[arg-type]
     copy[...] = array
     if not array.size:
-        litter_empty_arrays()
+        poison_empty_arrays()
     return copy
 
 
-def litter_empty_arrays() -> None:
-    """Put garbage where NumPy's next empty arrays will lie, so that a read from one shows."""
+def poison_empty_arrays() -> None:
+    """Put garbage where NumPy's next empty arrays will lie, so that a read from one shows.
+
+    Scripts hold this source, so it names no constant of this module.
+    """
     # NumPy keeps seven freed buffers, and makes room for these only once it has handed those out.
     kept = [np.empty(0) for _ in range(7)]
     for _ in kept:

@@ -31,5 +31,5 @@ def needs_threads(program: Program) -> bool:
 
 
 def threads_for(program: Program, xp: Any) -> contextlib.AbstractContextManager[None]:
-    """A runtime of models sizes its own pool."""
+    """For eager calls. A model's runtime sets the number of its threads itself."""
     return with_threads(THREADS, xp) if needs_threads(program) else contextlib.nullcontext()

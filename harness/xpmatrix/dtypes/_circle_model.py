@@ -26,9 +26,10 @@ def read(path: Path) -> ModelDTypes:
         tensors = dict(enumerate((_name(each), _dtype(each)) for each in graph.tensors or ()))
         for name, dtype in tensors.values():
             add(found.tensors, name, dtype)
+        if number > 0:
+            continue  # The model's inputs and outputs are those of its first subgraph.
         names = list(found.tensors)
-        ends = (found.inputs, graph.inputs), (found.outputs, graph.outputs)
-        for table, places in ends * (number == 0):
+        for table, places in ((found.inputs, graph.inputs), (found.outputs, graph.outputs)):
             for place in () if places is None else places:
                 if place not in tensors:
                     raise ValueError(f"it is damaged: its graph has no tensor {place}")

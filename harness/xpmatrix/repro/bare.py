@@ -104,10 +104,10 @@ def _script(run: Run, cell: Cell, finding: Finding) -> str:
         raise NoScript("the results hold no call that shows it without units")
     seen = run.versions.get(cell.backend, {})
     runtime = run.runtimes.get(cell.backend)
-    bound = runtime is not None and runtime.name == blame.party and not finding.bare_model
+    calls_runtime = runtime is not None and runtime.name == blame.party and not finding.bare_model
     # Such as array_api_compat.torch, which is two packages, and binds the name of neither.
     packages = [name for name in blame.party.split(".") if name in seen]
-    unnamed = [name for name in packages if not libraries.get(name) or bound]
+    unnamed = [name for name in packages if not libraries.get(name) or calls_runtime]
     # The metadata is the wheel's, and says nothing of a build that stands in for it.
     own_build = run.options.get(cell.backend, {}).keys() & PATH_OPTIONS
     versions = _version_statements(script, libraries, [] if own_build else unnamed)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.script import Writer, writer_for
-from xpmatrix.backends.stray_memory import litter_empty_arrays
+from xpmatrix.backends.stray_memory import poison_empty_arrays
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.outcome import UNKNOWN
 from xpmatrix.model.program import Program
@@ -19,7 +19,7 @@ from xpmatrix.worker.state import free_descriptor, process_state
 _HANG_SECONDS = 30
 _OPENINGS = 48
 SURVIVED = 99
-_SURVIVOR = f"""\
+_IN_A_CHILD = f"""\
 import os
 import signal
 
@@ -51,7 +51,7 @@ def body_of(script: Script, writer: Writer, cell: Cell, finding: Finding) -> lis
     body, inputs = [], script.program.inputs
     is_garbage = (finding.verdict, finding.kind) == (Verdict.WRONG, Kind.VALUE)
     if is_garbage and inputs and not any(array.size for array in inputs):
-        body.append(f"{script.copy(litter_empty_arrays)}()")
+        body.append(f"{script.copy(poison_empty_arrays)}()")
     for earlier, times in earlier_calls(cell, finding.example):
         own = replace(script, program=earlier.program, variant=earlier.variant)
         body += [*_repeated(_for_its_effect(own, writer), times), ""]
@@ -84,7 +84,7 @@ def assembled(script: Script, finding: Finding, heading: list[str], body: list[s
     head, imports = ["\n".join([*own, *map(comment, heading)])], script.imports
     if dies(finding):
         # Python takes a future import only at the top; libraries must load after the fork.
-        head += [*(imports & {LAZY_ANNOTATIONS}), _SURVIVOR]
+        head += [*(imports & {LAZY_ANNOTATIONS}), _IN_A_CHILD]
         imports = imports - {LAZY_ANNOTATIONS}
     parts = [*head, "\n".join(sorted(imports)), *script.helpers, "\n".join(body)]
     return "\n\n".join(parts) + "\n"

@@ -17,7 +17,7 @@ from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
 from xpmatrix.worker.launch import launch
 from xpmatrix.worker.state import watching
-from xpmatrix.worker.supervisor import adopt_orphans, children, end_with_parent, outlive
+from xpmatrix.worker.supervisor import adopt_orphans, children, end_with_parent, reap
 
 _BYTES_BETWEEN_COLLECTIONS = 128 * 2**20
 """Python collects by the number of objects, so a backend's cycles could hold gigabytes."""
@@ -54,7 +54,7 @@ def _fork_servers(control: socket.socket, backend: Backend) -> None:
         channel = socket.socket(fileno=handed[0])
         pid = _fork(control, functools.partial(_serve, channel, backend))
         wire.send(control, pid)
-        wire.send(control, outlive(pid, channel, spared))
+        wire.send(control, reap(pid, channel, spared))
 
 
 def _fork(control: socket.socket, work: Callable[[], None]) -> int:

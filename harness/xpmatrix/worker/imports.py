@@ -16,30 +16,32 @@ from typing import Any
 from xpmatrix.model.errors import NotInstalled
 
 _LOADS = frozenset({"compile", "exec", "import", "open", "ctypes.dlopen"})
-_heard: set[str] = set()
-"""The files of code that this process has loaded in any way since `listen_for_loads`."""
+_audited_files: set[str] = set()
+"""The files of code that this process has loaded in any way since `audit_loads`."""
 
 
 def source_stamp(packages: tuple[str, ...] = ()) -> str:
     """Changes with the file of any loaded module of `packages`; by default, with any code."""
     files = {file for name, file in _loaded().items() if not packages or name.startswith(packages)}
-    stamps = [[file, _stamp(file)] for file in sorted(files if packages else files | _heard)]
+    stamps = [
+        [file, _stamp(file)] for file in sorted(files if packages else files | _audited_files)
+    ]
     return hashlib.sha256(json.dumps(stamps).encode()).hexdigest()
 
 
 @functools.cache
-def listen_for_loads() -> None:
+def audit_loads() -> None:
     """Code that is loaded by its path meets no finder, and need not be in `sys.modules`."""
-    sys.addaudithook(_hear)
+    sys.addaudithook(_audit)
 
 
-def _hear(event: str, args: tuple[Any, ...]) -> None:
+def _audit(event: str, args: tuple[Any, ...]) -> None:
     if event not in _LOADS:
         return
-    # An exception here would be the backend's to meet.
+    # An exception here would be raised in the backend's own code.
     with contextlib.suppress(Exception):
         for file in (str(path.absolute()) for path in _code_files(event, args)):
-            _heard.add(file)
+            _audited_files.add(file)
             for log in (finder for finder in sys.meta_path if isinstance(finder, ImportLog)):
                 log.note_file(file)
 
@@ -97,7 +99,7 @@ class ImportLog:
         self._written: set[str] = set()
 
     def install(self) -> None:
-        listen_for_loads()
+        audit_loads()
         sys.meta_path[:] = [self, *(f for f in sys.meta_path if not isinstance(f, ImportLog))]
 
     def find_spec(

@@ -11,7 +11,7 @@ from xpmatrix.backends.registry import load_backend
 from xpmatrix.dialects import in_use, load_dialect
 from xpmatrix.model import API_VERSIONS, Traits
 from xpmatrix.model.errors import HarnessBug, NotInstalled, Refused
-from xpmatrix.worker.imports import ImportLog, listen_for_loads, package_files, source_stamp
+from xpmatrix.worker.imports import ImportLog, audit_loads, package_files, source_stamp
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Describe:
 def launch(request: Launch) -> Backend:
     sys.path += [folder for folder in request.folders if folder not in sys.path]
     if request.journal:
-        listen_for_loads()
+        audit_loads()
     try:
         backend = load_backend(request.backend, dict(request.options))
     except BadOption as error:

@@ -22,7 +22,7 @@ def supervise(descriptor: int) -> None:
         end_with_parent()
         return
     signal.signal(signal.SIGTERM, lambda *_: _kill(pid))
-    status = outlive(pid, socket.socket(fileno=descriptor))
+    status = reap(pid, socket.socket(fileno=descriptor))
     if status < 0:
         with contextlib.suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)
@@ -30,7 +30,7 @@ def supervise(descriptor: int) -> None:
     os._exit(status)
 
 
-def outlive(pid: int, channel: socket.socket, spared: Set[int] = frozenset()) -> int:
+def reap(pid: int, channel: socket.socket, spared: Set[int] = frozenset()) -> int:
     """Wait for a child, end what it leaves behind, and give its exit status."""
     while (ended := os.wait())[0] != pid:
         pass

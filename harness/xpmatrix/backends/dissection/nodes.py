@@ -12,8 +12,8 @@ from xpmatrix.backends.dissection.symptoms import (
     shapes_of,
     special_value,
     symptom_of,
-    tamed,
     tolerances,
+    with_ordinary_values,
 )
 from xpmatrix.model import Answer, Array, dtype_info
 from xpmatrix.model.dissection import Detour, Dissection, SmallModel, Suspect, Symptom
@@ -58,10 +58,14 @@ class Dissector:
                 upcoming = self._suspect(steps[stop], values, _Trial(None, None, Symptom.CRASH))
             return Dissection((), len(steps), tuple(faulty.values()), upcoming=upcoming)
         first = list(faulty.items())[:_MOST_SUSPECTS]
-        suspects = tuple(replace(each, answer=self._keeping(*fault)) for fault, each in first)
+        suspects = tuple(
+            replace(each, answer=self._answer_with_only(*fault)) for fault, each in first
+        )
         # One fault may show in several ways, and spoil the answer only by all of them together.
         by_kernel = {each.kernel: each for each in reversed(suspects)}
-        suspects += tuple(replace(each, answer=self._keeping(k)) for k, each in by_kernel.items())
+        suspects += tuple(
+            replace(each, answer=self._answer_with_only(k)) for k, each in by_kernel.items()
+        )
         mended, detours = self._answer_from(values), tuple(self._detours())
         return Dissection((), len(steps), suspects, mended, detours, self._sole(values))
 
@@ -82,7 +86,9 @@ class Dissector:
             return None
         return self._answer(self._inputs, [values[name] for name in self._network.outputs])
 
-    def _keeping(self, kernel: str, symptom: Symptom | None = None) -> Answer | None:
+    def _answer_with_only(self, kernel: str, symptom: Symptom | None = None) -> Answer | None:
+        """The answer with this fault of a kernel, or all of its faults, and no others."""
+
         def mend_the_rest(step: Step, values: Values) -> list[Array] | None:
             trial = self._trial(step, values)
             kept = not trial.symptom or (step.kernel == kernel and symptom in (None, trial.symptom))
@@ -128,7 +134,7 @@ class Dissector:
             )
             special = special_value(operands) or special_value(trial.right)
             # A kernel that is wrong on ordinary values too has one bug, not several.
-            ordinary = {name: tamed(values[name]) for name in step.inputs}
+            ordinary = {name: with_ordinary_values(values[name]) for name in step.inputs}
             if special and trial.symptom in (Symptom.VALUE, Symptom.SHAPE):
                 symptom = symptom if self._trial(step, ordinary).symptom else special
             elif trial.symptom in (Symptom.ZERO_SIGN, Symptom.CLAMP):
@@ -142,6 +148,7 @@ class Dissector:
         return Suspect(step.kernel, step.dtype, symptom, model, shapes, step.family)
 
     def _sole(self, values: Values) -> Suspect | None:
+        """The only step that is no glue, if it is inexact but within its own tolerance."""
         working = [step for step in self._network.steps if not step.glue]
         if len(working) != 1 or not all(name in values for name in working[0].inputs):
             return None
@@ -156,6 +163,7 @@ class Dissector:
         return replace(suspect, model=replace(suspect.model, tolerance=errors))
 
     def _detours(self) -> Iterator[Detour]:
+        """Each cast that can lose digits or range, with the answer if it is left out."""
         casts = [step for step in self._network.steps if step.casts_to]
         # A type that the model only passes through is the detour, and not its start.
         ends = {x.dtype.name for x in self._inputs}

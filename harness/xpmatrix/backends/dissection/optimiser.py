@@ -49,15 +49,15 @@ def smallest_rewrite(
     steps, outputs = list(network.steps), list(network.outputs)
     moved = difference(steps, outputs)
     while moved:
-        for dropped in (*reversed(steps), None):
+        for dropped in reversed(steps):
             rest = [step for step in steps if step is not dropped]
-            if dropped and (less := difference(rest, _ends(rest))):
+            if less := difference(rest, _ends(rest)):
                 steps, outputs, moved = rest, _ends(rest), less
                 break
-        if not dropped:
+        else:
             break
     content, fed = network.cut(steps, outputs, values)
-    # A script takes any answer for right that is nearer the plain one than the spoilt one.
+    # A script accepts any answer that is nearer the unoptimised one than the optimised one.
     halves = [np.asarray(each / 2) for each in moved] if moved else None
     model = SmallModel(
         network.format, network.text(content), fed, [values[name] for name in outputs], halves

@@ -76,7 +76,7 @@ def special_value(arrays: Sequence[Array]) -> Symptom | None:
     return Symptom.INFINITY if any(np.isinf(array).any() for array in floats) else None
 
 
-def tamed(array: Array) -> Array:
+def with_ordinary_values(array: Array) -> Array:
     """With ordinary values in place of those that are, or may give, nan or infinity."""
     if not dtype_info(array).real_floating:
         return array

@@ -114,7 +114,7 @@ class OnnxNetwork(Network):
 
     def _input(self, name: str, new: str, array: Array) -> Any:
         info = helper.make_tensor_value_info(new, _code(array), array.shape)
-        # A named dimension may be what an optimiser stumbles on.
+        # Named dimensions stay, since an optimiser's fault may depend on them.
         if name in self._declared and self._types[name] == _code(array):
             info.type.CopyFrom(self._declared[name].type)
         return info

@@ -1,6 +1,6 @@
 """The passes of onnxruntime's optimiser, which has no call that lists them.
 
-It ignores a name that it does not know. Those that only pave the way for others come last.
+It ignores a name that it does not know. Those that only enable other passes come last.
 """
 
 _NAMES = """

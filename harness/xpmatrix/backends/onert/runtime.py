@@ -198,7 +198,8 @@ class _Session:
 def _threads_for(inputs: Sequence[Array]) -> Iterator[None]:
     """A session reads the number from the environment. The user's own stays."""
     ours = is_threaded([x.shape for x in inputs]) and THREADS_VARIABLE not in os.environ
-    os.environ.update({THREADS_VARIABLE: str(THREADS)} if ours else {})
+    if ours:
+        os.environ[THREADS_VARIABLE] = str(THREADS)
     try:
         yield
     finally:

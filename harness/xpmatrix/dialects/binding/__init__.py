@@ -1,4 +1,4 @@
-"""The Python binding of a runtime with the interface `NNFW`, which its backend goes around."""
+"""The Python binding of a runtime with the interface `NNFW`. Its backend uses the C API."""
 
 import functools
 import importlib

@@ -71,7 +71,8 @@ def digest(address: Address, units: list[Any], inputs: list[Packed]) -> str:
 
 
 def _imported(folder: str, module: str, name: str) -> Any:
-    sys.path[:0] = [folder] * (folder not in sys.path)
+    if folder not in sys.path:
+        sys.path.insert(0, folder)
     try:
         return operator.attrgetter(name)(importlib.import_module(module))
     except Exception as error:
@@ -107,5 +108,5 @@ def results_in(value: Any, name: str = "") -> list[Returned]:
         value = dict(zip(getattr(value, "_fields", range(len(value))), value, strict=True))
     if not isinstance(value, Mapping):
         return [Returned(name, value, None)]
-    prefix = f"{name}." * bool(name)
+    prefix = f"{name}." if name else ""
     return [leaf for key, item in value.items() for leaf in results_in(item, f"{prefix}{key}")]
