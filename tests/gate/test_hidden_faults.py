@@ -1,5 +1,7 @@
 """A known fault hides no second one from the gate, though the findings stay the same."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from benchmarks.mutants.unit_rules import planted
 from benchmarks.second_mutants import Accepted
 from support import judge, namespace
 from xpmatrix.dialects.surface.inspection import listed_dtypes
+from xpmatrix.dialects.surface.members import signature
 from xpmatrix.engine.plan import Plan
 from xpmatrix.model import Kind, Named, Traits
 from xpmatrix.oracle import Equals, Fault
@@ -129,7 +132,9 @@ def test_a_wrong_unit_hides_neither_a_magnitude_nor_another_unit():
 
 
 def test_each_problem_of_a_probe_is_told_without_its_repr():
-    problems = ["'int8' is <object at 0x7f>", "f(x, axis=...): why", "f: k defaults to 1, not 0"]
+    library = SimpleNamespace(f=lambda x, k=1: None)
+    problems = signature(library, None, "f", [(("x",), ("axis",))], {"k": 0})
+    problems += [("'int8'", "'int8' is <object at 0x7f>"), "the shape is a list"]
     assert failures(NoProblems(), problems) == {"", "'int8'", "f(x, axis=...)", "f: k"}
 
 

@@ -1,7 +1,8 @@
 """Probes of what a plain call cannot show: signatures, devices, DLPack and the inspection API.
 
 A repro script holds a probe's source, so each uses only its parameters, `np` and its own imports.
-Those that return a list of strings name what is amiss, and so return none for a right library.
+Those that return a list name what is amiss, and so return none for a right library. A problem is a
+sentence, or a pair of a subject and a sentence where the gate should track each subject apart.
 """
 
 import functools

@@ -37,21 +37,21 @@ def frozen_shape(xp: Any, x: Any) -> list[str]:
     return [f"the shape is a {type(shape).__name__}, which can be changed"]
 
 
-def dtype_equality(xp: Any, x: Any, own: str, names: tuple[str, ...]) -> list[str]:
+def dtype_equality(xp: Any, x: Any, own: str, names: tuple[str, ...]) -> list[tuple[str, str]]:
     dtypes = {name: getattr(xp, name) for name in names if hasattr(xp, name)}
     return [
-        f"{own} == {name} is {x.dtype == dtype}, and != is {x.dtype != dtype}"
+        (f"{own} == {name}", f"{own} == {name} is {x.dtype == dtype}, and != is {x.dtype != dtype}")
         for name, dtype in dtypes.items()
         if (x.dtype == dtype, x.dtype != dtype) != (name == own, name != own)
     ]
 
 
-def limit_types(xp: Any, name: str, dtype: Any, types: dict[str, str]) -> list[str]:
+def limit_types(xp: Any, name: str, dtype: Any, types: dict[str, str]) -> list[tuple[str, str]]:
     import builtins
 
     found = {key: getattr(getattr(xp, name)(dtype), key) for key in types}
     return [
-        f"{key} is a {type(value).__name__}, not a Python {types[key]}"
+        (key, f"{key} is a {type(value).__name__}, not a Python {types[key]}")
         for key, value in found.items()
         if not isinstance(value, getattr(builtins, types[key]))
     ]
@@ -92,7 +92,7 @@ def lazy_errors(xp: Any, truth: Any, number: Any) -> list[str]:
 
 def signature(
     xp: Any, owner: Any, name: str, forms: list[Any], defaults: dict[str, Any]
-) -> list[str] | None:
+) -> list[tuple[str, str]] | None:
     """Each form of call is the names passed by position, and those passed by keyword."""
     import inspect
 
@@ -113,16 +113,16 @@ def signature(
                     defaults = {}
     except (TypeError, ValueError):
         return None
-    amiss: dict[str, str] = {}
+    amiss: dict[str, tuple[str, str]] = {}
     for positional, keywords in forms:
         try:
             found.bind(*positional, **dict.fromkeys(keywords))
         except TypeError as error:
             shown = ", ".join([*positional, *(f"{key}=..." for key in keywords)])
-            amiss.setdefault(str(error), f"{name}({shown}): {error}")
+            amiss.setdefault(str(error), (f"{name}({shown})", f"{name}({shown}): {error}"))
     for key, right in defaults.items():
         default = getattr(found.parameters.get(key), "default", None)
         # None, or any other marker, may stand for the right default.
         if isinstance(default, bool | int | float | str) and default != right:
-            amiss[key] = f"{name}: {key} defaults to {default!r}, not {right!r}"
+            amiss[key] = f"{name}: {key}", f"{name}: {key} defaults to {default!r}, not {right!r}"
     return list(amiss.values())

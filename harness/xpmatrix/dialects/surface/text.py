@@ -63,5 +63,7 @@ def code(name: str, node: Call) -> str:
 def answer(value: Any) -> str:
     """A probe's problems say more than the result beside them."""
     problems = value[0] if isinstance(value, tuple) and value else value
-    worded = isinstance(problems, list) and all(isinstance(each, str) for each in problems)
-    return "; ".join(problems) if worded else ""
+    if not isinstance(problems, list):
+        return ""
+    sentences = [each[-1] if isinstance(each, tuple) else each for each in problems]
+    return "; ".join(sentences) if all(isinstance(each, str) for each in sentences) else ""

@@ -1,6 +1,5 @@
 """What the records of the surface share."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,8 +14,6 @@ from xpmatrix.oracle import Expectation, Note, Remark, wrong
 
 ANY_ARRAY = Data(values=Values(extreme=None, special=()))
 """For a member that does not look at the elements."""
-_SUBJECT = re.compile(r"no key .+|'?[a-z_][\w' .,=():-]*?(?= is | defaults to |(?<=\)): )")
-"""The key, dtype or call that a problem is about, without the repr or error that may follow."""
 
 
 @dataclass(eq=False)
@@ -29,13 +26,11 @@ class NoProblems(Expectation):
                 "functions that are absent, or cannot be introspected, are left out", Topic.COVERAGE
             )
         elif value:
-            yield wrong("; ".join(value), value=[]).hiding(lambda: _each_problem(value))
-
-
-def _each_problem(problems: list[str]) -> Iterator[Remark]:
-    for problem in problems:
-        if subject := _SUBJECT.match(problem):
-            yield replace(wrong(problem), part=subject[0])
+            sentences = (each if isinstance(each, str) else each[1] for each in value)
+            pairs = [each for each in value if isinstance(each, tuple)]
+            yield wrong("; ".join(sentences), value=[]).hiding(
+                lambda: [replace(wrong(sentence), part=subject) for subject, sentence in pairs]
+            )
 
 
 def no_problems(*args: Any, **keywords: Any) -> Expectation:
