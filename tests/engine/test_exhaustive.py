@@ -7,9 +7,9 @@ from xpmatrix.backends.base import Backend
 from xpmatrix.engine import exhaustive
 from xpmatrix.engine.cell import Address, runner_for
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.runner import faults_in
 from xpmatrix.engine.suites import load_suite
 from xpmatrix.model import Answer, call
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.oracle.screen import Screen
 from xpmatrix.store.results import read_results
 from xpmatrix.worker.client import InProcess, Worker
@@ -60,7 +60,7 @@ def test_a_refused_input_is_found_and_the_stretch_is_not_whole():
     assert (stretch.whole, [fault.kind for fault in faults]) == (False, ["refusal"])
 
 
-def test_the_screen_clears_nothing_that_the_op_s_own_expectation_convicts():
+def test_the_screen_passes_nothing_that_the_op_s_own_expectation_fails():
     rng, ops = np.random.default_rng(0), [op for op in load_suite("math").ops if op.screen]
     assert {"exp", "sqrt", "round", "signbit"} <= {op.name for op in ops}
     x = rng.integers(0, 2**32, 400, "uint32").view("float32")

@@ -3,7 +3,7 @@
 from xpmatrix.dialects.text import answer_of, code_of
 from xpmatrix.engine.tally import Advised, Tally
 from xpmatrix.model import Answer, codec
-from xpmatrix.model.results import Advisory, Example
+from xpmatrix.model.results import MAX_TEXT, Advisory, Example
 
 
 def advisories_of(tally: Tally) -> list[Advisory]:
@@ -14,6 +14,6 @@ def _advisory(advised: Advised) -> Advisory:
     call, outcome = advised.case.call, advised.outcome
     returned = answer_of(call, outcome.value) if isinstance(outcome, Answer) else str(outcome)
     example = Example(
-        codec.encode(call), advised.variant, text=code_of(call), returned=returned[:400]
+        codec.encode(call), advised.variant, text=code_of(call), returned=returned[:MAX_TEXT]
     )
-    return Advisory(advised.advice.topic, advised.advice.message[:400], example)
+    return Advisory(advised.advice.topic, advised.advice.message[:MAX_TEXT], example)

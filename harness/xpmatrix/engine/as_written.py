@@ -10,20 +10,21 @@ from typing import Any
 
 import numpy as np
 
+from xpmatrix.dialects.units.names import UNITS_LIBRARIES
 from xpmatrix.dialects.user import digest
-from xpmatrix.engine.runner import Reply, Runner, Unavailable, faults_in
+from xpmatrix.engine.runner import Reply, Runner, Unavailable
 from xpmatrix.model import Answer, Death, Kind, Layer, Refusal, Topic, Verdict
 from xpmatrix.model.calls import calls_in
 from xpmatrix.model.outcome import HARNESS, THE_BACKEND, UNKNOWN
 from xpmatrix.model.program import Program
-from xpmatrix.model.results import Culprit, Example, Finding, Reason
+from xpmatrix.model.results import MAX_TEXT, Culprit, Example, Finding, Reason
 from xpmatrix.model.source import Line, line_at
 from xpmatrix.ops.graph import Traced
 from xpmatrix.oracle import Note
 from xpmatrix.oracle.enclosure import Enclosed
+from xpmatrix.oracle.expectation import faults_in
 
 AS_WRITTEN = "as-written"
-_UNITS_LIBRARIES = ("brainunit", "saiunit")
 _BEYOND_THE_OPS = (
     "the backend runs each op that the function needs, so this line may ask for more than the"
     " standard, such as a method of NumPy's or an operand that lacks xp.asarray"
@@ -104,7 +105,7 @@ def _untried(why: str) -> Note:
 
 
 def _refused(runner: Runner, case: Traced, variant: str, refusal: Refusal) -> Finding | Note:
-    by_units = bool(refusal.frames) and refusal.frames[-1].package in _UNITS_LIBRARIES
+    by_units = bool(refusal.frames) and refusal.frames[-1].package in UNITS_LIBRARIES
     if refusal.ours or (runner.worker.parties.frontend == HARNESS and not by_units):
         return _untried(f"the harness's own way to the backend raises {refusal}")
     message = f"{refusal}, where the named sides are unknown" if variant else str(refusal)
@@ -129,4 +130,6 @@ def _lines(case: Traced, refusal: Refusal) -> list[Line]:
 def _finding(case: Traced, verdict: Verdict, kind: Kind, message: str, party: str) -> Finding:
     blame = Culprit(party, Layer.UNKNOWN if party == UNKNOWN else Layer.FRONTEND)
     example = Example(text=case.inputs_at(None))
-    return Finding(AS_WRITTEN, verdict, kind, message[:400], example, blame=blame, everyday=True)
+    return Finding(
+        AS_WRITTEN, verdict, kind, message[:MAX_TEXT], example, blame=blame, everyday=True
+    )

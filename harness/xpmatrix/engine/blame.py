@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.engine.experiment import Evidence, investigate
-from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.runner import Reply, Runner
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Answer, Blame, Call, DType, Kind, Layer, Refusal, Verdict, map_leaves
 from xpmatrix.model.cases import TIES
@@ -16,6 +16,7 @@ from xpmatrix.ops import Case, Plainer
 from xpmatrix.ops.checks import classify
 from xpmatrix.ops.memory import views_in
 from xpmatrix.oracle import Expectation
+from xpmatrix.oracle.expectation import faults_in
 
 _RUNTIME_LAYERS = (Layer.KERNEL, Layer.OPTIMISER)
 

@@ -12,6 +12,7 @@ from xpmatrix.model import Origin, Verdict
 from xpmatrix.model.cases import CaseLog, Failure, LeftOut, pack_elements, with_variant
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Fault
+from xpmatrix.oracle.expectation import MAX_ERROR
 
 _MESSAGE_LENGTH = 120
 
@@ -88,7 +89,7 @@ def _failures(fault: Fault, name: str = "", check: str = "", form: str = "") -> 
                 fault.part.casefold(),
                 marginal,
                 "" if marks.all() else pack_elements(np.packbits(marks, None, "little").tobytes()),
-                error and float(f"{min(error, 1e300):.2g}"),
+                error and float(f"{min(error, MAX_ERROR):.2g}"),
                 fault.message[:_MESSAGE_LENGTH],
                 list(marks.shape),
                 int(at),

@@ -19,11 +19,14 @@ from xpmatrix.ops import Case, Op
 _BATCH = 24
 
 
+def sweep_fill(op: Op, dtype: str, depth: int) -> Fill:
+    return Fill(dtype, seed_of("sweep", op.name, dtype), depth)
+
+
 @functools.lru_cache(maxsize=1)
 def _stream(op: Op, dtype: str, depth: int) -> Iterator[Case]:
     """Never advanced itself, so it keeps each case that a copy of it has asked for."""
-    fill = Fill(dtype, seed_of("sweep", op.name, dtype), depth)
-    return itertools.tee(_with_ids(op.fixed_cases(fill)), 1)[0]
+    return itertools.tee(_with_ids(op.fixed_cases(sweep_fill(op, dtype, depth))), 1)[0]
 
 
 @functools.lru_cache(maxsize=1)

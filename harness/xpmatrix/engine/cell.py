@@ -20,7 +20,7 @@ from xpmatrix.engine.omissions import Omissions
 from xpmatrix.engine.partners import Partners, dtypes_met
 from xpmatrix.engine.plan import EXHAUSTIVE, Plan, Stretch
 from xpmatrix.engine.profile import Profile
-from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.runner import Reply, Runner
 from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.engine.transport import Obstacle, Transport
 from xpmatrix.model import (
@@ -43,7 +43,7 @@ from xpmatrix.model.results import Cell, Culprit, Example, Finding, NoteData, Re
 from xpmatrix.ops import Case, Op, memory
 from xpmatrix.ops.checks import UNSPECIFIED
 from xpmatrix.oracle import Fault, Note, Remark
-from xpmatrix.oracle.expectation import Waived
+from xpmatrix.oracle.expectation import Waived, faults_in
 from xpmatrix.worker.client import Worker
 
 _EXTENSIONS = ("linalg", "fft")
@@ -317,7 +317,7 @@ class CellRun:
             if self.skipped:
                 message = f"its cases need a skipped dtype: {', '.join(sorted(self.skipped))}"
                 return self.address.unjudged(Verdict.UNAVAILABLE, message)
-            if not set(tally.held) - {UNSPECIFIED}:
+            if not tally.held - {UNSPECIFIED}:
                 raise RuntimeError("the record has no case that can fail")
         findings = findings_of(self.runner, tally)
         checks = dict.fromkeys([*tally.held, *tally.waived], Verdict.PASS)

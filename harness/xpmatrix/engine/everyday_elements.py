@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from xpmatrix.engine.everyday import is_everyday
-from xpmatrix.engine.runner import Runner, faults_in
+from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.inputs.fill import is_ordinary
 from xpmatrix.inputs.shrink import one_element
@@ -15,6 +15,7 @@ from xpmatrix.model.calls import with_arrays
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import shape_class, value_class
 from xpmatrix.oracle import Fault, position_of
+from xpmatrix.oracle.expectation import faults_in
 
 _MOST_TRIES = 8
 """For each verdict and kind."""

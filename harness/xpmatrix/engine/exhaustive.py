@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from xpmatrix.engine.plan import Stretch
-from xpmatrix.engine.runner import Runner, faults_in
+from xpmatrix.engine.runner import Runner
 from xpmatrix.model import Answer, Array, call
 from xpmatrix.model.cases import STRETCH_MARK
 from xpmatrix.model.program import Program
 from xpmatrix.ops import Case, Op
 from xpmatrix.oracle import is_subnormal
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.oracle.large import of_large_call
 from xpmatrix.oracle.screen import Screen
 
@@ -85,7 +86,7 @@ class _Scan:
         screened = screen(got)
         suspects, errors = screened.suspects, screened.errors
         if suspects.size and not self._failing:
-            self._failing = self._convicted(x[suspects], got[suspects])
+            self._failing = self._failing_among(x[suspects], got[suspects])
         if errors is None:
             return
         if suspects.size:
@@ -106,7 +107,7 @@ class _Scan:
         if key not in self._worst or error > self._worst[key][0]:
             self._worst[key] = error, _bits(x)
 
-    def _convicted(self, x: Array, got: Array) -> list[int]:
+    def _failing_among(self, x: Array, got: Array) -> list[int]:
         case = self._op.prepare(call(self._op.name, x))
         faults = faults_in(self._runner.judge.remarks(case, Answer(got)))
         return [_bits(x[fault.index or 0]) for fault in faults]
@@ -130,7 +131,7 @@ class _Scan:
         stretch.whole = self.whole
         stretch.inputs = [*self._failing, *(bits for _, bits in self._worst.values())]
         # A fault may need the array that it was seen in.
-        if self._failing and not stretch.span and not self._fails(_telling(stretch)):
+        if self._failing and not stretch.span and not self._fails(_kept_inputs(stretch)):
             start = self._failing[0] // CALL_SIZE * CALL_SIZE
             stretch.span = self._narrowed(inputs(start, CALL_SIZE))
         return stretch
@@ -140,7 +141,7 @@ def _bits(x: np.float32) -> int:
     return int(x.view(np.uint32))
 
 
-def _telling(stretch: Stretch) -> Array:
+def _kept_inputs(stretch: Stretch) -> Array:
     chosen = stretch.inputs or [stretch.number * STRETCH_SIZE]
     return np.resize(np.array(chosen, np.uint32), _WIDTH).view(DTYPE)
 
@@ -148,7 +149,7 @@ def _telling(stretch: Stretch) -> Array:
 def cases_of(op: Op, stretches: Iterable[Stretch]) -> Iterator[Case]:
     """One for each. Its id is that of the stretch, whichever inputs are the worst in it."""
     for stretch in stretches:
-        x = inputs(*stretch.span) if stretch.span else _telling(stretch)
+        x = inputs(*stretch.span) if stretch.span else _kept_inputs(stretch)
         case = op.prepare(call(op.name, x))
         case.expectation = of_large_call(case.expectation)
         case.expectation.judged = STRETCH_SIZE if stretch.whole else None

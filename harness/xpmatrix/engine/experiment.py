@@ -4,7 +4,7 @@ import bisect
 import functools
 from dataclasses import dataclass, replace
 
-from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.runner import Reply, Runner
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Answer, Blame, Death, Kind, Layer, Refusal, Verdict, dtype_info
 from xpmatrix.model.dissection import Dissection, Rewrite, SmallModel, Suspect, Symptom
@@ -12,6 +12,7 @@ from xpmatrix.model.outcome import HARNESS, TRACING_ARRAY
 from xpmatrix.model.traits import Opinion
 from xpmatrix.ops.checks import is_own
 from xpmatrix.oracle import Fault
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.worker.service import Dissect, FindRewrite
 
 _PATIENCE_AFTER_A_HANG = 0.25

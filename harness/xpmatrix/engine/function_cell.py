@@ -14,7 +14,7 @@ from xpmatrix.engine.cell import Address
 from xpmatrix.engine.graph_cell import GraphRun
 from xpmatrix.engine.graph_findings import NodeFault, whole_findings
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.runner import Reply, faults_in
+from xpmatrix.engine.runner import Reply
 from xpmatrix.engine.steps import FailedNode, Steps
 from xpmatrix.engine.transport import Obstacle, Transport
 from xpmatrix.model import (
@@ -37,6 +37,7 @@ from xpmatrix.ops import Case
 from xpmatrix.ops.graph import Deviation, FunctionOp, Traced
 from xpmatrix.oracle import Fault, Note, Remark
 from xpmatrix.oracle.enclosure import Enclosed, same_elements
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.worker.client import Worker
 
 Told = TypeVar("Told", Finding, Advisory)

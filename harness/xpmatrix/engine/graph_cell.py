@@ -5,7 +5,7 @@ from dataclasses import replace
 from xpmatrix.engine.cell import Address, CellRun, runner_for
 from xpmatrix.engine.graph_findings import NodeFaults, whole_findings
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.runner import Reply, Runner
 from xpmatrix.engine.steps import FailedNode, Stepper, Steps
 from xpmatrix.engine.transport import Transport
 from xpmatrix.model import Answer, Death, Topic, Variant, Verdict
@@ -14,6 +14,7 @@ from xpmatrix.ops import Case, Op
 from xpmatrix.ops.graph import GraphOp
 from xpmatrix.oracle import Fault, Note, Remark
 from xpmatrix.oracle.enclosure import Enclosed
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.worker.client import Worker
 
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, HALF
 from xpmatrix.model import Answer, Death, Kind, Named, Refusal, Topic, Traits, Verdict
+from xpmatrix.model.outcome import unnamed
 from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Output
 from xpmatrix.ops import Case, Op
 from xpmatrix.oracle import Advice, Fault, Note, Remark, Unspecified, wrong
-from xpmatrix.oracle.expectation import Raises, Waived, hidden_by
+from xpmatrix.oracle.expectation import Raises, Waived, faults_in, hidden_by
 
 COMPLEX_SINCE = "2022.12"
 
@@ -47,7 +48,7 @@ class Judge:
                 return []
             return [*expectation.judge(outcome.value, self.traits)]
         remarks = self._by_the_latest(case, outcome, variant)
-        first = next((remark for remark in remarks if isinstance(remark, Fault)), None)
+        first = next(iter(faults_in(remarks)), None)
         if first is None or not self.op.since:
             return remarks
         is_complex = [name in COMPLEX for name in case.dtypes]
@@ -112,7 +113,7 @@ class Judge:
         return known[len(faults) :]
 
     def _with_hidden(self, remarks: Iterable[Remark]) -> list[Fault]:
-        faults = [remark for remark in remarks if isinstance(remark, Fault)]
+        faults = faults_in(remarks)
         with np.errstate(all="ignore"):
             return faults + [each for each in hidden_by(faults) if not self._within_budget(each)]
 
@@ -125,7 +126,7 @@ class Judge:
 def _named(value: Any, faults: list[Fault]) -> Any:
     for wanted in (fault.wanted for fault in faults):
         if wanted.fields and isinstance(wanted.of, Output) and not wanted.of.path:
-            return Named(wanted.fields, tuple(value.values if isinstance(value, Named) else value))
+            return Named(wanted.fields, tuple(unnamed(value)))
     return value
 
 

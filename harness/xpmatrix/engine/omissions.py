@@ -4,13 +4,13 @@ import functools
 
 import numpy as np
 
-from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.runner import Reply, Runner
 from xpmatrix.model import Answer, Call, Refusal, Topic, arrays_in, call
 from xpmatrix.model.program import Program
 from xpmatrix.ops import Capability, Case, memory
 from xpmatrix.ops.argument import bind
 from xpmatrix.oracle import Exactly, Note, Remark
-from xpmatrix.oracle.expectation import Waived
+from xpmatrix.oracle.expectation import Waived, faults_in
 
 _REQUIRED_DIMENSIONS = 4
 """Every library must take this many, whatever it declares."""

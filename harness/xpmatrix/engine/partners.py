@@ -4,8 +4,8 @@ import functools
 import itertools
 
 from xpmatrix.dtypes._standard import ALL, HALF, complex_of, promote
+from xpmatrix.engine.cases import sweep_fill
 from xpmatrix.engine.runner import Runner
-from xpmatrix.inputs import Fill, seed_of
 from xpmatrix.inputs.fill import QUICK
 from xpmatrix.model import DType, Refusal, dtype_info, walk
 from xpmatrix.model.dtype import storage_name
@@ -60,7 +60,7 @@ class Partners:
 
     def _try_alone(self, dtype: str) -> bool:
         """On the first cases of that dtype's own cell, which need not be among those selected."""
-        cases = self._op.fixed_cases(Fill(dtype, seed_of("sweep", self._op.name, dtype), QUICK))
+        cases = self._op.fixed_cases(sweep_fill(self._op, dtype, QUICK))
         basic = itertools.takewhile(lambda case: case.cost is Cost.BASIC, cases)
         basic = itertools.takewhile(lambda case: case.named_check not in memory.CHECKS, basic)
         plain = (c for c in basic if c.check not in (UNSPECIFIED, ERRORS) and not self._mixes(c))

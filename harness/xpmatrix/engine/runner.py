@@ -12,6 +12,7 @@ from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Fault, Remark
+from xpmatrix.oracle.expectation import faults_in as faults_in
 from xpmatrix.worker.client import Worker
 from xpmatrix.worker.service import Execute
 from xpmatrix.worker.wire import pack
@@ -25,10 +26,6 @@ _NODES_PER_TIME_LIMIT = 200
 
 class Unavailable(Exception):
     """A library that the cell needs is not installed."""
-
-
-def faults_in(remarks: list[Remark]) -> list[Fault]:
-    return [remark for remark in remarks if isinstance(remark, Fault)]
 
 
 class Runner:

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from xpmatrix.backends.base import Backend
-from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.runner import Reply, Runner
 from xpmatrix.engine.transport import Transport
 from xpmatrix.model import TOGETHER, Answer, Array, Call, Constant, Kind, Named, Refusal, Verdict
 from xpmatrix.model.calls import arrays_in, calls_in, map_arguments
 from xpmatrix.model.errors import Refused
+from xpmatrix.model.outcome import unnamed
 from xpmatrix.model.program import Program
 from xpmatrix.ops import Case, Op
 from xpmatrix.ops.graph import Graphs, is_pick, operands_of
 from xpmatrix.oracle import Fault, Remark, Unspecified
 from xpmatrix.oracle.enclosure import Enclosure
-from xpmatrix.oracle.expectation import Waived
+from xpmatrix.oracle.expectation import Waived, faults_in
 
 _NO_RECORD = Unspecified("it has no such call")
 
@@ -186,7 +187,7 @@ def _unrecorded(name: str) -> Op:
 
 
 def _plain(value: Any) -> Any:
-    return tuple(value.values if isinstance(value, Named) else value) if _several(value) else value
+    return tuple(unnamed(value)) if _several(value) else value
 
 
 def _several(value: Any) -> bool:

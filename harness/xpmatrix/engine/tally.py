@@ -8,13 +8,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from xpmatrix.engine.everyday import is_everyday
-from xpmatrix.engine.runner import Reply, faults_in
+from xpmatrix.engine.runner import Reply
 from xpmatrix.model import Answer, Death, Kind, Origin, Verdict
 from xpmatrix.model.results import Key
 from xpmatrix.ops import Case
 from xpmatrix.ops.checks import UNSPECIFIED, value_class
 from xpmatrix.oracle import Advice, Fault, Note, Remark
-from xpmatrix.oracle.expectation import Waived
+from xpmatrix.oracle.expectation import Waived, faults_in
 
 _PREFERENCE = operator.attrgetter("preference")
 _MOST_OF_A_SORT = 100

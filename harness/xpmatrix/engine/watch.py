@@ -105,7 +105,7 @@ class Watch:
             if count - grew >= _QUIET_CALLS or isinstance(worker.ask(request), Death):
                 return False
             if worker.leak and worker.leak.descriptors > highest:
-                if highest and worker.leak.crowded:
+                if highest and worker.leak.short_of_descriptors:
                     return True
                 highest, grew = worker.leak.descriptors, count
         return _OPENINGS - grew <= _QUIET_CALLS

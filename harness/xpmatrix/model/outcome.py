@@ -24,6 +24,10 @@ class Named:
     values: tuple[Any, ...]
 
 
+def unnamed(value: Any) -> Any:
+    return value.values if isinstance(value, Named) else value
+
+
 @dataclass(frozen=True)
 class Opaque:
     """A returned object that is neither an array of the backend nor plain data."""

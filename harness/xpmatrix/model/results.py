@@ -11,6 +11,8 @@ from xpmatrix.model.outcome import Blame
 from xpmatrix.model.source import Line
 from xpmatrix.model.verdict import Kind, Layer, Origin, Topic, Verdict
 
+MAX_TEXT = 400
+"""The most characters that results keep of a message or an answer."""
 SCHEMA = 2
 
 Key: TypeAlias = tuple[str, Verdict, Kind]

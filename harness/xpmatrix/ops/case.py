@@ -81,8 +81,9 @@ class Case:
 
     @functools.cached_property
     def dtypes(self) -> list[str]:
-        named = {node.name for node in walk(self.call) if isinstance(node, DType)}
-        named |= {node.values.dtype.name for node in walk(self.call) if isinstance(node, Constant)}
+        nodes = list(walk(self.call))
+        named = {node.name for node in nodes if isinstance(node, DType)}
+        named |= {node.values.dtype.name for node in nodes if isinstance(node, Constant)}
         if any(isinstance(argument, complex) for argument in self.call.args):
             named.add("complex64")
         return sorted(named | {storage_name(array.dtype) for array in self.arrays})

@@ -94,8 +94,6 @@ def operands_of(node: Call) -> list[Call]:
 class GraphOp(Op):
     _: KW_ONLY
     graphs: Graphs
-    work: int = 1
-    """How many cells of one op its cell is worth, to decide on the number of processes."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,6 @@ from xpmatrix.oracle import (
     Expectation,
     Fault,
     Form,
-    Holds,
     Note,
     Parts,
     Remark,
@@ -31,7 +30,7 @@ from xpmatrix.oracle import (
     wrong,
 )
 from xpmatrix.oracle.elementwise import Computed, Predicate
-from xpmatrix.oracle.expectation import Raises
+from xpmatrix.oracle.expectation import ANY_ANSWER, Raises
 
 ZERO_STRIDE, OVERLAP, LATER_CALL, SHARED = "zero-stride", "overlap", "later-call", "shared-memory"
 REWRITTEN = "rewritten-input"
@@ -41,7 +40,6 @@ _HEAD, _TAIL, _BACKWARDS, _FIRST_ROW = ((part, ...) for part in np.s_[:-1, 1:, :
 _LONG = 3001
 """A loop may read a whole block before it writes."""
 _ONE_RESULT = (Exactly, Close, Form, Computed, Predicate, Equals)
-_ANYTHING = Holds(lambda value, traits: ())
 
 
 def _rewritten(array: Array, key: Any, value: Any) -> Array:
@@ -107,7 +105,7 @@ def expectation_of(case: Case, reference: Reference, mutates: bool) -> Expectati
     parts = [reference(without_views(part)) for part in made.args]
     require(not any(isinstance(part, Raises | Unspecified) for part in parts), "needs own call")
     # A result may be a view of its call's input, so that a write to either changes the other.
-    rights = {LATER_CALL: Parts(parts), REWRITTEN: Parts([_ANYTHING, parts[1]]), SHARED: _Apart()}
+    rights = {LATER_CALL: Parts(parts), REWRITTEN: Parts([ANY_ANSWER, parts[1]]), SHARED: _Apart()}
     both = rights[case.named_check]
     both.changes_inputs = mutates or case.named_check != LATER_CALL
     both.refusable = any(part.refusable for part in parts)

@@ -109,6 +109,8 @@ class Op:
     """Of a unary function, which the exhaustive profile then gives every float32."""
     checks_memory: bool = False
     """It gets the cases of `ops/memory.py`."""
+    work: int = 1
+    """How many usual cells each of its own is worth, to decide on the number of processes."""
     carry: Carry = by_order
     """How far an error in its operands can move its result, where it is a node of a graph."""
 

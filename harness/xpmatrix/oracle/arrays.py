@@ -9,7 +9,15 @@ import numpy as np
 from xpmatrix.model import Array, Kind, Topic, Traits, Verdict, dtype_info
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Wanted
-from xpmatrix.oracle.expectation import Errors, Expectation, Fault, Note, Remark, rounded_like
+from xpmatrix.oracle.expectation import (
+    MAX_ERROR,
+    Errors,
+    Expectation,
+    Fault,
+    Note,
+    Remark,
+    rounded_like,
+)
 from xpmatrix.oracle.ulp import is_subnormal, parts_of
 
 WRONG_SHARE = 0.01
@@ -157,7 +165,7 @@ class Close(Expectation):
         tolerance = tolerance + float(limits.smallest_subnormal)
         normal = (abs(right) >= float(limits.tiny)) | (value != 0)
         measured = normal & (abs(right) + tolerance <= float(limits.max))
-        shares = np.where(np.isfinite(value), np.fmin(error / tolerance, 1e300), np.inf)
+        shares = np.where(np.isfinite(value), np.fmin(error / tolerance, MAX_ERROR), np.inf)
         return Errors(np.where(measured, shares, np.nan).astype(np.float64).ravel())
 
     def _tolerance(self, value: Array) -> Array:
@@ -193,7 +201,7 @@ class Close(Expectation):
             yield replace(fault, elements=wrong, marginal=error < MARGINAL * WRONG_SHARE * scale)
         if ratio.any():
             at = position_of(ratio)
-            worst = float(min(ratio[at], 1e300))
+            worst = float(min(ratio[at], MAX_ERROR))
             message = f"{value[at]!s} in place of {shown[at]!s}, off by {float(error[at]):.3g}"
             message += f" where {float(tolerance[at]):.3g} is allowed"
             fault = Fault(Verdict.INEXACT, Kind.VALUE, message, wanted, at, right=str(shown[at]))

@@ -10,7 +10,7 @@ import numpy as np
 from xpmatrix.model import Array, Call, Kind, Traits, Verdict, call, dtype_info
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import FLUSHED, MARGINAL, WRONG_SHARE, Exactly, Form
-from xpmatrix.oracle.expectation import Advice, Errors, Expectation, Fault, Remark
+from xpmatrix.oracle.expectation import MAX_ERROR, Advice, Errors, Expectation, Fault, Remark
 from xpmatrix.oracle.formula import EXACT, ROUNDED, Formula, Misses, Truth
 from xpmatrix.oracle.ulp import is_subnormal, parts_of, ulp
 
@@ -133,7 +133,7 @@ class Computed(Expectation):
         counted = misses.value | ((misses.error <= truth.allowed) & np.isfinite(truth.allowed))
         counted &= misses.value | (got != 0) | (truth.unrounded == 0) | truth.fixed
         finite = np.isfinite(got) & (abs(truth.right) <= dtype_info(self._dtype).limits.max)
-        sizes = np.where(finite, np.fmin(sizes, 1e300), np.where(misses.value, np.inf, np.nan))
+        sizes = np.where(finite, np.fmin(sizes, MAX_ERROR), np.where(misses.value, np.inf, np.nan))
         worst = np.fmax.reduce(np.where(counted, sizes, np.nan), axis=1)
         return Errors(worst, "ULP", self.formula.budget, self.operands, self.common)
 

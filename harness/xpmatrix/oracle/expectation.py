@@ -8,8 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from xpmatrix.model import Array, Call, Kind, Named, Topic, Traits, Verdict, dtype_info, map_leaves
+from xpmatrix.model.outcome import unnamed
 from xpmatrix.model.text import show
 from xpmatrix.model.wanted import Output, Wanted
+
+MAX_ERROR = 1e300
+"""Errors are capped here, so that they stay finite when rounded and stored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,11 +138,14 @@ class Waived:
 Remark: TypeAlias = Fault | Note | Advice | Waived
 
 
+def faults_in(remarks: Iterable[Remark]) -> list[Fault]:
+    return [remark for remark in remarks if isinstance(remark, Fault)]
+
+
 def hiding(remarks: Iterable[Remark], further: Callable[[], Iterable[Remark]]) -> list[Remark]:
     """With `further` faults behind the worst of their faults, which a budget excuses last."""
     remarks = list(remarks)
-    faults = (remark for remark in remarks if isinstance(remark, Fault))
-    worst = max(faults, key=lambda fault: fault.verdict.severity, default=None)
+    worst = max(faults_in(remarks), key=lambda fault: fault.verdict.severity, default=None)
     return [worst.hiding(further) if worst and each is worst else each for each in remarks]
 
 
@@ -146,7 +153,7 @@ def hidden_by(remarks: Iterable[Remark]) -> Iterator[Fault]:
     """The faults behind these, and those behind them in turn."""
     for remark in remarks:
         if isinstance(remark, Fault) and remark.behind:
-            further = [each for each in remark.behind() if isinstance(each, Fault)]
+            further = faults_in(remark.behind())
             yield from (replace(each, behind=None) for each in further)
             yield from hidden_by(further)
 
@@ -270,6 +277,9 @@ class Holds(Expectation):
         return self.rule(value, traits)
 
 
+ANY_ANSWER = Holds(lambda value, traits: ())
+
+
 @dataclass(eq=False)
 class Parts(Expectation):
     """A tuple or list of results, or a named tuple with these `fields`."""
@@ -282,12 +292,12 @@ class Parts(Expectation):
         return max((part.ndim for part in self.parts), default=0)
 
     def errors(self, value: Any) -> Errors | None:
-        items = value.values if isinstance(value, Named) else value
+        items = unnamed(value)
         pairs = zip(self.parts, items, strict=False) if isinstance(items, tuple | list) else ()
         return joined_errors(part.errors(item) for part, item in pairs)
 
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
-        items = value.values if isinstance(value, Named) else value
+        items = unnamed(value)
         if not isinstance(items, tuple | list) or len(items) != len(self.parts):
             message = f"not a sequence of {len(self.parts)} results"
             yield wrong(message, Kind.SHAPE, length=len(self.parts))

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from xpmatrix.model import Array, Call, Kind, Named, Traits, Verdict
+from xpmatrix.model import Array, Call, Kind, Traits, Verdict
+from xpmatrix.model.outcome import unnamed
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import MARGINAL, WRONG_SHARE
-from xpmatrix.oracle.expectation import Errors, Expectation, Fault, Remark, joined_errors
+from xpmatrix.oracle.expectation import Errors, Expectation, Fault, Remark, faults_in, joined_errors
 from xpmatrix.oracle.ulp import wide_type
 
 
@@ -137,12 +138,12 @@ class Satisfies(Expectation):
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         remarks = list(self.form.judge(value, traits))
         yield from remarks
-        if any(isinstance(remark, Fault) for remark in remarks):
+        if faults_in(remarks):
             return
         if isinstance(value, np.ndarray):
             terms = [known(value, Output())]
         else:
-            parts = value.values if isinstance(value, Named) else value
+            parts = unnamed(value)
             terms = [known(part, Output((place,))) for place, part in enumerate(parts)]
         with np.errstate(all="ignore"):
             residuals = list(self.residuals(*terms))

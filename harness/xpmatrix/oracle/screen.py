@@ -1,4 +1,7 @@
-"""A fast look at the answers of a unary function on float32. It clears, and never convicts."""
+"""A fast look at the answers of a unary function on float32.
+
+It passes answers or marks them as suspect. Only the op's own expectation finds a fault.
+"""
 
 import functools
 from dataclasses import dataclass

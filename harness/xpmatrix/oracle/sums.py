@@ -15,7 +15,15 @@ import numpy as np
 from xpmatrix.model import Array, Kind, Traits, Verdict, call, dtype_info, eps_of
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.oracle.arrays import WRONG_SHARE, Close, Form, is_floating_like, position_of, widen
-from xpmatrix.oracle.expectation import Advice, Expectation, Fault, Remark, Unspecified, restated
+from xpmatrix.oracle.expectation import (
+    Advice,
+    Expectation,
+    Fault,
+    Remark,
+    Unspecified,
+    faults_in,
+    restated,
+)
 from xpmatrix.oracle.integer_sums import multiplied
 
 SPARE_ROUNDINGS = 2
@@ -67,8 +75,7 @@ class Bounded(Close):
     def _judge_parts(self, value: Array, right: Array, traits: Traits) -> Iterator[Remark]:
         for name in ("real", "imag"):
             part = Close(getattr(right, name), self.tolerance, (), self.scale)
-            remarks = part.judge(getattr(value, name), traits)
-            faults = (remark for remark in remarks if isinstance(remark, Fault))
+            faults = faults_in(part.judge(getattr(value, name), traits))
             yield from restated(faults, f"{name} part", call(name, Output()))
 
     def _judge_zeros(self, value: Array, right: Array) -> Iterator[Fault]:

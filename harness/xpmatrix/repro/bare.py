@@ -12,6 +12,7 @@ from xpmatrix.backends.bare import model_statements, whole_model_writer
 from xpmatrix.backends.built_in import BUILT_IN, PATH_OPTIONS
 from xpmatrix.backends.options import BadOption
 from xpmatrix.backends.script import ReplayWriter, writer_for
+from xpmatrix.dialects.units.names import UNITS_LIBRARIES
 from xpmatrix.model import Kind, Layer, Verdict, dtype_info
 from xpmatrix.model.outcome import HARNESS, UNKNOWN
 from xpmatrix.model.program import Program
@@ -23,7 +24,6 @@ from xpmatrix.repro.examples import call_of, call_of_any_op, decoded
 from xpmatrix.repro.frame import SURVIVED, assembled, body_of, dies, indented, new_script
 from xpmatrix.script import NoScript, Script
 
-UNITS = ("brainunit", "saiunit")
 """The party of a fault in units, and the library that it is another name for."""
 _CALLED_DIRECTLY = (Layer.BINDING, Layer.FRONTEND)
 """The layers of a runtime that a call reaches with no other library in between."""
@@ -33,7 +33,7 @@ _ALL_DIGITS = 'np.set_printoptions(floatmode="unique")'
 def bare_script(results: Results, cell: Cell, finding: Finding) -> str:
     """Raises `NoScript` with the reason where there can be none."""
     scripts = []
-    if finding.blame and finding.blame.party in UNITS and finding.bug:
+    if finding.blame and finding.blame.party in UNITS_LIBRARIES and finding.bug:
         # brainunit runs on any backend, so the one that adds the fewest libraries shows its bug.
         scripts = _on_other_backends(results, cell, finding.bug)
     try:
@@ -100,7 +100,7 @@ def _script(run: Run, cell: Cell, finding: Finding) -> str:
     libraries = libraries_of("\n".join([*sorted(script.imports), *script.helpers]))
     if HARNESS in libraries:
         raise NoScript(f"on {cell.backend}, {blame.party} is reached only through xpmatrix")
-    if blame.party not in UNITS and libraries.keys() & UNITS:
+    if blame.party not in UNITS_LIBRARIES and libraries.keys() & UNITS_LIBRARIES:
         raise NoScript("the results hold no call that shows it without units")
     seen = run.versions.get(cell.backend, {})
     runtime = run.runtimes.get(cell.backend)

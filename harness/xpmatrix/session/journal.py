@@ -74,9 +74,10 @@ def _read(path: Path, stamp: str) -> tuple[list[bytes], list[Cell | Stretch]]:
     with contextlib.suppress(OSError, ValueError, msgspec.MsgspecError), path.open("rb") as lines:
         if path.is_file() and lines.readline().strip() == stamp.encode():
             for line in map(bytes.strip, lines):
-                if line.startswith(b'{"stretch_of"'):
+                record = json.loads(line)
+                if isinstance(record, dict) and "stretch_of" in record:
                     stretches.append(msgspec.json.decode(line, type=Stretch))
-                elif line.startswith(b"{"):
+                elif isinstance(record, dict):
                     cells.append(msgspec.json.decode(line, type=Cell))
                 elif line not in imports:
                     imports[line] = changed_import(line)

@@ -61,7 +61,7 @@ def run_plan(
         if done := len(journal.cells):
             print(f"resuming after {done} cells; --no-resume starts anew", file=sys.stderr)
         if done < len(cells):
-            _Remainder(plan, pool, journal, jobs, remotes).run(cells)
+            _Remainder(plan, pool, journal, jobs, remotes, gated=baseline is not None).run(cells)
     complete = all(str(cell) in journal.cells for cell in cells)
     results = _results(plan, traits, journal, complete=complete)
     if baseline:
@@ -81,6 +81,7 @@ class _Remainder:
     journal: Journal
     jobs: int | None
     remotes: list[str]
+    gated: bool
 
     def run(self, cells: list[Address]) -> None:
         with contextlib.suppress(KeyboardInterrupt):
@@ -108,15 +109,16 @@ class _Remainder:
         done = self.journal.cells
         plan = structs.replace(self.plan, finished=set(done), scanned=self.journal.scanned)
         red = sum(cell.verdict.red for cell in done.values())
+        known = ", known ones included" if self.gated else ""
         with progress(len(cells), len(done), "cells") as advance:
 
             def collect(cell: Any) -> None:
                 nonlocal red
                 self.journal.append(cell)
                 red += cell.verdict.red
-                advance(f"{cell.suite}/{cell.op}", f"{red} red")
+                advance(f"{cell.suite}/{cell.op}", f"{red} red{known}")
 
-            work = sum(getattr(cell.op, "work", 1) for cell in cells if str(cell) not in done)
+            work = sum(cell.op.work for cell in cells if str(cell) not in done)
             self._drive(plan, cells, work, collect)
 
     def _drive(self, plan: Plan, cells: list[Address], work: int, collect: Collect) -> None:

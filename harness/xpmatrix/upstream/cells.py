@@ -9,7 +9,7 @@ from xpmatrix.engine.suites import load_suite
 from xpmatrix.model import Kind, Topic, Verdict, combine
 from xpmatrix.model.bugs import name_bugs
 from xpmatrix.model.errors import without_addresses
-from xpmatrix.model.results import Cell, Example, Finding, NoteData, Reason
+from xpmatrix.model.results import MAX_TEXT, Cell, Example, Finding, NoteData, Reason
 from xpmatrix.selection import STANDARD_SUITES, UPSTREAM
 from xpmatrix.upstream.names import HAS_NAMES, subject_of
 from xpmatrix.upstream.outcomes import ReportedTest
@@ -88,7 +88,7 @@ def _finding(test: ReportedTest) -> Finding:
         raised = _RAISED.match(stage.crash.message.partition("\n")[0])
         verdict = Verdict.PARTIAL if raised else Verdict.WRONG
     kind = Kind.VALUE if verdict.red else Kind.REFUSAL
-    shown = _encodable(without_addresses(" ".join(message.split()))[:400])
+    shown = _encodable(without_addresses(" ".join(message.split()))[:MAX_TEXT])
     why = None if verdict.red or verdict is Verdict.ERROR else Reason(raised=shown)
     return Finding(
         _check(test), verdict, kind, shown, Example(text=_encodable(test.id)), reason=why

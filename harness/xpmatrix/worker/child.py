@@ -38,10 +38,10 @@ def main(descriptor: int) -> None:
     forks = can_fork()
     wire.send(control, forks)
     if forks:
-        # A twin answers while the first server keeps its caches, with no second import.
-        twin = socket.socket(fileno=socket.recv_fds(control, 1, 1)[1][0])
-        _fork(control, lambda: _fork_servers(twin, backend))
-        twin.close()
+        # A spare answers while the first server keeps its caches, with no second import.
+        spare = socket.socket(fileno=socket.recv_fds(control, 1, 1)[1][0])
+        _fork(control, lambda: _fork_servers(spare, backend))
+        spare.close()
         _fork_servers(control, backend)
     else:
         _serve(control, backend)

@@ -74,12 +74,12 @@ class Worker:
         self._channel.renew()
         self.history, self._calls_served = History(), 0
 
-    def _restart_if_worn(self) -> None:
+    def _restart_if_due(self) -> None:
         if self.restarts_cheaply and self._calls_served >= self.traits.calls_per_process:
             self.restart()
 
     def begin_cell(self) -> None:
-        self._restart_if_worn()
+        self._restart_if_due()
         self.trail.inherited = bool(self.history)
 
     def run(
@@ -100,7 +100,7 @@ class Worker:
         if leak := self.leak:
             self.trail.changed = dict.fromkeys(leak.changed, request) | self.trail.changed
             self.trail.openers.extend([request] if leak.descriptors else [])
-            if leak.crowded:
+            if leak.short_of_descriptors:
                 self.restart()
                 outcome = self.ask(request) if isinstance(outcome, Refusal) else outcome
         return outcome
@@ -120,7 +120,7 @@ class Worker:
     def spare(self) -> Iterator[Callable[[service.Execute], Outcome]]:
         """A fresh process beside the current one, which keeps its caches."""
         assert isinstance(self._channel, ChildProcess)
-        spare = self._channel.twin
+        spare = self._channel.spare
         try:
             yield lambda request: _unwrapped(spare.request(request))
         finally:
@@ -140,8 +140,8 @@ class Worker:
 
     def experiment(self, request: service.Experiment, patience: float = 1) -> Any:
         """The reply, or a `Death`."""
-        # The account must not rest on what earlier calls left behind.
-        self._restart_if_worn()
+        # The reply must not depend on what earlier calls left behind.
+        self._restart_if_due()
         reply = self._request(request, patience)
         self._calls_served += 1
         if isinstance(reply, HarnessError):

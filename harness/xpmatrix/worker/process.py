@@ -65,15 +65,15 @@ class ChildProcess:
         self.forks = False
         self._server_pid = 0
         self._hung: LaunchError | None = None
-        self._twin: ChildProcess | None = None
+        self._spare: ChildProcess | None = None
 
     @property
-    def twin(self) -> "ChildProcess":
+    def spare(self) -> "ChildProcess":
         """Where the child forks: a second source of servers."""
         if not self._control:
             self._start()
-        assert self._twin
-        return self._twin
+        assert self._spare
+        return self._spare
 
     def request(self, message: Any, patience: float = 1) -> Any:
         """The reply, or a `Death`. The time limit is multiplied by `patience`."""
@@ -95,8 +95,8 @@ class ChildProcess:
             self._end_server(kill=True)
 
     def close(self) -> None:
-        if self._twin:
-            self._twin.close()
+        if self._spare:
+            self._spare.close()
         if self._process:
             # The supervisor ends the backend, and all that it started.
             self._process.terminate()
@@ -157,9 +157,9 @@ class ChildProcess:
             raise LaunchError.of(reply)
         self.forks = reply
         if self.forks:
-            twin = self._twin = ChildProcess(self._launch, self._python, self._timeout)
-            twin.forks, twin._control = True, _hand_over(self._control)
-            twin._control.settimeout(limit)
+            spare = self._spare = ChildProcess(self._launch, self._python, self._timeout)
+            spare.forks, spare._control = True, _hand_over(self._control)
+            spare._control.settimeout(limit)
         return self._control
 
     def _exit_status(self, patience: float) -> int:

@@ -25,8 +25,7 @@ class Leaky:
     """Keys of `process_state`. Each has been put back."""
     descriptors: int
     """The lowest free descriptor, if the call raised that; else 0."""
-    crowded: bool
-    """The process is short of descriptors."""
+    short_of_descriptors: bool
 
 
 def process_state() -> dict[str, Any]:
@@ -68,8 +67,8 @@ def watching(action: Callable[[], Any]) -> Any:
     if after == before and now <= free:
         return reply
     changed = tuple(key for key in before if before[key] != after[key])
-    crowded = 0 < resource.getrlimit(resource.RLIMIT_NOFILE)[0] < 2 * now
-    return Leaky(reply, changed, now if now > free else 0, crowded)
+    short = 0 < resource.getrlimit(resource.RLIMIT_NOFILE)[0] < 2 * now
+    return Leaky(reply, changed, now if now > free else 0, short)
 
 
 def allow_more_descriptors() -> None:

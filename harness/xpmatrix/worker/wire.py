@@ -72,6 +72,7 @@ def frames(message: Any) -> list[bytes | memoryview]:
 
 
 def pack(message: Any) -> bytes:
+    """For comparing values bit for bit, or by size. What is sent is `frames`."""
     return b"".join(frames(message))
 
 

@@ -10,6 +10,7 @@ from xpmatrix.model.results import Advisory, Example
 from xpmatrix.model.source import Line
 from xpmatrix.ops.graph import Deviation
 from xpmatrix.oracle import position_of
+from xpmatrix.oracle.expectation import MAX_ERROR
 from .exact import Evaluation
 from .origin import mixes, origin
 from .samples import Sample
@@ -46,7 +47,7 @@ def deviation(
                 for found, measured in ((ulps, error / resolution), (sizes, error)):
                     where = sample.text(position_of(measured), got.shape, mixed=mixed)
                     where += f", in result {name}" * (len(names) > 1)
-                    found.append((float(min(measured.max(), 1e300)), where))
+                    found.append((float(min(measured.max(), MAX_ERROR)), where))
     return Deviation(*max(ulps), *max(sizes)) if ulps else None
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from xpmatrix.model.errors import HarnessBug, NotInstalled, is_absence
 
+UNITS_LIBRARIES = ("brainunit", "saiunit")
+
 CHECKS = ("dimension", "value", "rescaling", "mismatch", "stays_on_backend")
 """The checks. Each has an op that takes results apart, so a stored call says what it is for."""
 
@@ -47,7 +49,7 @@ _QUANTITY_HELPERS = """
 @functools.cache
 def library() -> Any:
     """brainunit where it can be imported, which takes jax; else saiunit, which it re-exports."""
-    for name in ("brainunit", "saiunit"):
+    for name in UNITS_LIBRARIES:
         try:
             return importlib.import_module(name)
         except Exception as error:

@@ -15,11 +15,10 @@ import numpy as np
 from xpmatrix.dtypes._standard import INDEX
 from xpmatrix.model import Array, Call, Named, Traits, call
 from xpmatrix.model.wanted import Output
-from xpmatrix.oracle import Advice, Expectation, Fault, Form, Holds, Parts, Remark, wrong
-from xpmatrix.oracle.expectation import within
+from xpmatrix.oracle import Advice, Expectation, Fault, Form, Parts, Remark, wrong
+from xpmatrix.oracle.expectation import ANY_ANSWER, within
 
 _NAN = "nan"
-_ANY = Holds(lambda value, traits: ())
 
 
 def _groups(array: Array) -> list[Hashable]:
@@ -48,7 +47,7 @@ class Unique(Expectation):
     def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
         parts = {"values": value}
         if self.fields:
-            yield from Parts([_ANY] * len(self.fields), self.fields).judge(value, traits)
+            yield from Parts([ANY_ANSWER] * len(self.fields), self.fields).judge(value, traits)
             if not isinstance(value, Named) or value.fields != self.fields:
                 return
             parts = dict(zip(self.fields, value.values, strict=True))
