@@ -1,5 +1,6 @@
 """What a random case is made from: Hypothesis draws its structure, and `Fill` its values."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,6 +17,14 @@ MAX_RANK = 6
 _MAX_SIZE = 20_000
 SMALL = 100
 """Hypothesis mixes the literals of local modules into its draws, but none nearer zero than this."""
+
+
+@functools.cache
+def _shapes(rank: int, shortest: int, longest: int) -> "SearchStrategy[Shape]":
+    """Kept, since Hypothesis takes longer to check a new strategy than to draw from it."""
+    from hypothesis.extra.numpy import array_shapes
+
+    return array_shapes(min_dims=rank, max_dims=rank, min_side=shortest, max_side=longest)
 
 
 class Draw(Fill):
@@ -54,10 +63,7 @@ class Draw(Fill):
         rank = self.choice(ranks)
         shortest = max(min_side, 1)
         longest = max(shortest, 5 if rank < 4 else 3)
-        shapes = self._arrays.array_shapes(
-            min_dims=rank, max_dims=rank, min_side=shortest, max_side=longest
-        )
-        sides = list(self(shapes))
+        sides = list(self(_shapes(rank, shortest, longest)))
         for _ in range(self.choice((0, 0, 0, 0, 0, 1, 1, 2)) if rank else 0):
             axis = self.axis(rank)
             room = _MAX_SIZE * (sides[axis] or 1) // math.prod(side or 1 for side in sides)

@@ -58,6 +58,13 @@ class Search(Generic[T]):
 
         numbers = itertools.count()
 
+        # Not `data()`, which saves and compares the state of `random` around each draw.
+        @strategies.composite
+        def cases(draw: strategies.DrawFn) -> tuple[int, int, T | None]:
+            seed, number = draw(strategies.integers(1 - SMALL, SMALL - 1)), next(numbers)
+            source = Draw(draw, self.dtype, seed_of(self.seed, seed), self.depth)
+            return number, seed, self.make(source)
+
         @hypothesis.seed(self.seed)
         @hypothesis.settings(
             max_examples=self.count + 1,
@@ -70,10 +77,9 @@ class Search(Generic[T]):
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        @hypothesis.given(strategies.integers(1 - SMALL, SMALL - 1), strategies.data())
-        def holds(seed: int, data: strategies.DataObject) -> None:
-            number = next(numbers)
-            case = self.make(Draw(data.draw, self.dtype, seed_of(self.seed, seed), self.depth))
+        @hypothesis.given(cases())
+        def holds(drawn: tuple[int, int, T | None]) -> None:
+            number, seed, case = drawn
             # Hypothesis begins with the simplest case, which is the same under every seed.
             if number:
                 test(number, seed, hypothesis.reject() if case is None else case)
