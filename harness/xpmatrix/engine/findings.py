@@ -46,12 +46,9 @@ def findings_of(runner: Runner, tally: Tally) -> list[Finding]:
         hasty = wholly_refused or replayed or first not in firsts
         if hasty and is_filed(first):
             continue
-
-        def is_known(example: Counterexample, hasty: bool = hasty) -> bool:
-            return (hasty or example.check == "ordinary") and is_filed(example)
-
-        small = wholly_refused and first.case.size <= _SMALL
-        example = first if small else shrink(runner, first, is_known, keep_check=wholly_refused)
+        example = first
+        if not wholly_refused or first.case.size > _SMALL:
+            example = shrink(runner, first, is_filed, hasty=hasty, keep_check=wholly_refused)
         if is_filed(example):
             continue
         # A stored example is shrunk only to see whether another finding explains it.

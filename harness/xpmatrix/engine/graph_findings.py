@@ -91,7 +91,7 @@ def whole_findings(
         # A graph that shares little with the culprits so far is the likeliest to show another.
         first = min(waiting, key=lambda each: sum(seen[step] for step in _steps(each.case.call)))
         waiting.remove(first)
-        example, shrunk = shrink(runner, first, lambda example: False), shrunk + 1
+        example, shrunk = shrink(runner, first), shrunk + 1
         seen.update(_steps(example.case.call))
         finding = _of_the_whole(runner, example, first.fault)
         address.cell({finding.check: finding.verdict}, [finding])

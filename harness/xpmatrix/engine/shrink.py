@@ -29,13 +29,26 @@ class _OutOfCalls(BaseException):
 
 
 def shrink(
-    runner: Runner, first: Counterexample, is_known: Known, *, keep_check: bool = False
+    runner: Runner,
+    first: Counterexample,
+    is_filed: Known = lambda example: False,
+    *,
+    hasty: bool = False,
+    keep_check: bool = False,
 ) -> Counterexample:
-    """The smallest counterexample found, under the check that it then falls under."""
+    """The smallest counterexample found, under the check that it then falls under.
+
+    It stops at one that `is_filed` as ordinary, which can shrink into no other check; if `hasty`,
+    at any that is filed.
+    """
+
+    def is_known(example: Counterexample) -> bool:
+        return (hasty or example.check == "ordinary") and is_filed(example)
+
     if not runner.op.shrinks:
         return first
     reduced = _Shrinker(runner, first, keep_check).reduce(is_known)
-    if not first.case.shrink or is_known(reduced):
+    if not first.case.shrink or is_filed(reduced):
         return reduced
     # Hypothesis's cases have new values, so they may slip to another fault: the key must hold.
     simplest = _Shrinker(runner, first, keep_check).search()
