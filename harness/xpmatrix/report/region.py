@@ -12,7 +12,9 @@ _COMMENTS = {"markdown": ("<!--", "-->"), "html": ("<!--", "-->"), "rst": ("..",
 
 def with_region(page: bytes, fragment: str, format: str, name: str = "") -> bytes:
     """`page` with `fragment` between its markers, in the page's encoding and line ends."""
-    text = page.decode(encoding := _encoding(page))
+    # Plain "utf-16" would write the page back with its bytes swapped.
+    encoding = "utf-16-be" if page.startswith(codecs.BOM_UTF16_BE) else json.detect_encoding(page)
+    text = page.decode(encoding)
     begins, ends = _markers(text, format, "begin"), _markers(text, format, "end")
     own = [marker for marker in begins if (marker["name"] or "").casefold() == name.casefold()]
     if len(own) != 1:
@@ -27,14 +29,6 @@ def with_region(page: bytes, fragment: str, format: str, name: str = "") -> byte
         raise UsageError(f"has a region that no line {_marker(format, 'end')!r} closes")
     body = textwrap.indent(f"\n{fragment}\n", opening["indent"]).replace("\n", opening["newline"])
     return (text[: opening.end()] + body + text[closing.start() :]).encode(encoding)
-
-
-def _encoding(page: bytes) -> str:
-    encoding = json.detect_encoding(page)
-    if encoding not in ("utf-16", "utf-32"):
-        return encoding
-    # Those two would write in the machine's byte order, whatever the page's is.
-    return f"{encoding}-{'le' if page.startswith(codecs.BOM_LE) else 'be'}"
 
 
 def _marker(format: str, words: str) -> str:
