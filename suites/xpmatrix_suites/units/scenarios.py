@@ -173,11 +173,8 @@ class _Scenarios:
             elif len(self.groups) > 1:
                 yield common, make(UnitKind.SCALED, Change.PLAIN, path)
         if self.groups and not self.row.is_method:
-            # A function that takes no unit mostly gets plain arrays, and may take only those.
-            yield (
-                Cost.BASIC if self.numbers_only and not self.index else common,
-                make(UnitKind.BARE),
-            )
+            # Plain arrays take a path of their own, in each form and dtype.
+            yield Cost.BASIC, make(UnitKind.BARE)
         if self.groups:
             yield rare, make(UnitKind.ANGLE if pure else UnitKind.COMPOUND)
 

@@ -42,13 +42,14 @@ def hard_operands(function: Function, fill: Fill) -> Iterator[tuple[Cost, Operan
     if function.arity == 2:
         for shapes in _HARD_BROADCASTS:
             yield Cost.BASIC, _ordinary(function, fill, *shapes)
+        others = partners(fill.dtype, function.dtypes) if info.integer else ()
+        # Only beside 64 bits can the result of small integers outgrow a double.
+        widest = [other for other in others if dtype_info(other).limits.bits == 64]
+        yield from ((Cost.VALUES, each) for each in _corners(function, fill.dtype, widest))
         # No two of these axes merge into one.
         yield Cost.EXTRA, _ordinary(function, fill, (2, 1, 2, 1, 2, 1), (2, 1, 2, 1, 2))
-        # In calls of their own, or a refused corner would hide a wrong value.
-        for other in partners(fill.dtype, function.dtypes) if info.integer else ():
-            for corners in (mixed_integers(fill.dtype, other), mixed_integers(other, fill.dtype)):
-                safe = ~function.unsafe(Spread.of(corners))
-                yield Cost.EXTRA, tuple(x[safe] for x in corners)
+        rest = [other for other in others if other not in widest]
+        yield from ((Cost.EXTRA, each) for each in _corners(function, fill.dtype, rest))
     if function.arity == 2 and info.real_floating:
         # A broadcasting kernel is often a separate one, with special cases of its own.
         values = np.append(special_values(fill.dtype), fill.ordinary(3))
@@ -58,6 +59,14 @@ def hard_operands(function: Function, fill: Fill) -> Iterator[tuple[Cost, Operan
         yield from ((Cost.EXTRA, operands) for operands in _set_apart(function, groups))
     for size in BLOCK_SIZES[:-1]:
         yield Cost.THOROUGH, _ordinary(function, fill, *[(size,)] * function.arity)
+
+
+def _corners(function: Function, dtype: str, others: list[str]) -> Iterator[Operands]:
+    """Of mixed integers. In calls of their own, or a refused corner would hide a wrong value."""
+    for other in others:
+        for corners in (mixed_integers(dtype, other), mixed_integers(other, dtype)):
+            safe = ~function.unsafe(Spread.of(corners))
+            yield tuple(x[safe] for x in corners)
 
 
 def large_operands(function: Function, fill: Fill, size: int) -> Iterator[Operands]:

@@ -24,7 +24,9 @@ _DEGREES = PURE.but(
 
 
 def _scaled(names: str, *operands: Slot, **traits: Any) -> Iterator[Row]:
-    return rows(names, PURE, form(*operands), form(*operands, unit_to_scale=UNIT), **traits)
+    # A kernel may miss its budget on only a few values in a hundred.
+    many = form(*(operand[256] for operand in operands))
+    return rows(names, PURE, form(*operands), form(*operands, unit_to_scale=UNIT), many, **traits)
 
 
 def _sigmoid(x: Any) -> Any:
