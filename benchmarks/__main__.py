@@ -6,7 +6,7 @@ import sys
 from xpmatrix.errors import UsageError
 
 NAMES = (
-    *("speed", "scale", "exhaustive", "mutation", "second_mutants", "steadiness"),
+    *("speed", "stages", "scale", "exhaustive", "mutation", "second_mutants", "steadiness"),
     *("blame", "lawful", "seeds", "peer", "releases", "scripts", "optimisers", "graphs", "pages"),
 )
 

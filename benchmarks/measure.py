@@ -1,6 +1,7 @@
 """Wall time, CPU time and peak memory of a command and all of its descendants (Linux)."""
 
 import contextlib
+import os
 import resource
 import subprocess
 import sys
@@ -45,12 +46,19 @@ def measure(
         return Cost(wall, cpu, peak / 2**20, process.returncode, log.read())
 
 
-def run_xpmatrix(*arguments: str, keep: Path | None = None) -> tuple[Cost, Results]:
-    """Measure one ``xpmatrix run``, whose output stays in `keep` if that is given."""
+def run_xpmatrix(
+    *arguments: str, keep: Path | None = None, source: Path | None = None
+) -> tuple[Cost, Results]:
+    """Measure one ``xpmatrix run``, whose output stays in `keep` if that is given.
+
+    `source` is a checkout to run in place of the installed release.
+    """
+    roots = [str(source.resolve() / name) for name in ("harness", "suites")] if source else []
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(roots)} if roots else None
     with tempfile.TemporaryDirectory() as scratch:
         out = keep or Path(scratch)
         command = [sys.executable, "-m", "xpmatrix", "run", *arguments]
-        cost = measure([*command, "--no-resume", "--out", str(out)])
+        cost = measure([*command, "--no-resume", "--out", str(out)], env=env)
         if cost.status != ("gate failed" in cost.output):
             raise SystemExit(f"{' '.join(command)} exited {cost.status}:\n{cost.output[-2000:]}")
         return cost, read_results(out)

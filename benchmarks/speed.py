@@ -1,31 +1,38 @@
-"""Time and memory of each group of suites on numpy, ndonnx and onert, and of a cold start."""
+"""Time and memory of a run, and of an earlier release's beside it.
+
+Other arguments, such as ``--profile``, ``--suite`` or ``--shard``, go to ``xpmatrix run``.
+"""
 
 import argparse
-import statistics
 from pathlib import Path
 
 from benchmarks.measure import print_header, print_row, run_xpmatrix
+from xpmatrix.dtypes._standard import HALF
+from xpmatrix.model.results import Results
 
-GROUPS = ("math", "linalg,fft", "units", "dtypes,quantization")
-ONE_CELL = ("--backend", "numpy", "--suite", "math", "--op", "cos", "--dtype", "float64")
+
+def _time(label: str, *arguments: str, source: Path | None = None) -> Results:
+    cost, results = run_xpmatrix(*arguments, source=source)
+    calls, values = (sum(getattr(c, name) for c in results.cells) for name in ("calls", "values"))
+    figures = (len(results.cells), calls, values, cost.wall, cost.cpu, cost.mebibytes)
+    print_row(label, *(f"{figure:,.0f}" for figure in figures))
+    return results
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--profile", default="default")
-    parser.add_argument("--suite", action="append", help="a group to time; '*' for one whole run")
-    parser.add_argument("--keep", type=Path, help="directory in which to keep the results")
-    args = parser.parse_args()
-    print_header("suites", "cells", "calls", "values", "wall s", "CPU s", "peak MiB")
-    for group in args.suite or GROUPS:
-        selection = ("--backend", "numpy,ndonnx,onert", "--suite", group)
-        keep = args.keep and args.keep / group
-        cost, results = run_xpmatrix(*selection, "--profile", args.profile, keep=keep)
-        calls, values = (sum(getattr(c, n) for c in results.cells) for n in ("calls", "values"))
-        figures = (len(results.cells), calls, values, cost.wall, cost.cpu, cost.mebibytes)
-        print_row(group, *(f"{figure:,.0f}" for figure in figures))
-    cold = statistics.median(run_xpmatrix(*ONE_CELL)[0].wall for _ in range(5))
-    print(f"\none numpy cell from a cold start: {cold:.2f} s (median of 5)")
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--backend", default="numpy,ndonnx,onert")
+    parser.add_argument("--beside", type=Path, help="a checkout of the earlier release")
+    args, options = parser.parse_known_args()
+    options += ["--backend", args.backend]
+    print_header("release", "cells", "calls", "values", "wall s", "CPU s", "peak MiB")
+    if args.beside:
+        cells = _time("earlier", *options, source=args.beside).cells
+        suites, ops = (",".join({getattr(c, name) for c in cells}) for name in ("suite", "op"))
+        # Half precision was no dtype of any op, but only of two probes.
+        shared = ("--suite", suites, "--op", ops, "--skip-dtype", ",".join(HALF))
+        _time("this, on its cells", *options, *shared)
+    _time("this", *options)
 
 
 if __name__ == "__main__":
