@@ -138,10 +138,12 @@ class Worker:
         parties: Parties = self._request(service.NameParties())
         return parties
 
-    def experiment(self, request: service.Experiment, patience: float = 1) -> Any:
-        """The reply, or a `Death`."""
-        # The reply must not depend on what earlier calls left behind.
-        self._restart_if_due()
+    def experiment(
+        self, request: service.Experiment, patience: float = 1, *, fresh: bool = True
+    ) -> Any:
+        """The reply, or a `Death`. If `fresh`, a worker that is due for a new process gets it."""
+        if fresh:
+            self._restart_if_due()
         reply = self._request(request, patience)
         self._calls_served += 1
         if isinstance(reply, HarnessError):
