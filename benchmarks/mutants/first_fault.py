@@ -2,12 +2,13 @@
 
 from xpmatrix.engine.cell import Address, CellRun
 from xpmatrix.engine.plan import Plan
-from xpmatrix.engine.runner import Reply, Runner, faults_in
+from xpmatrix.engine.runner import Reply, Runner
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.engine.transport import Transport
 from xpmatrix.model import Kind
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Remark
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.worker.client import Worker
 
 

@@ -14,7 +14,6 @@ from xpmatrix.engine.cell import Address, runner_for
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import run_cell
 from xpmatrix.engine.profile import Profile
-from xpmatrix.engine.runner import faults_in
 from xpmatrix.engine.suites import load_suite
 from xpmatrix.engine.transport import Transport
 from xpmatrix.model import Answer, Outcome
@@ -24,6 +23,7 @@ from xpmatrix.model.text import show
 from xpmatrix.model.verdict import Verdict
 from xpmatrix.ops import Case, Op
 from xpmatrix.oracle import Fault
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.worker.client import InProcess, Worker
 from xpmatrix.worker.wire import pack
 

@@ -16,9 +16,19 @@ from xpmatrix.engine.tally import Counterexample, Tally
 from xpmatrix.model import Answer, Kind, Layer, Origin, Refusal, Verdict, codec
 from xpmatrix.model.dissection import SmallModel
 from xpmatrix.model.outcome import HARNESS
-from xpmatrix.model.results import BareModel, Culprit, EarlierCall, Example, Finding, Key, Reason
+from xpmatrix.model.results import (
+    MAX_TEXT,
+    BareModel,
+    Culprit,
+    EarlierCall,
+    Example,
+    Finding,
+    Key,
+    Reason,
+)
 from xpmatrix.model.wanted import Wanted
 from xpmatrix.oracle import Fault
+from xpmatrix.oracle.expectation import MAX_ERROR
 from xpmatrix.worker.service import Execute
 
 _SMALL = 12
@@ -123,7 +133,9 @@ def sequence_finding(
     example = Example(codec.encode(call), last.variant, codec.encode(wanted), text, after=after)
     verdict = Verdict(symptom) if symptom in (Verdict.CRASH, Verdict.HANG) else Verdict.WRONG
     blame = Culprit(party, Layer.UNKNOWN, symptom=symptom)
-    return Finding(check, verdict, Kind.VALUE, message[:400], example, blame=blame, everyday=True)
+    return Finding(
+        check, verdict, Kind.VALUE, message[:MAX_TEXT], example, blame=blame, everyday=True
+    )
 
 
 def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
@@ -136,16 +148,16 @@ def describe(example: Counterexample, unshrunk: Fault | None = None) -> Finding:
         variant=example.variant,
         wanted=codec.encode(fault.wanted),
         text=code_of(call),
-        returned=returned[:400],
+        returned=returned[:MAX_TEXT],
         right=fault.right_answer(outcome.value if isinstance(outcome, Answer) else None),
     )
     error = max(broad.error or 0, fault.error or 0) if fault.verdict is Verdict.INEXACT else 0
     raised = stored.returned if isinstance(outcome, Refusal) else ""
     return Finding(
         *example.key,
-        fault.message[:400],
+        fault.message[:MAX_TEXT],
         stored,
-        error=float(f"{min(error, 1e300):.4g}") if error else None,
+        error=float(f"{min(error, MAX_ERROR):.4g}") if error else None,
         budget=fault.budget,
         measure=fault.measure,
         points=list(broad.points),

@@ -12,7 +12,7 @@ from xpmatrix.model.program import Program
 from xpmatrix.model.traits import Opinion
 from xpmatrix.ops import Case
 from xpmatrix.oracle import Fault, Remark
-from xpmatrix.oracle.expectation import faults_in as faults_in
+from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.worker.client import Worker
 from xpmatrix.worker.service import Execute
 from xpmatrix.worker.wire import pack

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from xpmatrix.engine.everyday import is_everyday
-from xpmatrix.engine.runner import Runner, faults_in
+from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.tally import Counterexample
 from xpmatrix.model import Array, Refusal, Verdict
 from xpmatrix.model.cyclic import recipe_of
@@ -15,7 +15,7 @@ from xpmatrix.ops import Case
 from xpmatrix.ops.checks import LARGE, UNSPECIFIED
 from xpmatrix.ops.reduce import candidates
 from xpmatrix.oracle import Fault
-from xpmatrix.oracle.expectation import Raises
+from xpmatrix.oracle.expectation import Raises, faults_in
 
 Known = Callable[[Counterexample], bool]
 _CALLS = {Verdict.HANG: 0, Verdict.CRASH: 30, Verdict.PARTIAL: 40}

@@ -9,12 +9,12 @@ from xpmatrix.model import Blame, Call, Death, Kind, Refusal, Traits, Verdict, d
 from xpmatrix.model.traits import Opinion
 from xpmatrix.ops import Attempt, Plainer
 from xpmatrix.oracle import Expectation, Fault, Holds, Remark, Unspecified, wrong
-from xpmatrix.oracle.expectation import Raises
+from xpmatrix.oracle.expectation import ANY_ANSWER, Raises
 from . import spelling
 from .expect import reference
 from .parts import left_backend
 from .program import UnitProgram
-from .refusals import ANY_ANSWER, explain_refusal, on_brainunit
+from .refusals import explain_refusal, on_brainunit
 from .tables import ROWS
 from .tolerance import precision
 from .without_units import conversions, numpy_call, promised_call, standard_record

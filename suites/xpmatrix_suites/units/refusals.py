@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from xpmatrix.dialects.units.names import UNITS_LIBRARIES
 from xpmatrix.model import Blame, Call, Layer, Refusal
 from xpmatrix.model.outcome import HARNESS, TRACING_ARRAY, Frame
 from xpmatrix.ops import Attempt, Plainer
-from xpmatrix.oracle import Holds
+from xpmatrix.oracle.expectation import ANY_ANSWER
 from . import spelling
 from .program import UnitProgram
 from .without_units import promised_call, standard_record, without_units
 
-ANY_ANSWER = Holds(lambda value, traits: ())
-_PACKAGES = ("brainunit", "saiunit")
 # brainunit rewords a failed lookup and a rejected keyword, so only the text tells which it was.
 _ABSENT = re.compile(r"(?:has no operation|(?<!'NoneType' object) has no attribute) '([\w.]+)'")
 _KEYWORD = re.compile(r"unexpected keyword argument '\w+'")
@@ -53,7 +52,7 @@ def explain_refusal(call: Call, refusal: Refusal, attempt: Attempt) -> Blame | P
 
 def _frames_below(refusal: Refusal) -> tuple[Frame, ...]:
     """The frames of what brainunit called last; none if it raised by itself."""
-    own = (i for i, frame in enumerate(refusal.frames) if frame.package in _PACKAGES)
+    own = (i for i, frame in enumerate(refusal.frames) if frame.package in UNITS_LIBRARIES)
     return refusal.frames[max(own, default=-1) + 1 :]
 
 

@@ -35,7 +35,7 @@ def _remembering(step: Callable[[Any, Any], dict[str, Any]], settings: Any) -> A
 
     @functools.wraps(step)
     def remembered(node: Any, values: dict[str, Any]) -> dict[str, Any]:
-        # A node takes three steps, and its signature costs more than all else here.
+        # The steps are called three times for a node, and its signature costs the most.
         if "_xpmatrix_signature" not in vars(node):
             node._xpmatrix_signature = _signature(node)
         given = [(name, each.value) for name, each in values.items() if each is not None]
