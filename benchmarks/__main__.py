@@ -6,8 +6,9 @@ import sys
 from xpmatrix.errors import UsageError
 
 NAMES = (
-    *("speed", "stages", "scale", "exhaustive", "mutation", "second_mutants", "steadiness"),
-    *("blame", "lawful", "seeds", "peer", "releases", "scripts", "optimisers", "graphs", "pages"),
+    *("speed", "stages", "scale", "exhaustive", "profiles", "pages", "graphs", "steadiness"),
+    *("mutation", "second_mutants", "optimisers", "releases", "peer", "blame"),
+    *("lawful", "seeds", "scripts"),
 )
 
 if len(sys.argv) < 2 or sys.argv[1] not in NAMES:
