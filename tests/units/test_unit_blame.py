@@ -120,7 +120,7 @@ def test_a_dtype_lost_in_a_call_outside_the_standard_is_brainunits(monkeypatch):
 
     monkeypatch.setattr(ndonnx, "full", full)
     found = judge("full", "float64", "ndonnx", "units", cases=0).findings
-    assert {each.bug for each in found if each.verdict.red} == {"brainunit-full-wrong-answer"}
+    assert {each.bug for each in found if each.kind == "value"} == {"brainunit-full-wrong-answer"}
 
 
 def test_a_dtype_lost_in_a_call_of_the_standard_is_the_backends(monkeypatch):

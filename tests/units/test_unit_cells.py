@@ -192,11 +192,19 @@ def test_a_conversion_to_a_missing_library_is_unavailable(monkeypatch):
 
 
 def test_random_cases_meet_the_tight_budget_of_a_plain_function():
-    def twenty_ulp_off_on_rare_inputs(u, right):
-        return lambda x, **keywords: (y := right(x, **keywords)) * (1 + 4e-15 * (abs(y) < 0.05))
+    of_fixed_cases, fixed = set(), None
 
-    with planted("sin", twenty_ulp_off_on_rare_inputs):
-        fixed, drawn = (cell("sin", "float64", profile="default", cases=n) for n in (0, 2400))
+    def twenty_ulp_off_on_other_inputs(u, right):
+        def sin(x, **keywords):
+            y = right(x, **keywords)
+            of_fixed_cases.update(() if fixed else y.flat)
+            return y if of_fixed_cases.issuperset(y.flat) else y * (1 + 4e-15)
+
+        return sin
+
+    with planted("sin", twenty_ulp_off_on_other_inputs):
+        fixed = cell("sin", "float64", profile="default", cases=0)
+        drawn = cell("sin", "float64", profile="default", cases=600)
     assert (fixed.checks["value"], drawn.checks["value"]) == ("pass", "inexact")
 
 

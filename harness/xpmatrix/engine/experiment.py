@@ -18,6 +18,7 @@ from xpmatrix.worker.service import Dissect, FindRewrite
 _PATIENCE_AFTER_A_HANG = 0.25
 """Time limits for each part of a call that hung as a whole."""
 _LIKE_ERROR = 0.1
+_FAR_OVER_BUDGET = 1000
 _WORDS = {
     Symptom.CRASH: "crashes the process",
     Symptom.HANG: "does not return",
@@ -102,6 +103,13 @@ class _Experiment:
             for other in self._faults(outcome)
         )
 
+    def _outlasts(self, right_kernels: Reply | None) -> bool | None:
+        """As `_shows`. A kernel that only adds to an error far over budget is not its cause."""
+        faults = self._faults(right_kernels) if isinstance(right_kernels, Answer) else []
+        errors = (each.error / (each.budget or 1) for each in faults if each.error)
+        slight = self._fault.verdict is Verdict.INEXACT
+        return (slight and max(errors, default=0) > _FAR_OVER_BUDGET) or self._shows(right_kernels)
+
     def _is_like(self, outcome: Reply) -> bool:
         return type(outcome) is type(self._example.outcome)
 
@@ -138,7 +146,7 @@ class _Experiment:
         elif isinstance(outcome, Refusal):
             fitting = [each for each in suspects if each.symptom is Symptom.REFUSAL]
             fitting += [each for each in suspects if each.answer is None]
-        elif self._shows(dissection.mended):
+        elif self._outlasts(dissection.mended):
             return None
         else:
             suspects = [each for each in suspects if each.symptom is not Symptom.REFUSAL]
@@ -179,14 +187,14 @@ class _Experiment:
     def _on_the_rest(self, dissection: Dissection) -> Evidence:
         """No node is to blame by itself."""
         runtime, mended = self._parties.runtime, dissection.mended
-        if self._died or (mended and not self._shows(mended)):
+        if self._died or (mended and not self._outlasts(mended)):
             cause = f"{runtime} fails on the whole model, though each of its operators works alone"
             return Evidence(Blame(cause, runtime, symptom=self._symptom()))
         if mended is None and isinstance(self._example.outcome, Answer):
             return Evidence(Blame(f"the model or {runtime}: its nodes cannot be run one by one"))
         if detour := self._on_detour(dissection):
             return Evidence(detour)
-        exact = mended and self._shows(self._second_opinion(Opinion.REFERENCE)) is False
+        exact = mended and self._outlasts(self._second_opinion(Opinion.REFERENCE)) is False
         if exact and (sole := dissection.sole):
             # The op's budget is tighter than that of its one kernel.
             fault, errors = self._fault, sole.model.tolerance or ()
