@@ -426,3 +426,19 @@ def test_a_scope_spares_only_the_cases_that_it_leaves_out(gated, option, before,
     done = gated.change("cos", "float64", {"cos": before}, {"cos": after}, option)
     assert done.status == status, done.out
     assert ("not gated: " in done.out) == (option != "--scope=all")
+
+
+def test_a_known_real_spectrum_may_show_on_any_case_but_a_new_one_fails(gated):
+    def complex_at(orders):
+        def eigvals(x):
+            values = np.linalg.eigvals(x)
+            return values.astype("complex128") if x.shape[-1] in orders else values
+
+        linalg = namespace(np.linalg, eigvals=eigvals)
+        return judge("linalg.eigvals", "float64", namespace(linalg=linalg), "linalg")
+
+    never, some, always = complex_at(()), complex_at((4,)), complex_at(range(1000))
+    assert len(never.cases.failures) > len(some.cases.failures) > len(always.cases.failures)
+    for before, after, status in ((some, never, 0), (never, some, 0), (always, some, 1)):
+        gated.accept(before)
+        assert gated.gate([after], "--strict").status == status

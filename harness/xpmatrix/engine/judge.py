@@ -9,6 +9,7 @@ import numpy as np
 
 from xpmatrix.dtypes._standard import ALL, COMPLEX, HALF
 from xpmatrix.model import Answer, Death, Kind, Named, Refusal, Topic, Traits, Verdict
+from xpmatrix.model.cases import CPU_PARTS
 from xpmatrix.model.outcome import unnamed
 from xpmatrix.model.program import Input
 from xpmatrix.model.results import Budget
@@ -60,7 +61,8 @@ class Judge:
             ]
         message = f"a rule since version {needed} of the standard: {first.message}"
         gap = Fault(Verdict.PARTIAL, Kind.REFUSAL, message, first.wanted, right=first.right)
-        gap = replace(gap, needs=needed, since=needed)
+        part = first.part if first.part in CPU_PARTS else ""
+        gap = replace(gap, needs=needed, since=needed, part=part)
         # An op that only a later version has is a gap. A later rule for an older op is none.
         op_since = max(self.op.since, COMPLEX_SINCE if set(is_complex) == {True} else "")
         is_later_op = op_since > self.traits.api_version

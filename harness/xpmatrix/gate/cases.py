@@ -8,9 +8,9 @@ from enum import Enum, auto
 from xpmatrix.model import Kind, Verdict
 from xpmatrix.model.cases import (
     ALL_ELEMENTS,
+    CPU_PARTS,
     GRADES,
     RANDOM_MARK,
-    TIES,
     CaseLog,
     Failure,
     LeftOut,
@@ -124,7 +124,7 @@ class CaseComparison:
             unseen = failure.case in undecided or case in undecided or self._now.cut_short
             by_chance = self.is_erratic(failure.check) or failure.case in self._new.erratic
             certain = self._is_comparable(case) and not (
-                unseen or by_chance or failure.part == TIES
+                unseen or by_chance or failure.part in CPU_PARTS
             )
             if certain and not failure.barely_fails and self._new.uncovered(failure):
                 yield failure
@@ -180,8 +180,8 @@ class CaseComparison:
         """Whether it is a known fault that shows in another way each time."""
         old, name, erratic_checks = self._old, failure.case, self._before.erratic
         in_erratic_check = failure.check in erratic_checks
-        if failure.part == TIES:
-            return any(own.part == TIES for own in self._before.failures)
+        if failure.part in CPU_PARTS:
+            return any(own.part == failure.part for own in self._before.failures)
         if name in self._new.erratic:
             # A variant runs on any case that held, and an erratic one may hold by chance.
             anywhere = "ordinary" in erratic_checks or bool(erratic_checks and "+" in name)

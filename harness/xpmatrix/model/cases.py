@@ -17,8 +17,8 @@ LARGE_MARK = "^"
 """Begins the id of a fixed case of the check `large`."""
 STRETCH_MARK = "!"
 """Begins the id of a stretch of the exhaustive profile: the first byte of its inputs."""
-TIES = "order of ties"
-"""The part of a failure that follows the CPU in whether it shows on a given case."""
+TIES, REAL_SPECTRUM = CPU_PARTS = "order of ties", "real spectrum"
+"""The parts of failures that follow the CPU in whether they show on a given case."""
 ALL_ELEMENTS = -1
 GRADES = {Verdict.INEXACT: 2, Verdict.WRONG: 4}
 """A marginal element is one lower, and a last digit can move an element by one."""

@@ -1,13 +1,17 @@
 """Eigenproblems. The order of the eigenvalues and the choice of eigenvectors are free."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from xpmatrix.dtypes._standard import complex_of, real_of
 from xpmatrix.inputs import matrices
-from xpmatrix.model import Array
-from xpmatrix.oracle import Expectation, Form, Parts, Unspecified, wide_linalg
+from xpmatrix.model import Array, Kind, Traits, arrays_in
+from xpmatrix.model.cases import REAL_SPECTRUM
+from xpmatrix.model.outcome import unnamed
+from xpmatrix.oracle import Expectation, Fault, Form, Parts, Remark, Unspecified, wide_linalg
 from xpmatrix.oracle.residuals import Residual, Satisfies, Term, known
 from .cases import Matrices, on_matrices
 from .factors import is_hermitian, off_diagonal, orthonormal, rebuilds, rescaled, vanishes
@@ -80,9 +84,21 @@ def _spectrum(x: Array, values: Term) -> Iterator[Residual]:
         power = power @ scaled
 
 
+class _Spectral(Satisfies):
+    """Some libraries drop imaginary parts that are all zero, which may hang on a last digit."""
+
+    def judge(self, value: Any, traits: Traits) -> Iterator[Remark]:
+        is_real = not any(map(np.iscomplexobj, arrays_in(unnamed(value))))
+        for remark in super().judge(value, traits):
+            if is_real and isinstance(remark, Fault) and remark.kind is Kind.DTYPE:
+                yield replace(remark, part=REAL_SPECTRUM)
+            else:
+                yield remark
+
+
 def eigvals(x: Array, /) -> Expectation:
     form = Form(x.shape[:-1], complex_of(x.dtype.name))
-    return Satisfies(form, lambda values: _spectrum(x, values))
+    return _Spectral(form, lambda values: _spectrum(x, values))
 
 
 def eig(x: Array, /) -> Expectation:
@@ -107,7 +123,7 @@ def eig(x: Array, /) -> Expectation:
         yield Residual("|A v - (v^H A v) v|", relative, unit, EIGEN, part="vectors")
 
     forms = [Form(shape, complex_of(x.dtype.name)) for shape in (x.shape[:-1], x.shape)]
-    return Satisfies(Parts(forms, _FIELDS), residuals, implied)
+    return _Spectral(Parts(forms, _FIELDS), residuals, implied)
 
 
 _HERMITIAN = {
