@@ -4,6 +4,7 @@ The child imports the backend once. If it then has a single thread, it forks a s
 channel that it is handed and reports how that server ended; otherwise it serves the calls itself.
 """
 
+import contextlib
 import functools
 import gc
 import os
@@ -13,6 +14,7 @@ from collections.abc import Callable
 from xpmatrix.backends.base import Backend
 from xpmatrix.backends.forking import can_fork, collect_seldom
 from xpmatrix.backends.stray_memory import reuse_freed_memory
+from xpmatrix.model.dtype import storage_dtype
 from xpmatrix.model.outcome import Missing
 from xpmatrix.worker import service, wire
 from xpmatrix.worker.launch import launch
@@ -55,6 +57,14 @@ def _fork_servers(control: socket.socket, backend: Backend) -> None:
         pid = _fork(control, functools.partial(_serve, channel, backend))
         wire.send(control, pid)
         wire.send(control, reap(pid, channel, spared))
+        _import_borrowed_dtypes(backend)
+
+
+def _import_borrowed_dtypes(backend: Backend) -> None:
+    """ml_dtypes is slow to import. Short runs may never need it, but further forks share it."""
+    with contextlib.suppress(ImportError):
+        for name in backend.borrowed_dtypes:
+            storage_dtype(name)
 
 
 def _fork(control: socket.socket, work: Callable[[], None]) -> int:

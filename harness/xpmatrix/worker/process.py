@@ -59,6 +59,7 @@ class ChildProcess:
         self._launch = launch
         self._python = python
         self._timeout = timeout
+        self._load_limit = max(_TIMEOUTS_TO_LOAD * timeout, _LEAST_SECONDS_TO_LOAD)
         self._process: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
         self._channel: socket.socket | None = None
@@ -111,6 +112,8 @@ class ChildProcess:
     def _connect(self) -> socket.socket:
         control = self._control or self._start()
         if self.forks:
+            # The child may import before it forks again.
+            control.settimeout(self._load_limit)
             self._channel = _hand_over(control)
             self._server_pid = wire.receive(control)
         else:
@@ -120,7 +123,7 @@ class ChildProcess:
     def _start(self) -> socket.socket:
         if self._hung:
             raise self._hung
-        limit = max(_TIMEOUTS_TO_LOAD * self._timeout, _LEAST_SECONDS_TO_LOAD)
+        limit = self._load_limit
         self._control, theirs = wire.socket_pair()
         self._control.settimeout(limit)
         paths = [] if self._python else list(filter(None, sys.path))
@@ -159,7 +162,6 @@ class ChildProcess:
         if self.forks:
             spare = self._spare = ChildProcess(self._launch, self._python, self._timeout)
             spare.forks, spare._control = True, _hand_over(self._control)
-            spare._control.settimeout(limit)
         return self._control
 
     def _exit_status(self, patience: float) -> int:

@@ -11,6 +11,7 @@
 ``public_names``                 the installed release's array functions
 """
 
+import contextlib
 import functools
 import importlib.util
 import operator
@@ -51,6 +52,9 @@ _unit = functools.lru_cache(maxsize=1024)(make_unit)
 
 def preload() -> None:
     array_functions()
+    # The first call imports each array library that saiunit knows, which every fork would repeat.
+    with contextlib.suppress(Exception), library().using_backend(DEFAULT_BACKEND):
+        library().math.negative(np.zeros(1))
 
 
 def unused(installed: Container[str]) -> list[str]:
