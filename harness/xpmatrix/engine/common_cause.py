@@ -27,9 +27,8 @@ def find_detour(findings: list[Finding], dtype: str) -> None:
             and shared.layer is Layer.FRONTEND
             and finding.kind is Kind.VALUE
         ):
-            finding.cause = "the size of the errors suggests that it computes in float32"
-            finding.party_only = False
-            finding.blame = structs.replace(shared, symptom="detour", family="float32")
+            cause = "the size of the errors suggests that it computes in float32"
+            finding.explain(cause, structs.replace(shared, symptom="detour", family="float32"))
 
 
 def _is_ordinary(finding: Finding) -> bool:

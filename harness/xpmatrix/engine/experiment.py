@@ -93,22 +93,27 @@ class _Experiment:
 
     def _shows(self, outcome: Reply | None) -> bool | None:
         """Whether another way to run the call has this fault too; None if it does not tell."""
-        fault = self._fault
         if outcome is None or (not isinstance(outcome, Answer) and not self._is_like(outcome)):
             return None
+        return self._is_among(self._faults(outcome))
+
+    def _is_among(self, faults: list[Fault]) -> bool:
+        fault = self._fault
         return any(
             other.kind is fault.kind
             and other.verdict.severity >= fault.verdict.severity
             and (other.error or fault.error or 0) >= _LIKE_ERROR * (fault.error or 0)
-            for other in self._faults(outcome)
+            for other in faults
         )
 
     def _outlasts(self, right_kernels: Reply | None) -> bool | None:
         """As `_shows`. A kernel that only adds to an error far over budget is not its cause."""
-        faults = self._faults(right_kernels) if isinstance(right_kernels, Answer) else []
+        if not isinstance(right_kernels, Answer):
+            return self._shows(right_kernels)
+        faults = self._faults(right_kernels)
         errors = (each.error / (each.budget or 1) for each in faults if each.error)
         slight = self._fault.verdict is Verdict.INEXACT
-        return (slight and max(errors, default=0) > _FAR_OVER_BUDGET) or self._shows(right_kernels)
+        return (slight and max(errors, default=0) > _FAR_OVER_BUDGET) or self._is_among(faults)
 
     def _is_like(self, outcome: Reply) -> bool:
         return type(outcome) is type(self._example.outcome)

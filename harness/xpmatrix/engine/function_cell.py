@@ -168,9 +168,8 @@ class FunctionRun(GraphRun):
             inputs = "" if always else _smallest(known.whole, fault, again)
             findings.append(structs.replace(finding, inputs=inputs))
             if _is_no_standard_call(known.failed):
-                findings[-1].blame = Culprit(UNKNOWN, Layer.UNKNOWN)
-                findings[-1].cause = "the standard has no such call, so any backend may refuse it"
-                findings[-1].party_only = False
+                cause = "the standard has no such call, so any backend may refuse it"
+                findings[-1].explain(cause, Culprit(UNKNOWN, Layer.UNKNOWN))
         direct = {each.key: each for each in self._direct.values() if isinstance(each, Finding)}
         own = [*direct.values(), *map(structs.replace, self._review.findings)]
         return [*map(_located, findings + own)]

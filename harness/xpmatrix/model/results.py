@@ -151,6 +151,10 @@ class Finding(Struct, omit_defaults=True, forbid_unknown_fields=True):
         culprit = Culprit(*(getattr(blame, name) for name in Culprit.__struct_fields__))
         return structs.replace(self, cause=blame.cause, party_only=blame.party_only, blame=culprit)
 
+    def explain(self, cause: str, culprit: Culprit) -> None:
+        """Replace the blame, with a `cause` that says why."""
+        self.cause, self.party_only, self.blame = cause, False, culprit
+
 
 class NoteData(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """A note without its sentence."""

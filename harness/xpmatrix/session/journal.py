@@ -76,9 +76,9 @@ def _read(path: Path, stamp: str) -> tuple[list[bytes], list[Cell | Stretch]]:
             for line in map(bytes.strip, lines):
                 record = json.loads(line)
                 if isinstance(record, dict) and "stretch_of" in record:
-                    stretches.append(msgspec.json.decode(line, type=Stretch))
+                    stretches.append(msgspec.convert(record, Stretch, str_keys=True))
                 elif isinstance(record, dict):
-                    cells.append(msgspec.json.decode(line, type=Cell))
+                    cells.append(msgspec.convert(record, Cell, str_keys=True))
                 elif line not in imports:
                     imports[line] = changed_import(line)
     if changed := next(filter(None, imports.values()), None):
