@@ -19,13 +19,15 @@ STAGES = {
     "it builds the model": r"build_model \(",
     "the runtime loads the model": r"\bload \(\S*backends/models\.py",
     "it runs the model": r"execute \(\S*backends/(models|base)\.py",
-    "calls travel to the worker and back": r"worker/wire\.py",
+    "pickling calls and answers": r"worker/wire\.py",
     "shrinking and blame": r"engine/findings\.py|backends/experiments\.py",
     "making cases and their references": r"engine/cases\.py",
     "judging": r"engine/(judge|steps|case_log|accuracy|tally)\.py",
     "the rest": "",
 }
 """A sample belongs to the first whose frames its stack holds."""
+_AT_THE_SOCKET = re.compile(r"(send_frames|_fill) \(\S*worker/wire\.py:\d+\)$")
+"""A process that has just woken the other often waits here for a core, and seems to run."""
 
 
 def main() -> None:
@@ -34,11 +36,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         samples = Path(scratch, "samples.txt")
         spy = ["py-spy", "record", "--subprocesses", "--nonblocking", "--rate=40", "--format=raw"]
-        # With a core to spare, no process counts as running while it only waits for one.
         run = [sys.executable, "-m", "xpmatrix", "run", "--jobs=1", "--out", scratch, *options]
         subprocess.run([*spy, "--output", samples, "--", *run], stdout=subprocess.PIPE, check=False)
         lines = samples.read_text(errors="replace")
     for stack, count in re.findall(r"^(.*\)) (\d+)$", lines, re.MULTILINE):
+        if _AT_THE_SOCKET.search(stack):
+            continue
         stage = next(name for name, frames in STAGES.items() if re.search(frames, stack))
         counts[stage] += int(count)
     print_header("stage", "share")
