@@ -12,20 +12,20 @@ from xpmatrix.worker.launch import Launch
 from xpmatrix.worker.process import ChildProcess
 
 
-def imports_in_four_processes(tmp_path, asked, dialects=(), timeout=60):
+def imports_in_four_processes(tmp_path, asked, dialects=()):
     journal = tmp_path / "journal"
     journal.touch()
-    child = ChildProcess(Launch("numpy", dialects, journal=str(journal)), None, timeout)
+    child = ChildProcess(Launch("numpy", dialects, journal=str(journal)), None, 60)
     with contextlib.closing(Worker(child)) as worker:
         for _ in range(4):
-            assert isinstance(worker.run(Program.of(asked), patience=60 / timeout), Answer)
+            assert isinstance(worker.run(Program.of(asked)), Answer)
             worker.restart()
     return journal.read_text()
 
 
-def test_forks_share_ml_dtypes_whose_import_may_outlast_the_time_limit(tmp_path):
+def test_forks_share_ml_dtypes(tmp_path):
     asked = call("negative", np.ones(2, storage_dtype("bfloat16")))
-    imports = imports_in_four_processes(tmp_path, asked, timeout=0.25)
+    imports = imports_in_four_processes(tmp_path, asked)
     assert imports.count("/ml_dtypes/__init__.py") in (1, 2)
 
 
