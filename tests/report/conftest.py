@@ -32,7 +32,8 @@ def opened(browser, tmp_path, request):
     page.on("request", lambda r: r.url.startswith(path.as_uri()) or problems.append(r.url))
 
     def open_report(sample, place="", script=SCRIPT):
-        text = render([sample], "html", script_of=lambda one, _: script.replace("{op}", one.op))
+        every = sample if isinstance(sample, list) else [sample]
+        text = render(every, "html", script_of=lambda one, _: script.replace("{op}", one.op))
         path.write_text(text, "utf-8")
         page.goto(path.as_uri() + place, timeout=120_000)
         return page

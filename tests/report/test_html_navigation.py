@@ -167,3 +167,19 @@ def test_a_panel_leads_with_the_verdict_the_error_the_plot_and_what_to_avoid(ope
     parts = ["pass on everyday", "crash on edge", "99 ULP", "input (signed", "Inputs to avoid"]
     places = [text.index(part) for part in [*parts, "from 1e4 to 1e9", "empty arrays: crash"]]
     assert places == sorted(places)
+
+
+def test_an_open_cell_says_whether_the_filters_leave_out_findings_as_they_change(opened):
+    page = opened(SAMPLE, "#math/sum/float64/lib")
+    hint = page.get_by_text("the findings that the filters leave out")
+    expect(hint).to_be_hidden()
+    page.locator("select[name=scope]").select_option("everyday")
+    expect(hint).to_be_visible()
+    page.locator("select[name=scope]").select_option("all")
+    expect(hint).to_be_hidden()
+
+
+def test_the_command_for_a_script_has_the_stored_address_beside_another_release(opened):
+    page = opened([results(cell(TURNED), version=version) for version in "12"], script="")
+    page.locator("table a[href^='#math/cos']").first.click()
+    expect(page.locator("#detail")).to_contain_text("repro RESULTS math/cos/float64/lib --check")

@@ -141,6 +141,7 @@ class _Packer:
         checks = {check for cell in survey.cells for check in cell.checks}
         return {
             "columns": [visible(column.label) for column in survey.columns],
+            "backends": [visible(column.backend) for column in survey.columns],
             "dtypes": [visible(dtype) for dtype in sorted(dtypes, key=dtype_order)],
             "extensions": sorted(map(visible, survey.extensions)),
             "verdicts": {v: [MARKS[v], MEANINGS[v], v.red, v.severity] for v in Verdict},

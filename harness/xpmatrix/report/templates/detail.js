@@ -81,7 +81,6 @@ function cellBlocks(cell) {
   const firstOfBug = ({ group, reason }) =>
     cell.findings.find((other) => other.group === group && other.reason === reason);
   const { verdict, edge } = scoped(cell, { scope: data.scope, ignore: [] });
-  const isFiltered = cell.shown.findings.length < cell.findings.length;
   const verdictLine = (own, where) => element("p", {}, mark(own), " ", element("strong", {}, own),
     `${where}: ${data.verdicts[own][1]}.`);
   const avoid = cell.avoid.map(([inputs, example]) =>
@@ -90,7 +89,7 @@ function cellBlocks(cell) {
     element("h2", {}, cell.address),
     verdictLine(verdict ?? cell.verdict, edge ? " on everyday input" : ""),
     edge && verdictLine(edge, " on edge input"),
-    isFiltered && element("p", { class: "hint" }, "This panel has the findings that the filters leave out too."),
+    element("p", { class: "hint", id: "unfiltered" }, "This panel has the findings that the filters leave out too."),
     accuracy && accuracyBlock(accuracy),
     overview && figure(overview),
     avoid.length > 0 && element("section", { class: "avoid" },
@@ -98,7 +97,7 @@ function cellBlocks(cell) {
     ...cell.findings.map((finding, position) => findingBlock(finding, position === 0,
       finding !== overview && plotted.includes(finding), finding === firstOfBug(finding))),
     cell.findings.some((finding) => finding.input && !finding.scriptLines.length) && element("p", { class: "hint" },
-      "For the script of any finding: ", element("code", {}, `xpmatrix repro RESULTS ${cell.address} --check NAME`)),
+      "For the script of any finding: ", element("code", {}, `xpmatrix repro RESULTS ${cell.storedAddress} --check NAME`)),
     ...cell.advisories.map(advisoryBlock),
     element("section", {}, element("h3", {}, "Checks"),
       element("ul", { class: "legend", "aria-label": "Checks" }, cell.checks.map(([check, own]) =>

@@ -41,11 +41,14 @@ function unpackAccuracy(position) {
 
 const cellAt = new Map();
 
-function unpackCell(suite, op, backend, packed) {
+function unpackCell(suite, op, column, packed) {
+  const backend = data.columns[column];
   const [dtype, verdict, route, calls, values, checks, notes, kernels, avoid, advisories, findings,
     accuracy] = packed;
   const cell = {
     address: [suite, op, pool[dtype], backend].join("/"),
+    // A column's label may also name a release, which no results file has in its addresses.
+    storedAddress: [suite, op, pool[dtype], data.backends[column]].join("/"),
     backend, calls, values,
     dtype: pool[dtype], verdict: pool[verdict], route: pool[route],
     checks: pool[checks], notes: pool[notes], kernels: pool[kernels], avoid: pool[avoid],
@@ -61,7 +64,7 @@ const rows = data.rows.map(([suite, op, columns]) => ({
   suite: pool[suite],
   op: pool[op],
   cells: columns.flatMap((cells, column) =>
-    cells.map((cell) => unpackCell(pool[suite], pool[op], data.columns[column], cell))),
+    cells.map((cell) => unpackCell(pool[suite], pool[op], column, cell))),
 }));
 
 const encodePlace = (place) => place.split("/").map(encodeURIComponent).join("/");

@@ -89,6 +89,7 @@ function setFilters(query) {
   }
 }
 
+// The check of a fault of a whole graph is its bug's id, and those would swamp the list.
 const failingChecks = [...new Set([...cellAt.values()].flatMap((cell) =>
   cell.findings.filter((finding) => finding.check !== finding.bug).map((finding) => finding.check)))].sort();
 for (const [name, values] of Object.entries({ suite: suites, backend: data.columns, dtype: data.dtypes })) {

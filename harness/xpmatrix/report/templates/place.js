@@ -77,6 +77,7 @@ function follow() {
   (cell?.link ?? (node === section ? null : node))?.classList.add("located");
   drawn.cell = cell;
   if (!cell || cell !== before) showPanel(cell ? cellBlocks(cell) : !section && unknownBlocks(place));
+  if (cell) document.getElementById("unfiltered").hidden = cell.shown.findings.length === cell.findings.length;
   measureBar();
   if (history.state?.scroll) scrollTo(...history.state.scroll);
   else if (section && node !== section) node.scrollIntoView();
