@@ -5,7 +5,7 @@ inputs:
     description: Backend names or modules, as a comma list. The job must have installed them.
     required: true
   baseline:
-    description: The committed baseline. Without one, the job only reports.
+    description: The committed baseline. With none here or in the project's settings, the job only reports.
     default: ""
   profile:
     description: quick, default, thorough or exhaustive. It must be the baseline's.

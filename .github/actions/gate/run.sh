@@ -19,7 +19,7 @@ status=0
     echo "## xpmatrix $([ "$status" = 0 ] && echo passed || echo "failed with status $status")"
     echo
     # Indented, so that a backend's message stays text.
-    { grep -E '^(FAIL|new[ :]|unrepeated|stale|gate |version differs)' "$RUNNER_TEMP/xpmatrix.log" || true; } | sed 's/^/    /'
+    { grep -E '^(FAIL|new[ :]|unrepeated|stale|gate |(version|option) differs|not gated|the baseline lacks)' "$RUNNER_TEMP/xpmatrix.log" || true; } | sed 's/^/    /'
     echo
     # A step's summary may hold 1 MiB.
     if [ -f "$OUT/matrix.md" ]; then head -c 900000 "$OUT/matrix.md"; fi
