@@ -73,7 +73,7 @@ def _problem(script: str, finding: Finding, party: str) -> str:
     ending = ending_of(script)
     if not re.search(r"^numpy \d", ending.printed, re.MULTILINE):
         return f"it prints no versions: {ending}"
-    return "" if _fails_as(finding, ending) else str(ending)
+    return "" if _fails_as(finding, ending) and not ending.broken else str(ending)
 
 
 def _fails_as(finding: Finding, ending: Ending) -> bool:
@@ -86,5 +86,5 @@ def _fails_as(finding: Finding, ending: Ending) -> bool:
     if ending.exception == "SystemExit":
         return ending.message.startswith(("no error was raised", "onert wrote past"))
     if finding.kind is Kind.REFUSAL:
-        return ending.exception not in ("", "NameError", "SyntaxError", "a death")
+        return bool(ending.exception)
     return ending.exception == "AssertionError" and "\nright " in ending.printed

@@ -7,6 +7,10 @@ import tempfile
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
+_MISTAKES = ("NameError", "SyntaxError", "ModuleNotFoundError")
+"""What a script raises if it is itself at fault."""
+_IN_THE_CHILD = "the child raised "
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -14,6 +18,12 @@ class Ending:
     """Its name; empty for status 0."""
     message: str
     printed: str
+
+    @property
+    def broken(self) -> bool:
+        """It failed, but not for what it should show."""
+        in_the_child = any(_IN_THE_CHILD + name in self.printed for name in _MISTAKES)
+        return in_the_child or self.exception in (*_MISTAKES, "a death")
 
     def __str__(self) -> str:
         return f"{self.exception} {self.message[:200]}".strip() or "exits 0"
@@ -42,6 +52,7 @@ def _run(script: str, answer: Connection, output: int) -> None:
     except BaseException as error:
         # The script of a crash forks, and its child must end as it would on its own.
         if os.getpid() != own:
+            print(_IN_THE_CHILD + type(error).__name__, flush=True)
             raise
         failed = getattr(error, "code", 1) not in (0, None)
         ending = (type(error).__name__, str(error)[:1000]) if failed else ("", "")

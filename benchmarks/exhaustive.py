@@ -88,7 +88,3 @@ def main() -> None:
                 bare, ours = (each / len(numbers) / STRETCH_SIZE * 1e9 for each in seconds)
                 figures.append(f"{bare:.1f}, {ours:.1f}, {ours / bare:.2f}")
             print_row(f"`{name}`", *figures)
-
-
-if __name__ == "__main__":
-    main()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import measure, print_header, print_row, run_xpmatrix
+from xpmatrix.cli.status import DONE, FAILED
 
 BACKENDS = ("numpy", "ndonnx", "onert")
 _INPUTS = ("x:float32[N,8]:-5..5", "w:float32[8,4]:-1..1", "b:float32[4]:-1..1")
@@ -43,10 +44,6 @@ def main() -> None:
     command += [f"--backend={','.join(backends)}", *(f"--input={spec}" for spec in _INPUTS)]
     with tempfile.TemporaryDirectory() as out:
         cost = measure([*command, "--out", out])
-    if cost.status > 1:
+    if cost.status not in (DONE, FAILED):
         raise SystemExit(cost.output)
     print(f"\none check of 20 ops on {', '.join(backends)}: {cost.wall:.1f} s")
-
-
-if __name__ == "__main__":
-    main()

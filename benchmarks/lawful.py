@@ -9,6 +9,8 @@ from benchmarks.mutants.namespace import numpy_with
 from benchmarks.mutants.variants import VARIANTS, Variant
 from benchmarks.mutants.verdicts import Judge, dtypes_of, new_red
 from xpmatrix.backends.base import Backend
+from xpmatrix.errors import UsageError
+from xpmatrix.model.scope import WHOLE
 from xpmatrix.selection import matching
 
 Place = tuple[str, str, str]
@@ -36,18 +38,20 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the sample and the random cases")
     args = parser.parse_args()
     unchanged = functools.cache(Judge(Backend(numpy_with({})), args.profile, args.seed).cell)
-    alarms = []
-    print_header("variant", "cells", "false alarms")
+    alarms, total = [], 0
+    print_header("variant", "cells answered", "cells refused", "false alarms")
     for name in matching("variant", args.variant or (), list(VARIANTS)):
         changed = Judge(Backend(numpy_with(VARIANTS[name].functions)), args.profile, args.seed)
         cells, found = _chosen(_cells(VARIANTS[name]), args), []
+        answered = 0
         for at in cells:
-            if (cell := changed.cell(*at)).verdict.red:
+            cell = changed.cell(*at)
+            answered += cell.verdict not in WHOLE
+            if cell.verdict.red:
                 found += [(at, finding) for finding in new_red(cell, unchanged(*at))]
-        print_row(name, len(cells), len(found))
+        total += answered
+        print_row(name, answered, len(cells) - answered, len(found))
         alarms += [f"{name}: {'/'.join(at)}: {f.example.text}: {f.message}" for at, f in found]
+    if not total:
+        raise UsageError("no cell that fits this choice of variant, op and dtype was answered")
     raise SystemExit("\n".join(alarms) or 0)
-
-
-if __name__ == "__main__":
-    main()

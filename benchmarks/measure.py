@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from xpmatrix.cli.status import DONE, FAILED
 from xpmatrix.model.results import Results
 from xpmatrix.store.results import read_results
 
@@ -59,7 +60,7 @@ def run_xpmatrix(
         out = keep or Path(scratch)
         command = [sys.executable, "-m", "xpmatrix", "run", *arguments]
         cost = measure([*command, "--no-resume", "--out", str(out)], env=env)
-        if cost.status != ("gate failed" in cost.output):
+        if cost.status != (FAILED if "gate failed" in cost.output else DONE):
             raise SystemExit(f"{' '.join(command)} exited {cost.status}:\n{cost.output[-2000:]}")
         return cost, read_results(out)
 

@@ -61,7 +61,7 @@ def _as_it_is(backend: Backend) -> contextlib.AbstractContextManager[Backend]:
 
 def _planted(mutant: Mutant, *, by_case: bool = False) -> Planted:
     op, mutation = mutant.op, mutant.mutation
-    # A condition says nothing of the cell.
+    # The first array of `where` is its condition, which does not give the cell's dtype.
     arrays = arrays_of(mutant.witness)[op == "where" :]
     dtype = mutation.dtype or next((array.dtype.name for array in arrays), "")
     return Planted(
@@ -92,6 +92,8 @@ def of_units() -> Iterator[Planted]:
         if op in covered:
             backend = functools.partial(planting, op, fault)
             yield Planted(f"{op}: {fault}", "unit rule", "units", op, "float64", backend)
+        else:
+            print(f"left out, since no cell has the function: {op}: {fault}")
 
 
 def of_quantization() -> Iterator[Planted]:
@@ -146,6 +148,8 @@ def _drawn(family: str, ops: list[str], args: argparse.Namespace) -> Iterator[Pl
         return any(fnmatch.fnmatchcase(pattern, glob) for glob in args.pattern or ["*"])
 
     if family in ("units", "quantization"):
+        if args.op:
+            raise UsageError(f"--op names functions of the standard, not of the family {family}")
         every = of_units() if family == "units" else of_quantization()
         own = [planted for planted in every if is_chosen(planted.pattern)]
         yield from random.Random(args.seed).sample(own, min(args.sample or len(own), len(own)))
@@ -208,7 +212,3 @@ def main() -> None:
         for planted in sample:
             counts[family, planted.pattern]["mutants"] += 1
     print_counts(counts, catchers)
-
-
-if __name__ == "__main__":
-    main()

@@ -93,10 +93,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the random graphs")
     parser.add_argument("--rule", action="append", help="only this one: a name or a glob")
     parser.add_argument("--op", action="append", help="only this family: a name or a glob")
-    parser.add_argument("--held-out", action="store_true", help="only the held-out rewrites")
+    parser.add_argument("--held-out", action="store_true", help="the held-out rewrites instead")
     args = parser.parse_args()
     ops = matching("op", args.op or (), [op.name for op in load_suite(SUITE).ops])
-    offered = HELD_OUT if args.held_out else WRONG + HELD_OUT + LAWFUL
+    # The misses of the held-out ones must not be in view while graphs are tuned.
+    offered = HELD_OUT if args.held_out else WRONG + LAWFUL
     names = matching("rule", args.rule or (), [rule.name for rule in offered])
     wrong, held_out, lawful = (
         [rule for rule in rules if rule in offered and rule.name in names]
@@ -131,7 +132,3 @@ def main() -> None:
             f"{len(alarms)} false alarms from {len(lawful)} lawful ones; {active} changed answers"
         )
     raise SystemExit("\n".join(alarms) or 0)
-
-
-if __name__ == "__main__":
-    main()

@@ -39,8 +39,6 @@ class PeerRun:
     """Of its tests alone: start-up and collection are not charged to it."""
     values: int
     """Every array element that it drew, judged or not."""
-    failed: list[str]
-    tests: int
     verdicts: dict[str, str]
     """By mutant: "caught", or how it was missed."""
 
@@ -145,6 +143,8 @@ def compare_catches(args: argparse.Namespace) -> None:
             if not caught:
                 print(f"missed at {profile}: {each.name}", flush=True)
     print_counts(counts, (_PEER, *catchers))
+    for verdict, count in collections.Counter(verdicts.values()).most_common():
+        print(f"{_PEER} {verdict}: {count}")
 
 
 def main() -> None:
@@ -160,7 +160,3 @@ def main() -> None:
     if args.measure == "speed" and any((args.family, args.op, args.pattern, args.cells)):
         parser.error("--family, --op, --pattern and --cells are for catches")
     (compare_speed if args.measure == "speed" else compare_catches)(args)
-
-
-if __name__ == "__main__":
-    main()

@@ -13,7 +13,8 @@ from hypothesis.extra.array_api import ArrayStrategy
 from xpmatrix.upstream.names import subject_of
 
 REQUEST = json.loads(os.environ["XPM_PEER_REQUEST"])
-tally: dict[str, Any] = {"values": 0, "cpu": 0.0, "failed": [], "tests": 0, "verdicts": {}}
+tally: dict[str, Any] = {"values": 0, "cpu": 0.0, "verdicts": {}}
+failed: list[str] = []
 _KNOWN = set(REQUEST["known"])
 
 # Without shrinking, a failing test costs the peer no more than a passing one.
@@ -38,12 +39,12 @@ def pytest_configure() -> None:
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     items[:] = [item for item in items if op_of(item) in REQUEST["ops"]]
-    tally.update(tests=len(items), cpu=time.process_time())
+    tally["cpu"] = time.process_time()
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     if report.failed:
-        tally["failed"].append(report.nodeid)
+        failed.append(report.nodeid)
 
 
 def pytest_sessionfinish() -> None:

@@ -21,7 +21,3 @@ def main() -> None:
                 missed += 1
                 print(f"{cell.address}: {', '.join(sorted(bugs))}")
     print(f"of {red} cells that are red on everyday input, {missed} pass at quick")
-
-
-if __name__ == "__main__":
-    main()

@@ -14,6 +14,7 @@ from pathlib import Path
 from benchmarks.changelogs import COMPANIONS, FIXES, Bug, Release
 from benchmarks.measure import print_header, print_row, run_xpmatrix
 from xpmatrix.model.results import Cell
+from xpmatrix.model.scope import WHOLE
 
 
 def interpreter(root: Path, library: str, release: Release) -> Path:
@@ -48,6 +49,10 @@ def outcome(bug: Bug, before: Cell, after: Cell) -> tuple[str, str]:
     gone = next((finding for finding in found if finding.key not in remaining), None)
     if gone is None:
         return "not gone" if found else "missed", ""
+    known = {finding.key for finding in before.findings}
+    others = (f for f in after.findings if f.check == bug.check and f.key not in known)
+    if after.verdict in WHOLE or any(finding.verdict.red for finding in others):
+        return "another fault in its place", ""
     message = gone.message.partition("\n")[0][:70].replace("|", "/")
     return f"{'red' if gone.verdict.red else 'refused'} before, gone after", message
 
@@ -74,7 +79,3 @@ def main() -> None:
     print()
     for shown, count in totals.most_common():
         print(f"{shown}: {count} of {totals.total()}")
-
-
-if __name__ == "__main__":
-    main()

@@ -21,7 +21,6 @@ from xpmatrix.repro import script_for
 from xpmatrix.store.results import read_results
 
 _PRELOADED = ("numpy.testing", "ndonnx", "onnxruntime", "saiunit")
-_BROKEN_SCRIPT = ("", "NameError", "SyntaxError", "a death")
 
 
 def distinct_findings(results: Results) -> Iterator[tuple[Cell, Finding]]:
@@ -38,11 +37,13 @@ def checked_findings(results: Results) -> Iterator[tuple[str, str]]:
     for cell, finding in distinct_findings(results):
         script = script_for(cell, finding, results.run)
         ending = None if script is None else ending_of(script)
-        if finding.verdict.red:
-            as_it_should = ending and ending.exception in ("AssertionError", "SystemExit")
+        if ending and ending.broken:
+            as_it_should = False
+        elif finding.verdict.red:
+            as_it_should = bool(ending and ending.exception in ("AssertionError", "SystemExit"))
         else:
             # A refusal raises whatever it likes, and has no script if no call reached the library.
-            as_it_should = ending is None or ending.exception not in _BROKEN_SCRIPT
+            as_it_should = ending is None or bool(ending.exception)
         sort = "red" if finding.verdict.red else "refusals" if script else "refusals without script"
         problem = f"{cell.address} {' '.join(finding.key)}: {ending or 'no script'}"
         yield f"{cell.backend}: {sort}", "" if as_it_should else problem
@@ -63,7 +64,3 @@ def main() -> None:
     counts = collections.Counter(what for what, _ in checked)
     print(*(f"{what}: {count}" for what, count in sorted(counts.items())), sep="\n")
     raise SystemExit("\n".join(problem for _, problem in checked if problem) or 0)
-
-
-if __name__ == "__main__":
-    main()

@@ -27,7 +27,7 @@ def _time(
 def _time_beside(checkout: Path, options: list[str]) -> None:
     cells = _time("earlier release", *options, source=checkout).cells
     suites, ops = (",".join({getattr(c, name) for c in cells}) for name in ("suite", "op"))
-    # Half precision was no dtype of any op, but only of two probes.
+    # 0.1.0 has no cells in half precision, except two probes.
     shared = ("--suite", suites, "--op", ops, "--skip-dtype", ",".join(HALF))
     _time("this, on its cells", *options, *shared)
 
@@ -51,7 +51,3 @@ def main() -> None:
         _time("all suites", *options, keep=args.keep)
     cold = statistics.median(run_xpmatrix(*_ONE_CELL)[0].wall for _ in range(5))
     print(f"\none numpy cell from a cold start: {cold:.2f} s (median of 5)")
-
-
-if __name__ == "__main__":
-    main()

@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import print_header, print_row
+from xpmatrix.store.results import read_results
 
 STAGES = {
     "importing": r"<frozen importlib|constants_ast\.py",
@@ -38,6 +39,9 @@ def main() -> None:
         spy = ["py-spy", "record", "--subprocesses", "--nonblocking", "--rate=40", "--format=raw"]
         run = [sys.executable, "-m", "xpmatrix", "run", "--jobs=1", "--out", scratch, *options]
         subprocess.run([*spy, "--output", samples, "--", *run], stdout=subprocess.PIPE, check=False)
+        # py-spy does not pass the run's status on.
+        if not read_results(Path(scratch)).run.complete:
+            raise SystemExit("the run did not finish")
         lines = samples.read_text(errors="replace")
     for stack, count in re.findall(r"^(.*\)) (\d+)$", lines, re.MULTILINE):
         if _AT_THE_SOCKET.search(stack):
@@ -47,7 +51,3 @@ def main() -> None:
     print_header("stage", "share")
     for name in STAGES:
         print_row(name, f"{counts[name] / counts.total():.0%}")
-
-
-if __name__ == "__main__":
-    main()

@@ -43,8 +43,11 @@ def mutants(ops: Iterable[str]) -> Iterator[Mutant]:
 def witnessed(op: str, mutation: Mutation) -> Mutant | None:
     right = mutation.right or right_function(op)
     usual = (call for regime in mutation.regimes for call in samples(op, regime))
-    with without_native_output(), np.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with (
+        without_native_output(),
+        np.errstate(all="ignore"),
+        warnings.catch_warnings(action="ignore"),
+    ):
         candidates = mutation.calls() if mutation.calls else usual
         witness = next((c for c in candidates if _shows(right, mutation, c)), None)
     return Mutant(op, mutation, witness) if witness else None

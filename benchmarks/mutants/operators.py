@@ -66,7 +66,10 @@ def in_operand_order(op: str, function: Function) -> Function:
 
 def asarray_with(operators: dict[str, Function]) -> Function:
     """NumPy's `asarray`, for a subclass whose `operators` are replaced."""
-    methods = {op: _as_method(op, function) for op, function in operators.items()}
+    return asarray_of({op: _as_method(op, function) for op, function in operators.items()})
+
+
+def asarray_of(methods: dict[str, Function]) -> Function:
     subclass = type("ndarray", (np.ndarray,), methods)
     return lambda *args, **kwargs: np.asarray(*args, **kwargs).view(subclass)
 

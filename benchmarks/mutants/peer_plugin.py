@@ -10,7 +10,7 @@ from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.kinds import named
 from benchmarks.mutants.namespace import right_function
 from benchmarks.mutants.patterns import Mutation
-from benchmarks.peer_plugin import REQUEST, op_of, tally
+from benchmarks.peer_plugin import REQUEST, failed, op_of, tally
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -37,8 +37,8 @@ def _verdict(op: str, mutation: Mutation, items: list[pytest.Item]) -> str:
 
 
 def _fails(item: pytest.Item, op: str, function: Function) -> bool:
-    before = len(tally["failed"])
+    before = len(failed)
     for_peer.planted[op] = function
     item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
     del for_peer.planted[op]
-    return len(tally["failed"]) > before
+    return len(failed) > before

@@ -49,8 +49,7 @@ def arrays_of(node: Any) -> list[Any]:
 @functools.lru_cache(maxsize=16)
 def samples(op: str, regime: str) -> list[Arguments]:
     """Calls on values of one `regime` that the standard allows and defines."""
-    with np.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         return list(_samples(op, regime))
 
 
@@ -77,8 +76,11 @@ def valid(op: str, makers: Iterable[Callable[[], Arguments]]) -> Iterator[Argume
     """The calls that can be made, and that the standard allows and defines."""
     for make in makers:
         defined = False
-        with contextlib.suppress(Exception), np.errstate(all="ignore"), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with (
+            contextlib.suppress(Exception),
+            np.errstate(all="ignore"),
+            warnings.catch_warnings(action="ignore"),
+        ):
             arguments = make()
             integral = all(a.dtype.kind in "iub" for a in arrays_of(arguments))
             defined = _is_defined(op, arguments, integral) and not (integral and "vecdot" in op)

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.mutants.formulas import Function
 from benchmarks.mutants.memory import overlap
-from benchmarks.mutants.operators import IN_PLACE
+from benchmarks.mutants.operators import IN_PLACE, asarray_of
 from benchmarks.mutants.samples import map_arrays
 
 VIEWING = """__getitem__ broadcast_arrays broadcast_to expand_dims flip imag matrix_transpose
@@ -48,11 +48,6 @@ def immutable(right: Function) -> Function:
     return frozen
 
 
-def _asarray_of(methods: dict[str, Function]) -> Function:
-    subclass = type("ndarray", (np.ndarray,), methods)
-    return lambda *args, **kwargs: np.asarray(*args, **kwargs).view(subclass)
-
-
 def _rebinding(op: str) -> Function:
     return lambda x, y: getattr(np.array(x), op)(y)
 
@@ -75,9 +70,9 @@ def _assigning_in_turn(x: Any, key: Any, value: Any) -> None:
         np.ndarray.__setitem__(x, key, value)
 
 
-REBINDING = _asarray_of({op: _rebinding(op) for op in WRITING if op != "__setitem__"})
-REFUSING_OVERLAP = _asarray_of({op: _refusing_overlap(op) for op in WRITING})
-ASSIGNING_IN_TURN = _asarray_of({"__setitem__": _assigning_in_turn})
+REBINDING = asarray_of({op: _rebinding(op) for op in WRITING if op != "__setitem__"})
+REFUSING_OVERLAP = asarray_of({op: _refusing_overlap(op) for op in WRITING})
+ASSIGNING_IN_TURN = asarray_of({"__setitem__": _assigning_in_turn})
 
 VIEWS: dict[str, Function] = {
     "positive": lambda x: x,

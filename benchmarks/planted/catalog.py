@@ -1,4 +1,4 @@
-"""The planted faults. They were listed before blame was written, and none is tuned to it."""
+"""The planted faults."""
 
 import numpy as np
 
