@@ -43,7 +43,7 @@ def _without_large_cases(op):
     return dataclasses.replace(op, large=lambda fill, size: ())
 
 
-def judge(op, dtype, backend="numpy", suite="math", *, large=False, **plan):
+def judge(op, dtype, backend="numpy", suite="math", *, large=False, may_err=False, **plan):
     """The cell of a record or an op's name, on a backend's name, a Backend or a namespace."""
     op = record(suite, op) if isinstance(op, str) else op
     # They take a second a cell, and some planted functions loop in Python.
@@ -54,4 +54,7 @@ def judge(op, dtype, backend="numpy", suite="math", *, large=False, **plan):
         name, source = "planted", backend if isinstance(backend, Backend) else Backend(backend)
     worker = Worker(InProcess(source))
     address = Address(suite, op, dtype, name)
-    return run_cell(address, worker, Transport(worker), Plan(**{"profile": "quick", **plan}))
+    cell = run_cell(address, worker, Transport(worker), Plan(**{"profile": "quick", **plan}))
+    # An exception of the harness becomes a cell that is not red, which many tests would accept.
+    assert may_err or cell.verdict != "error", cell.findings[0].message
+    return cell

@@ -58,7 +58,7 @@ def test_a_full_disk_beneath_a_backend_is_no_refusal():
     def cos(x):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    assert judge("cos", "float32", namespace(cos=cos)).verdict == "error"
+    assert judge("cos", "float32", namespace(cos=cos), may_err=True).verdict == "error"
 
 
 @pytest.mark.parametrize(

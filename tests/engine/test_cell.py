@@ -115,7 +115,7 @@ def test_a_broken_way_in_is_not_charged_to_the_op():
 
 def test_a_failing_reference_is_our_error():
     broken = dataclasses.replace(NEGATIVE, reference=lambda case: 1 / 0)
-    assert judge(broken, "float32").verdict == "error"
+    assert judge(broken, "float32", may_err=True).verdict == "error"
 
 
 def test_a_stored_counterexample_is_replayed_and_a_foreign_call_is_not():

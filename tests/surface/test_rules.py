@@ -21,9 +21,7 @@ def cell_of(name, check, backend, dtype="float32", **plan):
     op = record(suite, name)
     cases = [c for c in op.sweep(Fill(dtype, 0, 0)) if getattr(c, "named_check", "") == check]
     only = Op(name, op.dtypes, op.reference, lambda fill: cases, mutates=op.mutates)
-    cell = judge(only, dtype, backend, suite, **plan)
-    assert cell.verdict != "error", cell.findings
-    return cell
+    return judge(only, dtype, backend, suite, **plan)
 
 
 def forcing(name, asked, done, when=lambda x: True, **others):

@@ -23,7 +23,6 @@ BY_NAME = {op.name: op for op in OPS}
 
 def red_checks(name, backend, dtype="none"):
     cell = judge(BY_NAME[name], dtype, backend)
-    assert cell.verdict != "error", cell.findings
     return {check for check, verdict in cell.checks.items() if verdict.red}
 
 
