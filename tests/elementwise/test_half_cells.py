@@ -34,7 +34,8 @@ def in_single(right):
 )
 def test_computing_in_single_and_rounding_once_passes(op, dtype):
     cell = judge(op, dtype, with_half(**{op: in_single(getattr(np, op))}))
-    assert not cell.verdict.red
+    # NumPy's diff refuses None for an end, which a random case may pass.
+    assert cell.verdict == "pass" or (op, cell.verdict) == ("diff", "partial"), cell.findings
     assert cell.extension
 
 
@@ -106,5 +107,5 @@ def test_linalg_in_single_passes_and_a_tenth_off_does_not(op, dtype):
         xp = with_half(**{f"linalg__{op}": function})
         return judge(f"linalg.{op}", dtype, xp, "linalg")
 
-    assert not cell(right).verdict.red
+    assert cell(right).verdict == "pass"
     assert cell(lambda x, **k: (right(x, **k) * 1.1).astype(dtype)).verdict.red

@@ -39,7 +39,8 @@ def test_local_modules_do_not_change_what_is_drawn(project):
 
 def test_a_run_leaves_nothing_of_hypothesis_behind(project):
     project.library()
-    project.xpmatrix("run", "--backend", "mylib", "--suite", "math", "--op", "cos", "--cases", "30")
+    run = ("run", "--backend", "mylib", "--suite", "math", "--op", "cos", "--cases", "30")
+    assert project.xpmatrix(*run).status == 0
     assert not (project.root / ".hypothesis").exists()
 
 

@@ -238,6 +238,8 @@ def test_unwritten_memory_flips_nothing_and_hides_no_steady_fault(gated):
 
 @pytest.mark.parametrize("op", ["fft.irfft", "fft.irfftn"])
 def test_a_read_beside_an_empty_array_fails_alike_in_every_run(op):
+    if not np.fft.irfft(np.ones(8, "complex128")[:0], n=4).any():
+        pytest.skip("this NumPy has the fix")
     logs = []
     for byte in (0, 255):
         litter = [np.full(16, byte, "uint8") for _ in range(20)]
@@ -246,7 +248,7 @@ def test_a_read_beside_an_empty_array_fails_alike_in_every_run(op):
         litter.clear()
         failures = judge(op, "complex128", suite="fft").cases.failures
         logs.append({(each.case, each.elements) for each in failures if each.verdict == "wrong"})
-    assert logs[0] == logs[1]
+    assert logs[0] == logs[1] != set()
 
 
 def test_other_garbage_from_empty_input_in_another_layout_is_no_second_fault():

@@ -107,7 +107,10 @@ def test_a_missing_baseline_says_how_to_make_one(gate):
 
 def test_a_message_cannot_drive_the_terminal_or_the_ci_log(gate):
     gate(results(cell()), "--update")
-    out = gate(results(cell(finding(message="\x1b[2J\n::error::x ##[group]")))).out
+    finished = gate(results(cell(finding(message="\x1b[2J\n::error::x ##[group]"))))
+    out = finished.out
+    assert finished.status == 1
+    assert r"\x1b[2J\n::error::x ## [group]" in out
     assert "\x1b" not in out
     assert "##[" not in out
     assert not any(line.lstrip().startswith("::") for line in out.splitlines())

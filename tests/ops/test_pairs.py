@@ -38,15 +38,17 @@ def pairs_in(case, features):
 
 
 def allowed_pairs(op, dtype):
-    pairs = set()
+    valid = []
     for seed in range(TRIES):
         chooser = AnyFeatures(op, dtype, seed)
         try:
             case = op.case_from(chooser)
         except Invalid:
             continue
-        pairs |= pairs_in(case, {name: feature for name, (feature, _) in chooser.chosen.items()})
-    return pairs
+        features = {name: feature for name, (feature, _) in chooser.chosen.items()}
+        valid.append(pairs_in(case, features))
+    assert valid, "every try was invalid"
+    return set().union(*valid)
 
 
 def default_cases(op, dtype):

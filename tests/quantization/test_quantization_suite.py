@@ -1,3 +1,4 @@
+import functools
 import importlib.util
 import json
 import subprocess
@@ -161,9 +162,28 @@ def test_onert_is_held_to_its_own_rule(tmp_path):
     assert "ties round away from zero: 2.5 at scale 1 gives 3" in cells["quantize"]["notes"]
 
 
-@pytest.mark.parametrize("fault", ["other tie rule", "one scale in a sum"])
-def test_a_script_passes_on_a_right_library(fault):
+def rounding_away(right):
+    return functools.partial(right, rounding="half_away")
+
+
+def keeping_the_first_scale(right):
+    kept = {}
+    return lambda codes, dtype: right(codes, kept.setdefault("first", dtype))
+
+
+@pytest.mark.parametrize(
+    ("fault", "name", "spoil"),
+    [
+        ("other tie rule", "quantize", rounding_away),
+        ("one scale in a sum", "dequantize", keeping_the_first_scale),
+    ],
+)
+def test_a_script_fails_only_while_the_fault_stands(fault, name, spoil, monkeypatch):
     op, _, route = FAULTS[fault]
     found = structs.replace(cell(op, "uint8", route), backend="numpy")
     script = require_script(found, found.findings[0])
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+    # On NumPy a script calls `xpmatrix.dtypes`, not the planted route.
+    monkeypatch.setattr(dtypes, name, spoil(getattr(dtypes, name)))
+    with pytest.raises(AssertionError, match="not equal"):
+        exec(script, {})

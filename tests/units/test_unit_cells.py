@@ -77,7 +77,7 @@ def test_a_factor_lost_beyond_the_prefixes_is_caught_by_the_sweep(op):
 @pytest.mark.parametrize("op", ["add", "remainder", "floor_divide", "matmul", "equal", "var"])
 def test_other_units_for_the_same_quantity_are_no_fault(op, variant):
     with planted(op, LAWFUL[variant]):
-        assert not cell(op, profile="default").verdict.red
+        assert cell(op, profile="default").verdict == "pass"
 
 
 @pytest.mark.parametrize("op", ["std", "var"])
@@ -134,7 +134,7 @@ def test_conversions_reach_the_runtime(backend):
 
 @pytest.mark.parametrize("op", ["isclose", "allclose"])
 def test_a_default_tolerance_may_be_read_in_any_unit(op):
-    assert not cell(op, "float64", profile="default").verdict.red
+    assert cell(op, "float64", profile="default").verdict == "pass"
     with planted(op, FAULTS["operand not converted"]):
         assert cell(op, "float64", cases=0).verdict == "wrong"
 
