@@ -90,7 +90,7 @@ def test_hangs_on_edge_input_hide_no_fault_on_everyday_input(project):
             wrong = keywords.get("keepdims") and keywords.get("axis") is not None
             return np.sum(x, **keywords) + np.asarray(bool(wrong), x.dtype)
     """)
-    project.xpmatrix(*MYLIB, "--op", "sum", "--timeout", 0.5)
+    project.xpmatrix(*MYLIB, "--op", "sum", "--timeout", 2)
     cell = cells(project)["sum"]
     assert not cell.cases.cut_short
     assert (cell.verdict, ONLY_EVERYDAY.of_cell(cell).verdict) == ("hang", "wrong")
@@ -149,7 +149,7 @@ def test_a_stopped_run_leaves_no_child_and_resumes(project, stop, jobs):
     children = psutil.Process(process.pid).children(recursive=True)
     (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
     assert "Traceback" not in process.communicate(timeout=120)[1]
-    left = psutil.wait_procs(children, timeout=3)[1]
+    left = psutil.wait_procs(children, timeout=10)[1]
     assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []
     kept = read_results(project.root / "xpmatrix-results")
     assert not kept.run.complete

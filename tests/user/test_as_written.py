@@ -1,6 +1,7 @@
 """Where a function and its trace may part: views, other ways to a backend, another process."""
 
 import functools
+import os
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from array_api_compat import array_namespace
 import xpmatrix
 from .test_check import check, line_of, numbers
 
-DRAWN = np.random.default_rng().random(3, "float32")
+# Differs in every process, as an unseeded draw does.
+DRAWN = 1 + np.float32([*os.getpid().to_bytes(3)])
 IN_PLACE = """
     class Array(np.ndarray):
         def __iadd__(self, other):

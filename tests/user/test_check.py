@@ -1,6 +1,7 @@
 """`xpmatrix.check`, on the real backends."""
 
 import inspect
+import itertools
 
 import numpy as np
 import pytest
@@ -226,8 +227,9 @@ def test_a_numpy_scalar_widens_an_array():
 
 
 def test_a_function_that_draws_random_numbers_is_refused():
+    draws = itertools.count(2)
     with pytest.raises(ValueError, match="something else each time"):
-        check(lambda x: x * np.random.default_rng().random(), "x:float32[N]")
+        check(lambda x: x * next(draws), "x:float32[N]")
 
 
 def test_a_failure_raises_the_whole_answer():
