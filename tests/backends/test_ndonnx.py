@@ -1,3 +1,4 @@
+import ndonnx
 import numpy as np
 import pytest
 
@@ -6,8 +7,6 @@ from xpmatrix.backends.registry import load_backend
 from xpmatrix.model.calls import call
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
-
-ndonnx = pytest.importorskip("ndonnx")
 
 
 @pytest.mark.parametrize("backend", ["ndonnx", "ndonnx-constant"])

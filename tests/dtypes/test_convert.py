@@ -4,8 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import ndonnx
 import numpy as np
+import onnx
 import pytest
+from circle_schema import circle
 
 from xpmatrix import dtypes
 from xpmatrix.dtypes import (
@@ -26,8 +29,6 @@ PUBLISHED = [name for name in SYSTEMS if name != "onert"]
 
 @pytest.mark.parametrize(("source", "target"), list(itertools.permutations(PUBLISHED, 2)))
 def test_every_dtype_comes_back_or_is_refused(source, target):
-    if "ndonnx" in (source, target):
-        pytest.importorskip("ndonnx")
     shared = set(SYSTEMS[source].names) & set(SYSTEMS[target].names)
     if {source, target} == {"circle", "nnfw"}:
         shared.remove("uint8")
@@ -41,7 +42,6 @@ def test_every_dtype_comes_back_or_is_refused(source, target):
 
 
 def test_the_onnx_table_is_onnxs_own():
-    onnx = pytest.importorskip("onnx")
     known = dict(onnx.TensorProto.DataType.items())
     for name, (label, number) in _table.ONNX.items():
         if label in known and name != "string":
@@ -51,13 +51,11 @@ def test_the_onnx_table_is_onnxs_own():
 
 
 def test_the_circle_table_is_the_schemas_own():
-    circle = pytest.importorskip("circle_schema").circle
     for name, (label, number) in _table.CIRCLE.items():
         assert (label, getattr(circle.TensorType.TensorType, label)) == (name.upper(), number)
 
 
 def test_ndonnx_agrees_on_each_dtype_that_numpy_has():
-    ndonnx = pytest.importorskip("ndonnx")
     for name in set(_table.NDONNX) & set(_table.NUMPY):
         own = ndonnx.from_numpy_dtype(_table.numpy_dtype(name))
         assert convert(name, "numpy", "ndonnx") == own
@@ -82,7 +80,6 @@ def test_a_refusal_says_why(given, source, target, says):
 
 
 def test_a_nullable_type_keeps_its_nulls():
-    ndonnx = pytest.importorskip("ndonnx")
     with pytest.raises(ConversionError, match="nulls"):
         convert(ndonnx.nfloat32, "ndonnx", "onnx")
 

@@ -54,7 +54,6 @@ def test_a_planted_fault_is_caught(op, dtype, planted, check):
     ],
 )
 def test_ndonnx_passes(op, dtype):
-    pytest.importorskip("ndonnx")
     assert judge(op, dtype, "ndonnx", "dtypes").verdict == "pass"
 
 
@@ -83,7 +82,6 @@ class ComparesStorage(DTypeObject):
 
 def stand_in(monkeypatch, objects=DTypeObject, take=None):
     """A package onert whose every model takes quint8, or with `take` int32, and changes nothing."""
-    pytest.importorskip("circle_schema")
     session = types.SimpleNamespace(
         infer=lambda inputs: [take(inputs[0])],
         input_tensorinfo=lambda index: types.SimpleNamespace(dtype=objects("quint8")),

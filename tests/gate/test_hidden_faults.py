@@ -118,8 +118,6 @@ def test_each_factor_is_judged_apart(reference, first, second, part):
 
 
 def test_a_wrong_unit_hides_neither_a_magnitude_nor_another_unit():
-    pytest.importorskip("saiunit")
-
     def times(factor):
         with planted("sum", lambda u, f: lambda *args, **k: f(*args, **k) * factor(u)):
             return judge("sum", "float32", "numpy", "units", cases=0)

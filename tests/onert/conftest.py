@@ -7,7 +7,7 @@ from xpmatrix.worker.client import Worker
 from xpmatrix.worker.launch import Launch
 from xpmatrix.worker.process import ChildProcess
 
-if not all(map(importlib.util.find_spec, ("onert", "circle_schema"))):
+if not importlib.util.find_spec("onert"):
     collect_ignore_glob = ["test_*.py"]
 
 

@@ -7,8 +7,6 @@ from xpmatrix.model.calls import call
 from xpmatrix.model.program import Program
 from xpmatrix.worker.service import Execute, handle
 
-pytest.importorskip("saiunit")
-
 METRES = call("units:quantity", np.float32([[1, 2], [3, 5]]), "meter")
 
 

@@ -102,7 +102,6 @@ def test_a_planted_fault_is_caught(op, check, route):
 
 
 def test_a_wrong_graph_of_the_harness_is_not_charged_to_ndonnx():
-    pytest.importorskip("ndonnx")
     backend = load_backend("ndonnx")
     right = backend.quantization_route
     backend.quantization_route = replace(
@@ -146,7 +145,6 @@ def test_a_backend_with_no_route_is_unsupported():
 
 @pytest.mark.parametrize("storage", ["int8", "uint8", "int16", "uint16"])
 def test_onnxruntime_passes_on_ordinary_values(storage):
-    pytest.importorskip("ndonnx")
     checks = judge("quantize", storage, "ndonnx", "quantization").checks
     assert {checks[name] for name in ("ordinary", "ties", "near-ties", "per-axis")} == {"pass"}
 

@@ -1,13 +1,10 @@
 """On an eager backend, a fault that no experiment places is nobody's."""
 
 import numpy as np
-import pytest
 
 from benchmarks.mutants.unit_rules import planted
 from support import judge
 from xpmatrix import Backend
-
-pytest.importorskip("saiunit")
 
 
 class Own(np.ndarray):

@@ -1,13 +1,11 @@
 """Whose fault a finding of the suite units is. Faults are planted, so none needs to be released."""
 
+import ndonnx
 import pytest
 
 from benchmarks.mutants.unit_rules import FAULTS, planted
 from support import judge
 from xpmatrix.dialects.units.names import library
-
-pytest.importorskip("saiunit")
-ndonnx = pytest.importorskip("ndonnx")
 
 
 def findings(op, backend="ndonnx", suite="units"):

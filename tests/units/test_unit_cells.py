@@ -17,8 +17,6 @@ from xpmatrix.repro import require_script
 from xpmatrix_suites.units import spelling
 from xpmatrix_suites.units.expect import reference
 
-pytest.importorskip("saiunit")
-
 
 def cell(op, dtype="float32", backend="numpy", **plan):
     return judge(op, dtype, backend, "units", **plan)

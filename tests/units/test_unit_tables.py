@@ -13,8 +13,6 @@ from xpmatrix.dialects.units.names import array_functions, library
 from xpmatrix_suites.units.forms import slots_of
 from xpmatrix_suites.units.tables import ROWS
 
-pytest.importorskip("saiunit")
-
 COVERED_RELEASE = importlib.metadata.version("saiunit") == "0.5.2"
 # They choose an algorithm, a precision or memory, and bear on no unit.
 UNJUDGED_KEYWORDS = {
