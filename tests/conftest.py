@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from xpmatrix.cli import main
+from xpmatrix.store.results import read_results, write_results
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -56,6 +57,15 @@ class Project:
             finished = Finished(main([*map(str, arguments)]), *self._capsys.readouterr())
         assert "Traceback" not in finished.err
         return finished
+
+    def results(self):
+        """What a run without `--out` wrote."""
+        return read_results(self.root / "xpmatrix-results")
+
+    def gate(self, results, *options):
+        """Gates these results against base.json."""
+        write_results(self.root / "results.json", results)
+        return self.xpmatrix("gate", "results.json", "--baseline", "base.json", *options)
 
 
 @pytest.fixture

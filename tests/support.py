@@ -32,6 +32,56 @@ def namespace(base=np, **replaced):
     return copy
 
 
+def arrays_with(**members):
+    """NumPy, but its `asarray` gives arrays with these members replaced."""
+    kind = type("Array", (np.ndarray,), members)
+    return namespace(asarray=lambda *args, **keywords: np.asarray(*args, **keywords).view(kind))
+
+
+def backend_with(library=np, /, **members):
+    """A backend whose inputs are NumPy's arrays with these members replaced."""
+    kind = type("Array", (np.ndarray,), members)
+
+    class Subclassed(Backend):
+        def from_numpy(self, array):
+            return array.view(kind)
+
+    return Subclassed(library)
+
+
+def ignoring(function, *ignored):
+    def deaf(*args, **keywords):
+        return function(*args, **{k: v for k, v in keywords.items() if k not in ignored})
+
+    return deaf
+
+
+def computed_in(dtype, function):
+    """Casts every positional argument to `dtype`, and the result to the dtype that is right."""
+
+    def detour(*args, **keywords):
+        right = function(*args, **keywords)
+        keywords.pop("dtype", None)
+        inner = function(*(np.asarray(x).astype(dtype) for x in args), **keywords)
+        return np.asarray(inner).astype(right.dtype)
+
+    return detour
+
+
+def flushing(function, *, inputs=True):
+    """Flushes subnormals to zero in the result, and in the inputs unless told not to."""
+
+    def flush(x):
+        if not isinstance(x, np.ndarray | np.generic) or x.dtype.kind != "f":
+            return x
+        return np.where(abs(x) < np.finfo(x.dtype).tiny, x * 0, x)
+
+    def flushed(*args, **keywords):
+        return flush(function(*(map(flush, args) if inputs else args), **keywords))
+
+    return flushed
+
+
 def known_fault(op, dtype, check, stored):
     """The part of a plan that replays the call `stored` on the backend that `judge` plants."""
     address = f"math/{op}/{dtype}/planted"

@@ -5,7 +5,7 @@ import collections
 import numpy as np
 import pytest
 
-from support import judge, namespace
+from support import computed_in, ignoring, judge, namespace
 from xpmatrix.model import codec
 from xpmatrix.model.calls import arrays_in
 
@@ -70,10 +70,6 @@ def running_arange(*args, **kwargs):
     return np.cumsum(np.r_[right[:1], np.full_like(right[1:], right[1] - right[0])])
 
 
-def through(dtype, function):
-    return lambda x, *args, **kwargs: function(x.astype(dtype), *args, **kwargs).astype(x.dtype)
-
-
 def past(size, function):
     def faulty(x, *args, **kwargs):
         result = np.array(function(x, *args, **kwargs))
@@ -84,35 +80,29 @@ def past(size, function):
     return faulty
 
 
-def ignoring(keyword, function):
-    return lambda *args, **kwargs: function(
-        *args, **{k: v for k, v in kwargs.items() if k != keyword}
-    )
-
-
 def with_single_precision(function):
-    return lambda *args, **kwargs: through("float32", np.asarray)(function(*args, **kwargs))
+    return lambda *args, **kwargs: computed_in("float32", np.asarray)(function(*args, **kwargs))
 
 
 FAULTS = [
     ("arange", "float64", with_single_precision(np.arange), "ordinary"),
     ("linspace", "float64", with_single_precision(np.linspace), "ordinary"),
-    ("linspace", "complex64", ignoring("endpoint", np.linspace), "keywords"),
-    ("eye", "int8", ignoring("k", np.eye), "keywords"),
+    ("linspace", "complex64", ignoring(np.linspace, "endpoint"), "keywords"),
+    ("eye", "int8", ignoring(np.eye, "k"), "keywords"),
     ("full", "float32", lambda *a, **k: np.full(*a, **k) + 0, "special"),
     ("ones", "float64", lambda shape, dtype="float32", **k: np.ones(shape, dtype), "keywords"),
     ("zeros_like", "float32", lambda x, dtype=None, **k: np.asarray(x * 0, dtype), "special"),
     ("tril", "float64", lambda x, k=0: x * np.tri(*x.shape[-2:], k), "special"),
-    ("meshgrid", "int16", ignoring("indexing", np.meshgrid), "keywords"),
+    ("meshgrid", "int16", ignoring(np.meshgrid, "indexing"), "keywords"),
     ("astype", "int64", lambda x, d, **k: x.astype(float).astype(d), "extreme"),
     ("astype", "bool", lambda x, d, **k: x.astype(d, copy=False), "keywords"),
     ("can_cast", "int16", lambda a, b: np.can_cast(a, b, "same_kind"), "ordinary"),
     ("result_type", "int8", lambda *a: np.result_type(a[0]), "promotion"),
     ("finfo", "float32", lambda _: np.finfo(np.float64), "ordinary"),
-    ("reshape", "int32", ignoring("copy", np.reshape), "keywords"),
-    ("flip", "uint64", through("float64", np.flip), "extreme"),
+    ("reshape", "int32", ignoring(np.reshape, "copy"), "keywords"),
+    ("flip", "uint64", computed_in("float64", np.flip), "extreme"),
     ("flip", "int8", past(8000, np.flip), "ordinary"),
-    ("roll", "bool", ignoring("axis", np.roll), "keywords"),
+    ("roll", "bool", ignoring(np.roll, "axis"), "keywords"),
     ("stack", "int8", lambda xs, axis=0: np.stack(xs, abs(axis)), "keywords"),
     ("concat", "int8", lambda xs, axis=0: np.concat(xs, axis).astype(xs[0].dtype), "promotion"),
     ("squeeze", "int8", lambda x, axis: np.squeeze(x), "keywords"),
@@ -123,7 +113,7 @@ FAULTS = [
     ("argmin", "uint64", lambda x, **k: np.argmin(x).astype("int32"), "ordinary"),
     ("argmax", "int64", lambda x, **k: np.argmax(x.astype(float), **k), "extreme"),
     ("nonzero", "complex64", lambda x: np.nonzero(x.real), "ordinary"),
-    ("searchsorted", "int8", ignoring("side", np.searchsorted), "keywords"),
+    ("searchsorted", "int8", ignoring(np.searchsorted, "side"), "keywords"),
     ("where", "float32", lambda c, a, b: np.where(c, a + 0, b), "special"),
     ("isin", "int64", lambda a, b, **k: np.isin(a * 1.0, b * 1.0, **k), "extreme"),
     ("unique_values", "float32", lambda x: np.unique(x[x == x]), "special"),

@@ -7,7 +7,7 @@ import ndonnx
 import numpy as np
 import pytest
 
-from support import judge, namespace
+from support import computed_in, judge, namespace
 from xpmatrix.backends.ndonnx.backend import ConstantBackend, GraphBackend
 from xpmatrix.backends.ndonnx.runtimes import OnnxRuntime
 
@@ -151,10 +151,8 @@ def test_a_fault_on_constants_alone_is_not_the_runtimes(monkeypatch):
 
 
 def test_functions_that_are_only_as_precise_as_float32_share_a_bug():
-    def narrowly(function):
-        return lambda x: function(x.astype("f4")).astype(x.dtype)
-
-    backend = namespace(cos=narrowly(np.cos), exp=narrowly(np.exp), sin=lambda x: np.sin(x) * 1.001)
+    cos, exp = computed_in("float32", np.cos), computed_in("float32", np.exp)
+    backend = namespace(cos=cos, exp=exp, sin=lambda x: np.sin(x) * 1.001)
     bugs = [{f.bug for f in red(judge(op, "float64", backend))} for op in ("cos", "exp", "sin")]
     assert bugs == [{"planted-float32-detour"}] * 2 + [{"planted-sin-value"}]
 

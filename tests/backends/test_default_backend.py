@@ -8,7 +8,6 @@ import pytest
 
 from support import judge, namespace
 from xpmatrix.backends.base import Backend
-from xpmatrix.store.results import read_results
 
 ELEMENTS = np.array([[1.5, -0.0], [np.inf, 2.0]], "float32")
 
@@ -94,5 +93,5 @@ def test_a_worker_without_ml_dtypes_does_not_crash(project):
     project.library("import sys\nsys.modules['ml_dtypes'] = None")
     selection = ("--suite", "dtypes", "--op", "transfer", "--dtype", "bfloat16,int8")
     project.xpmatrix("run", "--backend", "mylib", *selection, "--profile", "quick")
-    cells = read_results(project.root / "xpmatrix-results").cells
+    cells = project.results().cells
     assert {c.dtype: c.verdict for c in cells} == {"bfloat16": "unavailable", "int8": "pass"}

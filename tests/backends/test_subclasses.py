@@ -2,8 +2,6 @@
 
 import pytest
 
-from xpmatrix.store.results import read_results
-
 ADAPTERS = """
 import numpy as np
 
@@ -50,7 +48,7 @@ def test_it_has_the_same_findings_and_scripts_that_show_them(project, base, name
     selection = ("--backend", f"{base},mine:{name}", "--op", OPS)
     run = project.xpmatrix("run", *selection, "--dtype", "float32,none", "--profile", "quick")
     assert run.status == 0
-    cells = read_results(project.root / "xpmatrix-results").cells
+    cells = project.results().cells
     theirs, ours = ([cell for cell in cells if (cell.backend == base) == own] for own in (1, 0))
     assert list(map(judgement, ours)) == list(map(judgement, theirs))
 

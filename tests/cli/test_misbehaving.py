@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 from xpmatrix.model import Topic
-from xpmatrix.store.results import read_results
 from xpmatrix.worker import process as processes
 from xpmatrix.worker.launch import Launch
 
@@ -42,7 +41,7 @@ def run(project, changes, ops, *more, dtypes="float32"):
     project.library(TOOLS + "\n".join(changes))
     finished = project.xpmatrix(*RUN, "--op", ops, "--dtype", dtypes, *more)
     assert finished.status == 0, finished.err
-    cells = read_results(project.root / "xpmatrix-results").cells
+    cells = project.results().cells
     for cell in cells:
         # These make two calls in one, and so meet a fault of every second call by themselves.
         cell.findings = [f for f in cell.findings if f.check not in PAIRED]

@@ -151,7 +151,7 @@ def test_a_stopped_run_leaves_no_child_and_resumes(project, stop, jobs):
     assert "Traceback" not in process.communicate(timeout=120)[1]
     left = psutil.wait_procs(children, timeout=10)[1]
     assert [child for child in left if child.status() != psutil.STATUS_ZOMBIE] == []
-    kept = read_results(project.root / "xpmatrix-results")
+    kept = project.results()
     assert not kept.run.complete
     assert stop == signal.SIGKILL or (process.returncode, bool(kept.cells)) == (3, True)
     stall.unlink()
@@ -183,7 +183,7 @@ def test_another_interpreter_sees_only_its_own_libraries(project):
         (packages / part.name).symlink_to(part)
     run = ("run", *QUICK, "--op", "cos", "--dtype", "float32", "--python", "env/bin/python")
     assert project.xpmatrix(*run).status == 0
-    found = read_results(project.root / "xpmatrix-results").cells
+    found = project.results().cells
     assert {cell.backend for cell in found if cell.verdict != "unavailable"} == {"numpy"}
     by_name = project.xpmatrix(*run, "--backend", "ndonnx")
     assert (by_name.status, '".[ndonnx]"' in by_name.err) == (2, True)

@@ -39,7 +39,7 @@ def test_output_that_is_lost_exits_2(project, command, said):
     finished = subprocess.run(shell, capture_output=True, text=True)
     assert (finished.returncode, said in finished.stdout + finished.stderr) == (2, True)
     assert "Traceback" not in finished.stderr
-    assert said or read_results(project.root / "xpmatrix-results").run.complete
+    assert said or project.results().run.complete
 
 
 def test_a_journal_that_cannot_grow_ends_the_run_and_is_resumed(project):

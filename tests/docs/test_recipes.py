@@ -5,8 +5,6 @@ import re
 import shutil
 from pathlib import Path
 
-from xpmatrix.store.results import read_results
-
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FAULTY = """
@@ -28,7 +26,7 @@ def test_a_function_and_a_reduction_take_one_suite_file_and_one_lowering_each(pr
 
     project.library(FAULTY)
     assert project.xpmatrix(*command.split()[1:], "--backend", "mylib").status == 0
-    cells = read_results(project.root / "xpmatrix-results").cells
+    cells = project.results().cells
     cells = {(cell.op, cell.dtype, cell.backend): cell for cell in cells}
     failed = {key for key, cell in cells.items() if key[2] == "numpy" and cell.verdict != "pass"}
     # NumPy's nansum does keep a nan of ml_dtypes.

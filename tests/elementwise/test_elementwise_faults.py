@@ -3,20 +3,12 @@
 import numpy as np
 import pytest
 
-from support import judge, namespace
+from support import computed_in, flushing, judge, namespace
 from xpmatrix.model import codec
 from xpmatrix.model.calls import Call, arrays_in, map_leaves
 from xpmatrix.model.wanted import Output
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-
-
-def computed_in(dtype, function):
-    def planted(*args):
-        inner = function(*(np.asarray(x).astype(dtype) for x in args))
-        return inner.astype(function(*args).dtype)
-
-    return planted
 
 
 def when(condition, function):
@@ -29,15 +21,6 @@ def when(condition, function):
         return result
 
     return planted
-
-
-def flushing(function, *, inputs):
-    def flush(x):
-        if np.asarray(x).dtype.kind != "f" or not isinstance(x, np.ndarray):
-            return x
-        return np.where(abs(x) < np.finfo(x.dtype).tiny, x * 0, x)
-
-    return lambda *args: flush(function(*(map(flush, args) if inputs else args)))
 
 
 def nextafter_comparing_subnormals_as_zero(x, y):

@@ -11,7 +11,6 @@ from xpmatrix.engine.suites import load_suite
 from xpmatrix.model import Answer, call
 from xpmatrix.oracle.expectation import faults_in
 from xpmatrix.oracle.screen import Screen
-from xpmatrix.store.results import read_results
 from xpmatrix.worker.client import InProcess, Worker
 
 NEAR_ONE = 0x3F
@@ -106,12 +105,12 @@ def test_a_run_resumes_among_its_stretches_and_gates_them(project):
     stop = project.write("stop", str(process.pid))
     process.communicate(timeout=120)
     stop.unlink()
-    assert not read_results(project.root / "xpmatrix-results").run.complete
+    assert not project.results().run.complete
 
     finished = project.xpmatrix(*run, "--jobs", 2)
     assert "resuming after 100 stretches" in finished.err
     assert "256/256 stretches" in finished.err
-    own, plain = read_results(project.root / "xpmatrix-results").cells
+    own, plain = project.results().cells
     assert (own.verdict, plain.verdict) == ("wrong", "pass")
     assert {failure.case[:3] for failure in own.cases.failures} == {"!ca"}
     assert plain.values > 256 * 2**15
@@ -119,7 +118,7 @@ def test_a_run_resumes_among_its_stretches_and_gates_them(project):
     project.xpmatrix("gate", "xpmatrix-results", "--baseline", "known.json", "--update")
     project.library(FAULT.replace("== 0x654321", "% 0x100000 == 0x54321"))
     gated = project.xpmatrix(*run, "--baseline", "known.json", "--jobs", 1)
-    plain_again = read_results(project.root / "xpmatrix-results").cells[1]
+    plain_again = project.results().cells[1]
     assert plain_again.calls == plain.calls, "the cell has scanned again"
     assert gated.status == 1
     assert "whose bits begin with" in gated.out

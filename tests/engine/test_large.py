@@ -22,7 +22,6 @@ from xpmatrix.model.results import RuntimeInfo
 from xpmatrix.ops import Cost
 from xpmatrix.repro import script_for
 from xpmatrix.repro.bare import bare_script, libraries_of
-from xpmatrix.store.results import read_results
 
 PAST = 2**20
 
@@ -246,7 +245,7 @@ def test_the_script_of_a_large_fault_is_short_and_exits_1_until_it_is_fixed(proj
     project.library(FAULTS)
     selection = ("--suite", "math", "--op", "exp,flip", "--dtype", "float32", "--cases", 0)
     project.xpmatrix("run", "--backend", "mylib", *selection)
-    for cell in read_results(project.root / "xpmatrix-results").cells:
+    for cell in project.results().cells:
         (finding,) = cell.findings
         script = script_for(cell, finding)
         assert len(script) < 30_000

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from made_results import results
-from support import judge, namespace
-from xpmatrix.backends.base import Backend
+from support import backend_with, judge, namespace
 from xpmatrix.model import Topic
 from xpmatrix.report.coverage import coverage
 from xpmatrix.report.survey import Survey
@@ -71,23 +70,12 @@ def test_repeats_in_an_array_need_data_dependent_shapes(declared, verdict):
     assert judge("repeat", "int8", library).verdict == verdict
 
 
-def with_members(library, **members):
-    """A backend whose arrays are NumPy's, with these members replaced."""
-    kind = type("Array", (np.ndarray,), members)
-
-    class Subclassed(Backend):
-        def from_numpy(self, array):
-            return array.view(kind)
-
-    return Subclassed(library)
-
-
 @pytest.mark.parametrize(("declared", "verdict"), [(False, "pass"), (True, "partial")])
 def test_a_mask_needs_boolean_indexing(declared, verdict):
     def getitem(x, key):
         return refuse() if getattr(key, "dtype", None) == "bool" else np.asarray(x)[key]
 
-    backend = with_members(declaring({"boolean indexing": declared}), __getitem__=getitem)
+    backend = backend_with(declaring({"boolean indexing": declared}), __getitem__=getitem)
     assert judge("__getitem__", "int8", backend).verdict == verdict
 
 
@@ -121,7 +109,7 @@ def test_only_a_lazy_array_may_refuse_to_become_a_scalar(members, error, lawful)
     def no_value(x):
         raise error("no value")
 
-    cell = judge("__float__", "float32", with_members(np, **dict.fromkeys(members, no_value)))
+    cell = judge("__float__", "float32", backend_with(**dict.fromkeys(members, no_value)))
     assert cell.verdict == "unsupported"
     assert ("__float__" not in coverage_of(cell)) == lawful
 

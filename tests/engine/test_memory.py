@@ -6,11 +6,10 @@ import itertools
 import numpy as np
 import pytest
 
-from support import judge, namespace, record
+from support import arrays_with, judge, namespace, record
 from xpmatrix.inputs import Fill
 from xpmatrix.ops import Cost
 from xpmatrix.repro import script_for
-from xpmatrix.store.results import read_results
 
 
 def failing(op, dtype, xp, suite="math", **plan):
@@ -34,17 +33,12 @@ def test_a_stride_of_zero(op):
     }
 
 
-def with_array_class(**methods):
-    kind = type("Array", (np.ndarray,), methods)
-    return namespace(asarray=lambda *args, **keywords: np.asarray(*args, **keywords).view(kind))
-
-
 def test_a_mask_with_a_stride_of_zero():
     def read(x, key):
         masks = isinstance(key, np.ndarray) and key.dtype == bool
         return np.ndarray.__getitem__(x, stride_blind(np.asarray)(key) if masks else key)
 
-    blind = with_array_class(__getitem__=read)
+    blind = arrays_with(__getitem__=read)
     blind.broadcast_to = functools.partial(np.broadcast_to, subok=True)
     assert failing("__getitem__", "int8", blind, profile="default", cases=0) == {"zero-stride"}
 
@@ -54,7 +48,7 @@ def test_an_index_that_overlaps_its_array():
         overlaps = isinstance(key, np.ndarray) and np.shares_memory(x, key)
         return np.ndarray.__getitem__(x, x if overlaps else key)
 
-    assert failing("__getitem__", "int64", with_array_class(__getitem__=read)) == {"overlap"}
+    assert failing("__getitem__", "int64", arrays_with(__getitem__=read)) == {"overlap"}
 
 
 def looping_add(self, other):
@@ -66,7 +60,7 @@ def looping_add(self, other):
 
 
 def test_an_in_place_operator_must_read_an_overlapping_operand_first():
-    assert failing("__iadd__", "int32", with_array_class(__iadd__=looping_add)) == {"overlap"}
+    assert failing("__iadd__", "int32", arrays_with(__iadd__=looping_add)) == {"overlap"}
 
 
 def test_refusing_to_write_over_an_operand_is_lawful():
@@ -75,7 +69,7 @@ def test_refusing_to_write_over_an_operand_is_lawful():
             raise RuntimeError("the operands overlap")
         return np.ndarray.__iadd__(self, other)
 
-    assert not failing("__iadd__", "int32", with_array_class(__iadd__=careful))
+    assert not failing("__iadd__", "int32", arrays_with(__iadd__=careful))
 
 
 def test_an_assignment_that_reads_what_it_wrote_draws_advice_alone():
@@ -86,7 +80,7 @@ def test_an_assignment_that_reads_what_it_wrote_draws_advice_alone():
             np.ndarray.__setitem__(self, place, value[source])
         return None
 
-    cell = judge("__setitem__", "float32", with_array_class(__setitem__=assign))
+    cell = judge("__setitem__", "float32", arrays_with(__setitem__=assign))
     assert (cell.verdict, [each.topic for each in cell.advisories]) == ("pass", ["overlap"])
     assert not judge("__setitem__", "float32").advisories
 
@@ -206,7 +200,7 @@ def test_the_script_of_each_memory_fault_exits_1_until_it_is_fixed(project):
     project.library(FAULTS)
     selection = ("--suite", "math", "--op", "exp,sin,add", "--dtype", "float32")
     project.xpmatrix("run", "--backend", "mylib", *selection, "--profile", "quick")
-    cells = read_results(project.root / "xpmatrix-results").cells
+    cells = project.results().cells
     scripts = {f.check: script_for(cell, f) for cell in cells for f in cell.findings}
     assert scripts.keys() == {"later-call", "shared-memory", "zero-stride", "overlap"}
     for status in (1, 0):

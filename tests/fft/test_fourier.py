@@ -5,7 +5,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from support import judge, namespace, record
+from support import ignoring, judge, namespace, record
 from xpmatrix.model.calls import call
 from xpmatrix.oracle.expectation import Unspecified
 from xpmatrix.oracle.fourier import dft
@@ -55,14 +55,10 @@ def test_a_step_through_single_precision_is_caught(name):
     assert planted(name, narrow).checks["ordinary"].red
 
 
-def _ignoring(keyword):
-    return lambda f, x, kw: f(x, **{k: v for k, v in kw.items() if k not in keyword})
-
-
 FAULTS = {
-    "norm ignored": _ignoring({"norm"}),
-    "length ignored": _ignoring({"n", "s"}),
-    "axis ignored": _ignoring({"axis", "axes", "s"}),
+    "norm ignored": lambda f, x, kw: ignoring(f, "norm")(x, **kw),
+    "length ignored": lambda f, x, kw: ignoring(f, "n", "s")(x, **kw),
+    "axis ignored": lambda f, x, kw: ignoring(f, "axis", "axes", "s")(x, **kw),
     "conjugated": lambda f, x, kw: f(x.conj(), **kw) if x.dtype.kind == "c" else f(x, **kw).conj(),
     "nan swallowed": lambda f, x, kw: f(np.nan_to_num(x), **kw),
     "widened": lambda f, x, kw: f(x.astype(np.result_type(x, np.float64)), **kw),

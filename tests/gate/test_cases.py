@@ -13,7 +13,6 @@ from xpmatrix import call
 from xpmatrix.engine.cases import fixed_cases
 from xpmatrix.engine.suites import catalogue_of
 from xpmatrix.model import Kind, Verdict
-from xpmatrix.store.results import write_results
 
 CATALOGUE = catalogue_of(["math"])
 
@@ -25,9 +24,7 @@ class Gated:
         self.project = project
 
     def gate(self, cells, *options, catalogue=CATALOGUE, seed=0):
-        made = results(*cells, catalogue=catalogue, seed=seed)
-        write_results(self.project.root / "results.json", made)
-        return self.project.xpmatrix("gate", "results.json", "--baseline", "base.json", *options)
+        return self.project.gate(results(*cells, catalogue=catalogue, seed=seed), *options)
 
     def accept(self, *cells, **more):
         assert self.gate(cells, "--update", **more).status == 0

@@ -14,11 +14,7 @@ UNSUPPORTED = cell(finding(verdict="unsupported"))
 
 @pytest.fixture
 def gate(project):
-    def gate(made, *options):
-        write_results(project.root / "results.json", made)
-        return project.xpmatrix("gate", "results.json", "--baseline", "base.json", *options)
-
-    return gate
+    return project.gate
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import array_api_strict
 import numpy as np
 import pytest
 
-from support import judge, namespace
+from support import ignoring, judge, namespace
 from xpmatrix.model import codec
 from xpmatrix.model.calls import Call
 from xpmatrix.model.wanted import Output
@@ -43,10 +43,6 @@ def before(name, change):
 
 def field(name, key, change):
     return after(name, lambda result: result._replace(**{key: change(getattr(result, key))}))
-
-
-def ignoring(name, keyword):
-    return lambda *args, **k: lawful(name)(*args, **{key: k[key] for key in k if key != keyword})
 
 
 def misreading(name, order, other):
@@ -120,7 +116,11 @@ KEYWORDS = {
 }
 FAULTS = [
     *((name, "complex64", before(name, np.conj)) for name in sorted(CONJUGATED)),
-    *((name, "float32", ignoring(name, key)) for name, keys in KEYWORDS.items() for key in keys),
+    *(
+        (name, "float32", ignoring(lawful(name), key))
+        for name, keys in KEYWORDS.items()
+        for key in keys
+    ),
     *(
         ("matrix_norm", "float32", misreading("matrix_norm", order, other))
         for order, other in [(1, np.inf), (2, "fro"), (-1, 1), (-2, 2), (-np.inf, -1), ("nuc", 2)]

@@ -9,7 +9,6 @@ from xpmatrix.model.calls import call
 from xpmatrix.model.results import Example
 from xpmatrix.model.wanted import Output, Wanted
 from xpmatrix.repro import script_for
-from xpmatrix.store.results import read_results
 
 FAULTS = """
 import ctypes
@@ -42,7 +41,7 @@ def test_a_script_of_each_kind_exits_1_until_the_fault_is_fixed(project):
     ops = [line.split()[1].split("(")[0] for line in FAULTS.splitlines() if line.startswith("def")]
     selection = ("--suite", "math", "--op", ",".join(ops), "--dtype", "float32")
     project.xpmatrix("run", "--backend", "mylib", *selection, "--profile", "quick")
-    for found in read_results(project.root / "xpmatrix-results").cells:
+    for found in project.results().cells:
         project.write(f"bug_{found.op}.py", script_for(found, found.findings[0]))
     assert {op: project.python(f"bug_{op}.py").status for op in ops} == dict.fromkeys(ops, 1)
     project.library()

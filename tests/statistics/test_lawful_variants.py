@@ -6,7 +6,7 @@ import array_api_strict
 import numpy as np
 import pytest
 
-from support import judge, namespace, record
+from support import flushing, judge, namespace, record
 from xpmatrix.inputs.lanes import Lanes
 from xpmatrix.model.calls import call
 from xpmatrix.model.traits import Traits
@@ -51,13 +51,6 @@ def backwards_vecdot(a, b, axis=-1):
     return np.cumulative_sum(terms, axis=axis, include_initial=True).take(-1, axis)
 
 
-def flushed(name):
-    def flush(x):
-        return np.where(abs(x) < np.finfo(x.dtype).tiny, 0 * x, x)
-
-    return lambda *arrays, **keywords: flush(getattr(np, name)(*map(flush, arrays), **keywords))
-
-
 VARIANTS = [
     ("sum", by_lanes("sum", in_order(np.add, np.fliplr))),
     ("sum", by_lanes("sum", in_order(np.add, np.sort))),
@@ -66,7 +59,10 @@ VARIANTS = [
     ("var", by_lanes("var", welford)),
     ("std", by_lanes("std", lambda rows, correction: np.sqrt(welford(rows, correction)))),
     ("vecdot", backwards_vecdot),
-    *((name, flushed(name)) for name in ("sum", "prod", "max", "min", "cumulative_sum", "matmul")),
+    *(
+        (name, flushing(getattr(np, name)))
+        for name in ("sum", "prod", "max", "min", "cumulative_sum", "matmul")
+    ),
 ]
 
 

@@ -3,27 +3,7 @@
 import numpy as np
 import pytest
 
-from support import judge, namespace
-
-
-def through(name, inner):
-    """The function computed in another dtype, and cast back."""
-
-    def detour(*args, **keywords):
-        right = getattr(np, name)(*args, **keywords)
-        keywords.pop("dtype", None)
-        cast = [x.astype(inner) for x in args]
-        return np.asarray(getattr(np, name)(*cast, **keywords)).astype(right.dtype)
-
-    return detour
-
-
-def ignoring(name, keyword):
-    def call(*args, **keywords):
-        keywords.pop(keyword, None)
-        return getattr(np, name)(*args, **keywords)
-
-    return call
+from support import computed_in, ignoring, judge, namespace
 
 
 def mirrored_axis(name):
@@ -78,10 +58,16 @@ NEUTRAL |= {"any": 0, "cumulative_sum": 0, "cumulative_prod": 1, "matmul": 0, "v
 SKIPPING_NAN = ("sum", "prod", "max", "min")
 
 FAULTS = [
-    *((name, "float64", "ordinary", through(name, "float32")) for name in FLOATING),
-    *((name, "float32", "ordinary", through(name, "float16")) for name in FLOATING),
-    *((name, "int64", "extreme", through(name, "float64")) for name in INTEGER),
-    *((name, "float32", "keywords", ignoring(name, keyword)) for name, keyword in KEYWORDS),
+    *(
+        (name, "float64", "ordinary", computed_in("float32", getattr(np, name)))
+        for name in FLOATING
+    ),
+    *(
+        (name, "float32", "ordinary", computed_in("float16", getattr(np, name)))
+        for name in FLOATING
+    ),
+    *((name, "int64", "extreme", computed_in("float64", getattr(np, name))) for name in INTEGER),
+    *((name, "float32", "keywords", ignoring(getattr(np, name), key)) for name, key in KEYWORDS),
     *((name, "float32", "keywords", mirrored_axis(name)) for name in REDUCTIONS + ALONG_ONE_AXIS),
     *((name, "float32", "ordinary", losing_the_tail(name, n)) for name, n in NEUTRAL.items()),
     *((name, "float64", "special", getattr(np, f"nan{name}")) for name in SKIPPING_NAN),

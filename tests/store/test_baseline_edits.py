@@ -5,19 +5,13 @@ import json
 import pytest
 
 from made_results import baseline_text, cell, finding, results
-from xpmatrix.store.results import write_results
 
 ROW, BUG = "math/cos/*/lib", "unknown-lib-cos-value"
 CELLS = cell(finding()), cell(finding(), dtype="float32"), cell(op="sin")
 
 
-def gate(project, cells, *options):
-    write_results(project.root / "results.json", results(*cells))
-    return project.xpmatrix("gate", "results.json", "--baseline", "base.json", *options)
-
-
 def edited(project, edit):
-    gate(project, CELLS, "--update")
+    project.gate(results(*CELLS), "--update")
     data = json.loads((project.root / "base.json").read_text())
     edit(data, data["bugs"][0])
     return project.write("base.json", json.dumps(data))
@@ -39,7 +33,7 @@ def test_an_edit_that_would_mislead_is_refused(project, edit, words):
     path = edited(project, edit)
     before = path.read_bytes()
     for options in ((), ("--update",)):
-        finished = gate(project, CELLS, *options)
+        finished = project.gate(results(*CELLS), *options)
         assert (finished.status, words in finished.err) == (2, True), finished
     assert path.read_bytes() == before
 
@@ -58,11 +52,11 @@ def test_an_edit_that_would_mislead_is_refused(project, edit, words):
 )
 def test_other_edits_hold_until_their_cells_are_updated(project, edit, status):
     edited(project, edit)
-    assert gate(project, CELLS).status == status
-    assert gate(project, CELLS[2:], "--update").status == 0
-    assert gate(project, CELLS).status == status
-    assert gate(project, CELLS, "--update").status == 0
-    assert gate(project, CELLS, "--strict").status == 0
+    assert project.gate(results(*CELLS)).status == status
+    assert project.gate(results(*CELLS[2:]), "--update").status == 0
+    assert project.gate(results(*CELLS)).status == status
+    assert project.gate(results(*CELLS), "--update").status == 0
+    assert project.gate(results(*CELLS), "--strict").status == 0
 
 
 def test_what_schema_1_let_pass_is_migrated_to_a_file_that_opens(project):
@@ -70,5 +64,5 @@ def test_what_schema_1_let_pass_is_migrated_to_a_file_that_opens(project):
     old["cells"][ROW] = {"pass": "float64"}
     old["entries"].append(old["entries"][0] | {"reason": "another"})
     project.write("base.json", json.dumps(old))
-    assert gate(project, CELLS[2:], "--update").status == 0
-    assert gate(project, CELLS[:1]).status == 0
+    assert project.gate(results(*CELLS[2:]), "--update").status == 0
+    assert project.gate(results(*CELLS[:1])).status == 0

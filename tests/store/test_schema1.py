@@ -199,7 +199,7 @@ def test_a_run_replays_the_baseline_and_an_update_keeps_its_reasons(project):
     selection = ("--backend", "mylib", "--suite", "math", "--op", "cos", "--dtype", "float64")
     gated = ("--baseline", "baseline.json")
     assert project.xpmatrix("run", *selection, "--profile", "quick", *gated).status == 0
-    (finding,) = read_results(project.root / "xpmatrix-results").cells[0].findings
+    (finding,) = project.results().cells[0].findings
     assert (finding.key, finding.origin) == (entry.key, "replayed")
     project.xpmatrix("gate", "xpmatrix-results", *gated, "--update")
     old, new = read_baseline(BASELINE), read_baseline(project.root / "baseline.json")

@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from support import judge, namespace, record
+from support import arrays_with, judge, namespace, record
 from xpmatrix.inputs import Fill
 from xpmatrix.ops import Op
 from xpmatrix.repro import script_for
@@ -55,11 +55,6 @@ def translating(function, error):
 
 def with_error(name, error):
     return namespace(**{name: translating(getattr(np, name), error)})
-
-
-def arrays_with(**members):
-    kind = type("Faulty", (np.ndarray,), members)
-    return namespace(asarray=lambda *args, **named: np.asarray(*args, **named).view(kind))
 
 
 def only_integers(name):

@@ -11,8 +11,7 @@ import array_api_strict as strict
 import numpy as np
 import pytest
 
-from support import judge, namespace
-from xpmatrix.backends.base import Backend
+from support import backend_with, judge, namespace
 from xpmatrix.dialects.surface import PROBES
 from xpmatrix.engine.cases import fixed_cases
 from xpmatrix_suites.math.surface import OPS
@@ -167,13 +166,6 @@ def test_a_wrong_constant_is_caught(name, value):
     assert red_checks(name, _with(**{name: value}))
 
 
-def _arrays_with(**members):
-    kind = type("Faulty", (np.ndarray,), members)
-    backend = Backend(np)
-    backend.from_numpy = lambda array: array.view(kind)
-    return backend
-
-
 def _export(change):
     return lambda self, **asked: np.asarray(self).__dlpack__(**{**asked, **change})
 
@@ -204,7 +196,7 @@ def _export(change):
     ],
 )
 def test_a_fault_of_the_array_is_caught(name, member, dtype, check):
-    assert check in red_checks(name, _arrays_with(**{name: member}), dtype)
+    assert check in red_checks(name, backend_with(**{name: member}), dtype)
 
 
 def test_a_lazy_array_may_refuse_conversions_and_not_know_its_shape():
@@ -213,7 +205,7 @@ def test_a_lazy_array_may_refuse_conversions_and_not_know_its_shape():
 
     unknown = property(lambda self: (None,) * self.ndim)
     size = property(lambda self: None if self.ndim else 1)
-    lazy = _arrays_with(__int__=refuse, shape=unknown, size=size)
+    lazy = backend_with(__int__=refuse, shape=unknown, size=size)
     verdicts = [
         judge(BY_NAME[name], "float32", lazy).verdict for name in ("__int__", "shape", "size")
     ]

@@ -8,7 +8,7 @@ import pytest
 from array_api_compat import array_namespace
 
 import xpmatrix
-from .test_check import check, line_of, numbers
+from .checking import check, line_of, numbers
 
 # Differs in every process, as an unseeded draw does.
 DRAWN = 1 + np.float32([*os.getpid().to_bytes(3)])

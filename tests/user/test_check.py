@@ -1,6 +1,5 @@
 """`xpmatrix.check`, on the real backends."""
 
-import inspect
 import itertools
 
 import numpy as np
@@ -9,23 +8,11 @@ import pytest
 import xpmatrix
 from examples import losses, neuron
 from xpmatrix.model import Layer
+from .checking import check, line_of, numbers
 
 u = neuron.u
 THREE = ("numpy", "ndonnx", "onert")
 WEIGHTS = np.linspace(-1, 1, 32, dtype="float32").reshape(8, 4)
-
-
-def check(function, *specs, backend="numpy"):
-    return xpmatrix.check(function, *specs, backend=backend, profile="quick", raises=False)
-
-
-def line_of(function, text):
-    lines, first = inspect.getsourcelines(function)
-    return first + next(place for place, line in enumerate(lines) if text in line)
-
-
-def numbers(told):
-    return [line.line for line in told.source]
 
 
 def test_the_logistic_loss_overflows_on_ndonnx_alone():
