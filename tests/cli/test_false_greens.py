@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from made_results import cell, results
+from support import record
 from xpmatrix.cli import main
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
-from xpmatrix.engine.suites import load_suite
 from xpmatrix.session.journal import Journal
 from xpmatrix.store.results import read_results, write_results
 from xpmatrix.worker.imports import ImportLog, changed_import
@@ -143,11 +143,10 @@ def test_a_run_that_does_not_start_sets_the_earlier_results_aside(project, capsy
     assert kept == {"matrix.previous.md": "matrix", "journal.jsonl": "journal"}
 
 
-def verdict_of(backend, suite="math", op="add"):
-    record = next(record for record in load_suite(suite).ops if record.name == op)
+def verdict_of(backend, suite="math"):
     pool = Pool(Plan(profile="quick"))
     try:
-        return pool.run(Address(suite, record, "float32", backend))
+        return pool.run(Address(suite, record(suite, "add"), "float32", backend))
     finally:
         pool.close()
 

@@ -14,7 +14,7 @@ from xpmatrix.worker.launch import Launch
 
 RUN = ("run", "--suite", "math", "--profile", "quick", "--backend", "mylib")
 TOOLS = """
-import ctypes, itertools, os, platform, subprocess, threading, time
+import ctypes, itertools, os, platform, threading, time
 libm, marks = ctypes.CDLL("libm.so.6"), set()
 
 def segfault():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from xpmatrix.dtypes import ConversionError, QuantizedDType, dequantize, join, quantize, split
 from xpmatrix.dtypes._quantized import STORAGES, has_zero_point
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=40)
+brief = settings(max_examples=40)
 scales = st.floats(2.0**-60, 2.0**60)
 storages = st.sampled_from(list(STORAGES))
 
@@ -25,7 +25,7 @@ def quantized_dtypes(draw):
     return QuantizedDType(storage, scale, zero_point, axis, block_size)
 
 
-@seeded
+@brief
 @given(quantized_dtypes())
 def test_join_undoes_split(dtype):
     held = []
@@ -64,14 +64,14 @@ def test_it_is_immutable():
         QuantizedDType("int8", 1).scale = 2
 
 
-@seeded
+@brief
 @given(storages, st.floats(max_value=0) | st.sampled_from([math.nan, math.inf, 1e-50, 1e50]))
 def test_a_bad_scale_is_refused(storage, scale):
     with pytest.raises(ValueError, match="scale must be positive and finite"):
         QuantizedDType(storage, [1, scale], axis=0)
 
 
-@seeded
+@brief
 @given(storages, st.integers(1, 2**80), st.booleans())
 def test_a_zero_point_out_of_range_is_refused(storage, excess, above):
     low, high = STORAGES[storage]
@@ -79,7 +79,7 @@ def test_a_zero_point_out_of_range_is_refused(storage, excess, above):
         QuantizedDType(storage, 1, high + excess if above else low - excess)
 
 
-@seeded
+@brief
 @given(st.integers(1, 5), st.integers(1, 5))
 def test_a_wrong_length_is_refused(length, more):
     with pytest.raises(ValueError, match="zero_point has shape"):

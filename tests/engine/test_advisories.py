@@ -57,7 +57,7 @@ def test_an_answer_where_an_error_is_recommended_passes_with_an_advisory():
         assert (cell.verdict, topics(cell)) == ("pass", ["no-error"])
 
 
-def test_so_does_a_product_of_misfits_or_a_key_that_leaves_out_an_axis():
+def test_a_product_of_misfits_or_a_key_that_leaves_out_an_axis_passes_with_an_advisory():
     def matmul(x1, x2):
         return np.matmul(x1, x2) if x1.ndim else x1 * x2
 

@@ -12,8 +12,8 @@ from xpmatrix.ops import Cost
 from xpmatrix.repro import script_for
 
 
-def failing(op, dtype, xp, suite="math", **plan):
-    return {finding.check for finding in judge(op, dtype, xp, suite, **plan).findings}
+def failing(op, dtype, xp, **plan):
+    return {finding.check for finding in judge(op, dtype, xp, **plan).findings}
 
 
 def stride_blind(right):

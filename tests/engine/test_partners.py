@@ -26,11 +26,11 @@ def test_a_dtype_that_the_op_lacks_is_the_finding_of_its_own_cell():
     assert judge("add", "uint64", library).verdict == "unsupported"
 
 
-def test_so_is_a_lacking_result_dtype():
+def test_a_lacking_result_dtype_is_no_finding_of_the_input_s_cell():
     assert judge("sum", "float32", without("sum", "float64")).verdict == "pass"
 
 
-def test_so_is_a_dtype_that_astype_lacks():
+def test_a_dtype_that_astype_lacks_is_the_finding_of_its_own_cell():
     library = without("astype", "int16")
     verdicts = [judge("astype", dtype, library).verdict for dtype in ("int8", "float32", "int16")]
     assert verdicts == ["pass", "pass", "unsupported"]

@@ -74,12 +74,12 @@ def test_an_integer_keeps_to_its_range_and_reaches_both_ends():
     assert all(-300 <= n <= 250 for n in drawn(lambda draw: draw.integer(-300, 250), count=200))
 
 
-def positive(draw, fixed=(1.0,)):
+def positive(draw):
     return Op(
         "positive",
         ("float64",),
         lambda made: Exactly(made.args[0]),
-        lambda fill: [call("positive", np.array([value])) for value in fixed],
+        lambda fill: [call("positive", np.array([1.0]))],
         draw,
     )
 

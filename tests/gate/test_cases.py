@@ -225,8 +225,8 @@ def test_unwritten_memory_flips_nothing_and_hides_no_steady_fault(gated):
     library = namespace(negative=half_written)
     gated.accept(judge("negative", "int8", library))
     for byte in range(6):
-        litter = [np.full(size, byte * 51, "uint8") for size in range(300) for _ in range(7)]
-        litter.clear()
+        buffers = [np.full(size, byte * 51, "uint8") for size in range(300) for _ in range(7)]
+        buffers.clear()
         finished = gated.gate([judge("negative", "int8", library)], "--strict")
         assert finished.status == 0, finished.out
     worse = namespace(negative=lambda x: half_written(x, where(lambda x: x > 50, abs, np.negative)))
@@ -239,10 +239,10 @@ def test_a_read_beside_an_empty_array_fails_alike_in_every_run(op):
         pytest.skip("this NumPy has the fix")
     logs = []
     for byte in (0, 255):
-        litter = [np.full(16, byte, "uint8") for _ in range(20)]
-        for buffer in litter:
+        buffers = [np.full(16, byte, "uint8") for _ in range(20)]
+        for buffer in buffers:
             buffer.resize(0, refcheck=False)
-        litter.clear()
+        buffers.clear()
         failures = judge(op, "complex128", suite="fft").cases.failures
         logs.append({(each.case, each.elements) for each in failures if each.verdict == "wrong"})
     assert logs[0] == logs[1] != set()

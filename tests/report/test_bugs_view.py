@@ -94,7 +94,7 @@ def test_a_lacking_dtype_is_a_gap_of_its_backend():
     assert "| `lib` | 2 | `cos`, `sin` | float64 | `no such type` |" in gaps
 
 
-def test_cells_that_were_not_judged_are_no_clean_bill():
+def test_cells_that_were_not_judged_are_not_called_free_of_bugs():
     summary = sections(cell(), cell(finding(verdict="error"), op="sin"))["Summary of bugs"]
     assert summary == "1 judged cell of `lib` shows no bug. 1 more cell could not be judged."
 

@@ -88,7 +88,7 @@ def test_refusals_get_their_reason_and_notes_their_topic():
 
 @pytest.mark.parametrize("name", EVERY)
 def test_the_tables_say_what_those_did_that_were_written_with_them(project, name):
-    """The support tables are laid out anew since, so only their verdicts are compared."""
+    """Schema 1's support tables have another layout, so only their verdicts are compared."""
 
     def sections(page):
         return dict(part.partition("\n")[::2] for part in page.split("\n## ")[1:])

@@ -24,17 +24,17 @@ def cell_of(name, check, backend, dtype="float32", **plan):
     return judge(only, dtype, backend, suite, **plan)
 
 
-def forcing(name, asked, done, when=lambda x: True, **others):
+def forcing(name, asked, done, when=lambda x: True):
     """NumPy, but for doing `done` where `asked` is the value of ``copy``."""
 
     def function(x, *args, copy=None, **keywords):
         copy = done if copy is asked and when(x) else copy
         return getattr(np, name)(x, *args, copy=copy, **keywords)
 
-    return namespace(**{name: function}, **others)
+    return namespace(**{name: function})
 
 
-def failing(name, error, when):
+def raising(name, error, when):
     def function(*args, **keywords):
         if when(keywords):
             raise error
@@ -116,15 +116,15 @@ FAULTS = [
     ("asarray", "copy-false", forcing("asarray", False, True)),
     ("asarray", "copy-false", forcing("asarray", False, True, is_bare)),
     ("asarray", "copy-false", forcing("asarray", False, None)),
-    ("asarray", "copy-false", failing("asarray", ValueError, no_copy)),
+    ("asarray", "copy-false", raising("asarray", ValueError, no_copy)),
     ("asarray", "copy-false", with_error("asarray", TypeError)),
     ("asarray", "copy-true", forcing("asarray", True, None, is_bare)),
     ("asarray", "copy-none", forcing("asarray", None, True, is_bare)),
-    ("asarray", "error-type", failing("asarray", TypeError, no_copy)),
+    ("asarray", "error-type", raising("asarray", TypeError, no_copy)),
     ("asarray", "buffer", namespace(asarray=lambda x, **k: np.asarray(x, **k) * (1 - is_bare(x)))),
     ("reshape", "copy-false", forcing("reshape", False, True)),
     ("reshape", "copy-false", forcing("reshape", False, None)),
-    ("reshape", "copy-false", failing("reshape", ValueError, no_copy)),
+    ("reshape", "copy-false", raising("reshape", ValueError, no_copy)),
     ("reshape", "copy-none", forcing("reshape", None, True)),
     ("reshape", "required-error", namespace(reshape=lambda x, shape: x.ravel())),
     ("astype", "copy-false", namespace(astype=lambda x, d, copy=True: x.astype(d))),
