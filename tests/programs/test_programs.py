@@ -122,6 +122,20 @@ def test_a_graph_that_is_refused_though_each_op_runs_is_a_finding():
     assert sorted(nodes(codec.decode(finding.example.call))) == ["exp", "log"]
 
 
+def test_an_op_that_refuses_what_another_returns_is_no_optimiser_s_fault():
+    def exp(x):
+        return np.exp(x).view(np.recarray)
+
+    def log(x):
+        if isinstance(x, np.recarray):
+            raise TypeError("not an array")
+        return np.log(x)
+
+    (finding,) = only((STEPS["exp"], STEPS["log"]), backend=namespace(exp=exp, log=log)).findings
+    assert (finding.verdict, finding.blame.layer) == (Verdict.PARTIAL, Layer.FRONTEND)
+    assert "optimiser" not in finding.bug
+
+
 def test_a_fused_loop_that_drops_its_last_tile_is_caught_and_stored_as_a_recipe():
     class Tiled(Rewriting):
         def execute(self, program, *args, **keywords):

@@ -13,7 +13,7 @@ from xpmatrix.engine.runner import Runner
 from xpmatrix.engine.shrink import shrink
 from xpmatrix.engine.steps import FailedNode
 from xpmatrix.engine.tally import Counterexample, Tally
-from xpmatrix.model import TOGETHER, Call, Kind, Layer, Verdict
+from xpmatrix.model import TOGETHER, Call, Kind, Layer, Refusal, Verdict
 from xpmatrix.model.calls import calls_in
 from xpmatrix.model.operators import function_of
 from xpmatrix.model.outcome import HARNESS
@@ -115,7 +115,11 @@ def _of_the_whole(runner: Runner, example: Counterexample, unshrunk: Fault) -> F
     ops = sorted({function_of(node.op) for node in nodes})[:_MOST_NAMED_OPS]
     blame = structs.replace(blame, family="-".join(ops))
     eager = blame.layer is Layer.FRONTEND and not runner.worker.parties.runtime
-    if (eager and blame.party != HARNESS and len(nodes) > 1) or blame.layer is Layer.OPTIMISER:
+    joined = eager and blame.party != HARNESS and len(nodes) > 1
+    # A lazy library optimises only once its result is read.
+    if joined and isinstance(example.outcome, Refusal) and example.outcome.stage == "call":
+        finding.cause = "each op runs alone, but one refuses what another returns"
+    elif joined or blame.layer is Layer.OPTIMISER:
         blame = structs.replace(blame, layer=Layer.OPTIMISER, family=f"optimiser-{blame.family}")
         finding.cause = finding.cause or "each op is right alone, so the fault lies in joining them"
     return structs.replace(finding, blame=blame)
