@@ -101,7 +101,7 @@ FIXES = [
             "the scales of the units are not aligned"),
         Bug("units/floor_divide/float64/numpy", "value",
             "the scales of the units are not aligned"),
-        Bug("units/isclose/float64/numpy", "mismatch",
+        Bug("units/isclose/float64/numpy", "value",
             "rtol depends on the unit"),
         Bug("units/interp/float64/numpy", "value",
             "left and right are read in the wrong unit"),

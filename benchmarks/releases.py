@@ -14,7 +14,6 @@ from pathlib import Path
 from benchmarks.changelogs import COMPANIONS, FIXES, Bug, Release
 from benchmarks.measure import print_header, print_row, run_xpmatrix
 from xpmatrix.model.results import Cell
-from xpmatrix.model.scope import WHOLE
 
 
 def interpreter(root: Path, library: str, release: Release) -> Path:
@@ -42,19 +41,24 @@ def run_cells(python: Path, bugs: list[Bug], options: list[str]) -> dict[str, Ce
 
 
 def outcome(bug: Bug, before: Cell, after: Cell) -> tuple[str, str]:
-    """How the bug showed, and the finding that its fix took away."""
-    remaining = {finding.key for finding in after.findings}
-    found = [finding for finding in before.findings if finding.check == bug.check]
-    # Findings come worst first.
-    gone = next((finding for finding in found if finding.key not in remaining), None)
-    if gone is None:
+    """How the bug showed, on a case that fails before its fix and holds after it."""
+    failures = before.cases.failures if before.cases else []
+    found = [failure for failure in failures if failure.check == bug.check]
+    mended = [failure for failure in found if _holds(after, failure.case)]
+    if not mended:
         return "not gone" if found else "missed", ""
-    known = {finding.key for finding in before.findings}
-    others = (f for f in after.findings if f.check == bug.check and f.key not in known)
-    if after.verdict in WHOLE or any(finding.verdict.red for finding in others):
-        return "another fault in its place", ""
-    message = gone.message.partition("\n")[0][:70].replace("|", "/")
-    return f"{'red' if gone.verdict.red else 'refused'} before, gone after", message
+    worst = max(mended, key=lambda failure: failure.verdict.severity)
+    message = worst.message.partition("\n")[0][:70].replace("|", "/")
+    return f"{'red' if worst.verdict.red else 'refused'} before, gone after", message
+
+
+def _holds(cell: Cell, case: str) -> bool:
+    if not (log := cell.cases) or log.cut_short:
+        return False
+    failing = {failure.case for failure in log.failures}
+    unjudged = (*(each.cases for each in log.left_out), *log.erratic.values())
+    # A variant is not run once its plain case is refused.
+    return failing.union(*unjudged).isdisjoint({case, case.partition("+")[0]})
 
 
 def main() -> None:
@@ -65,7 +69,7 @@ def main() -> None:
     if not shutil.which("uv"):
         parser.error("uv is not installed")
     totals: collections.Counter[str] = collections.Counter()
-    print_header("Release", "Fixed in", "Cell", "Bug", "Outcome", "Finding")
+    print_header("Release", "Fixed in", "Cell", "Bug", "Outcome", "Failure")
     for fix in (fix for fix in FIXES if args.library in (None, fix.library)):
         before, after = (
             run_cells(interpreter(args.environments, fix.library, release), fix.bugs, options)
