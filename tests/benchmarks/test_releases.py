@@ -2,10 +2,21 @@ import pytest
 
 from benchmarks.changelogs import FIXES, Bug
 from benchmarks.releases import outcome
-from made_results import cell, finding
+from made_results import cell
 from support import record
+from xpmatrix.model import Kind, Verdict
+from xpmatrix.model.cases import CaseLog, Failure, LeftOut
 
-WRONG, REFUSED = finding("empty"), finding("empty", "partial", "refusal")
+
+def failure(case, verdict="wrong", check="empty"):
+    return Failure(case, check, Verdict(verdict), Kind.VALUE)
+
+
+def log(*failures, **more):
+    return CaseLog(failures=list(failures), **more)
+
+
+WRONG, REFUSED = failure("abc"), failure("def", "partial")
 
 
 def test_each_bug_names_a_cell():
@@ -17,11 +28,15 @@ def test_each_bug_names_a_cell():
 @pytest.mark.parametrize(
     ("before", "after", "shown"),
     [
-        ([WRONG, REFUSED], [REFUSED], "red before, gone after"),
-        ([WRONG, REFUSED], [WRONG], "refused before, gone after"),
-        ([WRONG], [WRONG], "not gone"),
-        ([finding("ordinary")], [], "missed"),
+        (log(WRONG, REFUSED), log(REFUSED), "red before, gone after"),
+        (log(WRONG), log(failure("xyz")), "red before, gone after"),
+        (log(WRONG, REFUSED), log(WRONG), "refused before, gone after"),
+        (log(WRONG), log(failure("abc", "crash")), "not gone"),
+        (log(failure("abc+strided")), log(failure("abc", "partial")), "not gone"),
+        (log(WRONG), log(left_out=[LeftOut("empty", ["abc"])]), "not gone"),
+        (log(WRONG), None, "not gone"),
+        (log(failure("abc", check="ordinary")), log(), "missed"),
     ],
 )
-def test_only_a_finding_that_the_fix_removes_counts(before, after, shown):
-    assert outcome(Bug("", "empty", ""), cell(*before), cell(*after))[0] == shown
+def test_only_a_case_that_the_fix_mends_counts(before, after, shown):
+    assert outcome(Bug("", "empty", ""), cell(cases=before), cell(cases=after))[0] == shown
