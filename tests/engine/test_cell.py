@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from support import judge, known_fault, namespace
+from support import judge, known_fault, namespace, record
 from xpmatrix import Close, Exactly, Op, Unspecified, call
 from xpmatrix.model import codec
 from xpmatrix.model.calls import arrays_in
@@ -148,3 +148,14 @@ def test_an_inexact_example_stays_clearly_over_its_budget():
     op = dataclasses.replace(NEGATIVE, reference=close, sweep=lambda fill: list(sweep(fill))[:1])
     cell = planted(lambda x: x.dtype.type(x.size * 1e-5) - x, op=op, cases=0)
     assert example_input(cell.findings[0]).size >= 150
+
+
+def test_arithmetic_on_infinities_warns_of_nothing_while_a_fault_is_explained():
+    asked = []
+
+    def explain(made, attempt):
+        asked.append(np.array(np.inf) - np.inf)
+
+    op = dataclasses.replace(record("math", "negative"), explain=explain)
+    assert judge(op, "float32", namespace(negative=np.positive)).verdict == "wrong"
+    assert asked

@@ -6,6 +6,8 @@ import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from xpmatrix.backends.built_in import BUILT_IN
 from xpmatrix.backends.registry import target_of
 from xpmatrix.engine.cell import Address, CellRun, runner_for
@@ -31,7 +33,9 @@ from xpmatrix.worker.process import ChildProcess, LaunchError
 def run_cell(address: Address, worker: Worker, transport: Transport, plan: Plan) -> Cell:
     run = {GraphOp: GraphRun, FunctionOp: FunctionRun}.get(type(address.op), CellRun)
     try:
-        return run(address, worker, transport, plan).run()
+        # Judging meets inf and nan on purpose, and a user's pytest may make warnings errors.
+        with np.errstate(all="ignore"):
+            return run(address, worker, transport, plan).run()
     except Unavailable as absent:
         return address.unjudged(Verdict.UNAVAILABLE, str(absent))
     except Exception:
