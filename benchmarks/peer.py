@@ -24,6 +24,7 @@ from benchmarks.mutation import (
     of_the_standard,
     print_counts,
 )
+from xpmatrix.dtypes._standard import HALF
 from xpmatrix.engine.suites import load_suite
 from xpmatrix.errors import UsageError
 from xpmatrix.selection import matching
@@ -86,7 +87,9 @@ def compare_speed(args: argparse.Namespace) -> None:
     depth = ["--max-examples=1000"] if args.profile == "default" else []
     env = _NO_COMPLEX if args.backend == "ndonnx" else {}
     peer = run_peer(args.checkout, args.backend, ops, *depth, env=env)
-    selection = ("--backend", args.backend, "--suite", ",".join(suites), "--op", ",".join(ops))
+    selection = ["--backend", args.backend, "--suite", ",".join(suites), "--op", ",".join(ops)]
+    # The peer has only the standard's dtypes.
+    selection += ["--skip-dtype", ",".join(HALF)]
     cost, results = run_xpmatrix(*selection, "--profile", args.profile, "--jobs", "1")
     values = sum(cell.values for cell in results.cells)
     print(f"{len(ops)} ops on {args.backend}", ", ".join(ops) if len(ops) < 20 else "")
