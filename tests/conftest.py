@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -11,6 +12,8 @@ from hypothesis import settings
 from xpmatrix.cli import main
 from xpmatrix.store.results import read_results, write_results
 
+# A shell's background job ignores Ctrl-C, and so would the runs that tests stop with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
