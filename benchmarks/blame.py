@@ -54,3 +54,7 @@ def main() -> None:
     share = total["right"] / max(total["caught"], 1)
     print_row("all", total["planted"], total["caught"], f"{total['right']} ({share:.1%})")
     raise SystemExit(0 if share >= _TARGET else f"the target is {_TARGET:.0%}")
+
+
+if __name__ == "__main__":
+    main()

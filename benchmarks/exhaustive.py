@@ -10,6 +10,7 @@ import numpy as np
 import psutil
 
 from benchmarks.measure import print_header, print_row
+from benchmarks.mutants.verdicts import record_of
 from xpmatrix.backends.models import ModelBackend
 from xpmatrix.backends.registry import load_backend
 from xpmatrix.backends.stray_memory import reuse_freed_memory
@@ -56,8 +57,8 @@ def cpu_seconds() -> float:
 
 def timed(pool: Pool, name: str, backend: str, numbers: range) -> list[float]:
     """CPU seconds of the bare loop and the profile. They take turns, so load hits both alike."""
-    op = next(op for op in load_suite("math").ops if op.name == name)
-    scanned = functools.partial(pool.scan, [Address("math", op, DTYPE, backend)])
+    address = Address("math", record_of("math", name), DTYPE, backend)
+    scanned = functools.partial(pool.scan, [address])
     # Like the bare loop, it has built its model before the clock starts.
     pool.worker(backend, load_suite("math")).run(Program.of(call(name, inputs(0, CALL_SIZE))))
     ways: tuple[Callable[[int], object], ...] = bare_loop(name, backend), scanned
@@ -88,3 +89,7 @@ def main() -> None:
                 bare, ours = (each / len(numbers) / STRETCH_SIZE * 1e9 for each in seconds)
                 figures.append(f"{bare:.1f}, {ours:.1f}, {ours / bare:.2f}")
             print_row(f"`{name}`", *figures)
+
+
+if __name__ == "__main__":
+    main()

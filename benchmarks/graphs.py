@@ -47,3 +47,7 @@ def main() -> None:
     if cost.status not in (DONE, FAILED):
         raise SystemExit(cost.output)
     print(f"\none check of 20 ops on {', '.join(backends)}: {cost.wall:.1f} s")
+
+
+if __name__ == "__main__":
+    main()

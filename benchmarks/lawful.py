@@ -55,3 +55,7 @@ def main() -> None:
     if not total:
         raise UsageError("no cell that fits this choice of variant, op and dtype was answered")
     raise SystemExit("\n".join(alarms) or 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -212,3 +212,7 @@ def main() -> None:
         for planted in sample:
             counts[family, planted.pattern]["mutants"] += 1
     print_counts(counts, catchers)
+
+
+if __name__ == "__main__":
+    main()

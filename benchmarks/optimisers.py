@@ -97,12 +97,9 @@ def main() -> None:
     args = parser.parse_args()
     ops = matching("op", args.op or (), [op.name for op in load_suite(SUITE).ops])
     # The misses of the held-out ones must not be in view while graphs are tuned.
-    offered = HELD_OUT if args.held_out else WRONG + LAWFUL
-    names = matching("rule", args.rule or (), [rule.name for rule in offered])
-    wrong, held_out, lawful = (
-        [rule for rule in rules if rule in offered and rule.name in names]
-        for rules in (WRONG, HELD_OUT, LAWFUL)
-    )
+    offered = (HELD_OUT, ()) if args.held_out else (WRONG, LAWFUL)
+    names = matching("rule", args.rule or (), [rule.name for rules in offered for rule in rules])
+    wrong, lawful = ([rule for rule in rules if rule.name in names] for rules in offered)
     caught: dict[Rule, Finding] = {}
     changed: collections.Counter[Rule] = collections.Counter()
     total: collections.Counter[str] = collections.Counter()
@@ -111,7 +108,7 @@ def main() -> None:
     for op in (op for op in load_suite(SUITE).ops if op.name in ops):
         for dtype in op.dtypes:
             trial, before = Trial(op.name, dtype, args.profile, args.seed), len(caught)
-            waiting = [rule for rule in wrong + held_out if rule not in caught]
+            waiting = [rule for rule in wrong if rule not in caught]
             for rule, found, count in trial.findings(waiting + lawful):
                 changed[rule] += count
                 if rule in lawful:
@@ -123,12 +120,15 @@ def main() -> None:
             share = f"{own['judged'] / own['all']:.1%}"
             print_row(f"{op.name}/{dtype}", len(trial.cases), share, len(caught) - before)
     print(f"\n{total['graphs']:,} graphs; {total['judged'] / total['all']:.1%} of outputs judged")
-    for label, rules in (("wrong", wrong), ("held-out", held_out)):
-        if rules:
-            _print_catches(label, rules, caught, changed)
+    if wrong:
+        _print_catches("held-out" if args.held_out else "wrong", wrong, caught, changed)
     if lawful:
         active = sum(changed[rule] > 0 for rule in lawful)
         print(
             f"{len(alarms)} false alarms from {len(lawful)} lawful ones; {active} changed answers"
         )
     raise SystemExit("\n".join(alarms) or 0)
+
+
+if __name__ == "__main__":
+    main()

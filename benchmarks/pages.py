@@ -49,3 +49,7 @@ def main() -> None:
             counts = (f"{n:,}" for n in (len(cells), sum(len(cell.findings) for cell in cells)))
             figures = cost.wall, cost.cpu, page.stat().st_size / 1e6
             print_row(*counts, *(f"{figure:.1f}" for figure in figures))
+
+
+if __name__ == "__main__":
+    main()

@@ -163,3 +163,7 @@ def main() -> None:
     if args.measure == "speed" and any((args.family, args.op, args.pattern, args.cells)):
         parser.error("--family, --op, --pattern and --cells are for catches")
     (compare_speed if args.measure == "speed" else compare_catches)(args)
+
+
+if __name__ == "__main__":
+    main()

@@ -7,19 +7,17 @@ import argparse
 import contextlib
 from pathlib import Path
 
+from benchmarks.mutants.verdicts import record_of
 from xpmatrix.engine.cell import Address
 from xpmatrix.engine.plan import Plan
 from xpmatrix.engine.pool import Pool
-from xpmatrix.engine.suites import load_suite
 from xpmatrix.model import Verdict
 from xpmatrix.store.baseline import read_baseline
 
 
 def _address(text: str) -> Address:
     suite, name, dtype, backend = text.split("/")
-    return Address(
-        suite, next(op for op in load_suite(suite).ops if op.name == name), dtype, backend
-    )
+    return Address(suite, record_of(suite, name), dtype, backend)
 
 
 def main() -> None:
@@ -49,3 +47,7 @@ def main() -> None:
                 missed += 1
                 print(f"{address}: {', '.join(sorted(bugs))}", flush=True)
     print(f"{missed} of those are red on everyday input")
+
+
+if __name__ == "__main__":
+    main()

@@ -83,3 +83,7 @@ def main() -> None:
     print()
     for shown, count in totals.most_common():
         print(f"{shown}: {count} of {totals.total()}")
+
+
+if __name__ == "__main__":
+    main()

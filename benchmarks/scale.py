@@ -16,3 +16,7 @@ def main() -> None:
         cost, results = run_xpmatrix(*selection, "--cases", str(cases), "--jobs", "1")
         calls = sum(cell.calls for cell in results.cells)
         print_row(f"{cases:,}", f"{calls:,}", f"{cost.cpu:.1f}", f"{cost.mebibytes:.0f}")
+
+
+if __name__ == "__main__":
+    main()

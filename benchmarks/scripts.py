@@ -64,3 +64,7 @@ def main() -> None:
     counts = collections.Counter(what for what, _ in checked)
     print(*(f"{what}: {count}" for what, count in sorted(counts.items())), sep="\n")
     raise SystemExit("\n".join(problem for _, problem in checked if problem) or 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -228,3 +228,7 @@ def main() -> None:
     if "ndonnx" in families and bugs:
         met.append(in_ndonnx(bugs, plan))
     raise SystemExit(0 if all(met) else f"the target is {_TARGET:.0%}, with no false alarm")
+
+
+if __name__ == "__main__":
+    main()

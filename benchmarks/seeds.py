@@ -102,3 +102,7 @@ def _print_changes(seeds: range, gated: list[Comparison]) -> None:
             for change in changes:
                 text = f"{change.text[:150]!r} {change.example[:300]}"
                 print(f"seed {seed}: {label} {change.cell.address}: {text}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

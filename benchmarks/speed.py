@@ -51,3 +51,7 @@ def main() -> None:
         _time("all suites", *options, keep=args.keep)
     cold = statistics.median(run_xpmatrix(*_ONE_CELL)[0].wall for _ in range(5))
     print(f"\none numpy cell from a cold start: {cold:.2f} s (median of 5)")
+
+
+if __name__ == "__main__":
+    main()

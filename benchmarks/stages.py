@@ -51,3 +51,7 @@ def main() -> None:
     print_header("stage", "share")
     for name in STAGES:
         print_row(name, f"{counts[name] / counts.total():.0%}")
+
+
+if __name__ == "__main__":
+    main()

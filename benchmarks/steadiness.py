@@ -154,3 +154,7 @@ def main() -> None:
     print(f"\nof {counts['runs']} runs, {counts['failed']} failed the gate", end="")
     print(f", and {counts['strictly']} failed it under --strict")
     raise SystemExit(bool(counts["failed"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -45,7 +45,7 @@ class Judge:
         known: dict[str, list[Entry]] | None = None,
     ) -> Cell:
         plan = structs.replace(self._plan, known=known or {})
-        address = Address(suite, _record(suite, op, shrinks), dtype, "numpy")
+        address = Address(suite, record_of(suite, op, shrinks), dtype, "numpy")
         with without_native_output():
             cell = run_cell(address, self._worker, self._transport, plan)
         if cell.verdict is Verdict.ERROR:
@@ -56,19 +56,19 @@ class Judge:
         self, control: "Judge", suite: str, op: str, dtype: str, *, refusals: bool = False
     ) -> str:
         """The check of the first case that is red here and not on the `control`, if any is."""
-        address = Address(suite, _record(suite, op, False), dtype, "numpy")
+        address = Address(suite, record_of(suite, op, shrinks=False), dtype, "numpy")
         run = UntilAFault(address, (self._worker, control._worker), self._plan, refusals=refusals)
         with without_native_output():
             example = run.first()
         return example.check if example else ""
 
     def cases(self, suite: str, op: str, dtype: str, *, shrinks: bool = True) -> list[Case]:
-        profile = Profile(_record(suite, op, shrinks), dtype, self._plan, self._worker.traits)
+        profile = Profile(record_of(suite, op, shrinks), dtype, self._plan, self._worker.traits)
         return [*profile.fixed(), *profile.random()]
 
     def faults(self, suite: str, op: str, dtype: str, case: Case) -> list[Fault]:
         """Of one answer, with none of what a cell does to confirm or explain them."""
-        address = Address(suite, _record(suite, op, True), dtype, "numpy")
+        address = Address(suite, record_of(suite, op), dtype, "numpy")
         return faults_in(runner_for(address, self._worker, self._plan).run(case)[1])
 
     def difference(self, other: "Judge", suite: str, op: str, dtype: str) -> str:
@@ -94,13 +94,13 @@ def _returned(outcome: Outcome) -> object:
 
 
 @functools.cache
-def _record(suite: str, op: str, shrinks: bool) -> Op:
+def record_of(suite: str, op: str, shrinks: bool = True) -> Op:
     record = next(record for record in load_suite(suite).ops if record.name == op)
     return record if shrinks else dataclasses.replace(record, shrinks=False)
 
 
 def dtypes_of(suite: str, op: str) -> tuple[str, ...]:
-    return _record(suite, op, True).dtypes
+    return record_of(suite, op).dtypes
 
 
 def new_red(changed: Cell, unchanged: Cell) -> Iterator[Finding]:
