@@ -13,7 +13,9 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: |
+            3.10
+            3.11
       - run: .ci/run
       - uses: actions/upload-artifact@v4
         if: failure()

@@ -66,7 +66,8 @@ def _optimised(backend: ModelBackend, model: Model) -> Model | None:
 def _recorded_warnings() -> Iterator[list[str]]:
     """A list that holds the warnings given inside, once the block has ended."""
     warned: list[str] = []
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         yield warned
     texts = (without_addresses(f"{each.category.__name__}: {each.message}") for each in caught)
     valid = (text[:_LONGEST_WARNING].encode(errors="backslashreplace").decode() for text in texts)

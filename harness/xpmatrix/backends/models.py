@@ -5,7 +5,7 @@ import contextlib
 import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -126,7 +126,7 @@ class ModelBackend(Backend, abc.ABC):
             others[Opinion.REFERENCE] = self.reference
         return {opinion: self.on(runtime) for opinion, runtime in others.items() if runtime}
 
-    def on(self, runtime: Runtime) -> Self:
+    def on(self, runtime: Runtime) -> "ModelBackend":
         """The same frontend with another runtime."""
         other = copy.copy(self)
         other.runtime = runtime

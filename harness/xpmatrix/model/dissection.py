@@ -1,11 +1,11 @@
 """What a worker finds when it runs a model node by node. The engine judges it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Literal
 
 from xpmatrix.model.calls import Array
 from xpmatrix.model.outcome import Answer
+from xpmatrix.model.str_enum import StrEnum
 
 
 class Symptom(StrEnum):

@@ -1,7 +1,9 @@
 """What a backend says about itself."""
 
 from dataclasses import dataclass, field
-from enum import Flag, StrEnum, auto
+from enum import Flag, auto
+
+from xpmatrix.model.str_enum import StrEnum
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 

@@ -1,7 +1,8 @@
 """Verdicts and the other fixed words of a finding, and how verdicts combine."""
 
 from collections.abc import Iterable
-from enum import StrEnum
+
+from xpmatrix.model.str_enum import StrEnum
 
 
 class Verdict(StrEnum):

@@ -95,7 +95,8 @@ def _reply(backend: Backend, request: Execute | Describe | Experiment) -> Any:
 def outcome_of(action: Callable[[], Any]) -> Any:
     """The result of `action`, or the outcome that stands for what it raised."""
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
             return action()
     except Refused as refused:
         return refused.refusal

@@ -61,7 +61,8 @@ def _traced(
     import spox
 
     arguments = [xp.argument(shape=each.shape, dtype=each.dtype) for each in operands]
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
         try:
             result = function(*arguments, **dict(keywords))
             model = xp.build({f"x{i}": x for i, x in enumerate(arguments)}, {"y": result})
