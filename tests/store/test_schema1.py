@@ -274,3 +274,13 @@ def checked(made, check):
     case = Case(made)
     case.check = check
     return case
+
+
+def test_a_saved_script_for_brainunit_on_onert_still_tells_fault_from_fix(project):
+    script = (SCHEMA_1 / "take.script").read_text()
+    standing = project.python(project.write("standing.py", script))
+    assert (standing.status, standing.out) == (1, "got array([2000.])\n")
+    assert "AssertionError" in standing.err
+    # With what brainunit gives today taken for right, as after a fix.
+    mended = script.replace("np.array([-812.5199350612902]", "np.array([2000.0]")
+    assert project.python(project.write("mended.py", mended)).status == 0
