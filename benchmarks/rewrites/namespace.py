@@ -50,16 +50,16 @@ class Rewriting(Backend):
     def second_opinions(self) -> Mapping[Opinion, Backend]:
         return {Opinion.UNOPTIMISED: Backend(np)}
 
-    def _evaluate(self, program: Program, inputs: list[Any], variant: str) -> Flattened:
+    def _evaluate_program(self, program: Program, inputs: list[Any], variant: str) -> Flattened:
         self.tally.ran += 1
         with np.errstate(all="ignore"):
-            plain = super()._evaluate(program, inputs, variant)
+            plain = super()._evaluate_program(program, inputs, variant)
             # The rules take a node to have one value for good.
             if not self.rules or any(n.dialect or n.op in _WRITES for n in program.nodes):
                 return plain
             optimised = _Optimised(program.inputs, program.nodes, self.rules)
             try:
-                result = super()._evaluate(optimised, inputs, variant)
+                result = super()._evaluate_program(optimised, inputs, variant)
             except Refused:
                 self._count(plain.arrays, None)
                 raise

@@ -48,9 +48,9 @@ def test_a_bad_value_is_refused_with_its_reason(backend, key, value, reason):
 
 def test_a_backend_takes_only_the_keys_that_it_knows():
     offered = {"threads": "2", "device": "cpu", "chunks": "2"}
-    assert load_backend("numpy", offered).options == {"device": "cpu"}
-    assert load_backend("ndonnx", offered).options == {"threads": "2"}
-    assert load_backend("ndonnx-constant", offered).options == {}
+    assert load_backend("numpy", offered).taken_options == {"device": "cpu"}
+    assert load_backend("ndonnx", offered).taken_options == {"threads": "2"}
+    assert load_backend("ndonnx-constant", offered).taken_options == {}
 
 
 def test_options_reach_onnxruntime_s_session(monkeypatch):
@@ -68,7 +68,11 @@ def test_options_reach_onnxruntime_s_session(monkeypatch):
     options = sessions[-1].get_session_options()
     assert options.graph_optimization_level == onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     assert options.intra_op_num_threads == 2
-    assert sessions[-1].get_providers() == [backend.options["provider"]] == ["CPUExecutionProvider"]
+    assert (
+        sessions[-1].get_providers()
+        == [backend.taken_options["provider"]]
+        == ["CPUExecutionProvider"]
+    )
 
 
 def test_inputs_and_new_arrays_lie_on_the_device():
@@ -84,7 +88,7 @@ def test_inputs_and_new_arrays_lie_on_the_device():
 
     xp = array_api_strict
     backend = Backend(namespace(xp, negative=watched(xp.negative), ones=watched(xp.ones)))
-    backend.configure({"device": "device1"})
+    backend.take_options({"device": "device1"})
     np.testing.assert_array_equal(answer(backend, "negative", X), -X)
     np.testing.assert_array_equal(answer(backend, "ones", 2), [1, 1])
     assert seen == [xp.Device("device1")] * 2
@@ -122,6 +126,6 @@ def test_inputs_are_split_into_chunks():
 
     backend = Backend(namespace(asarray=asarray, max=lambda x: np.asarray(x[: x.side]).max()))
     assert "chunks" in backend.option_keys({"chunks": "2"})
-    backend.configure({"chunks": "2"})
+    backend.take_options({"chunks": "2"})
     assert answer(backend, "max", X) == 2
     assert split(asarray(np.zeros((64, 64))), 2).side == 16

@@ -64,3 +64,36 @@ def test_it_has_the_same_findings_and_scripts_that_show_them(project, base, name
 def judgement(cell):
     findings = [(f.key, f.example.call, f.blame and f.blame.layer) for f in cell.findings]
     return cell.suite, cell.op, cell.dtype, cell.verdict, cell.checks, cell.route, findings
+
+
+OWN_NAMES = """
+import array_api_strict as xp
+import numpy as np
+
+import xpmatrix
+
+
+class Adapter(xpmatrix.Backend):
+    def __init__(self):
+        super().__init__(xp)
+        self._device = self._host = self._compiler = self.constant = xp.Device("device1")
+        self.options = {"device": self._device}
+
+    def configure(self):
+        raise AssertionError("only its author calls this")
+
+    _enter = _leave = _evaluate = configure
+
+    def from_numpy(self, array):
+        return xp.asarray(array, device=self.options["device"])
+
+    def to_numpy(self, array):
+        return np.from_dlpack(array.to_device(xp.Device("CPU_DEVICE")))
+"""
+
+
+def test_an_adapter_s_own_names_are_left_alone(project):
+    project.write("mine.py", OWN_NAMES)
+    cells = ("--suite", "math,programs", "--op", "cos,constants", "--dtype", "float32")
+    project.xpmatrix("run", "--backend", "mine:Adapter", "--profile", "quick", *cells)
+    assert [cell.verdict for cell in project.results().cells] == ["pass", "pass"]

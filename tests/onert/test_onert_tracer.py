@@ -117,7 +117,7 @@ import sys
 sys.modules[{absent!r}] = None
 try:
     from xpmatrix.backends.onert import OnertBackend
-    OnertBackend().configure({{}})
+    OnertBackend().take_options({{}})
 except ModuleNotFoundError as error:
     print(error.name)
 """

@@ -60,13 +60,14 @@ class Backend:
     calls_per_process = Traits.calls_per_process
     """After this many calls the next cell gets a new process."""
     distributions: tuple[str, ...] = ()
-    options: Mapping[str, str] = MappingProxyType({})
+    taken_options: Mapping[str, str] = MappingProxyType({})
     """Those that it took, as the results record them."""
     borrowed_dtypes: Mapping[str, str] = MappingProxyType({})
-    _device: Any = None
-    _host: Any = None
-    _compiler: Any = None
-    _chunk_side = 0
+    # Mangled, since an adapter may well have a `_device` of its own.
+    __device: Any = None
+    __host: Any = None
+    __compiler: Any = None
+    __chunk_side = 0
 
     def __init__(self, xp: Any) -> None:
         self.xp = xp
@@ -81,30 +82,30 @@ class Backend:
                 return "device", "compile", "chunks"
         return "device", "compile"
 
-    def configure(self, options: Mapping[str, str]) -> None:
+    def take_options(self, options: Mapping[str, str]) -> None:
         """Called once, before any program, with options that it knows. Raises `BadOption`."""
         if "chunks" in options:
-            self._chunk_side = count("chunks", options["chunks"], MOST_CHUNK_SIDE)
+            self.__chunk_side = count("chunks", options["chunks"], MOST_CHUNK_SIDE)
             self.variants += (UNEVEN_CHUNKS,)
         if "device" in options:
-            self._use_device(options["device"])
+            self.__use_device(options["device"])
         if "compile" in options:
-            self._compiler, self.costly_shapes = import_object("compile", options["compile"]), True
+            self.__compiler, self.costly_shapes = import_object("compile", options["compile"]), True
             self.variants += (CONSTANTS,)
             with trying("compile", options["compile"]):
-                self._leave(self._compiler(lambda x: x)(self._enter(_SAMPLE)))
+                self.__leave(self.__compiler(lambda x: x)(self.__enter(_SAMPLE)))
 
     def _use_caches(self) -> None:
         """From now on it may spare its library work that the library has done before."""
 
-    def _use_device(self, name: str) -> None:
+    def __use_device(self, name: str) -> None:
         try:
-            self._host, self._device = self.from_numpy(_SAMPLE).device, find_device(self.xp, name)
-            placed = self._enter(_SAMPLE)
+            self.__host, self.__device = self.from_numpy(_SAMPLE).device, find_device(self.xp, name)
+            placed = self.__enter(_SAMPLE)
             # Some libraries take any name and move nothing.
-            if placed.device != self._device and not str(placed.device).startswith(name):
+            if placed.device != self.__device and not str(placed.device).startswith(name):
                 raise ValueError(f"the array is on {placed.device}")
-            self._leave(placed)
+            self.__leave(placed)
         except Exception as error:
             listed = ""
             with contextlib.suppress(Exception):
@@ -112,28 +113,28 @@ class Backend:
                 listed = f"; it lists {', '.join(map(str, devices))}"
             raise BadOption(f"device={name} does not work ({error}){listed}") from error
 
-    def _enter(self, array: Array) -> Any:
+    def __enter(self, array: Array) -> Any:
         """`from_numpy`, then the device and the chunks that the options ask for."""
         own = self.from_numpy(array)
-        own = own if self._device is None else move(self.xp, own, self._device)
-        return split(own, self._chunk_side) if self._chunk_side else own
+        own = own if self.__device is None else move(self.xp, own, self.__device)
+        return split(own, self.__chunk_side) if self.__chunk_side else own
 
-    def constant(self, array: Array) -> Any:
+    def program_constant(self, array: Array) -> Any:
         """A program's own array. Under a compiler, or in a model, it is known beforehand."""
-        return self._enter(array)
+        return self.__enter(array)
 
-    def _leave(self, array: Any) -> Array:
-        return self.to_numpy(array if self._device is None else move(self.xp, array, self._host))
+    def __leave(self, array: Any) -> Array:
+        return self.to_numpy(array if self.__device is None else move(self.xp, array, self.__host))
 
-    def _entered(self, program: Program, variant: str) -> list[Any]:
-        inputs = [self._enter(array) for array in lay_out(program.inputs, variant)]
+    def __entered(self, program: Program, variant: str) -> list[Any]:
+        inputs = [self.__enter(array) for array in lay_out(program.inputs, variant)]
         if variant == UNEVEN_CHUNKS.name:
             return [split_unevenly(x, position) for position, x in enumerate(inputs)]
         return inputs
 
-    def _evaluate(self, program: Program, inputs: list[Any], variant: str) -> Flattened:
-        program = program if self._device is None else creating_on(self._device, program)
-        if self._compiler is None:
+    def _evaluate_program(self, program: Program, inputs: list[Any], variant: str) -> Flattened:
+        program = program if self.__device is None else creating_on(self.__device, program)
+        if self.__compiler is None:
             return evaluate(program, self, inputs)
         traces: list[Flattened] = []
 
@@ -143,9 +144,9 @@ class Backend:
 
         with refusing("call"):
             if variant == CONSTANTS.name:
-                arrays = self._compiler(lambda: traced(*inputs))()
+                arrays = self.__compiler(lambda: traced(*inputs))()
             else:
-                arrays = self._compiler(traced)(*inputs)
+                arrays = self.__compiler(traced)(*inputs)
             return Flattened(list(arrays), traces[-1].structure)
 
     def from_numpy(self, array: Array) -> Any:
@@ -225,7 +226,7 @@ class Backend:
             standard.DEFAULT_INT: ("int64", lambda: xp.asarray(1).dtype),
             standard.INDEX: ("int64", lambda: xp.argmax(xp.asarray([1.0])).dtype),
         }
-        defaults, where = {}, {} if self._device is None else {"device": self._device}
+        defaults, where = {}, {} if self.__device is None else {"device": self.__device}
         for role, (widest, observe) in seen.items():
             name = None
             with contextlib.suppress(Exception):
@@ -238,29 +239,29 @@ class Backend:
     def execute(self, program: Program, variant: str = "") -> Answer:
         """Run one program. What the library raises leaves here as `Refused`."""
         with refusing("input"):
-            inputs = self._entered(program, variant)
-        result = self._evaluate(program, inputs, variant)
+            inputs = self.__entered(program, variant)
+        result = self._evaluate_program(program, inputs, variant)
         with refusing("output"):
-            outputs = [self._leave(array) for array in result.arrays]
-            after = [self._leave(array) for array in inputs]
+            outputs = [self.__leave(array) for array in result.arrays]
+            after = [self.__leave(array) for array in inputs]
             changed = dict(_changed_inputs(program.inputs, after))
             if changed:
                 # What `from_numpy` does to an array, such as narrowing it, is not the op's doing.
-                entered = list(map(self._leave, self._entered(program, variant)))
+                entered = list(map(self.__leave, self.__entered(program, variant)))
                 changed = dict(_changed_inputs(entered, after))
         return Answer(result.unflatten(outputs), changed)
 
     def second_opinions(self) -> Mapping[Opinion, "Backend"]:
         """This backend on other runtimes."""
-        if self._compiler is None:
+        if self.__compiler is None:
             return {}
         plain = copy.copy(self)
-        plain._compiler = None
+        plain.__compiler = None
         return {Opinion.UNOPTIMISED: plain}
 
     @property
     def _compiler_package(self) -> str:
-        return re.split("[.:]", self.options.get("compile", ""))[0]
+        return re.split("[.:]", self.taken_options.get("compile", ""))[0]
 
     @functools.cached_property
     def quantization_route(self) -> Route:

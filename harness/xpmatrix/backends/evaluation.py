@@ -21,7 +21,7 @@ class Library(Protocol):
     def dtype(self, name: str) -> Any: ...
     def dtype_name(self, value: Any) -> str | None: ...
     def is_array(self, value: Any) -> bool: ...
-    def constant(self, array: Array) -> Any: ...
+    def program_constant(self, array: Array) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def evaluate(
             return leaf
         with refusing("input"):
             if isinstance(leaf, Constant):
-                return library.constant(leaf.values.copy())
+                return library.program_constant(leaf.values.copy())
             return library.dtype(leaf.name)
 
     with refusing("lookup"):

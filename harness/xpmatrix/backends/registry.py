@@ -33,8 +33,8 @@ def load_backend(name: str, offered: Mapping[str, str] | None = None) -> Backend
     try:
         backend = _backend_at(target_of(name))
         known = backend.option_keys(offered)
-        backend.options = {key: value for key, value in offered.items() if key in known}
-        backend.configure(backend.options)
+        backend.taken_options = {key: value for key, value in offered.items() if key in known}
+        backend.take_options(backend.taken_options)
     except ModuleNotFoundError as error:
         if is_absence(error):
             raise NotInstalled(str(error)) from error

@@ -71,8 +71,8 @@ def describe(backend: Backend, request: Describe) -> Traits:
         kernels=backend.reference.kernels() if isinstance(backend, ModelBackend) else (),
         capabilities=_capabilities(backend),
         borrowed_dtypes=dict(backend.borrowed_dtypes),
-        options=dict(backend.options),
-        option_keys=backend.option_keys(backend.options),
+        options=dict(backend.taken_options),
+        option_keys=backend.option_keys(backend.taken_options),
         # Last, since answering all the above may import more.
         files=package_files(versions),
         source_stamp=source_stamp(),

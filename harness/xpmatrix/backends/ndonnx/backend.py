@@ -95,11 +95,13 @@ class GraphBackend(_Ndonnx, ModelBackend):
     def option_keys(self, offered: Mapping[str, str]) -> tuple[str, ...]:
         return keys_of(offered)
 
-    def configure(self, options: Mapping[str, str]) -> None:
+    def take_options(self, options: Mapping[str, str]) -> None:
         if options:
             self.runtime = load_runtime(options)
             # A script needs a provider's full name, and is written without asking onnxruntime.
-            self.options = {key: str(getattr(self.runtime, key, options[key])) for key in options}
+            self.taken_options = {
+                key: str(getattr(self.runtime, key, options[key])) for key in options
+            }
 
     def versions(self) -> dict[str, str]:
         return super().versions() | installed_versions((self.runtime.name,))

@@ -41,7 +41,7 @@ class OnertBackend(ModelBackend):
     def option_keys(self, offered: Mapping[str, str]) -> tuple[str, ...]:
         return "library", "kernels"
 
-    def configure(self, options: Mapping[str, str]) -> None:
+    def take_options(self, options: Mapping[str, str]) -> None:
         runtime = Onert.of(options)
         # Held open, so that each forked process need not load the kernels again.
         runtime.native()
@@ -51,7 +51,7 @@ class OnertBackend(ModelBackend):
             take_binding_from(runtime.library)
 
     def versions(self) -> dict[str, str]:
-        runtime = Onert.of(self.options)
+        runtime = Onert.of(self.taken_options)
         own = (
             {runtime.name: version_of(runtime.library, runtime.backends)} if runtime.library else {}
         )
