@@ -278,7 +278,7 @@ def test_an_edge_example_hides_no_everyday_failure_of_its_check():
 
     asked = [call("add", np.float32([3e30]), 2.0), call("add", np.float32([1, 2]), 2.0)]
     op = replace(record("math", "add"), arguments=(), checks_memory=False, shrinks=False)
-    op = replace(op, sweep=lambda fill: asked, own_check=lambda asked: "scalar")
+    op = replace(op, sweep=lambda fill: asked, classify=lambda asked: "scalar")
     (finding,) = judge(op, "float32", namespace(add=off), cases=0).findings
     assert (finding.everyday, finding.example.text) == (True, "add(float32([1.0, 2.0]), 2.0)")
 

@@ -6,7 +6,7 @@ import itertools
 import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from importlib import import_module
 from typing import Any, Protocol, TypeAlias, TypeVar
 
@@ -71,33 +71,36 @@ class Op:
     section: str = ""
     since: str = "2021.12"
     """The version of the standard that added it; empty for an op from elsewhere."""
-    arguments: Sequence[Argument] = ()
-    """Its parameters, each after those that it depends on. Cases and checks follow from them."""
-    constrain: Callable[[Fill, Call], Call] = lambda fill, call: call
-    """Mends a call made from the `arguments`, where their values must suit each other."""
-    own_check: Callable[[Call], str] = lambda call: ""
+    classify: Callable[[Call], str] = lambda call: ""
     """Names a check that outranks the usual ones, unless the `Case` names one."""
-    shrinks: bool = True
-    simpler: Callable[[Call, Index], Iterable[Call]] = lambda call, at: ()
+    shrink: Callable[[Call, Index], Iterable[Call]] = lambda call, at: ()
     """Candidates for the reducer that take knowledge of the op, beyond that of its arguments."""
-    sweep_is_sorted: bool = False
-    """The `sweep` comes in order of cost, so cases that a profile leaves out are never made."""
     mutates: bool = False
     """It may change its first input."""
     vocabulary: frozenset[str] = frozenset()
     """Other ops that its calls hold. A stored example with any further op is not replayed."""
-    needs: Interface = Interface.NONE
-    """If set, it has cells only on the backends that offer one of these."""
+    backends: tuple[str, ...] = ()
+    """If set, it has cells only on the backends of these names."""
     tests_transport: bool = False
     """It judges how data gets in and out, so it runs even where a dtype does not survive that."""
-    own_route: bool = False
-    """The harness builds its models or computes its answers, not the backend's frontend."""
     explain: Callable[[Call, Attempt], Blame | Plainer | None] | None = None
     """Names the cause of a fault on this call, or leaves that to the backend."""
     random_share: float = 1.0
     """Of the profile's random cases, for an op whose every case is a new model to build."""
     varies_all: bool = True
     """False where only one case need be repeated in a backend's other ways, short of thorough."""
+    _: KW_ONLY
+    arguments: Sequence[Argument] = ()
+    """Its parameters, each after those that it depends on. Cases and checks follow from them."""
+    constrain: Callable[[Fill, Call], Call] = lambda fill, call: call
+    """Mends a call made from the `arguments`, where their values must suit each other."""
+    shrinks: bool = True
+    sweep_is_sorted: bool = False
+    """The `sweep` comes in order of cost, so cases that a profile leaves out are never made."""
+    needs: Interface = Interface.NONE
+    """If set, it has cells only on the backends that offer one of these."""
+    own_route: bool = False
+    """The harness builds its models or computes its answers, not the backend's frontend."""
     capability: Callable[[Call], Capability | None] = lambda call: None
     """What a call takes that a library may lawfully lack."""
     other_routes: tuple[dict[str, tuple[str, int]], ...] = ()
@@ -138,7 +141,7 @@ class Op:
             if case.cost is Cost.BASIC and has_scalar(case) and self.arguments_of(case.call):
                 wide = self._first_specified(among_neighbours(case, self.arguments, fill.dtype))
                 # A shift by so much, say, is a hazard of its own, to which no neighbour matters.
-                yield from (each for each in wide if not self.own_check(each.call))
+                yield from (each for each in wide if not self.classify(each.call))
 
     def _about_memory(self, fill: Fill) -> Iterator[Case]:
         """From the plain call; then from one on thousands of elements, and along an axis."""
@@ -188,7 +191,7 @@ class Op:
             case.simpler = functools.partial(memory.plainer, case)
         with np.errstate(all="ignore"):
             case.expectation = self._expectation(case)
-            own = case.named_check or self.own_check(case.call)
+            own = case.named_check or self.classify(case.call)
             arguments = self.arguments_of(case.call)
             case.rank, case.check = classify(case.call, case.expectation, arguments, own)
         return case
@@ -215,7 +218,7 @@ class Op:
         case = self.valid_case(Case(Call(self.name, call.args, call.kwargs)))
         if case is None:
             return None
-        return Plainer(case.call, case.expectation, own_check=self.own_check(case.call))
+        return Plainer(case.call, case.expectation, own_check=self.classify(case.call))
 
     def arguments_of(self, call: Call) -> Sequence[Argument]:
         """None for a program that ends in another op, or makes views first."""

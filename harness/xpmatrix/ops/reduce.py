@@ -26,7 +26,7 @@ def candidates(op: Op, case: Case, at: Index = None) -> Iterator[Call]:
     # A check that a case names, such as a round trip, is a claim about its very nodes.
     if not case.named_check and not op.arguments_of(call):
         yield from _heeded(op, case, fewer_nodes(case.program))
-    yield from op.simpler(call, at)
+    yield from op.shrink(call, at)
     yield from _with_each(op, call, shrink.one_element(arrays, at))
     yield from _plainer_arguments(op, call)
     # A search without a wrong element is a short one, and must still end under the right check.

@@ -82,6 +82,7 @@ def select_cells(plan: Plan, pool: Pool | None = None) -> list[Address]:
         for dtype in op.dtypes
         if dtype in dtypes
         for backend in backends
+        if not op.backends or backend in op.backends
         if not op.needs or op.needs & interfaces(backend)
     ]
     cells = [cell for cell in cells if plan.only is None or str(cell) in plan.only]

@@ -161,7 +161,7 @@ _OF_OBJECTS: dict[str, Right] = {
     "as_numpy_dtype": lambda name, values: Equals((storage_of(name), values), Kind.DTYPE),
     "reported_object": lambda *given: Equals(True, Kind.DTYPE),
 }
-_SEARCH = {"draw": _draw_infer, "own_check": _classify, "simpler": _simpler}
+_SEARCH = {"draw": _draw_infer, "classify": _classify, "shrink": _simpler}
 OPS = (
     binding_op("onert.infer.session", {"infer": _inferred}, _infer_sweep, **_SEARCH),
     binding_op("onert.tensorinfo", _OF_TENSORINFO, _tensorinfo_sweep),
@@ -173,6 +173,6 @@ OPS = (
         # The binding takes no uint8 input.
         dtypes=("qint8", "qint16sym"),
         explain=_blame_loader,
-        own_check=lambda asked: "no-scale",
+        classify=lambda asked: "no-scale",
     ),
 )

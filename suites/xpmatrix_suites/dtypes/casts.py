@@ -39,5 +39,5 @@ def _target(asked: Call) -> str:
 
 
 OPS = (
-    declare("astype", astype, sweep=_sweep, section="rules", own_check=_target, varies_all=False),
+    declare("astype", astype, sweep=_sweep, section="rules", classify=_target, varies_all=False),
 )

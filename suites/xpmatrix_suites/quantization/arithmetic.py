@@ -117,7 +117,7 @@ class _Operator:
 
     def record(self) -> Op:
         rights = {f"quantization:{self.name}": self.right}
-        fields = {"sweep": self.sweep, "draw": self.draw, "own_check": self.check_of, **FIELDS}
+        fields = {"sweep": self.sweep, "draw": self.draw, "classify": self.check_of, **FIELDS}
         return declare(self.name, rights, dtypes=_STORAGES, section="arithmetic", **fields)
 
 

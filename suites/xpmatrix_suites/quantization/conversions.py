@@ -170,7 +170,7 @@ FIELDS: dict[str, Any] = {
 def conversion(name: str, sweep: Any, draw: Callable[[Draw], Call], *ops: str, **own: Any) -> Op:
     """`ops` are those that its calls hold."""
     fields = {"dtypes": tuple(GRIDS), "reference": references.chained, **FIELDS, **own}
-    fields |= {"own_check": features.check_of, "simpler": features.simpler}
+    fields |= {"classify": features.check_of, "shrink": features.simpler}
     fields |= {"section": "conversions", "vocabulary": frozenset(ops)}
     return Op(name, sweep=sweep, draw=draw, **fields)
 

@@ -141,7 +141,7 @@ def _simpler(asked: Call, at: Index) -> Iterator[Call]:
 
 
 def _record(name: str) -> Op:
-    fields = {"own_check": _check_of, "simpler": _simpler, "section": QUANTIZED_PRODUCTS, **FIELDS}
+    fields = {"classify": _check_of, "shrink": _simpler, "section": QUANTIZED_PRODUCTS, **FIELDS}
     sweep, draw = functools.partial(_sweep, name), functools.partial(_draw, name)
     vocabulary = frozenset([f"quantization:{name}"])
     return Op(name, ("int8", "uint8"), reference, sweep, draw, vocabulary=vocabulary, **fields)

@@ -143,5 +143,5 @@ def _folded(call: Call, at: Index) -> Iterator[Call]:
     yield Call(call.op, (map_arguments(last, value),))
 
 
-_FIELDS = {"section": "chains", "simpler": _folded, "vocabulary": spelling.VOCABULARY | ROWS.keys()}
+_FIELDS = {"section": "chains", "shrink": _folded, "vocabulary": spelling.VOCABULARY | ROWS.keys()}
 OPS = (units_op("chain", REAL_FLOATING, _sweep, _draw, **_FIELDS),)

@@ -28,8 +28,8 @@ def _check_of(call: Call) -> str:
 def units_op(name: str, dtypes: tuple[str, ...], *makers: Any, **fields: Any) -> Op:
     """`makers` are its sweep and its draw."""
     fields |= {"since": "", "sweep_is_sorted": True, "varies_all": False}
-    fields |= {"own_check": _check_of, "explain": explain}
-    fields.setdefault("simpler", _unmixed)
+    fields |= {"classify": _check_of, "explain": explain}
+    fields.setdefault("shrink", _unmixed)
     return Op(name, dtypes, reference, *makers, **fields)
 
 

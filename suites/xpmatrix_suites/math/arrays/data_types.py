@@ -132,7 +132,7 @@ def _limits(name: str, dtypes: tuple[str, ...]) -> Op:
         section=SECTION,
         arguments=(Choice("type", _forms, passed="position"), attributes),
         constrain=read,
-        own_check=lambda node: "of-array" if arrays_in(node) else "",
+        classify=lambda node: "of-array" if arrays_in(node) else "",
         shrinks=False,
         vocabulary=frozenset({"__int__", "__float__", _LIMIT_TYPES, *(f".{a}" for a in types)}),
     )

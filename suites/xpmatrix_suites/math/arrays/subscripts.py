@@ -324,7 +324,7 @@ OPS = (
         Data(),
         _Key(),
         sweep=_hard_reads,
-        own_check=_all_empty,
+        classify=_all_empty,
         large=_large_reads,
         other_routes=({"key": ("mask", 0)}, {"key": ("integer arrays", 0)}),
     ),

@@ -120,7 +120,7 @@ def _taking(right: Callable[..., Expectation], axis: Axis, indices: _Indices, si
         sweep=hard_inputs,
         large=large_inputs,
         # A kernel that mistakes a negative index reads beside the array, and fails by chance.
-        own_check=lambda made: "negative-index" if (made.args[1] < 0).any() else "",
+        classify=lambda made: "negative-index" if (made.args[1] < 0).any() else "",
     )
 
 

@@ -125,7 +125,7 @@ _CLIP = declare(
     batched=True,
     carry=Elementwise(_operands),
     # NumPy takes both bounds by position or neither, which must hide no other fault.
-    own_check=lambda made: "positional-min" if len(made.args) == 2 else "",
+    classify=lambda made: "positional-min" if len(made.args) == 2 else "",
 )
 
 

@@ -64,7 +64,7 @@ class Spelling:
             constrain=self._constrain,
             sweep=self.sweep,
             sweep_is_sorted=True,
-            own_check=self._own_check,
+            classify=self._own_check,
             mutates=self.style == "in-place",
             large=self.large,
             batched=True,

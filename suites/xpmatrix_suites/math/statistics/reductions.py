@@ -162,7 +162,7 @@ def _variance_or_root(name: str, squared: Op | None = None) -> Op:
         return shift if squared else shift * (2 * np.sqrt(exact.values) + shift)
 
     correction = Choice("correction", _corrections, lambda draw, given: draw.integer(0, 12) / 2)
-    fields: dict[str, Any] = {"dtypes": REAL_FLOATING, "own_check": _no_freedom}
+    fields: dict[str, Any] = {"dtypes": REAL_FLOATING, "classify": _no_freedom}
     fields["carry"] = perturbed(moved)
     if squared:
         fields["explain"] = squared.with_same_arguments

@@ -74,7 +74,7 @@ def _conversion(name: str, convert: type, dtypes: tuple[str, ...], at_first: tup
         since="2021.12" if at_first else "2022.12",
         constrain=_raising_if_due,
         sweep=partial(_hard_inputs, name),
-        own_check=lambda node: "required-error" if node.dialect else "",
+        classify=lambda node: "required-error" if node.dialect else "",
         # One element is as small as it gets, and another value may show another fault.
         shrinks=False,
         capability=lambda call: Capability.PYTHON_SCALARS,
