@@ -48,6 +48,7 @@ def test_the_exhaustive_run_feeds_the_accuracy_table_alone(renew, tmp_path):
     assert words[:5] == ["run", "--backend", ",".join(BACKENDS), "--profile", "exhaustive"]
     ops = words[words.index("--op") + 1].split(",")
     assert set(ops) < {op.name for op in load_suite("math").ops}
+    assert " --op cos,tan " in renew("run", "exhaustive", "cos,tan").stdout
     (tmp_path / words[-1]).mkdir(parents=True)
     (tmp_path / words[-1] / "results.json").touch()
     [line] = [line for line in renew("tables").stdout.splitlines() if words[-1] in line]
