@@ -92,7 +92,7 @@ def test_the_whole_is_its_steps(renew):
         ["tables", "quick"],
         ["all"],
         ["accept", "exhaustive"],
-        ["run", "exhaustive", "numpy"],
+        ["run", "exhaustive", "cos", "tan"],
     ],
 )
 def test_other_words_get_the_usage(renew, words):
